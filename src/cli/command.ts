@@ -1,0 +1,71 @@
+import { type Command, Option } from 'commander';
+import { DocqacError } from '../core/errors.js';
+import type { Definition } from '../infra/settings/definition.js';
+import { flagOf, isSetting, resolveSettings, type Settings, variableOf } from '../infra/settings/settings.js';
+import { STORAGE_SETTINGS } from '../infra/settings/storage.js';
+
+/** `runFailed` is also the status of a usage error. */
+export const EXIT = { someInputsFailed: 1, runFailed: 2 } as const;
+
+export interface Invocation<Flags> {
+  settings: Settings;
+  collection: string;
+  json: boolean;
+  flags: Flags;
+  args: string[];
+}
+
+export interface CommandDefinition<Flags> {
+  /** The name and the arguments, such as `ingest <path...>`. */
+  usage: string;
+  summary: string;
+  examples: string[];
+  /** Groups of settings that it takes besides the storage ones. */
+  settings?: Record<string, Definition<unknown>>[];
+  flags?: Option[];
+  /** Import what it needs in here: every command's definition loads at each start. */
+  run(invocation: Invocation<Flags>): Promise<void>;
+}
+
+function optionOf([name, { help, placeholder, fallback }]: [string, Definition<unknown>]): Option {
+  const shown = fallback === undefined || fallback === false ? '' : String(fallback);
+  return new Option(
+    placeholder ? `${flagOf(name)} <${placeholder}>` : flagOf(name),
+    shown ? `${help} (default: ${shown})` : help,
+  );
+}
+
+/** Adds a command with the flags that all commands share. Each flag gets its `DOCQAC_*` variable. */
+export function addCommand<Flags>(parent: Command, definition: CommandDefinition<Flags>): void {
+  const command = parent.command(definition.usage).description(definition.summary);
+  const options = [
+    ...(definition.flags ?? []),
+    new Option('--collection <name>', 'the collection to use').default('default'),
+    new Option('--json', 'print results as JSON'),
+    ...[STORAGE_SETTINGS, ...(definition.settings ?? [])].flatMap((group) => Object.entries(group).map(optionOf)),
+  ];
+  for (const option of options) {
+    const variable = variableOf(option.name().replaceAll('-', '_'));
+    // Commander turns a switch on for any value of its variable, so one that says "off" must not be bound.
+    const saysOff = !option.required && /^(false|0|no)$/i.test(process.env[variable] ?? '');
+    command.addOption(saysOff || process.env[variable] === '' ? option : option.env(variable));
+  }
+  command.addHelpText('after', `\nExamples:\n${definition.examples.map((line) => `  ${line}`).join('\n')}`);
+  command.action(() => {
+    const flags = command.opts();
+    const given = Object.fromEntries(Object.entries(flags).filter(([name]) => isSetting(name)));
+    if (command.getOptionValueSource('data') === 'cli') {
+      if (command.getOptionValueSource('redis') === 'cli') {
+        throw new DocqacError('invalid_setting', 'Both --data and --redis were given. Keep one.');
+      }
+      given.redis = undefined;
+    }
+    return definition.run({
+      settings: resolveSettings(given),
+      collection: flags.collection,
+      json: flags.json === true,
+      flags: flags as Flags,
+      args: command.args,
+    });
+  });
+}

@@ -1,0 +1,76 @@
+import { DocqacError } from './errors.js';
+import { LIMITS } from './limits.js';
+
+/** What a reader makes of a file. `#` headings and code fences in the text are understood. */
+export interface DocumentContent {
+  text: string;
+  title?: string;
+  url?: string;
+  summary?: string;
+  /** `pages[n]` is the offset in `text` at which page n + 1 starts. */
+  pages?: number[];
+}
+
+export interface Document extends DocumentContent {
+  id: string;
+}
+
+/** A half-open range of offsets in a document's text, in UTF-16 units. */
+export type Span = [start: number, end: number];
+
+const invalid = (message: string): DocqacError => new DocqacError('invalid_input', message);
+
+export function checkCollectionName(name: string): string {
+  if (/^[a-z0-9][\w.-]{0,127}$/i.test(name)) return name;
+  throw invalid(
+    `"${name}" is no collection name. Use up to 128 letters, digits, dots, hyphens and underscores, starting with a letter or digit.`,
+  );
+}
+
+/** Control characters are refused so that stores can use them as separators. */
+export function checkDocumentId(id: unknown): string {
+  if (typeof id !== 'string' || id === '') throw invalid('The document has no id. Give it a non-empty string.');
+  if (/[\p{Cc}\p{Cs}]/u.test(id)) throw invalid(`The id ${JSON.stringify(id)} holds a control character. Remove it.`);
+  if (new TextEncoder().encode(id).length > LIMITS.idBytes) {
+    throw invalid(`The id "${id.slice(0, 40)}…" is longer than ${LIMITS.idBytes} bytes. Shorten it.`);
+  }
+  return id;
+}
+
+const LENGTH_LIMITS = {
+  text: LIMITS.textLength,
+  title: LIMITS.titleLength,
+  url: LIMITS.urlLength,
+  summary: LIMITS.summaryLength,
+} as const;
+
+/** Checks a value from outside and returns a document with only the known fields. Null and blank fields are absent. */
+export function checkDocument(value: unknown): Document {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw invalid('A document must be an object such as {"id": "a", "text": "…"}.');
+  }
+  const fields = value as Record<string, unknown>;
+  const id = checkDocumentId(Number.isSafeInteger(fields.id) ? String(fields.id) : fields.id);
+  const document: Document = { id, text: '' };
+  for (const name of ['text', 'title', 'url', 'summary'] as const) {
+    const field = fields[name] ?? '';
+    if (typeof field !== 'string') throw invalid(`The ${name} of "${id}" is not a string. Make it one.`);
+    if (field.length > LENGTH_LIMITS[name]) {
+      const message = `The ${name} of "${id}" has ${field.length} characters; the limit is ${LENGTH_LIMITS[name]}. Shorten or split it.`;
+      throw new DocqacError('too_large', message);
+    }
+    if (/\S/.test(field)) document[name] = field;
+  }
+  if (document.text === '') throw invalid(`The document "${id}" has no text. Give it a non-empty "text" field.`);
+  // An export's own "pages" column, a page count for instance, is not ours.
+  if (isOffsetList(fields.pages, document.text.length)) document.pages = fields.pages;
+  return document;
+}
+
+function isOffsetList(value: unknown, textLength: number): value is number[] {
+  return (
+    Array.isArray(value) &&
+    value[0] === 0 &&
+    value.every((offset, n) => Number.isInteger(offset) && offset >= (value[n - 1] ?? 0) && offset <= textLength)
+  );
+}

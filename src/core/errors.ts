@@ -1,0 +1,61 @@
+const STATUS_BY_CODE = {
+  invalid_input: 400,
+  invalid_setting: 400,
+  unauthorised: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  still_indexing: 409,
+  too_large: 413,
+  unsupported_format: 415,
+  unreadable_file: 422,
+  rate_limited: 429,
+  internal: 500,
+  damaged_data: 500,
+  newer_format: 500,
+  model_unavailable: 503,
+  store_full: 503,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_BY_CODE;
+
+/** An error as it is stored, sent over HTTP or passed between processes. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}
+
+/** Every error that docqac raises on purpose. The message names the cause and the remedy. */
+export class DocqacError extends Error {
+  override readonly name = 'DocqacError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+
+  get status(): number {
+    return STATUS_BY_CODE[this.code];
+  }
+
+  /** Whether the same input may succeed later. */
+  get retryable(): boolean {
+    return this.status === 503 || this.status === 429;
+  }
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is DocqacError {
+  return error instanceof DocqacError && error.code === code;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function failureOf(error: unknown): Failure {
+  return { code: error instanceof DocqacError ? error.code : 'internal', message: messageOf(error) };
+}

@@ -1,0 +1,21 @@
+const MB = 2 ** 20;
+
+/** Input past any of these is refused at once. Lengths count UTF-16 units unless they say bytes. */
+export const LIMITS = {
+  prefixLength: 200,
+  queryLength: 200,
+  suggestions: 50,
+  passages: 100,
+  matches: 10_000,
+  listPage: 500,
+  idBytes: 512,
+  titleLength: 1000,
+  urlLength: 4096,
+  summaryLength: 20_000,
+  textLength: 32 * MB,
+  fileBytes: 256 * MB,
+  unpackedBytes: 512 * MB,
+  /** One JSONL line, CSV row or JSON array element. */
+  recordBytes: 64 * MB,
+  nesting: 512,
+} as const;

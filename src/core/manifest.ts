@@ -1,0 +1,82 @@
+import type { Failure } from './errors.js';
+
+export type Stage = 'lexical' | 'semantic';
+
+/** `content` is the users' data: the document's text, title, URL, summary and pages. The rest is rebuilt from it. */
+export type BlobName = 'content' | 'trie' | 'chunks' | 'bm25' | 'keyphrases' | 'vectors' | 'hnsw' | 'summary';
+
+export type Blobs = Partial<Record<BlobName, Uint8Array>>;
+
+/** One of a document's best phrases, normalised, with its probability in the document. */
+export type Topic = [phrase: string, probability: number];
+
+/** What the lexical stage learns of a document besides its blobs. */
+export interface Description {
+  /** The document's own title, else its first heading, else its id. */
+  title: string;
+  url?: string;
+  /** ISO 639-1. */
+  language: string;
+  words: number;
+  /** Best first. They are filed as the collection's rows. */
+  topics: Topic[];
+}
+
+/** The row of a search index that a document mirrors. */
+export interface IndexOrigin {
+  kind: 'index';
+  index: string;
+  indexUuid: string;
+  id: string;
+  routing?: string;
+  /** Changes whenever the row does. */
+  version: string;
+  /** The source fields that gave text. A caller must be able to read them all. */
+  fields: string[];
+}
+
+export interface FileOrigin {
+  kind: 'file';
+  /** The absolute path that was named: a folder, or the file itself. */
+  root: string;
+  path: string;
+  size: number;
+  modifiedMs: number;
+}
+
+export type Origin = IndexOrigin | FileOrigin;
+
+/** The small record whose swap publishes a document. */
+export interface Manifest extends Description {
+  generation: number;
+  /** The last stage that was published. */
+  stage: Stage;
+  /** Each blob's content hash: its checksum, and its key in every cache. */
+  blobs: Partial<Record<BlobName, string>>;
+  /** The models that made the blobs. */
+  models: { ranker: string; embedder?: string };
+  /** Where this text came from. Access is checked against it, never against a newer edit's origin. */
+  origin?: Origin;
+}
+
+/** `suggestible`: the lexical stage is published and the semantic one is pending. */
+export type DocumentState = 'queued' | 'suggestible' | 'ready' | 'failed';
+
+/** All that a store knows of one document. While an edit is queued or has failed, the old manifest still serves. */
+export interface DocumentEntry {
+  id: string;
+  /** Of the last accepted edit. Never repeats for an id, even after a delete. */
+  generation: number;
+  state: DocumentState;
+  origin?: Origin;
+  failure?: Failure;
+  manifest?: Manifest;
+}
+
+/** One published version of a document. */
+export interface PublishedDocument {
+  readonly id: string;
+  readonly manifest: Manifest;
+  /** Verified, uncompressed and 8-byte aligned. The manifest must list the name. */
+  blob(name: BlobName): Promise<Uint8Array>;
+}

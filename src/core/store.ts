@@ -1,0 +1,43 @@
+import type { DocumentStore } from './document-store.js';
+
+/** Everything that docqac keeps: lmdb when embedded, Redis when shared. */
+export interface Store {
+  /** A handle; nothing is read or written until it is used. */
+  collection(name: string): CollectionStore;
+  /** The names of the collections that have been written to. */
+  collections(): Promise<string[]>;
+  close(): Promise<void>;
+}
+
+export interface CollectionStore {
+  readonly name: string;
+  readonly documents: DocumentStore;
+  /** Settings, sync cursors and the compiled tries of the query log. */
+  readonly values: Values;
+  /** The collection's rows and its query log. */
+  orderedSet(name: string): OrderedSet;
+}
+
+/** Byte strings by key. Each call is atomic; nothing spans two keys. */
+export interface Values {
+  /** The bytes are the caller's to keep, and 8-byte aligned. */
+  get(key: string): Promise<Uint8Array | undefined>;
+  set(key: string, value: Uint8Array): Promise<void>;
+  /** Writes only if the key still holds `expected`, or is absent where that is undefined. Meant for small values. */
+  replace(key: string, expected: Uint8Array | undefined, value: Uint8Array): Promise<boolean>;
+  delete(key: string): Promise<void>;
+}
+
+export interface Range {
+  prefix?: string;
+  /** Exclusive. */
+  after?: string;
+  limit: number;
+}
+
+/** Strings of up to 1,700 UTF-8 bytes, in the order of those bytes. Members may hold control characters. */
+export interface OrderedSet {
+  /** Atomic; removes, then adds. */
+  update(change: { add?: readonly string[]; remove?: readonly string[] }): Promise<void>;
+  scan(range: Range): Promise<string[]>;
+}
