@@ -89,6 +89,18 @@ export interface Search {
   user?: string;
 }
 
+/** One line of a query log. With a user it is a posted search; without, a count that an admin vouches for. */
+export interface QueryRecord extends Search {
+  count?: number;
+  /** An ISO date; the day of the import where absent. */
+  day?: string;
+  /** An export writes these two in place of `user`. */
+  userHash?: string;
+  userKey?: string;
+  /** An export writes this for a count: the import that it came from. */
+  batch?: string;
+}
+
 export interface ErrorResponse {
   error: Failure;
 }
