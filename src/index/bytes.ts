@@ -1,0 +1,103 @@
+import { DocqacError } from '../core/errors.js';
+
+const ARRAY_TYPES = {
+  u8: Uint8Array,
+  i8: Int8Array,
+  u16: Uint16Array,
+  u32: Uint32Array,
+  f32: Float32Array,
+  f64: Float64Array,
+};
+
+interface Arrays {
+  u8: Uint8Array;
+  i8: Int8Array;
+  u16: Uint16Array;
+  u32: Uint32Array;
+  f32: Float32Array;
+  f64: Float64Array;
+}
+
+type Layout = Record<string, keyof Arrays>;
+
+export type Columns<L extends Layout> = { [Name in keyof L]: Arrays[L[Name]] };
+
+const ALIGNMENT = 8;
+const TAG_BYTES = 4;
+
+const aligned = (offset: number): number => Math.ceil(offset / ALIGNMENT) * ALIGNMENT;
+
+/** The same memory, with Buffer's fast text and search methods. */
+export function bufferOf(view: ArrayBufferView): Buffer {
+  return Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+}
+
+/**
+ * A versioned blob of typed arrays, which are read in place.
+ *
+ * Layout, little-endian: the name's first four letters | u32 version | u32 byte length of each column | the columns in
+ * the layout's order, each starting at a multiple of eight.
+ */
+export class BlobFormat<const L extends Layout> {
+  readonly #tag: string;
+  readonly #layout: [name: string, type: keyof Arrays][];
+  readonly #headerBytes: number;
+
+  constructor(
+    readonly name: string,
+    readonly version: number,
+    layout: L,
+  ) {
+    this.#tag = name.padEnd(TAG_BYTES).slice(0, TAG_BYTES);
+    this.#layout = Object.entries(layout);
+    this.#headerBytes = aligned(TAG_BYTES + 4 * (1 + this.#layout.length));
+  }
+
+  encode(columns: Columns<L>): Uint8Array {
+    const parts = this.#layout.map(([name]) => bufferOf(columns[name]));
+    const bytes = new Uint8Array(parts.reduce((sum, part) => sum + aligned(part.length), this.#headerBytes));
+    bufferOf(bytes).write(this.#tag, 'latin1');
+    new Uint32Array(bytes.buffer, TAG_BYTES).set([this.version, ...parts.map((part) => part.length)]);
+    let offset = this.#headerBytes;
+    for (const part of parts) {
+      bytes.set(part, offset);
+      offset += aligned(part.length);
+    }
+    return bytes;
+  }
+
+  /** The columns are views of `blob`, which is copied only if it is not aligned. */
+  decode(blob: Uint8Array): Columns<L> {
+    this.#checkHeader(bufferOf(blob));
+    const bytes = blob.byteOffset % ALIGNMENT === 0 ? blob : new Uint8Array(blob);
+    const buffer = bytes.buffer as ArrayBuffer;
+    const lengths = new Uint32Array(buffer, bytes.byteOffset + TAG_BYTES + 4, this.#layout.length);
+    const expected = lengths.reduce((sum, length) => sum + aligned(length), this.#headerBytes);
+    if (bytes.length !== expected) throw this.#damaged(`it has ${bytes.length} bytes, not ${expected}`);
+    let offset = bytes.byteOffset + this.#headerBytes;
+    const columns = this.#layout.map(([name, type], n) => {
+      const ArrayType = ARRAY_TYPES[type];
+      const column = new ArrayType(buffer, offset, lengths[n] / ArrayType.BYTES_PER_ELEMENT);
+      offset += aligned(lengths[n]);
+      return [name, column];
+    });
+    return Object.fromEntries(columns);
+  }
+
+  #checkHeader(bytes: Buffer): void {
+    if (bytes.length < TAG_BYTES + 4 || bytes.toString('latin1', 0, TAG_BYTES) !== this.#tag) {
+      throw this.#damaged('its header is missing');
+    }
+    const version = bytes.readUInt32LE(TAG_BYTES);
+    if (version > this.version) {
+      const message = `The stored ${this.name} has format ${version}, and this docqac reads format ${this.version}. Upgrade docqac.`;
+      throw new DocqacError('newer_format', message);
+    }
+    if (version !== this.version) throw this.#damaged(`its format, ${version}, is unknown`);
+    if (bytes.length < this.#headerBytes) throw this.#damaged('its header is cut short');
+  }
+
+  #damaged(problem: string): DocqacError {
+    return new DocqacError('damaged_data', `The stored ${this.name} is damaged: ${problem}. Ingest its source again.`);
+  }
+}

@@ -1,0 +1,111 @@
+import { OFFSET_BITS, OFFSET_MASK } from './trie-format.js';
+
+/** The keys from `first` to before `end`, which share their first `depth` bytes. */
+export interface TrieNode {
+  readonly first: number;
+  readonly end: number;
+  readonly depth: number;
+}
+
+/** The length of the UTF-8 character that starts with this byte. */
+export function characterLength(lead: number): number {
+  return lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+}
+
+/** Sorted, zero-ended UTF-8 keys, walked as a trie: a table's rows or, given `wordStarts`, the tails that those name. */
+export class SortedKeys {
+  readonly root: TrieNode;
+
+  constructor(
+    readonly bytes: Buffer,
+    private readonly offsets: Uint32Array,
+    private readonly wordStarts?: Uint32Array,
+  ) {
+    this.root = { first: 0, end: wordStarts ? wordStarts.length : offsets.length - 1, depth: 0 };
+  }
+
+  /** Where key `n` starts in `bytes`. */
+  startOf(n: number): number {
+    if (!this.wordStarts) return this.offsets[n];
+    return this.offsets[this.wordStarts[n] >>> OFFSET_BITS] + (this.wordStarts[n] & OFFSET_MASK);
+  }
+
+  find(prefix: string): TrieNode | undefined {
+    const path = Buffer.from(prefix);
+    return path.includes(0) ? undefined : this.descend(this.root, path, 0, path.length);
+  }
+
+  /** The node that the bytes of `path` from `from` to `to` lead to. */
+  descend(node: TrieNode, path: Uint8Array, from: number, to: number): TrieNode | undefined {
+    let { first, end } = node;
+    while (first < end) {
+      const middle = (first + end) >>> 1;
+      const order = this.#compare(middle, node.depth, path, from, to);
+      if (order < 0) first = middle + 1;
+      else if (order > 0) end = middle;
+      else {
+        return {
+          first: this.#firstAbove(-1, first, middle, node.depth, path, from, to),
+          end: this.#firstAbove(0, middle + 1, end, node.depth, path, from, to),
+          depth: node.depth + to - from,
+        };
+      }
+    }
+    return undefined;
+  }
+
+  /** One for each character that can come next. */
+  children({ first, end, depth }: TrieNode): TrieNode[] {
+    const children: TrieNode[] = [];
+    for (let n = first; n < end; ) {
+      const at = this.startOf(n) + depth;
+      if (this.bytes[at] === 0) n++;
+      else {
+        const length = characterLength(this.bytes[at]);
+        const childEnd = this.#firstAbove(0, n + 1, end, depth, this.bytes, at, at + length);
+        children.push({ first: n, end: childEnd, depth: depth + length });
+        n = childEnd;
+      }
+    }
+    return children;
+  }
+
+  /** Whether the node's first key ends at it. */
+  endsAt({ first, depth }: TrieNode): boolean {
+    return this.bytes[this.startOf(first) + depth] === 0;
+  }
+
+  /** What the node's keys share, from byte `from` on. */
+  pathOf({ first, depth }: TrieNode, from = 0): string {
+    const start = this.startOf(first);
+    return this.bytes.toString('utf8', start + from, start + depth);
+  }
+
+  #compare(n: number, depth: number, path: Uint8Array, from: number, to: number): number {
+    const { bytes } = this;
+    const shift = this.startOf(n) + depth - from;
+    for (let at = from; at < to; at++) {
+      const order = bytes[shift + at] - path[at];
+      if (order !== 0) return order;
+    }
+    return 0;
+  }
+
+  #firstAbove(
+    order: number,
+    first: number,
+    end: number,
+    depth: number,
+    path: Uint8Array,
+    from: number,
+    to: number,
+  ): number {
+    let low = first;
+    for (let high = end; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (this.#compare(middle, depth, path, from, to) > order) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+}

@@ -1,0 +1,102 @@
+import { BestRows } from './best-rows.js';
+import { bufferOf } from './bytes.js';
+import { BLOCK, OFFSET_BITS, TRIE_FORMAT, type TrieEntry } from './trie-format.js';
+import { SortedKeys, type TrieNode } from './trie-keys.js';
+import { type Correction, correctionsOf } from './trie-typos.js';
+
+export { buildTrie } from './trie-builder.js';
+export type { Correction, TrieEntry };
+
+/** A weighted set of phrases, read in place from the bytes that `buildTrie` made. Every prefix is a normalised one. */
+export class Trie {
+  readonly size: number;
+  readonly totalWeight: number;
+  readonly #columns: ReturnType<typeof TRIE_FORMAT.decode>;
+  readonly #keys: SortedKeys;
+  readonly #laterWords: SortedKeys;
+
+  constructor(readonly bytes: Uint8Array) {
+    this.#columns = TRIE_FORMAT.decode(bytes);
+    const { rows, offsets, wordStarts } = this.#columns;
+    this.#keys = new SortedKeys(bufferOf(rows), offsets);
+    this.#laterWords = new SortedKeys(bufferOf(rows), offsets, wordStarts);
+    this.size = offsets.length - 1;
+    this.totalWeight = this.#massOf(this.#keys.root);
+  }
+
+  get(key: string): TrieEntry | undefined {
+    const node = this.#keys.find(key);
+    return node && this.#keys.endsAt(node) ? this.#entryAt(node.first) : undefined;
+  }
+
+  /** The `k` heaviest entries that start with `prefix`, heaviest first and then in key order. */
+  top(prefix: string, k: number): TrieEntry[] {
+    const node = this.#keys.find(prefix);
+    if (!node) return [];
+    const { weights, blockMaxima } = this.#columns;
+    const best = new BestRows(k);
+    for (let block = Math.floor(node.first / BLOCK); block * BLOCK < node.end; block++) {
+      if (blockMaxima[block] <= best.threshold) continue;
+      const end = Math.min(node.end, (block + 1) * BLOCK);
+      for (let row = Math.max(node.first, block * BLOCK); row < end; row++) best.offer(row, weights[row]);
+    }
+    return best.rows.map((row) => this.#entryAt(row));
+  }
+
+  /** The `k` heaviest entries in which `prefix` starts at a later word: `renew` finds "lease renewal". */
+  topByLaterWord(prefix: string, k: number): TrieEntry[] {
+    const node = this.#laterWords.find(prefix);
+    if (!node) return [];
+    const { weights, wordStarts } = this.#columns;
+    const best = new BestRows(k);
+    for (let n = node.first; n < node.end; n++) {
+      const row = wordStarts[n] >>> OFFSET_BITS;
+      if (weights[row] > best.threshold && !best.rows.includes(row)) best.offer(row, weights[row]);
+    }
+    return best.rows.map((row) => this.#entryAt(row));
+  }
+
+  /** The summed weight of the entries that start with `prefix`. */
+  mass(prefix: string): number {
+    const node = this.#keys.find(prefix);
+    return node ? this.#massOf(node) : 0;
+  }
+
+  /** The characters that can follow `prefix`, each with the mass behind it. */
+  children(prefix: string): { character: string; mass: number }[] {
+    const node = this.#keys.find(prefix);
+    if (!node) return [];
+    return this.#keys
+      .children(node)
+      .map((child) => ({ character: this.#keys.pathOf(child, node.depth), mass: this.#massOf(child) }));
+  }
+
+  /** The prefixes that `typed` may be a mistyping of, itself among them if it is one. */
+  corrections(typed: string, maxEdits: number): Correction[] {
+    return correctionsOf(this.#keys, typed, maxEdits);
+  }
+
+  /** In key order. */
+  *entries(): Generator<TrieEntry> {
+    for (let row = 0; row < this.size; row++) yield this.#entryAt(row);
+  }
+
+  #entryAt(row: number): TrieEntry {
+    const { offsets, weights, counts } = this.#columns;
+    const both = this.#keys.bytes.toString('utf8', offsets[row], offsets[row + 1]);
+    const keyEnd = both.indexOf('\0');
+    const key = both.slice(0, keyEnd);
+    return { key, text: both.slice(keyEnd + 1) || key, weight: weights[row], count: counts[row] };
+  }
+
+  #massOf({ first, end }: TrieNode): number {
+    const { weights, blockSums } = this.#columns;
+    let mass = 0;
+    for (let row = first; row < end; ) {
+      const isWholeBlock = row % BLOCK === 0 && row + BLOCK <= end;
+      mass += isWholeBlock ? blockSums[row / BLOCK] : weights[row];
+      row += isWholeBlock ? BLOCK : 1;
+    }
+    return mass;
+  }
+}
