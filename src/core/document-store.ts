@@ -1,4 +1,5 @@
-import type { BlobName, DocumentEntry, DocumentState, Manifest } from './manifest.js';
+import type { Failure } from './errors.js';
+import type { BlobName, DocumentEntry, DocumentState, Manifest, Origin } from './manifest.js';
 
 export type StateCounts = Record<DocumentState, number>;
 
@@ -11,11 +12,95 @@ export interface DocumentPage {
 /** The reading half of a collection's documents. */
 export interface DocumentReader {
   entry(id: string): Promise<DocumentEntry | undefined>;
-  /** Verified, uncompressed and 8-byte aligned. Undefined once the manifest has been replaced: read the entry again. */
+  /** For every keystroke: up to a second behind other processes, never behind this one. Do not change the result. */
+  recentEntry(id: string): Promise<DocumentEntry | undefined>;
+  /**
+   * Verified, uncompressed and 8-byte aligned. Undefined once the manifest has been replaced: read the entry again.
+   * Throws `damaged_data` where the stored bytes are not those that the current manifest names.
+   */
   blob(id: string, manifest: Manifest, name: BlobName): Promise<Uint8Array | undefined>;
+  /** In the order of the ids' UTF-8 bytes. */
   list(page: { after?: string; limit: number }): Promise<DocumentPage>;
   /** Costs the same at any size of collection. */
   counts(): Promise<StateCounts>;
 }
 
-export interface DocumentStore extends DocumentReader {}
+/** Bytes as they rest in a store, compressed, with the hash of what they unpack to. */
+export interface PackedBlob {
+  hash: string;
+  bytes: Uint8Array;
+}
+
+export type PackedBlobs = Partial<Record<BlobName, PackedBlob>>;
+
+/**
+ * A set of ids that is kept in the same step as the entries. `lexical`, `semantic` and `untidy` are the pending marks;
+ * `parked` documents are suggestible, but their semantic stage failed.
+ */
+export type Mark = 'stored' | 'lexical' | 'semantic' | 'untidy' | 'parked' | 'failed';
+
+export interface Tally extends Record<Mark | 'queued' | 'ready', number> {
+  /** Of input that waits for the lexical stage. */
+  queuedBytes: number;
+  /** Only rises: the stages that have been published. */
+  published: number;
+  /** Only rises: how often a document that came from a file of records has failed, gone or changed its origin. */
+  displaced: number;
+}
+
+export interface Edit {
+  /** Without one, the edit keeps the stored text and changes only the rest. */
+  input?: PackedBlob;
+  origin?: Origin;
+  lexicalOnly?: boolean;
+}
+
+export interface Acceptance {
+  /** `unchanged`: the same input was there already. It may still have a stage pending. */
+  outcome: 'created' | 'updated' | 'unchanged';
+  entry: DocumentEntry;
+}
+
+export interface LexicalResult extends Omit<Manifest, 'generation' | 'stage' | 'blobs' | 'origin'> {
+  blobs: PackedBlobs;
+}
+
+export interface SemanticResult {
+  embedder: string;
+  blobs: PackedBlobs;
+}
+
+/** An entry, or what is left of a deleted one until its leftovers are cleared. */
+export interface DocumentRecord extends Omit<DocumentEntry, 'state'> {
+  state: DocumentState | 'deleted';
+}
+
+/**
+ * Each write is one atomic step on one document. Those that end a job take the record that the job started from,
+ * and do nothing, returning undefined, if a later edit or a delete has overtaken it.
+ */
+export interface DocumentStore extends DocumentReader {
+  /** `edit` sees the entry that it replaces, and may throw to refuse. It runs again after losing a race. */
+  accept(id: string, edit: (current: DocumentEntry | undefined) => Edit): Promise<Acceptance>;
+  /** Records an edit whose input could not be had. The published version keeps serving. */
+  reject(id: string, failure: Failure, origin?: Origin): Promise<void>;
+  /** Undefined where there was nothing to delete, or `only` declined. */
+  remove(id: string, only?: (current: DocumentEntry) => boolean): Promise<DocumentRecord | undefined>;
+  /** Makes a failed stage pending again, where its input is still stored. */
+  retry(id: string): Promise<DocumentRecord | undefined>;
+  requestRebuild(id: string): Promise<DocumentRecord | undefined>;
+
+  record(id: string): Promise<DocumentRecord | undefined>;
+  /** A blob or the queued input as it rests, unverified. */
+  packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined>;
+  publishLexical(from: DocumentRecord, result: LexicalResult): Promise<DocumentRecord | undefined>;
+  publishSemantic(from: DocumentRecord, result: SemanticResult): Promise<DocumentRecord | undefined>;
+  fail(from: DocumentRecord, failure: Failure): Promise<DocumentRecord | undefined>;
+  /** False if the document was published again or deleted since `from`. */
+  clearLeftovers(from: DocumentRecord): Promise<boolean>;
+
+  /** Pages of ids, in no useful order. An id that bears the mark throughout comes exactly once. */
+  marked(mark: Mark): AsyncIterable<string[]>;
+  /** Costs the same at any size of collection. */
+  tally(): Promise<Tally>;
+}

@@ -44,7 +44,12 @@ export interface FileOrigin {
   modifiedMs: number;
 }
 
-export type Origin = IndexOrigin | FileOrigin;
+/** A record of a JSONL, JSON or CSV file. */
+export interface RecordOrigin extends Pick<FileOrigin, 'root' | 'path'> {
+  kind: 'record';
+}
+
+export type Origin = IndexOrigin | FileOrigin | RecordOrigin;
 
 /** The small record whose swap publishes a document. */
 export interface Manifest extends Description {
@@ -59,7 +64,7 @@ export interface Manifest extends Description {
   origin?: Origin;
 }
 
-/** `suggestible`: the lexical stage is published and the semantic one is pending. */
+/** `suggestible`: the lexical stage is published, and the semantic one is pending or, with a `failure`, set aside. */
 export type DocumentState = 'queued' | 'suggestible' | 'ready' | 'failed';
 
 /** All that a store knows of one document. While an edit is queued or has failed, the old manifest still serves. */
@@ -71,6 +76,23 @@ export interface DocumentEntry {
   origin?: Origin;
   failure?: Failure;
   manifest?: Manifest;
+  /** The hash of the last accepted input. */
+  digest?: string;
+  /** The size of that input, while it is stored: until it has been published. */
+  inputBytes?: number;
+  /** No semantic stage was asked for. */
+  lexicalOnly?: boolean;
+  /** A published blob is damaged, and is to be made again from `content`. */
+  needsRebuild?: boolean;
+  leftovers?: Leftovers;
+}
+
+/** What a publish or a delete has yet to change outside the document's partition. */
+export interface Leftovers {
+  /** Those of earlier versions, whose rows may still stand. */
+  topics: Topic[][];
+  /** The document was deleted, so its logged searches must go. */
+  searches?: boolean;
 }
 
 /** One published version of a document. */

@@ -6,8 +6,23 @@ export type Job =
   | { kind: 'fold'; collection: string }
   | { kind: 'sync'; collection: string };
 
+export type JobKind = Job['kind'];
+
+export const JOB_KINDS: readonly JobKind[] = ['lexical', 'semantic', 'fold', 'sync'];
+
+/** Equal for equal jobs of one kind. */
+export function keyOf(job: Job): string {
+  return 'id' in job ? `${job.collection}/${job.id}` : job.collection;
+}
+
+export interface Consumer {
+  /** Takes no more jobs, and resolves when those that run have ended. */
+  stop(): Promise<void>;
+}
+
 export interface QueueStats {
   waiting: number;
+  waitingByKind: Record<JobKind, number>;
   oldestWaitingMs: number;
   workers: number;
 }
@@ -18,6 +33,8 @@ export interface Queue {
   add(jobs: readonly Job[]): Promise<void>;
   /** Repeats the job until it is scheduled again with no interval. */
   schedule(job: Job, everyMs: number | undefined): Promise<void>;
+  /** Runs the jobs of one kind, so no kind waits behind another. `run` must not reject. */
+  consume(kind: JobKind, atOnce: number, run: (job: Job) => Promise<void>): Consumer;
   stats(): Promise<QueueStats>;
   close(): Promise<void>;
 }

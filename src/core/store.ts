@@ -6,7 +6,14 @@ export interface Store {
   collection(name: string): CollectionStore;
   /** The names of the collections that have been written to. */
   collections(): Promise<string[]>;
+  /** How full the store's memory is, where it has a limit. */
+  memory(): Promise<MemoryUse | undefined>;
   close(): Promise<void>;
+}
+
+export interface MemoryUse {
+  usedBytes: number;
+  limitBytes: number;
 }
 
 export interface CollectionStore {
@@ -23,7 +30,7 @@ export interface Values {
   /** The bytes are the caller's to keep, and 8-byte aligned. */
   get(key: string): Promise<Uint8Array | undefined>;
   set(key: string, value: Uint8Array): Promise<void>;
-  /** Writes only if the key still holds `expected`, or is absent where that is undefined. Meant for small values. */
+  /** Writes only if the key still holds `expected`, or is absent where that is undefined. */
   replace(key: string, expected: Uint8Array | undefined, value: Uint8Array): Promise<boolean>;
   delete(key: string): Promise<void>;
 }

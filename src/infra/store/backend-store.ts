@@ -1,0 +1,130 @@
+import { checkCollectionName } from '../../core/document.js';
+import type { CollectionStore, MemoryUse, OrderedSet, Store, Values } from '../../core/store.js';
+import { asBuffer, type Backend, type Shards, standalone } from './backend.js';
+import { Documents } from './documents.js';
+import { refuseNewerFormat, STORE_FORMAT } from './format.js';
+
+/** No collection's name starts with an underscore. */
+const ROOT = '_store';
+const FORMAT_KEY = 'format';
+const COLLECTIONS = 'collections';
+/** A collection is entered again this often, in case Redis has restarted empty or a newer release has taken over. */
+const ENROL_MS = 5000;
+/** Requests may name any collection, so the handles that are kept must be bounded. */
+const MOST_HANDLES = 1000;
+
+/** The one Store, above whichever backend. */
+export class BackendStore implements Store {
+  readonly #backend: Backend;
+  readonly #handles = new Map<string, CollectionStore>();
+
+  private constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  /** Writes nothing. */
+  static async open(backend: Backend): Promise<Store> {
+    try {
+      await checkFormat(backend);
+      return new BackendStore(backend);
+    } catch (error) {
+      await backend.close();
+      throw error;
+    }
+  }
+
+  collection(name: string): CollectionStore {
+    let handle = this.#handles.get(name);
+    if (!handle) {
+      handle = collectionOn(enrolling(this.#backend, checkCollectionName(name)), name);
+      if (this.#handles.size >= MOST_HANDLES) this.#handles.clear();
+      this.#handles.set(name, handle);
+    }
+    return handle;
+  }
+
+  collections(): Promise<string[]> {
+    return this.#backend.scan(ROOT, COLLECTIONS, { limit: 2 ** 31 - 1 });
+  }
+
+  memory(): Promise<MemoryUse | undefined> {
+    return this.#backend.memory();
+  }
+
+  close(): Promise<void> {
+    return this.#backend.close();
+  }
+}
+
+async function checkFormat(backend: Backend): Promise<Uint8Array | undefined> {
+  const format = await backend.get(ROOT, FORMAT_KEY);
+  if (format) refuseNewerFormat(`The data in ${backend.location}`, Number(asBuffer(format).toString()));
+  return format;
+}
+
+async function enrol(backend: Backend, collection: string): Promise<void> {
+  const hasFormat = await checkFormat(backend);
+  const [first] = await backend.scan(ROOT, COLLECTIONS, { prefix: collection, limit: 1 });
+  if (hasFormat && first === collection) return;
+  await backend.commit(ROOT, {
+    set: [[FORMAT_KEY, Buffer.from(String(STORE_FORMAT))]],
+    sets: [{ name: COLLECTIONS, add: [collection] }],
+  });
+}
+
+/** The backend, but entering the collection in the store's list before anything is added to it. */
+function enrolling(backend: Backend, collection: string): Shards {
+  let enrolled = Promise.resolve();
+  let validUntilMs = 0;
+  return {
+    get: (shard, key) => backend.get(shard, key),
+    scan: (shard, set, range) => backend.scan(shard, set, range),
+    counters: (shard) => backend.counters(shard),
+    async commit(shard, commit) {
+      const adds = commit.set?.length || commit.sets?.some(({ add }) => add?.length);
+      if (adds && performance.now() >= validUntilMs) {
+        validUntilMs = performance.now() + ENROL_MS;
+        enrolled = enrol(backend, collection).catch((error) => {
+          validUntilMs = 0;
+          throw error;
+        });
+      }
+      if (adds) await enrolled;
+      return backend.commit(shard, commit);
+    },
+  };
+}
+
+function collectionOn(shards: Shards, name: string): CollectionStore {
+  return {
+    name,
+    documents: new Documents(shards, name),
+    values: valuesIn(shards, `${name}/values`),
+    orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
+  };
+}
+
+function valuesIn(shards: Shards, shard: string): Values {
+  return {
+    async get(key) {
+      const bytes = await shards.get(shard, key);
+      return bytes && standalone(bytes);
+    },
+    async set(key, value) {
+      await shards.commit(shard, { set: [[key, value]] });
+    },
+    replace: (key, expected, value) => shards.commit(shard, { expect: { key, value: expected }, set: [[key, value]] }),
+    async delete(key) {
+      await shards.commit(shard, { delete: [key] });
+    },
+  };
+}
+
+function orderedSetIn(shards: Shards, shard: string, name: string): OrderedSet {
+  return {
+    async update({ add, remove }) {
+      if (add?.length || remove?.length) await shards.commit(shard, { sets: [{ name, add, remove }] });
+    },
+    scan: async (range) => (range.limit > 0 ? shards.scan(shard, name, range) : []),
+  };
+}
