@@ -1,0 +1,74 @@
+import { UNSPACED } from './scripts.js';
+
+const PLAIN_WORD = /^[a-z0-9]*$/;
+const NON_ASCII = /[^ -~]/;
+
+/** Letters and signs that decomposition leaves alone, as a plain keyboard types them. */
+const PLAIN_FORMS: Readonly<Record<string, string>> = {
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ð: 'd',
+  þ: 'th',
+  ı: 'i',
+  ς: 'σ',
+  ё: 'е',
+  '‘': "'",
+  '’': "'",
+  ʼ: "'",
+  '“': '"',
+  '”': '"',
+  '‐': '-',
+  '‒': '-',
+  '–': '-',
+  '—': '-',
+  '−': '-',
+};
+
+/** Compiled on first use: Unicode classes cost milliseconds, and most commands never meet them. */
+let foldUnicode: ((text: string) => string) | undefined;
+
+function unicodeFolder(): (text: string) => string {
+  // Only marks that people leave out when they type. Elsewhere (kana, й, Indic vowels) a mark makes another letter.
+  const optionalMarks = /([\p{sc=Latin}\p{sc=Greek}\p{sc=Hebrew}])\p{Mn}+|[\u064b-\u0652]|\u0640|\p{Cf}|\p{VS}/gu;
+  const special = new RegExp(`[${Object.keys(PLAIN_FORMS).join('')}]`, 'g');
+  const scriptChange = new RegExp(`(?<=[a-z0-9])(?=[${UNSPACED}])|(?<=[${UNSPACED}])(?=[a-z0-9])`, 'gu');
+  return (text) =>
+    text
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(optionalMarks, '$1')
+      .normalize('NFC')
+      .replace(special, (character) => PLAIN_FORMS[character])
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .replace(scriptChange, ' ');
+}
+
+/** Leading signs are part of a name (`--force`), and a name that starts with an underscore keeps all of its own. */
+function foldJoiners(word: string): string {
+  return word.startsWith('_') ? word : word.replace(/([^-_])[-_]+/g, '$1 ');
+}
+
+/** As `normalise`, but one trailing space is kept: it says that the last word is finished. */
+export function normalisePrefix(typed: string): string {
+  let folded: string;
+  if (NON_ASCII.test(typed)) {
+    foldUnicode ??= unicodeFolder();
+    folded = foldUnicode(typed);
+  } else {
+    folded = typed.toLowerCase();
+    if (PLAIN_WORD.test(folded)) return folded;
+  }
+  return folded.replace(/[^ ]+/g, foldJoiners).replace(/ {2,}/g, ' ').trimStart();
+}
+
+/**
+ * The key of a phrase in every trie: letter case, accents, width and spacing are folded, and a hyphen or an underscore
+ * inside a word becomes a space.
+ */
+export function normalise(text: string): string {
+  return normalisePrefix(text).trimEnd();
+}
