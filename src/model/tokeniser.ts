@@ -1,0 +1,87 @@
+import type { Reporter } from '../core/progress.js';
+import { normalise } from '../text/normalise.js';
+import { fetchModel, loading, type ModelCache } from './files.js';
+import { WordEncoder } from './word-encoder.js';
+
+const SEGMENT_TOKENS = 512;
+
+/** Byte-level vocabularies write the 68 bytes that are not printable as U+0100 and up, in order. */
+const SHIFTED_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
+  (byte) => byte <= 32 || (byte >= 127 && byte <= 160) || byte === 173,
+);
+
+function textOfBytes(token: string): string {
+  const bytes = Array.from(token, (character) => character.charCodeAt(0));
+  return Buffer.from(bytes.map((code) => SHIFTED_BYTES[code - 256] ?? code)).toString();
+}
+
+/** The decoder's vocabulary: T5's unigram pieces or BART's byte pairs. */
+export class Tokeniser {
+  /** The text of each token, with a leading space where it starts a word. Empty for special tokens. */
+  readonly pieces: readonly string[];
+  /** The decoder's first input. */
+  readonly start: number;
+  readonly end: number;
+  readonly #words: WordEncoder;
+  readonly #opening: number[];
+  readonly #isKeyToken: Uint8Array;
+  #characterTokens?: Map<string, number>;
+
+  constructor(words: WordEncoder) {
+    const opening = words.special.get('<s>');
+    const isByteLevel = opening !== undefined;
+    this.#words = words;
+    this.#opening = isByteLevel ? [opening] : [];
+    this.end = words.specialToken('</s>');
+    this.start = isByteLevel ? this.end : words.specialToken('<pad>');
+    this.pieces = words.vocabulary.map((token) => {
+      if (words.special.has(token)) return '';
+      return isByteLevel ? textOfBytes(token) : token.replaceAll('▁', ' ');
+    });
+    this.#isKeyToken = Uint8Array.from(this.pieces, (piece, id) => Number(id === this.end || canBeInKey(piece)));
+  }
+
+  /** The tokens that a normalised query can hold, and the end: all that the decoder ever predicts. */
+  get keyTokens(): number[] {
+    return [...this.#isKeyToken.keys()].filter((id) => this.#isKeyToken[id]);
+  }
+
+  encode(text: string, limit?: number): number[] {
+    return this.#words.encode(text, limit);
+  }
+
+  /** The longest run of whole words, from the start, that fits in `limit` tokens. */
+  truncate(text: string, limit: number): string {
+    return this.#words.truncate(text, limit);
+  }
+
+  /** What the encoder is given for one text of the context. */
+  segment(text: string): number[] {
+    return [...this.#opening, ...this.encode(text, SEGMENT_TOKENS - this.#opening.length - 1), this.end];
+  }
+
+  /** The tokens of a normalised query, without start and end. Undefined if the vocabulary cannot spell it. */
+  query(key: string): number[] | undefined {
+    const tokens = this.encode(key);
+    return tokens.every((token) => this.#isKeyToken[token]) ? tokens : undefined;
+  }
+
+  /** Like `query`, with a token for each character and for the space before each word. */
+  characters(key: string): number[] | undefined {
+    this.#characterTokens ??= new Map(this.keyTokens.map((id) => [this.pieces[id], id]));
+    const tokens = Array.from(key && ` ${key}`, (character) => this.#characterTokens?.get(character));
+    return tokens.every((token) => token !== undefined) ? tokens : undefined;
+  }
+}
+
+function canBeInKey(piece: string): boolean {
+  if (/^ ?[a-z\d]+$/.test(piece)) return true;
+  if (piece === '' || /[A-Z]/.test(piece)) return false;
+  // Between letters, because the normaliser treats the ends of a text specially. U+FFFD is part of a character's bytes.
+  return piece.includes('\uFFFD') || normalise(`a${piece}a`) === `a${piece}a`;
+}
+
+export async function loadTokeniser(name: string, cache: ModelCache, reporter: Reporter): Promise<Tokeniser> {
+  const folder = await fetchModel(name, ['tokenizer.json'], cache, reporter);
+  return loading(name, async () => new Tokeniser(await WordEncoder.load(folder)));
+}
