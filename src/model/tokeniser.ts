@@ -1,9 +1,8 @@
 import type { Reporter } from '../core/progress.js';
-import { normalise } from '../text/normalise.js';
 import { fetchModel, loading, type ModelCache } from './files.js';
 import { WordEncoder } from './word-encoder.js';
 
-const SEGMENT_TOKENS = 512;
+const SEGMENT_TOKENS = 510;
 
 /** Byte-level vocabularies write the 68 bytes that are not printable as U+0100 and up, in order. */
 const SHIFTED_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
@@ -55,9 +54,9 @@ export class Tokeniser {
     return this.#words.truncate(text, limit);
   }
 
-  /** What the encoder is given for one text of the context. */
-  segment(text: string): number[] {
-    return [...this.#opening, ...this.encode(text, SEGMENT_TOKENS - this.#opening.length - 1), this.end];
+  /** What the encoder is given for one text of the context: at most `budget` of its tokens, then the end. */
+  segment(text: string, budget = SEGMENT_TOKENS): number[] {
+    return [...this.#opening, ...this.encode(text, budget), this.end];
   }
 
   /** The tokens of a normalised query, without start and end. Undefined if the vocabulary cannot spell it. */
@@ -74,11 +73,9 @@ export class Tokeniser {
   }
 }
 
+/** Keys are in lower case, and their Latin letters have no accents. */
 function canBeInKey(piece: string): boolean {
-  if (/^ ?[a-z\d]+$/.test(piece)) return true;
-  if (piece === '' || /[A-Z]/.test(piece)) return false;
-  // Between letters, because the normaliser treats the ends of a text specially. U+FFFD is part of a character's bytes.
-  return piece.includes('\uFFFD') || normalise(`a${piece}a`) === `a${piece}a`;
+  return piece !== '' && !/[\p{Lu}\u00c0-\u024f]/u.test(piece);
 }
 
 export async function loadTokeniser(name: string, cache: ModelCache, reporter: Reporter): Promise<Tokeniser> {

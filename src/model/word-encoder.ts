@@ -9,7 +9,6 @@ const WORD = /\S{1,200}/gu;
 
 interface TokenizerFile {
   added_tokens: { id: number; content: string }[];
-  model: { type?: string; merges?: unknown };
 }
 
 /** A model's `tokenizer.json`, applied to one word at a time. No text ever becomes a special token. */
