@@ -1,5 +1,13 @@
-import { text } from './definition.js';
+import { expected, text } from './definition.js';
 
+/** A cluster and docqac's own credential for it. The credential is sent to that cluster and to no other. */
 export const ELASTICSEARCH_SETTINGS = {
-  elasticsearch: text('url', 'the Elasticsearch or OpenSearch cluster', undefined),
+  elasticsearch: text('url', 'the Elasticsearch or OpenSearch cluster', undefined, (url) => {
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) expected('a URL such as http://localhost:9200');
+  }),
+  elasticsearchCloudId: text('id', 'an Elastic Cloud id, in place of the URL', undefined),
+  elasticsearchApiKey: text('key', 'an API key for the cluster: the encoded form, or id:key', undefined),
+  elasticsearchUsername: text('name', 'a user of the cluster', undefined),
+  elasticsearchPassword: text('password', "that user's password", undefined),
+  elasticsearchCa: text('file', "a PEM file with the authority that signed the cluster's certificate", undefined),
 };

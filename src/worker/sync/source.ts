@@ -1,0 +1,62 @@
+import { DocqacError } from '../../core/errors.js';
+import { getJson, setJson } from '../../core/json-values.js';
+import type { CollectionStore } from '../../core/store.js';
+import type { ClusterAddress, Query } from '../../infra/elasticsearch/driver.js';
+
+const KEY = 'sync-source';
+const FORMAT = 1;
+
+/** Which fields of a row make its document. Each is a dotted path into `_source`. */
+export interface FieldChoice {
+  text: string[];
+  title?: string;
+  url?: string;
+  /** Those of the text fields that hold HTML. */
+  html: string[];
+}
+
+/** What a collection follows. Servers and workers read it from the store, so it holds no secret. */
+export interface SyncSource {
+  cluster: ClusterAddress;
+  /** As it was typed: an index, an alias, a data stream, a pattern or a list of those. */
+  index: string;
+  query?: Query;
+  fields: FieldChoice;
+  /** The paths of the mapping's `nested` objects, whose fields a query reaches only through them. */
+  nested: string[];
+  isPublic: boolean;
+}
+
+export async function readSource(collection: CollectionStore): Promise<SyncSource | undefined> {
+  const stored = await getJson<{ format: number; source: SyncSource }>(collection.values, KEY);
+  if (stored && stored.format > FORMAT) {
+    const message = `A newer docqac synced "${collection.name}" (format ${stored.format}). Upgrade this one.`;
+    throw new DocqacError('newer_format', message);
+  }
+  return stored?.source;
+}
+
+export function writeSource(collection: CollectionStore, source: SyncSource): Promise<void> {
+  return setJson(collection.values, KEY, { format: FORMAT, source });
+}
+
+/** A sync that protects a collection waits longer than this before it stores a document. */
+export const SOURCE_CACHE_MS = 400;
+
+const recent = new WeakMap<CollectionStore, { untilMs: number; source: Promise<SyncSource | undefined> }>();
+
+/** `readSource` for every keystroke: at most `SOURCE_CACHE_MS` old. */
+export function recentSource(collection: CollectionStore): Promise<SyncSource | undefined> {
+  const now = performance.now();
+  let read = recent.get(collection);
+  if (!read || read.untilMs <= now) {
+    read = { untilMs: now + SOURCE_CACHE_MS, source: readSource(collection) };
+    recent.set(collection, read);
+  }
+  return read.source;
+}
+
+/** Whether the collection mirrors an index whose access rules apply to it. Cheap enough for every request. */
+export async function isProtected(collection: CollectionStore): Promise<boolean> {
+  return (await recentSource(collection))?.isPublic === false;
+}
