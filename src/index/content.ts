@@ -1,0 +1,14 @@
+import type { Document } from '../core/document.js';
+import { BlobFormat, bufferOf } from './bytes.js';
+
+/** JSON, because it carries a lone surrogate unharmed where UTF-8 does not. */
+const FORMAT = new BlobFormat('content', 1, { json: 'u8' });
+
+/** Equal documents give equal bytes, whatever the order of their fields. */
+export function encodeContent({ id, title, url, summary, pages, text }: Document): Uint8Array {
+  return FORMAT.encode({ json: Buffer.from(JSON.stringify({ id, title, url, summary, pages, text })) });
+}
+
+export function decodeContent(bytes: Uint8Array): Document {
+  return JSON.parse(bufferOf(FORMAT.decode(bytes).json).toString());
+}

@@ -1,0 +1,18 @@
+import { normalise } from '../text/normalise.js';
+import { stemOf } from '../text/stems.js';
+import { isStopWord } from '../text/stop-words.js';
+import { wordsOf } from '../text/words.js';
+
+const PLAIN = /^[a-z0-9]+$/;
+/** Not at a decimal point: `3.11` is one name. */
+const SEPARATOR = /[ _\\$@]+|::|(?<!\d)\.|\.(?!\d)|^[-#]+/;
+
+/** What BM25 files a normalised word under: the stem of each part that is no stop word. `os.path` has two parts. */
+export function termsOfWord(key: string, language: string): string[] {
+  const parts = PLAIN.test(key) ? [key] : key.split(SEPARATOR);
+  return parts.filter((part) => part !== '' && !isStopWord(part, language)).map((part) => stemOf(part, language));
+}
+
+export function termsOf(text: string, language: string): string[] {
+  return wordsOf(text).flatMap((word) => termsOfWord(normalise(word.text), language));
+}
