@@ -8,6 +8,8 @@ export const LIMITS = {
   passages: 100,
   matches: 10_000,
   listPage: 500,
+  blockedTerms: 10_000,
+  userLength: 256,
   idBytes: 512,
   titleLength: 1000,
   urlLength: 4096,

@@ -3,7 +3,8 @@ import type { Failure } from './errors.js';
 export type Stage = 'lexical' | 'semantic';
 
 /** `content` is the users' data: the document's text, title, URL, summary and pages. The rest is rebuilt from it. */
-export type BlobName = 'content' | 'trie' | 'chunks' | 'bm25' | 'keyphrases' | 'vectors' | 'hnsw' | 'summary';
+export type BlobName =
+  'content' | 'trie' | 'concordance' | 'chunks' | 'bm25' | 'keyphrases' | 'vectors' | 'hnsw' | 'summary';
 
 export type Blobs = Partial<Record<BlobName, Uint8Array>>;
 
