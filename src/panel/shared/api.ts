@@ -1,0 +1,80 @@
+import type { Failure } from '../../core/errors.js';
+import type { ErrorResponse } from '../../core/wire.js';
+
+/** A key or token, or a whole `Authorization` value such as `ApiKey …`; or a function that gives one. */
+export type Token = string | (() => string | undefined | Promise<string | undefined>);
+
+export type Parameters = Record<string, string | number | undefined>;
+
+export class RequestError extends Error {
+  constructor(
+    readonly code: Failure['code'],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The failure in a refusal's body. A proxy in between may answer in a shape of its own. */
+export function refusalOf(status: number | undefined, body: unknown): RequestError {
+  const error = (body as Partial<ErrorResponse> | undefined)?.error;
+  if (error?.code) return new RequestError(error.code, error.message);
+  if (status === 401 || status === 403) return new RequestError('unauthorised', 'Sign in, then try again.');
+  return new RequestError('unavailable', 'The server cannot be reached. Try again in a moment.');
+}
+
+export function codeOf(error: unknown): Failure['code'] {
+  return error instanceof RequestError ? error.code : 'unavailable';
+}
+
+export function queryString(parameters: Parameters): string {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
+  return String(new URLSearchParams(given as string[][]));
+}
+
+/** docqac's HTTP interface for one collection. */
+export class Api {
+  readonly #base: string;
+  readonly #token?: Token;
+  #fetchedToken?: Promise<string | undefined>;
+
+  constructor(endpoint: string, collection: string, token?: Token) {
+    this.#base = `${endpoint.replace(/\/$/, '')}/v1/${encodeURIComponent(collection)}/`;
+    this.#token = token;
+  }
+
+  get<Body>(path: string, parameters: Parameters, signal?: AbortSignal): Promise<Body> {
+    return this.send(`${path}?${queryString(parameters)}`, { signal });
+  }
+
+  /** A token function is asked once, and again when the server turns its token down. */
+  async send<Body>(path: string, init: RequestInit): Promise<Body> {
+    let response = await this.#fetch(path, init);
+    if (response?.status === 401 && typeof this.#token === 'function') {
+      this.#fetchedToken = undefined;
+      response = await this.#fetch(path, init);
+    }
+    if (response?.status === 204) return undefined as Body;
+    const body = await response?.json().catch(() => undefined);
+    if (response?.ok && body) return body;
+    throw refusalOf(response?.status, body);
+  }
+
+  async #fetch(path: string, init: RequestInit): Promise<Response | undefined> {
+    const headers = new Headers(init.headers);
+    const token = await this.#currentToken();
+    if (token) headers.set('authorization', /^(bearer|apikey|basic) /i.test(token) ? token : `Bearer ${token}`);
+    return fetch(this.#base + path, { ...init, headers }).catch(() => undefined);
+  }
+
+  async #currentToken(): Promise<string | undefined> {
+    if (typeof this.#token !== 'function') return this.#token;
+    this.#fetchedToken ??= Promise.resolve(this.#token());
+    try {
+      return await this.#fetchedToken;
+    } catch (error) {
+      this.#fetchedToken = undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { Mode, PassagesResponse, SuggestResponse } from '../../core/wire.js';
+import type { Api } from '../shared/api.js';
+
+/** All that the element asks of a server, for one document or one collection. */
+export interface Backend {
+  suggest(request: { q: string; mode: Mode; size: number }, signal: AbortSignal): Promise<SuggestResponse>;
+  passages(query: string, signal: AbortSignal): Promise<PassagesResponse>;
+  logSearch(query: string): Promise<unknown>;
+}
+
+const USER_KEY = 'docqac-user';
+let anonymousUser: string | undefined;
+
+/**
+ * A query is offered to others only once three users have made it, so one reader must not count as several:
+ * where the browser will not keep an id, all such readers count as one.
+ */
+function keptUserId(): string {
+  try {
+    const id = localStorage.getItem(USER_KEY) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+    localStorage.setItem(USER_KEY, id);
+    return id;
+  } catch {
+    return 'anonymous';
+  }
+}
+
+export function httpBackend(api: Api, document: string | undefined, user: string | undefined): Backend {
+  return {
+    suggest: (request, signal) => api.get('suggest', { ...request, document }, signal),
+    passages: (q, signal) => api.get('passages', { q, document }, signal),
+    logSearch(query) {
+      if (!user) anonymousUser ??= keptUserId();
+      return api.send('queries', {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ query, document, user: user || anonymousUser }),
+        // The host may navigate away as soon as it has the passages.
+        keepalive: true,
+      });
+    },
+  };
+}

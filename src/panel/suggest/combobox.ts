@@ -1,0 +1,205 @@
+import type { Failure } from '../../core/errors.js';
+import type { Mode, Passage } from '../../core/wire.js';
+import { codeOf } from '../shared/api.js';
+import type { Backend } from './backend.js';
+import { type Messages, noticeFor } from './messages.js';
+import { keepingSelected } from './rows.js';
+import type { Popup, View } from './view.js';
+
+/** What the combobox needs from the element around it. */
+export interface Host {
+  backend(): Backend;
+  messages(): Messages;
+  size(): number;
+  onSearch(query: string, passages: Passage[]): void;
+  onClear(): void;
+  onError(failure: Failure): void;
+}
+
+const INDEXING_RETRY_MS = 1000;
+/** Safari sends the Enter that ends a composition after `compositionend`, with only this code to tell. */
+const IME_KEY_CODE = 229;
+
+/** The behaviour of the search box: keys, pointers, and the requests that they cause. */
+export class Combobox {
+  readonly #view: View;
+  readonly #host: Host;
+  #popup?: Popup;
+  #selected = -1;
+  /** Without this, Tab could go on completing and never leave the box. */
+  #hasTypedSinceTab = false;
+  #suggesting = new AbortController();
+  #searching = new AbortController();
+
+  constructor(view: View, host: Host) {
+    this.#view = view;
+    this.#host = host;
+    const { input, list, popup, clearButton } = view;
+    input.addEventListener('focus', () => this.suggest());
+    input.addEventListener('click', () => this.#popup || this.suggest());
+    input.addEventListener('blur', () => this.close());
+    input.addEventListener('input', () => this.#onInput());
+    input.addEventListener('keydown', (event) => this.#onKey(event));
+    list.addEventListener('pointermove', (event) => this.#select(view.rowAt(event)));
+    list.addEventListener('pointerdown', (event) => this.#select(view.rowAt(event)));
+    list.addEventListener('mouseleave', () => this.#select(-1));
+    list.addEventListener('click', (event) => this.#search(this.#popup?.rows[view.rowAt(event)]?.text ?? ''));
+    clearButton.addEventListener('click', () => {
+      input.value = '';
+      input.focus();
+      this.#onInput();
+    });
+    for (const part of [popup, clearButton]) part.addEventListener('mousedown', (event) => event.preventDefault());
+  }
+
+  /** Shows the instant answer for the text in the box, then the guided one. */
+  async suggest(onOpen?: () => void): Promise<void> {
+    this.#suggesting.abort();
+    this.#suggesting = new AbortController();
+    const { signal } = this.#suggesting;
+    const typed = this.#view.input.value;
+    this.#select(-1);
+    try {
+      await this.#showAnswer(typed, 'instant', signal);
+      onOpen?.();
+      // The instant answer stands if the guided one fails.
+      await this.#showAnswer(typed, 'guided', signal).catch(() => {});
+    } catch (error) {
+      if (signal.aborted) return;
+      this.#showFailure(error);
+      if (codeOf(error) === 'still_indexing') setTimeout(() => signal.aborted || this.suggest(), INDEXING_RETRY_MS);
+    }
+  }
+
+  close(): void {
+    this.#suggesting.abort();
+    this.#show(undefined);
+  }
+
+  /** Closes, and drops a search that is on its way. */
+  reset(): void {
+    this.#searching.abort();
+    this.close();
+  }
+
+  async #showAnswer(typed: string, mode: Mode, signal: AbortSignal): Promise<void> {
+    const { suggestions } = await this.#host.backend().suggest({ q: typed, mode, size: this.#host.size() }, signal);
+    signal.throwIfAborted();
+    const rows = keepingSelected(this.#popup?.rows ?? [], this.#selected, suggestions);
+    this.#show({ typed, rows, notice: rows.length === 0 && typed.trim() ? 'noSuggestions' : undefined });
+  }
+
+  /** The only place where a search is logged: pausing, browsing the rows and completing with Tab log nothing. */
+  async #search(text: string): Promise<void> {
+    const query = text.trim();
+    if (!query) return;
+    this.reset();
+    this.#searching = new AbortController();
+    const { signal } = this.#searching;
+    const backend = this.#host.backend();
+    this.#view.input.value = query;
+    try {
+      const { passages } = await backend.passages(query, signal);
+      signal.throwIfAborted();
+      backend.logSearch(query).catch(() => {});
+      if (passages.length === 0) this.#show({ typed: query, rows: [], notice: 'noPassages' });
+      else this.#view.announce(this.#host.messages().announcePassages(passages.length));
+      this.#host.onSearch(query, passages);
+    } catch (error) {
+      if (!signal.aborted) this.#showFailure(error);
+    }
+  }
+
+  #onInput(): void {
+    this.#hasTypedSinceTab = this.#view.input.value.trim() !== '';
+    if (this.#view.input.value === '') this.#clear();
+    this.suggest();
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    if (event.isComposing || event.keyCode === IME_KEY_CODE || !this.#handleKey(event)) return;
+    event.preventDefault();
+    // A dialog around the element must not close on the Escape that closed the list.
+    event.stopPropagation();
+  }
+
+  /** False leaves the key to the browser. */
+  #handleKey({ key, altKey, shiftKey }: KeyboardEvent): boolean {
+    switch (key) {
+      case 'ArrowDown':
+        this.#whenOpen(() => altKey || this.#move(1));
+        return true;
+      case 'ArrowUp':
+        if (altKey) this.close();
+        else this.#whenOpen(() => this.#move(-1));
+        return true;
+      case 'Enter':
+        this.#search(this.#popup?.rows[this.#selected]?.text ?? this.#view.input.value);
+        return true;
+      case 'Tab':
+        return !shiftKey && this.#complete();
+      case 'Escape':
+        return this.#escape();
+      default:
+        if (/^(Arrow|Home|End)/.test(key)) this.#select(-1);
+        return false;
+    }
+  }
+
+  #whenOpen(action: () => void): void {
+    if (this.#popup?.rows.length) action();
+    else this.suggest(action);
+  }
+
+  /** Wraps round at both ends. */
+  #move(step: number): void {
+    const count = this.#popup?.rows.length;
+    if (!count) return;
+    const from = this.#selected < 0 && step < 0 ? count : this.#selected;
+    this.#select((from + step + count) % count);
+    this.#view.scrollTo(this.#selected);
+  }
+
+  #complete(): boolean {
+    const { input } = this.#view;
+    const isCurrent = this.#hasTypedSinceTab && this.#popup?.typed === input.value;
+    const row = this.#popup?.rows[isCurrent ? Math.max(0, this.#selected) : this.#selected];
+    if (!row || row.text === input.value) return false;
+    input.value = row.text;
+    this.#hasTypedSinceTab = false;
+    this.suggest();
+    return true;
+  }
+
+  #escape(): boolean {
+    const { input, popup } = this.#view;
+    const wasOpen = !popup.hidden;
+    this.close();
+    if (wasOpen || input.value === '') return wasOpen;
+    input.value = '';
+    this.#clear();
+    return true;
+  }
+
+  #clear(): void {
+    this.#searching.abort();
+    this.#host.onClear();
+  }
+
+  #showFailure(error: unknown): void {
+    const code = codeOf(error);
+    this.#show({ typed: '', rows: [], notice: noticeFor(code) });
+    this.#host.onError({ code, message: error instanceof Error ? error.message : String(error) });
+  }
+
+  #show(popup: Popup | undefined): void {
+    this.#popup = popup;
+    this.#view.show(popup, this.#host.messages());
+    this.#select(popup?.rows[this.#selected] ? this.#selected : -1);
+  }
+
+  #select(index: number): void {
+    this.#selected = index;
+    this.#view.select(index);
+  }
+}
