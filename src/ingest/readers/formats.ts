@@ -1,0 +1,51 @@
+import { extname } from 'node:path';
+
+/** Extensions, then media types. */
+const DOCUMENT_FORMATS = {
+  text: ['txt', 'text', 'text/plain'],
+  markdown: ['md', 'markdown', 'mdx', 'text/markdown', 'text/x-markdown'],
+  restructuredtext: ['rst', 'text/x-rst'],
+  asciidoc: ['adoc', 'asciidoc', 'text/asciidoc'],
+  html: ['html', 'htm', 'xhtml', 'text/html', 'application/xhtml+xml'],
+  email: ['eml', 'message/rfc822'],
+  pdf: ['pdf', 'application/pdf'],
+  // Known by their content, so they need no media types.
+  office: ['docx', 'docm', 'pptx', 'pptm', 'xlsx', 'xlsm', 'odt', 'ods', 'odp'],
+};
+
+const RECORD_FORMATS = { jsonl: ['jsonl', 'ndjson'], json: ['json'], csv: ['csv', 'tsv'] };
+
+export type DocumentFormat = keyof typeof DOCUMENT_FORMATS;
+export type RecordFormat = keyof typeof RECORD_FORMATS;
+
+function lookUp<Format extends string>(formats: Record<Format, string[]>, label: string): Format | undefined {
+  return (Object.keys(formats) as Format[]).find((format) => formats[format].includes(label));
+}
+
+/** In lower case and without the dot; that of the packed file for `NAME.gz`. */
+export function extensionOf(name: string): string {
+  return extname(name.toLowerCase().replace(/\.gz$/, '')).slice(1);
+}
+
+export function documentFormatOf(name: string, mediaType = ''): DocumentFormat | undefined {
+  const named = lookUp(DOCUMENT_FORMATS, extensionOf(name));
+  const declared = lookUp(DOCUMENT_FORMATS, mediaType.split(';')[0].trim().toLowerCase());
+  // Clients send text/plain for any text, so the name is the better witness.
+  return declared === 'text' ? (named ?? declared) : (declared ?? named);
+}
+
+export function recordFormatOf(name: string): RecordFormat | undefined {
+  return lookUp(RECORD_FORMATS, extensionOf(name));
+}
+
+/** Whether a file of this name is one document, holds many, or is of a type that has no reader. */
+export function kindOf(name: string): 'document' | 'records' | undefined {
+  if (recordFormatOf(name)) return 'records';
+  return documentFormatOf(name) && 'document';
+}
+
+const SIGNATURES = { gzip: '\x1f\x8b', pdf: '%PDF-', zip: 'PK\x03\x04', ole: '\xd0\xcf\x11\xe0', rtf: '{\\rtf' };
+
+export function hasSignature(bytes: Uint8Array, kind: keyof typeof SIGNATURES): boolean {
+  return [...SIGNATURES[kind]].every((character, n) => bytes[n] === character.charCodeAt(0));
+}

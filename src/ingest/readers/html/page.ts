@@ -1,0 +1,53 @@
+import type { Layout } from '../layout.js';
+import { type Element, findOutermost, parseMarkup, type Root, textIn } from '../markup.js';
+import { blocksOfNodes } from './blocks.js';
+
+const FURNITURE_ROLE = /^(navigation|banner|contentinfo|complementary|search|dialog|alertdialog|menu|menubar)$/;
+
+/** Whole class names and ids. Sections take their id from their heading, so a part of one proves nothing. */
+const FURNITURE_NAME = new RegExp(
+  '^((site|page|top|main|global|left|right|side|sphinx|doc|docs|mw)[-_]?)?' +
+    '(nav|navbar|navigation|navheader|navfooter|navbox|menu|sidebar|footer|masthead|breadcrumbs?|toc|pagination|' +
+    'editsection|skip[-_]?(link|nav)|cookie[-_]?(banner|notice|consent|bar))$',
+  'i',
+);
+
+const isMain = (element: Element): boolean => element.name === 'main' || element.attribs.role === 'main';
+const lengthOf = (node: Root | Element | Element[]): number => textIn(node).replace(/\s+/g, '').length;
+
+function isWithin(element: Element, test: (ancestor: Element) => boolean): boolean {
+  const parent = element.parent as Element | null;
+  return !!parent?.attribs && (test(parent) || isWithin(parent, test));
+}
+
+const isContent = (element: Element): boolean => isMain(element) || ['article', 'section'].includes(element.name);
+const isMostlyLinks = (element: Element): boolean => lengthOf(findOutermost(element, 'a')) > lengthOf(element) / 2;
+
+function isMarkedAsFurniture(element: Element): boolean {
+  const { name, attribs } = element;
+  if (['nav', 'dialog'].includes(name) || FURNITURE_ROLE.test(attribs.role ?? '')) return true;
+  // Inside the content these hold notes and bylines.
+  if (name === 'aside' || name === 'footer') return !isWithin(element, isContent) || isMostlyLinks(element);
+  return name === 'header' && !isWithin(element, isContent) && findOutermost(element, 'h1').length === 0;
+}
+
+function isNamedAsFurniture({ name, attribs }: Element): boolean {
+  if (name === 'section' || /^h\d$/.test(name) || /\bsection\b/.test(attribs.class ?? '')) return false;
+  return `${attribs.id ?? ''} ${attribs.class ?? ''}`.split(' ').some((label) => FURNITURE_NAME.test(label));
+}
+
+/** Reads a whole web page: its main content, without what the site puts around it. */
+export function readWebPage(html: string): Layout {
+  const root = parseMarkup(html, 'html');
+  const main = findOutermost(root, isMain).filter((element) => lengthOf(element) > 0);
+  const wrapperLength = lengthOf(main.length > 0 ? main : root) / 2;
+  // Themes also give such names to the element that wraps everything, to say that the page has a sidebar.
+  const isFurniture = (element: Element): boolean =>
+    isMarkedAsFurniture(element) ||
+    (isNamedAsFurniture(element) && (lengthOf(element) < wrapperLength || isMostlyLinks(element)));
+  const [title] = findOutermost(root, ({ name }) => name === 'title' || name === 'svg');
+  return {
+    blocks: blocksOfNodes(main.length > 0 ? main : root.children, isFurniture),
+    title: title?.name === 'title' ? textIn(title) : undefined,
+  };
+}

@@ -1,0 +1,78 @@
+import type { DocumentContent } from '../../core/document.js';
+
+export type Block = { kind: 'paragraph' | 'code'; text: string } | { kind: 'heading'; text: string; level: number };
+
+/** What every reader makes of a file. A paragraph or heading may hold line breaks, which are taken for wrapping. */
+export interface Layout {
+  blocks: Block[];
+  title?: string;
+  /** Whether `PAGE_END` marks stand in the blocks. */
+  isPaged?: boolean;
+}
+
+/** Ends a page, in a block's text or as a block of its own. A noncharacter, so no document uses it. */
+export const PAGE_END = '\ufdd0';
+
+export const paragraph = (text: string): Block => ({ kind: 'paragraph', text });
+export const code = (text: string): Block => ({ kind: 'code', text });
+export const heading = (text: string, level: number): Block => ({ kind: 'heading', text, level: Math.min(level, 6) });
+
+/** The bar keeps a phrase from running from one cell into the next. */
+export const tableRow = (cells: string[]): Block => paragraph(cells.filter((cell) => /\S/.test(cell)).join(' | '));
+
+/** Characters of the scripts that put no space between words. */
+export const UNSPACED = '[\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Thai}\\u3000-\\u303f\\uff01-\\uff60]';
+
+const UNSPACED_WRAP = new RegExp(`(?<=${UNSPACED})\\n(?=${PAGE_END}*${UNSPACED})`, 'gu');
+const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\ufffd\p{Co}]/gu;
+
+/** Puts wrapped text on one line, with single spaces. */
+export function unwrap(text: string): string {
+  return text
+    .replace(INVISIBLE, '')
+    .replace(/\s{2,}|[^\S\n ]/g, (space) => (space.includes('\n') ? '\n' : ' '))
+    .replace(UNSPACED_WRAP, '')
+    .replaceAll('\n', ' ')
+    .trim();
+}
+
+function fenced(text: string): string {
+  const body = text
+    .replace(INVISIBLE, '')
+    .replace(/^\s*\n/, '')
+    .trimEnd();
+  const longestRun = (body.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}\n${body}\n${fence}`;
+}
+
+function textOf(block: Block): string {
+  if (block.kind === 'code') return fenced(block.text);
+  const text = unwrap(block.text);
+  if (block.kind === 'heading') return `${'#'.repeat(block.level)} ${text}`;
+  // A root prompt or a comment would otherwise pass for a heading.
+  return /^(#+\s|```|~~~)/.test(text) ? fenced(text) : text;
+}
+
+const hasContent = (block: Block): boolean => /[\p{L}\p{N}]/u.test(block.text);
+
+/** Writes blocks in the notation that the rest of docqac reads: `#` headings, code fences and blank lines. */
+export function contentOf({ blocks, isPaged }: Layout): DocumentContent {
+  const marked = blocks.map((block) =>
+    hasContent(block) ? `${textOf(block)}\n\n` : PAGE_END.repeat(block.text.split(PAGE_END).length - 1),
+  );
+  const pageTexts = marked.join('').split(PAGE_END);
+  const text = pageTexts.join('').trimEnd();
+  if (!isPaged) return { text };
+  const pages = [0];
+  for (const [n, page] of pageTexts.slice(0, -2).entries()) pages.push(Math.min(pages[n] + page.length, text.length));
+  return { text, pages };
+}
+
+/** The declared title, or else the heading that the document opens with. */
+export function titleOf({ title = '', blocks }: Layout): string {
+  const opening = blocks.filter(hasContent).slice(0, 3);
+  return unwrap(
+    (title.trim() || (opening.find((block) => block.kind === 'heading')?.text ?? '')).replaceAll(PAGE_END, ''),
+  );
+}

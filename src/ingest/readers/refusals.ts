@@ -1,0 +1,32 @@
+import { DocqacError } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
+
+/** Messages leave the file unnamed: whoever reports one puts the document's id before it. */
+export function unreadable(message: string, cause?: unknown): DocqacError {
+  return new DocqacError('unreadable_file', message, { cause });
+}
+
+export function encrypted(): DocqacError {
+  return unreadable('The file is encrypted with a password. Save a copy without one.');
+}
+
+export function unsupported(what: string): DocqacError {
+  const remedy = 'Save it as PDF, DOCX, PPTX, XLSX, OpenDocument, HTML, Markdown or plain text.';
+  return new DocqacError('unsupported_format', `The file is ${what}, which cannot be read. ${remedy}`);
+}
+
+const EXCESSES = {
+  fileBytes: 'The file is larger than',
+  unpackedBytes: 'The file unpacks to more than',
+  recordBytes: 'The record is larger than',
+  textLength: 'The text is longer than',
+};
+
+export function tooLarge(limit: keyof typeof EXCESSES): DocqacError {
+  const size = limit === 'textLength' ? `${LIMITS[limit]} characters` : `${LIMITS[limit] / 2 ** 20} MB`;
+  return new DocqacError('too_large', `${EXCESSES[limit]} the limit of ${size}. Split it.`);
+}
+
+export function tooDeep(): DocqacError {
+  return new DocqacError('too_large', `The nesting is deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
+}
