@@ -12,6 +12,20 @@ export function characterLength(lead: number): number {
   return lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
 }
 
+/** Reused by every look-up: allocating would cost more than the search. */
+let sought = Buffer.alloc(1024);
+
+/** Puts the text's UTF-8 in `sought` and returns its length, or −1 if it holds a zero, as no key does. */
+function encodeSought(text: string): number {
+  if (sought.length < 3 * text.length) sought = Buffer.alloc(3 * text.length);
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    if (unit === 0 || unit >= 0x80) return text.includes('\0') ? -1 : sought.write(text);
+    sought[at] = unit;
+  }
+  return text.length;
+}
+
 /** Sorted, zero-ended UTF-8 keys, walked as a trie: a table's rows or, given `wordStarts`, the tails that those name. */
 export class SortedKeys {
   readonly root: TrieNode;
@@ -31,8 +45,8 @@ export class SortedKeys {
   }
 
   find(prefix: string): TrieNode | undefined {
-    const path = Buffer.from(prefix);
-    return path.includes(0) ? undefined : this.descend(this.root, path, 0, path.length);
+    const length = encodeSought(prefix);
+    return length < 0 ? undefined : this.descend(this.root, sought, 0, length);
   }
 
   /** The node that the bytes of `path` from `from` to `to` lead to. */

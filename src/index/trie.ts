@@ -25,8 +25,19 @@ export class Trie {
   }
 
   get(key: string): TrieEntry | undefined {
+    const row = this.rowOf(key);
+    return row < 0 ? undefined : this.entryAt(row);
+  }
+
+  /** An entry's place in key order, or −1. */
+  rowOf(key: string): number {
     const node = this.#keys.find(key);
-    return node && this.#keys.endsAt(node) ? this.#entryAt(node.first) : undefined;
+    return node && this.#keys.endsAt(node) ? node.first : -1;
+  }
+
+  /** The half-open range of the rows that start with `prefix`. */
+  rowsOf(prefix: string): { first: number; end: number } {
+    return this.#keys.find(prefix) ?? { first: 0, end: 0 };
   }
 
   /** The `k` heaviest entries that start with `prefix`, heaviest first and then in key order. */
@@ -40,7 +51,7 @@ export class Trie {
       const end = Math.min(node.end, (block + 1) * BLOCK);
       for (let row = Math.max(node.first, block * BLOCK); row < end; row++) best.offer(row, weights[row]);
     }
-    return best.rows.map((row) => this.#entryAt(row));
+    return best.rows.map((row) => this.entryAt(row));
   }
 
   /** The `k` heaviest entries in which `prefix` starts at a later word: `renew` finds "lease renewal". */
@@ -53,7 +64,7 @@ export class Trie {
       const row = wordStarts[n] >>> OFFSET_BITS;
       if (weights[row] > best.threshold && !best.rows.includes(row)) best.offer(row, weights[row]);
     }
-    return best.rows.map((row) => this.#entryAt(row));
+    return best.rows.map((row) => this.entryAt(row));
   }
 
   /** The summed weight of the entries that start with `prefix`. */
@@ -78,15 +89,23 @@ export class Trie {
 
   /** In key order. */
   *entries(): Generator<TrieEntry> {
-    for (let row = 0; row < this.size; row++) yield this.#entryAt(row);
+    for (let row = 0; row < this.size; row++) yield this.entryAt(row);
   }
 
-  #entryAt(row: number): TrieEntry {
+  entryAt(row: number): TrieEntry {
     const { offsets, weights, counts } = this.#columns;
     const both = this.#keys.bytes.toString('utf8', offsets[row], offsets[row + 1]);
     const keyEnd = both.indexOf('\0');
     const key = both.slice(0, keyEnd);
     return { key, text: both.slice(keyEnd + 1) || key, weight: weights[row], count: counts[row] };
+  }
+
+  weightAt(row: number): number {
+    return this.#columns.weights[row];
+  }
+
+  countAt(row: number): number {
+    return this.#columns.counts[row];
   }
 
   #massOf({ first, end }: TrieNode): number {

@@ -1,0 +1,44 @@
+import type { Suggestion } from '../core/wire.js';
+import { isStopWord } from '../text/stop-words.js';
+import { byRank, type Candidate, TIER } from './candidate.js';
+import { sharedFormOf } from './shared-form.js';
+
+export interface ListOptions {
+  size: number;
+  language: string;
+  isBlocked(key: string): boolean;
+}
+
+/**
+ * The one filter, for both modes. The likeliest candidates get the slots, typos only those that are left over, and of
+ * two forms of a phrase only the likelier: the other comes once the prefix rules the first out.
+ */
+export function finishList(candidates: readonly Candidate[], { size, language, isBlocked }: ListOptions): Suggestion[] {
+  const chosen: Candidate[] = [];
+  const forms: string[] = [];
+  for (const candidate of candidates.toSorted(byClaimToSlot)) {
+    if (chosen.length >= size) break;
+    const form = sharedFormOf(candidate.key, language);
+    const twin = forms.indexOf(form);
+    if (twin >= 0 && chosen[twin].tier <= candidate.tier) continue;
+    if (isFragment(candidate, language) || isBlocked(candidate.key)) continue;
+    chosen[twin < 0 ? chosen.length : twin] = candidate;
+    if (twin < 0) forms.push(form);
+  }
+  let ceiling = 1;
+  return chosen.sort(byRank).map(({ text, score, source, count, document }) => {
+    ceiling = Math.min(ceiling, Math.exp(score));
+    return document === undefined
+      ? { text, score: ceiling, source, count }
+      : { text, score: ceiling, source, count, document };
+  });
+}
+
+function byClaimToSlot(a: Candidate, b: Candidate): number {
+  return Number(a.tier === TIER.typo) - Number(b.tier === TIER.typo) || b.score - a.score;
+}
+
+/** A document's phrases and people's searches end where they should ("vitamin A"); the model's may not. */
+function isFragment({ key, source }: Candidate, language: string): boolean {
+  return source === 'model' && isStopWord(key.slice(key.lastIndexOf(' ') + 1), language);
+}

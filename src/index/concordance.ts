@@ -1,0 +1,156 @@
+import { stemOf } from '../text/stems.js';
+import { CONCORDANCE_FORMAT, FLAG, FLAG_BITS, wordsInKey } from './concordance-format.js';
+import { Trie } from './trie.js';
+
+export { buildConcordance } from './concordance-builder.js';
+export { wordsInKey };
+
+/** How one word stands to another across a document. The counts are estimates where the other is very common. */
+export interface Company {
+  /** The id of one form that was seen. */
+  word: number;
+  /** Occurrences nearby, each weighed by its closeness. */
+  near: number;
+  /** Times that it comes next in the clause, stop words aside. */
+  after: number;
+  before: number;
+}
+
+/** Bounds the work for a common word. */
+const SAMPLED_PLACES = 48;
+const INFLECTIONS_TRIED = 6;
+
+/** Every word of a document in order: it counts any text, and knows which words keep company. */
+export class Concordance {
+  readonly vocabulary: Trie;
+  /** The memory that it holds once it has been searched. */
+  readonly byteLength: number;
+  readonly #families: Uint32Array;
+  readonly #sequence: Uint32Array;
+  #postings?: { starts: Uint32Array; places: Uint32Array };
+
+  constructor(readonly bytes: Uint8Array) {
+    const { vocabulary, families, sequence } = CONCORDANCE_FORMAT.decode(bytes);
+    this.vocabulary = new Trie(vocabulary);
+    this.#families = families;
+    this.#sequence = sequence;
+    this.byteLength = bytes.length + families.byteLength + sequence.byteLength;
+  }
+
+  /** Whether every word of a normalised text occurs, in just that form. */
+  has(key: string): boolean {
+    return this.idsOf(key).every((id) => id >= 0);
+  }
+
+  /** How many times a normalised text occurs inside a clause. */
+  count(key: string): number {
+    const ids = this.idsOf(key);
+    return ids.length === 1 && ids[0] >= 0 ? this.vocabulary.countAt(ids[0]) : this.endsOf(ids).length;
+  }
+
+  /** The id of each word of a normalised text, or −1 for one that the document lacks. */
+  idsOf(key: string): number[] {
+    return wordsInKey(key).map((word) => this.vocabulary.rowOf(word));
+  }
+
+  /** A family is the words that share a stem. */
+  familyAt(id: number): number {
+    return id < 0 ? -1 : this.#families[id];
+  }
+
+  /** The family of a word, which need not itself occur, or −1. */
+  familyOf(word: string, language: string): number {
+    const id = this.vocabulary.rowOf(word);
+    if (id >= 0) return this.#families[id];
+    const stem = stemOf(word, language);
+    // A stemmer may change the last letter that it keeps: "policy" becomes "polici".
+    const forms = this.vocabulary.top(stem.length > 3 ? stem.slice(0, -1) : stem, INFLECTIONS_TRIED);
+    const form = forms.find(({ key }) => stemOf(key, language) === stem);
+    return form ? this.#families[this.vocabulary.rowOf(form.key)] : -1;
+  }
+
+  familySize(family: number): number {
+    const { starts } = this.#index();
+    return starts[family + 1] - starts[family];
+  }
+
+  /** The place after each occurrence of these words. */
+  endsOf(ids: readonly number[]): number[] {
+    if (ids.length === 0 || ids.includes(-1)) return [];
+    const counts = ids.map((id) => this.vocabulary.countAt(id));
+    const rarest = counts.indexOf(Math.min(...counts));
+    const ends: number[] = [];
+    for (const place of this.#placesOf(this.#families[ids[rarest]])) {
+      const start = place - rarest;
+      const startsHere = start >= 0 && this.#sequence[start] >>> FLAG_BITS === ids[0];
+      if (startsHere && this.continuesWith(start + 1, ids, 1)) ends.push(start + ids.length);
+    }
+    return ends;
+  }
+
+  /** Whether the clause goes on at `place` with these words, from `ids[from]` on. */
+  continuesWith(place: number, ids: readonly number[], from = 0): boolean {
+    const sequence = this.#sequence;
+    if (place + ids.length - from > sequence.length) return false;
+    for (let n = from; n < ids.length; n++) {
+      const cell = sequence[place + n - from];
+      if (cell >>> FLAG_BITS !== ids[n] || cell & FLAG.startsClause) return false;
+    }
+    return true;
+  }
+
+  /** By family, the content words with ids in `among` that stand within `reach` words of this family. */
+  companyOf(family: number, among: { first: number; end: number }, reach: number): Map<number, Company> {
+    const company = new Map<number, Company>();
+    const sequence = this.#sequence;
+    const places = this.#placesOf(family);
+    const stride = Math.ceil(places.length / SAMPLED_PLACES);
+    for (let n = 0; n < places.length; n += stride) {
+      for (let step = -1; step <= 1; step += 2) {
+        let isNext = true;
+        let closeness = stride;
+        for (let distance = 1; distance <= reach; distance++) {
+          const place = places[n] + step * distance;
+          if (place < 0 || place >= sequence.length) break;
+          const crossed = sequence[step > 0 ? place : place + 1];
+          if (crossed & FLAG.startsClause) isNext = false;
+          if (crossed & FLAG.startsSentence) closeness /= 2;
+          if (sequence[place] & FLAG.stopWord) continue;
+          const word = sequence[place] >>> FLAG_BITS;
+          if (word >= among.first && word < among.end) {
+            let seen = company.get(this.#families[word]);
+            if (!seen) {
+              seen = { word, near: 0, after: 0, before: 0 };
+              company.set(this.#families[word], seen);
+            }
+            seen.near += (4 * closeness) / (3 + distance);
+            if (isNext && step > 0) seen.after += stride;
+            if (isNext && step < 0) seen.before += stride;
+          }
+          isNext = false;
+        }
+      }
+    }
+    return company;
+  }
+
+  #placesOf(family: number): Uint32Array {
+    const { starts, places } = this.#index();
+    return places.subarray(starts[family], starts[family + 1]);
+  }
+
+  /** Each family's places, by a counting sort. Storing them would triple the blob. */
+  #index(): { starts: Uint32Array; places: Uint32Array } {
+    if (this.#postings) return this.#postings;
+    const [families, sequence] = [this.#families, this.#sequence];
+    const starts = new Uint32Array(families.length + 1);
+    for (let id = 0; id < families.length; id++) starts[families[id]] += this.vocabulary.countAt(id);
+    for (let id = 0; id < families.length; id++) starts[id + 1] += starts[id];
+    const places = new Uint32Array(sequence.length);
+    for (let place = sequence.length - 1; place >= 0; place--) {
+      places[--starts[families[sequence[place] >>> FLAG_BITS]]] = place;
+    }
+    this.#postings = { starts, places };
+    return this.#postings;
+  }
+}
