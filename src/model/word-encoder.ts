@@ -42,7 +42,9 @@ export class WordEncoder {
     let tokens = this.#words.get(word);
     if (!tokens) {
       const unknown = this.specialToken('<unk>', '[UNK]');
-      const { ids } = this.#tokenizer.encode(` ${word}`, { add_special_tokens: false });
+      const { ids }: { ids: (number | undefined)[] } = this.#tokenizer.encode(` ${word}`, {
+        add_special_tokens: false,
+      });
       tokens = ids.map((id) => (id === undefined || this.#specialIds.has(id) ? unknown : id));
       // A matched word is a view that would keep its whole document alive.
       this.#words.set(structuredClone(word), tokens);
