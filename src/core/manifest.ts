@@ -30,10 +30,14 @@ export interface IndexOrigin {
   indexUuid: string;
   id: string;
   routing?: string;
-  /** Changes whenever the row does. */
+  /** Another row has the same `_id`, so the `_id` alone does not say which is meant. */
+  isIdShared?: true;
+  /** Changes whenever the row does, or the choice of fields. */
   version: string;
   /** The source fields that gave text. A caller must be able to read them all. */
   fields: string[];
+  /** The hash of those fields' values. */
+  digest: string;
 }
 
 export interface FileOrigin {

@@ -10,3 +10,69 @@ export interface ClusterAddress {
   /** PEM. */
   ca?: string;
 }
+
+export interface Patience {
+  timeoutMs: number;
+  retries: number;
+}
+
+export interface Hit {
+  _index: string;
+  _id: string;
+  _routing?: string;
+  _primary_term?: number;
+  _seq_no?: number;
+  _version?: number;
+  _source?: Record<string, unknown>;
+  matched_queries?: string[];
+}
+
+export interface SearchAnswer {
+  _scroll_id?: string;
+  timed_out: boolean;
+  _shards: { total: number; successful: number; failed: number };
+  hits: { total?: { value: number }; hits: Hit[] };
+}
+
+export interface FieldMapping {
+  type?: string;
+  properties?: Record<string, FieldMapping>;
+}
+
+export interface IndexState {
+  mappings?: FieldMapping;
+  settings?: { index?: { uuid?: string; verified_before_close?: string } };
+}
+
+export interface SearchCall {
+  index: string;
+  body: Record<string, unknown>;
+  scroll?: string;
+  ignore_unavailable?: boolean;
+  allow_partial_search_results: false;
+}
+
+export interface CallOptions {
+  headers: { authorization?: string };
+}
+
+/** All that docqac asks of a cluster. Each call carries its own credential, and throws its client's errors. */
+export interface Driver {
+  /** Open and closed ones, by name. */
+  indices(target: string, options: CallOptions): Promise<Record<string, IndexState>>;
+  search(call: SearchCall, options: CallOptions): Promise<SearchAnswer>;
+  scroll(id: string, keepAlive: string, options: CallOptions): Promise<SearchAnswer>;
+  clearScroll(id: string, options: CallOptions): Promise<unknown>;
+  /** Undefined where the cluster took the caller for its anonymous user. */
+  userName(options: CallOptions): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
+/** What the errors of both clients have in common. There is no status where no answer came. */
+export interface ClientError extends Error {
+  meta?: {
+    statusCode?: number | null;
+    headers?: Record<string, unknown> | null;
+    body?: { error?: string | { reason?: string; root_cause?: { reason?: string }[] } };
+  };
+}

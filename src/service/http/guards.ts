@@ -106,6 +106,7 @@ export function addGuards(app: FastifyInstance, { settings, store }: { settings:
     }
   }
 
+  app.addHook('onClose', () => gate.close());
   app.decorateRequest('caller');
   app.decorateRequest('credential');
   if (settings.allowOrigins.length > 0) {

@@ -1,0 +1,180 @@
+import { DocqacError, type ErrorCode } from '../../core/errors.js';
+import type { Connection } from './connection.js';
+import type {
+  CallOptions,
+  ClientError,
+  ClusterAddress,
+  Driver,
+  FieldMapping,
+  Hit,
+  Patience,
+  SearchAnswer,
+} from './driver.js';
+
+export interface Index {
+  name: string;
+  /** A recreated index has a new one. */
+  uuid: string;
+  isClosed: boolean;
+  mapping?: FieldMapping;
+}
+
+export interface Page {
+  hits: Hit[];
+  /** Exact only in a scan, or where the search asked to track it. */
+  total: number;
+}
+
+const SCROLL_KEEP_ALIVE = '2m';
+const CODE_BY_STATUS: Record<number, ErrorCode> = {
+  400: 'invalid_input',
+  401: 'unauthorised',
+  403: 'forbidden',
+  404: 'not_found',
+};
+const REMEDIES: Partial<Record<ErrorCode, string>> = {
+  invalid_input: 'Correct the query or the index name.',
+  unauthorised: 'Give --elasticsearch with --elasticsearch-api-key, or with --elasticsearch-username and a password.',
+  forbidden: 'The credential needs the read and view_index_metadata privileges on the index.',
+  not_found: 'Check the name of the index.',
+  unavailable: 'Check the URL, that the cluster is up, and --elasticsearch-ca if it has its own authority.',
+};
+
+/** The client's own error is not kept as the cause: it holds the request's headers. */
+function explain(error: ClientError, url: string): DocqacError {
+  const status = error.meta?.statusCode;
+  const refusal = error.meta?.body?.error;
+  const reason = typeof refusal === 'string' ? refusal : (refusal?.root_cause?.[0]?.reason ?? refusal?.reason);
+  const code = CODE_BY_STATUS[status ?? 0] ?? 'unavailable';
+  const cause = status ? `answered ${status}${reason ? `: ${reason}` : ''}` : `gave no answer: ${error.message}`;
+  return new DocqacError(code, `The cluster at ${url} ${cause}. ${REMEDIES[code]}`);
+}
+
+async function openDriver(address: ClusterAddress, patience: Patience): Promise<Driver> {
+  const adapter =
+    address.product === 'opensearch'
+      ? await import('./opensearch-driver.js')
+      : await import('./elasticsearch-driver.js');
+  return adapter.openDriver(address, patience);
+}
+
+const optionsOf = (authorization: string | undefined): CallOptions => ({
+  headers: authorization === undefined ? {} : { authorization },
+});
+
+/** An Elasticsearch or OpenSearch cluster as one credential sees it. A partial answer is always an error. */
+export class Cluster {
+  private constructor(
+    readonly address: ClusterAddress,
+    private readonly driver: Driver,
+    private readonly authorization: string | undefined,
+  ) {}
+
+  static async open(address: ClusterAddress, patience: Patience, authorization?: string): Promise<Cluster> {
+    return new Cluster(address, await openDriver(address, patience), authorization);
+  }
+
+  /**
+   * Opens a cluster whose product is not yet known. Elasticsearch names itself in a header of its answers, and the
+   * question is about the index because `GET /` needs a cluster privilege.
+   */
+  static async discover({ url, ca, authorization }: Connection, target: string, patience: Patience): Promise<Cluster> {
+    const cluster = await Cluster.open({ url, ca, product: 'elasticsearch' }, patience, authorization);
+    try {
+      await cluster.driver.indices(target, optionsOf(authorization));
+      return cluster;
+    } catch (error) {
+      await cluster.close();
+      const { statusCode, headers } = (error as ClientError).meta ?? {};
+      if (!statusCode || headers?.['x-elastic-product']) throw explain(error as ClientError, url);
+      return Cluster.open({ url, ca, product: 'opensearch' }, patience, authorization);
+    }
+  }
+
+  /** The same connections with another credential, or with none. */
+  as(authorization: string | undefined): Cluster {
+    return new Cluster(this.address, this.driver, authorization);
+  }
+
+  /** The indices behind a name, an alias or a pattern, in order of name. There is at least one. */
+  async indices(target: string): Promise<Index[]> {
+    const states = await this.#call((options) => this.driver.indices(target, options));
+    const indices = Object.entries(typeof states === 'object' ? states : {}).flatMap(([name, state]) => {
+      const { uuid, verified_before_close: closed } = state?.settings?.index ?? {};
+      return uuid ? [{ name, uuid, isClosed: closed === 'true', mapping: state.mappings }] : [];
+    });
+    if (indices.length > 0) return indices.sort((a, b) => (a.name < b.name ? -1 : 1));
+    throw new DocqacError(
+      'not_found',
+      `No index at ${this.address.url} matches "${target}". Check the name and the URL.`,
+    );
+  }
+
+  /** Indices that are closed, missing or not the credential's to read are passed over. */
+  async search(index: string, body: Record<string, unknown>): Promise<Page> {
+    const call = { index, body, ignore_unavailable: true, allow_partial_search_results: false } as const;
+    return this.#pageOf(await this.#call((options) => this.driver.search(call, options)));
+  }
+
+  /** Every hit of one snapshot, page by page. If it ends without throwing, none was missed. */
+  async *scan(index: string, body: Record<string, unknown>): AsyncGenerator<Page> {
+    const call = {
+      index,
+      body: { ...body, sort: ['_doc'] },
+      scroll: SCROLL_KEEP_ALIVE,
+      allow_partial_search_results: false,
+    } as const;
+    let answer = await this.#call((options) => this.driver.search(call, options));
+    try {
+      const { total } = this.#pageOf(answer);
+      for (let seen = 0; ; ) {
+        const { hits } = this.#pageOf(answer);
+        seen += hits.length;
+        // A scroll whose answer was lost and asked for again has moved on by a page.
+        if (hits.length === 0 && seen < total) throw this.#incomplete(`gave ${seen} of ${total} rows`);
+        yield { hits, total };
+        if (seen >= total) return;
+        const id = answer._scroll_id as string;
+        answer = await this.#call((options) => this.driver.scroll(id, SCROLL_KEEP_ALIVE, options));
+      }
+    } finally {
+      // The cluster drops a scroll by itself when its time is up.
+      if (answer._scroll_id)
+        await this.driver.clearScroll(answer._scroll_id, optionsOf(this.authorization)).catch(() => {});
+    }
+  }
+
+  /** Whom the cluster takes the credential for. Undefined where it has no security, or does not say. */
+  userName(): Promise<string | undefined> {
+    return this.#call((options) =>
+      this.driver.userName(options).catch((error: ClientError) => {
+        if ([400, 403, 404, 405, 410].includes(error.meta?.statusCode ?? 0)) return undefined;
+        throw error;
+      }),
+    );
+  }
+
+  close(): Promise<void> {
+    return this.driver.close();
+  }
+
+  async #call<Result>(call: (options: CallOptions) => Promise<Result>): Promise<Result> {
+    try {
+      return await call(optionsOf(this.authorization));
+    } catch (error) {
+      throw explain(error as ClientError, this.address.url);
+    }
+  }
+
+  #pageOf({ timed_out: timedOut, _shards: shards, hits }: SearchAnswer): Page {
+    if (timedOut) throw this.#incomplete('timed out');
+    if (shards.failed > 0 || shards.successful < shards.total) {
+      throw this.#incomplete(`answered from ${shards.successful} of ${shards.total} shards`);
+    }
+    return { hits: hits.hits, total: hits.total?.value ?? hits.hits.length };
+  }
+
+  #incomplete(cause: string): DocqacError {
+    return new DocqacError('unavailable', `The cluster at ${this.address.url} ${cause}. Try again once it is healthy.`);
+  }
+}

@@ -1,0 +1,22 @@
+import { Client, type estypes } from '@elastic/elasticsearch';
+import type { ClusterAddress, Driver, IndexState, Patience, SearchAnswer } from './driver.js';
+
+export function openDriver({ url, ca }: ClusterAddress, { timeoutMs, retries }: Patience): Driver {
+  const client = new Client({ node: url, tls: { ca }, requestTimeout: timeoutMs, maxRetries: retries });
+  return {
+    indices: async (index, options) =>
+      (await client.indices.get({ index, expand_wildcards: ['open', 'closed'] }, options)) as Record<
+        string,
+        IndexState
+      >,
+    search: async ({ body, ...call }, options) =>
+      (await client.search({ ...call, ...(body as estypes.SearchRequest) }, options)) as SearchAnswer,
+    scroll: async (id, scroll, options) => (await client.scroll({ scroll_id: id, scroll }, options)) as SearchAnswer,
+    clearScroll: (id, options) => client.clearScroll({ scroll_id: id }, options),
+    async userName(options) {
+      const user = await client.security.authenticate({}, options);
+      return user.authentication_type === 'anonymous' ? undefined : user.username;
+    },
+    close: () => client.close(),
+  };
+}
