@@ -15,8 +15,11 @@ export function onnxRuntime(): Runtime {
 }
 
 /** One thread for each session: cores are used by processes, and a second thread is slower whenever its core is busy. */
-export function openSession(graph: string, options: InferenceSession.SessionOptions = {}): Promise<InferenceSession> {
-  return onnxRuntime().InferenceSession.create(graph, {
+export function openSession(
+  graph: string | Uint8Array,
+  options: InferenceSession.SessionOptions = {},
+): Promise<InferenceSession> {
+  return onnxRuntime().InferenceSession.create(graph as string, {
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
     // Input shapes seldom repeat, so a memory plan kept for each would only grow.

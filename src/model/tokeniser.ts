@@ -18,12 +18,15 @@ function textOfBytes(token: string): string {
 export class Tokeniser {
   /** The text of each token, with a leading space where it starts a word. Empty for special tokens. */
   readonly pieces: readonly string[];
+  /** All that the decoder predicts: the end, and the tokens that a normalised query can hold, in the order of their pieces. */
+  readonly keyTokens: readonly number[];
+  /** Each token's place in `keyTokens`, or -1. */
+  readonly columnOf: Int32Array;
   /** The decoder's first input. */
   readonly start: number;
   readonly end: number;
   readonly #words: WordEncoder;
   readonly #opening: number[];
-  readonly #isKeyToken: Uint8Array;
   #characterTokens?: Map<string, number>;
 
   constructor(words: WordEncoder) {
@@ -37,12 +40,11 @@ export class Tokeniser {
       if (words.special.has(token)) return '';
       return isByteLevel ? textOfBytes(token) : token.replaceAll('▁', ' ');
     });
-    this.#isKeyToken = Uint8Array.from(this.pieces, (piece, id) => Number(id === this.end || canBeInKey(piece)));
-  }
-
-  /** The tokens that a normalised query can hold, and the end: all that the decoder ever predicts. */
-  get keyTokens(): number[] {
-    return [...this.#isKeyToken.keys()].filter((id) => this.#isKeyToken[id]);
+    this.keyTokens = [...this.pieces.keys()]
+      .filter((token) => token === this.end || canBeInKey(this.pieces[token]))
+      .sort((a, b) => Number(this.pieces[a] > this.pieces[b]) - Number(this.pieces[a] < this.pieces[b]));
+    this.columnOf = new Int32Array(this.pieces.length).fill(-1);
+    for (const [column, token] of this.keyTokens.entries()) this.columnOf[token] = column;
   }
 
   encode(text: string, limit?: number): number[] {
@@ -62,7 +64,7 @@ export class Tokeniser {
   /** The tokens of a normalised query, without start and end. Undefined if the vocabulary cannot spell it. */
   query(key: string): number[] | undefined {
     const tokens = this.encode(key);
-    return tokens.every((token) => this.#isKeyToken[token]) ? tokens : undefined;
+    return tokens.every((token) => this.columnOf[token] >= 0) ? tokens : undefined;
   }
 
   /** Like `query`, with a token for each character and for the space before each word. */

@@ -1,0 +1,122 @@
+import type { InferenceSession, Tensor } from 'onnxruntime-node';
+import { EMBEDDINGS } from './backbone.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { Graphs } from './graph-cache.js';
+import { relationOf, UNSEEN } from './graph-inputs.js';
+import { onnxRuntime, openSession } from './runtime.js';
+import type { Evaluation, Pass, TokenNode } from './token-tree.js';
+
+type Feeds = Record<string, Tensor>;
+
+/** The keys and values of one encoded text, for every layer and head of the decoder. */
+export type Encoding = Float32Array;
+
+function tensor(values: Float32Array | Int32Array, shape: number[]): Tensor {
+  return new (onnxRuntime().Tensor)(values as Float32Array, shape);
+}
+
+/** The evaluated ancestors of a pass's nodes. */
+function pastOf(nodes: TokenNode[]): TokenNode[] {
+  const past = new Set<TokenNode>();
+  for (const node of nodes) {
+    for (let above = node.parent; above?.evaluation && !past.has(above); above = above.parent) past.add(above);
+  }
+  return [...past];
+}
+
+/** Each node sees itself and its ancestors. */
+function ancestry(nodes: TokenNode[], keys: TokenNode[]): Int32Array {
+  const placeOf = new Map(keys.map((key, place) => [key, place]));
+  const relations = new Int32Array(nodes.length * keys.length).fill(UNSEEN);
+  for (const [row, node] of nodes.entries()) {
+    for (let seen: TokenNode | undefined = node; seen; seen = seen.parent) {
+      relations[row * keys.length + (placeOf.get(seen) as number)] = relationOf(seen.depth - node.depth);
+    }
+  }
+  return relations;
+}
+
+/** An encoder and a decoder in ONNX Runtime. */
+export class LanguageModel {
+  readonly #encoder: InferenceSession;
+  readonly #decoder: InferenceSession;
+  /** How many runs of head-sized vectors an encoding has: one for each layer, keys or values, and head. */
+  readonly #planes: number;
+
+  static async open(checkpoint: Checkpoint, graphs: Graphs): Promise<LanguageModel> {
+    return new LanguageModel(checkpoint, await openSession(graphs.encoder), await openSession(graphs.decoder));
+  }
+
+  private constructor(
+    readonly checkpoint: Checkpoint,
+    encoder: InferenceSession,
+    decoder: InferenceSession,
+  ) {
+    this.#encoder = encoder;
+    this.#decoder = decoder;
+    this.#planes = 2 * checkpoint.backbone.layers.decoder * checkpoint.backbone.heads;
+  }
+
+  async encode(tokens: number[]): Promise<Encoding> {
+    const { length } = tokens;
+    const relations = new Int32Array(length * length);
+    for (let row = 0; row < length; row++) {
+      for (let column = 0; column < length; column++) relations[row * length + column] = relationOf(column - row);
+    }
+    const { context } = await this.#encoder.run(this.#feeds(tokens, [...tokens.keys()], relations));
+    return context.data as Float32Array;
+  }
+
+  /** The decoder under a context: texts that were encoded apart, and are attended to as one. */
+  conditionOn(encodings: Encoding[]): Pass {
+    const { heads, headSize, layers } = this.checkpoint.backbone;
+    const joined = encodings.length === 1 ? encodings[0] : this.#join(encodings);
+    const size = joined.length / (2 * layers.decoder);
+    const context: Feeds = {};
+    for (let n = 0; n < 2 * layers.decoder; n++) {
+      const shape = [1, heads, size / heads / headSize, headSize];
+      context[`context${n}`] = tensor(joined.subarray(n * size, (n + 1) * size), shape);
+    }
+    return (nodes) => this.#decode(context, nodes);
+  }
+
+  #join(encodings: Encoding[]): Encoding {
+    const joined = new Float32Array(encodings.reduce((sum, { length }) => sum + length, 0));
+    for (let plane = 0, at = 0; plane < this.#planes; plane++) {
+      for (const encoding of encodings) {
+        const size = encoding.length / this.#planes;
+        joined.set(encoding.subarray(plane * size, (plane + 1) * size), at);
+        at += size;
+      }
+    }
+    return joined;
+  }
+
+  async #decode(context: Feeds, nodes: TokenNode[]): Promise<Evaluation[]> {
+    const stateSize = this.#planes * this.checkpoint.backbone.headSize;
+    const past = pastOf(nodes);
+    const pastStates = new Float32Array(past.length * stateSize);
+    for (const [n, { evaluation }] of past.entries()) pastStates.set((evaluation as Evaluation).state, n * stateSize);
+    const [tokens, positions] = [nodes.map(({ token }) => token), nodes.map(({ depth }) => depth)];
+    const { costs, states } = await this.#decoder.run({
+      ...context,
+      ...this.#feeds(tokens, positions, ancestry(nodes, [...past, ...nodes])),
+      past: tensor(pastStates, [1, past.length, stateSize]),
+    });
+    const columns = costs.dims[2];
+    return nodes.map((_, n) => ({
+      costs: (costs.data as Uint16Array).subarray(n * columns, (n + 1) * columns),
+      state: (states.data as Float32Array).subarray(n * stateSize, (n + 1) * stateSize),
+    }));
+  }
+
+  /** Embeddings are read from the checkpoint as they are needed: the table is larger than either graph. */
+  #feeds(tokens: number[], positions: number[], relations: Int32Array): Feeds {
+    const { rows, columns, values } = this.checkpoint.weights.rows(EMBEDDINGS, tokens);
+    return {
+      embeddings: tensor(values, [1, rows, columns]),
+      positions: tensor(Int32Array.from(positions), [1, rows]),
+      relations: tensor(relations, [rows, relations.length / rows]),
+    };
+  }
+}
