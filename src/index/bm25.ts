@@ -63,7 +63,7 @@ export class Bm25 {
   }
 
   /** The score of every chunk that holds one of the terms. A repeated term counts once. */
-  scores(terms: readonly string[]): Map<number, number> {
+  scores(terms: Iterable<string>): Map<number, number> {
     const scores = new Map<number, number>();
     for (const term of new Set(terms)) {
       for (const [chunk, weight] of this.weightsOf(term)) scores.set(chunk, (scores.get(chunk) ?? 0) + weight);
@@ -72,7 +72,7 @@ export class Bm25 {
   }
 
   /** The best chunks, best first. */
-  search(terms: readonly string[], count: number): number[] {
+  search(terms: Iterable<string>, count: number): number[] {
     const best = new BestRows(count);
     for (const [chunk, score] of this.scores(terms)) best.offer(chunk, score);
     return best.rows;

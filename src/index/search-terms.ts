@@ -1,3 +1,4 @@
+import type { Span } from '../core/document.js';
 import { normalise } from '../text/normalise.js';
 import { stemOf } from '../text/stems.js';
 import { isStopWord } from '../text/stop-words.js';
@@ -15,4 +16,11 @@ export function termsOfWord(key: string, language: string): string[] {
 
 export function termsOf(text: string, language: string): string[] {
   return wordsOf(text).flatMap((word) => termsOfWord(normalise(word.text), language));
+}
+
+/** Where a text has any of the terms, in whatever form. */
+export function wordsWithTerms(text: string, terms: ReadonlySet<string>, language: string): Span[] {
+  return wordsOf(text)
+    .filter((word) => termsOfWord(normalise(word.text), language).some((term) => terms.has(term)))
+    .map(({ start, end }) => [start, end]);
 }

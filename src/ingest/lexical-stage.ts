@@ -3,6 +3,7 @@ import type { Blobs, Description, Topic } from '../core/manifest.js';
 import { buildTrie, Trie } from '../index/trie.js';
 import { type Tokens, tokenise } from '../text/tokens.js';
 import { rankPhrases } from './phrases/rank-phrases.js';
+import { compileRetrieval } from './retrieval-blobs.js';
 
 /** Stored in each manifest. Change it whenever the same text would get another trie. */
 export const RANKER_NAME = 'phrase-ranker-1';
@@ -23,7 +24,7 @@ export function compileLexical(document: Document): { description: Description; 
       words: tokens.length,
       topics,
     },
-    blobs: { trie },
+    blobs: { trie, ...compileRetrieval(tokens) },
   };
 }
 

@@ -1,0 +1,58 @@
+import type { Span } from '../core/document.js';
+import type { Spans } from '../index/chunks.js';
+
+/** How far to look around an occurrence, in characters. */
+const REACH = 160;
+/** A longer line is prose, not a heading or an entry in a list. */
+const SHORT_LINE = 90;
+
+const NUMBERING = /^[\s#*\-•\d.)(§]*/;
+const LEADER_TO_PAGE = /(?:\. ?){5}|…{2}|\t\d{1,4}$/;
+const PAGE_AT_END = /[\p{L})],? +\d{1,4}$/u;
+const LIST_ENTRY = /^\s*(?:\d+(?:\.\d+)+\.?|\d+\.|[-*•])\s/;
+const NAMED_BEFORE =
+  /(?:\b(?:called|termed|known as|the term|referred to as|define[sd]?) (?:an? |the )?\W{0,3}|\((?:the |an? )?\W{0,2}["“]\W{0,2})$/i;
+const DEFINED_AFTER =
+  /^\W{0,4}(?:(?:shall )?means?|refers to|(?:is|are) (?:defined|an?|the)|bezeichnet|désigne|とは|是指)(?![a-z])/i;
+const OPENS_SENTENCE = /(?:^|[.!?。]\s*)\W{0,4}(?:(?:an?|the) )?$/i;
+
+/** From 0 to 1. */
+const WORTH = {
+  listed: 0,
+  code: 0.15,
+  mention: 0.2,
+  subject: 0.3,
+  label: 0.45,
+  definition: 0.7,
+  /** A heading that only holds the query, and the most that is added as the query fills it. */
+  heading: 0.5,
+  headingShare: 0.45,
+};
+
+/** The rest of the occurrence's line on each side, and the start of the next line that has text. */
+function surroundings(text: string, [start, end]: Span): { before: string; after: string; nextLine: string } {
+  const before = text.slice(Math.max(0, start - REACH), start);
+  const [after, nextLine = ''] = text.slice(end, end + 2 * REACH).split(/\s*\n\s*/, 2);
+  return { before: before.slice(before.lastIndexOf('\n') + 1), after, nextLine };
+}
+
+/** How surely an occurrence is the place that explains its phrase, rather than a mention or a line of the contents. */
+export function worthOfPlace(text: string, { headings, code }: Record<'headings' | 'code', Spans>, span: Span): number {
+  const { before, after, nextLine } = surroundings(text, span);
+  const length = span[1] - span[0];
+  const isShortLine = before.length + length + after.length <= SHORT_LINE;
+  if (LEADER_TO_PAGE.test(after.slice(0, REACH))) return WORTH.listed;
+  if (isShortLine && PAGE_AT_END.test(text[span[1] - 1] + after) && PAGE_AT_END.test(nextLine)) return WORTH.listed;
+
+  const lead = before.replace(NUMBERING, '');
+  const share = length / (lead.length + length + after.length);
+  if (headings.around(span[0])) return WORTH.heading + WORTH.headingShare * share;
+  if (code.around(span[0])) return WORTH.code;
+  if (isShortLine && LIST_ENTRY.test(before) && LIST_ENTRY.test(nextLine)) return WORTH.listed;
+
+  const opensSentence = OPENS_SENTENCE.test(lead);
+  if (NAMED_BEFORE.test(before) || (opensSentence && DEFINED_AFTER.test(after))) return WORTH.definition;
+  // An unmarked heading, a run-in one ("4.2 Notices. All notices…") or a signature.
+  if (/^\W{0,3}$/.test(lead) && /^\W{0,2}(?:$|[.:(])/.test(after)) return WORTH.label;
+  return opensSentence ? WORTH.subject : WORTH.mention;
+}

@@ -1,0 +1,84 @@
+import { BestRows } from '../index/best-rows.js';
+import { termsOf, wordsWithTerms } from '../index/search-terms.js';
+import { dot } from '../index/vectors.js';
+import type { Embedder } from '../model/embedder.js';
+import { CHUNKS_IN_PROMPT, type PromptSettings } from './prompts.js';
+import type { Source } from './sources.js';
+
+const RELATED_DOCUMENTS = 10;
+/** A chunk is longer than its budget, so it is read from this many characters before the query's last word. */
+const LEAD = 36;
+
+interface Found {
+  source: Source;
+  chunk: number;
+}
+
+export interface Retrieval {
+  method: PromptSettings['retrieval'];
+  query: string;
+  document: Source;
+  /** Candidates, in any order. */
+  related: readonly Source[];
+  embedder: Embedder;
+}
+
+async function sparse(source: Source, query: string): Promise<Found[]> {
+  const chunks = (await source.bm25()).search(termsOf(query, source.language), CHUNKS_IN_PROMPT);
+  return chunks.map((chunk) => ({ source, chunk }));
+}
+
+async function dense(source: Source, embedding: Float32Array, count: number): Promise<Found[]> {
+  return (await source.neighbours()).nearest(embedding, count).map((chunk) => ({ source, chunk }));
+}
+
+/** The nearest chunk in the documents that are most like the open one. They are scanned: opening a graph costs more. */
+async function nearestRelated({ document, related, embedder }: Retrieval, embedding: Float32Array): Promise<Found[]> {
+  const { centroid } = await document.vectors();
+  const sources = related.filter((source) => source.isEmbeddedBy(embedder.name));
+  const vectors = await Promise.all(sources.map((source) => source.vectors()));
+  const similar = new BestRows(RELATED_DOCUMENTS);
+  for (const [n, other] of vectors.entries()) similar.offer(n, dot(centroid, other.centroid));
+  return similar.rows
+    .flatMap((n) =>
+      vectors[n]
+        .nearest(embedding, 1)
+        .map((chunk) => ({ source: sources[n], chunk, cosine: vectors[n].cosine(chunk, embedding) })),
+    )
+    .sort((a, b) => b.cosine - a.cosine)
+    .slice(0, 1);
+}
+
+async function find(retrieval: Retrieval): Promise<Found[]> {
+  const { method, query, document, embedder } = retrieval;
+  if (method === 'none') return [];
+  // Until the semantic stage is published, BM25 stands in for the vectors.
+  if (method === 'sparse' || !document.isEmbeddedBy(embedder.name)) return sparse(document, query);
+  const embedding = await embedder.embed([query]);
+  if (method === 'dense') return dense(document, embedding, CHUNKS_IN_PROMPT);
+  const [nearest, related, byWords] = await Promise.all([
+    dense(document, embedding, 1),
+    nearestRelated(retrieval, embedding),
+    sparse(document, query),
+  ]);
+  return [...nearest, ...related, ...byWords.filter(({ chunk }) => chunk !== nearest[0]?.chunk).slice(0, 1)];
+}
+
+/** The chunk from a little before the last of the query's terms that it has: what follows may continue the query. */
+function windowOf(text: string, query: string, language: string): string {
+  for (const term of termsOf(query, language).reverse()) {
+    const [place] = wordsWithTerms(text, new Set([term]), language);
+    if (place) return place[0] <= LEAD ? text : text.slice(text.lastIndexOf(' ', place[0] - LEAD) + 1);
+  }
+  return text;
+}
+
+/** Up to three chunks for a query, by BM25, by embedding, or by both and from related documents too. */
+export async function retrieve(retrieval: Retrieval): Promise<{ text: string; isRelated: boolean }[]> {
+  return Promise.all(
+    (await find(retrieval)).map(async ({ source, chunk }) => ({
+      text: windowOf(await source.chunk(chunk), retrieval.query, source.language),
+      isRelated: source !== retrieval.document,
+    })),
+  );
+}
