@@ -1,0 +1,68 @@
+import { BestRows } from '../../index/best-rows.js';
+import type { TrieEntry } from '../../index/trie.js';
+import { isUnspaced } from '../../text/scripts.js';
+import { isStopWord } from '../../text/stop-words.js';
+import type { Tries } from '../candidate.js';
+import type { Head } from './head.js';
+import { SEARCH_WORDS } from './search-words.js';
+import type { Typed } from './typed.js';
+
+/** One way to finish a prefix of several words, with each phrase of the document that speaks for it. */
+export interface Continuation {
+  key: string;
+  text: string;
+  /** The key from the last typed word on. */
+  tail: string;
+  /** The phrase that is the whole text. */
+  whole?: TrieEntry;
+  /** The longest phrase that starts at a later finished word. */
+  overlap?: TrieEntry;
+  /** The phrase that is the tail. */
+  ending?: TrieEntry;
+}
+
+/** The whole prefix is sought in the trie, then ever shorter ends of it, and last of all single words. */
+export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: number): Continuation[] {
+  const { content } = tries;
+  const [last, ...earlier] = typed.splits;
+  const byTail = new Map<string, Continuation>();
+  const add = (tail: string, text: string): Continuation => {
+    const continuation = byTail.get(tail) ?? { key: last.headKey + tail, text, tail };
+    byTail.set(tail, continuation);
+    return continuation;
+  };
+
+  for (const entry of content.top(typed.key, limit)) add(entry.key.slice(last.headKey.length), entry.text).whole = entry;
+  for (const split of earlier.reverse()) {
+    for (const entry of content.top(split.tail, Math.ceil(limit / 2))) {
+      add(entry.key.slice(split.tail.length - last.tail.length), split.head + entry.text).overlap ??= entry;
+    }
+  }
+  for (const entry of content.top(last.tail, limit)) add(entry.key, last.head + entry.text).ending = entry;
+  for (const word of likelyWords(last.tail, head, tries, limit)) add(word.key, last.head + word.text);
+  for (const continuation of byTail.values()) continuation.ending ??= content.get(continuation.tail);
+  return [...byTail.values()];
+}
+
+/** Words that the trie may rank low or lack: the head's close company, and those that often end a phrase. */
+function likelyWords(start: string, head: Head, { concordance, language }: Tries, limit: number): TrieEntry[] {
+  const { vocabulary } = concordance;
+  const closest = new BestRows(Math.ceil(limit / 2));
+  for (const { word, near, after, before } of head.company[0]?.values() ?? []) {
+    closest.offer(word, near + 2 * after + before);
+  }
+  const words = closest.rows.map((id) => vocabulary.entryAt(id));
+  if (start !== '') {
+    words.push(...vocabulary.top(start, Math.ceil(limit / 2)));
+    for (const word of SEARCH_WORDS) {
+      const entry = word.startsWith(start) && vocabulary.get(word);
+      if (entry) words.push(entry);
+    }
+  }
+  return words.filter(({ key }) => key.startsWith(start) && isContentWord(key, language));
+}
+
+/** One that can stand as a search's last word. The concordance holds unspaced scripts only as single characters. */
+export function isContentWord(key: string, language: string): boolean {
+  return key.length > 2 && !/^\d/.test(key) && !isUnspaced(key) && !isStopWord(key, language);
+}

@@ -1,0 +1,42 @@
+import { type Company, wordsInKey } from '../../index/concordance.js';
+import { isStopWord } from '../../text/stop-words.js';
+import type { Tries } from '../candidate.js';
+import type { Split } from './typed.js';
+
+/** In words. With no letter of the next word typed, every word competes, and only close ones stand a chance. */
+const REACH = { withLetters: 14, withoutLetters: 3 };
+const ANCHORS = 2;
+
+const NO_COMPANY: Company = { word: -1, near: 0, after: 0, before: 0 };
+
+/** The finished words of a prefix, and what the document says about the word that may follow them. */
+export class Head {
+  readonly endsInStopWord: boolean;
+  /** The families of its content words that the document has. */
+  readonly families: number[];
+  /** The places in the document that follow it word for word. */
+  readonly ends: number[];
+  /** How often the document has its last content word. */
+  readonly anchorCount: number;
+  /** By family: the company of its last content word, and of the one before. */
+  readonly company: Map<number, Company>[];
+
+  constructor({ headKey, tail }: Split, { concordance, language }: Tries) {
+    const words = wordsInKey(headKey);
+    this.endsInStopWord = isStopWord(words.at(-1) ?? '', language);
+    this.families = words
+      .filter((word) => !isStopWord(word, language))
+      .map((word) => concordance.familyOf(word, language))
+      .filter((family) => family >= 0);
+    this.ends = concordance.endsOf(words.map((word) => concordance.vocabulary.rowOf(word)));
+    const anchors = this.families.slice(-ANCHORS).reverse();
+    this.anchorCount = anchors.length > 0 ? concordance.familySize(anchors[0]) : 0;
+    const among = concordance.vocabulary.rowsOf(wordsInKey(tail)[0] ?? '');
+    const reach = tail === '' ? REACH.withoutLetters : REACH.withLetters;
+    this.company = among.end > among.first ? anchors.map((family) => concordance.companyOf(family, among, reach)) : [];
+  }
+
+  companyWith(family: number, anchor: number): Company {
+    return this.company[anchor]?.get(family) ?? NO_COMPANY;
+  }
+}

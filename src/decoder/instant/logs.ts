@@ -1,0 +1,50 @@
+import type { Source } from '../../core/wire.js';
+import { wordsInKey } from '../../index/concordance.js';
+import type { Trie, TrieEntry } from '../../index/trie.js';
+import { isStopWord } from '../../text/stop-words.js';
+import type { Tries } from '../candidate.js';
+import { SEARCH_WORDS } from './search-words.js';
+
+/** A query log, and how its decayed counts become probabilities beside the document's own, which sum to 1. */
+export interface Log {
+  trie: Trie;
+  source: Source;
+  /** How many entries to read for each one wanted, since some will not fit. */
+  surplus: number;
+  /** Zero for a query that may not be offered. */
+  weigh(entry: TrieEntry): number;
+}
+
+/** The document's text weighs as much as this many searches made in it. */
+const TEXT_IN_SEARCHES = Number(process.env.T1 ?? 8);
+/** The most that the searches made elsewhere weigh against the text, and how many of them earn half of that. */
+const GLOBAL_SHARE = Number(process.env.T2 ?? 2);
+const GLOBAL_HALF_TRUST = 50;
+/** For a query whose words the document has, though never together. */
+const SCATTERED_FIT = Number(process.env.T3 ?? 0.2);
+const GLOBAL_SURPLUS = 3;
+
+export function logsOf(tries: Tries): Log[] {
+  const logs: Log[] = [];
+  if (tries.documentLog?.size) {
+    const weigh = ({ weight }: TrieEntry): number => weight / TEXT_IN_SEARCHES;
+    logs.push({ trie: tries.documentLog, source: 'document-log', surplus: 1, weigh });
+  }
+  if (tries.globalLog?.size) logs.push(globalLogOf(tries.globalLog, (key) => fitOf(key, tries)));
+  return logs;
+}
+
+export function globalLogOf(trie: Trie, fit: (key: string) => number): Log {
+  const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
+  return { trie, source: 'global-log', surplus: GLOBAL_SURPLUS, weigh: ({ key, weight }) => weight * scale * fit(key) };
+}
+
+/** How well a query from elsewhere suits a document, from 0 to 1. */
+export function fitOf(key: string, { concordance, language, isProtected }: Tries): number {
+  if (isProtected && !concordance.has(key)) return 0;
+  const words = wordsInKey(key).filter((word) => !isStopWord(word, language));
+  const topics = words.filter((word) => !SEARCH_WORDS.has(word));
+  const needed = topics.length > 0 ? topics : words;
+  if (needed.length === 0 || needed.some((word) => concordance.familyOf(word, language) < 0)) return 0;
+  return concordance.count(key) > 0 ? 1 : SCATTERED_FIT;
+}

@@ -1,0 +1,23 @@
+import { wordsInKey } from '../../index/concordance.js';
+import { isStopWord } from '../../text/stop-words.js';
+import type { Candidate } from '../candidate.js';
+import { sharedFormOf } from '../shared-form.js';
+
+/** ln of what a topic keeps for each better one that shares a word with it. */
+const REPEAT_COST = Math.log(0.3);
+
+/** Spreads the answer to an empty prefix over topics, so that "lease", "lease term" and "new lease" do not fill it. */
+export function diversify(bestFirst: readonly Candidate[], language: string, limit: number): Candidate[] {
+  const uses = new Map<string, number>();
+  const spread = bestFirst.map((candidate) => {
+    const words = wordsInKey(candidate.key).filter((word) => !isStopWord(word, language));
+    const forms = new Set(words.map((word) => sharedFormOf(word, language)));
+    let repeats = 0;
+    for (const form of forms) {
+      repeats = Math.max(repeats, uses.get(form) ?? 0);
+      uses.set(form, (uses.get(form) ?? 0) + 1);
+    }
+    return { ...candidate, score: candidate.score + repeats * REPEAT_COST };
+  });
+  return spread.sort((a, b) => b.score - a.score).slice(0, limit);
+}
