@@ -99,5 +99,7 @@ export function bleu(query: string, suggestion: string): number {
 }
 
 export function bleuRr(query: string, list: readonly string[]): number {
-  return sum(list.map((suggestion, place) => bleu(query, suggestion) / (place + 1))) / sum(RANKS.map((rank) => 1 / rank));
+  return (
+    sum(list.map((suggestion, place) => bleu(query, suggestion) / (place + 1))) / sum(RANKS.map((rank) => 1 / rank))
+  );
 }

@@ -1,5 +1,6 @@
 import type { Document } from '../core/document.js';
 import type { Blobs, Description, Topic } from '../core/manifest.js';
+import { buildConcordance } from '../index/concordance.js';
 import { buildTrie, Trie } from '../index/trie.js';
 import { type Tokens, tokenise } from '../text/tokens.js';
 import { rankPhrases } from './phrases/rank-phrases.js';
@@ -24,7 +25,7 @@ export function compileLexical(document: Document): { description: Description; 
       words: tokens.length,
       topics,
     },
-    blobs: { trie, ...compileRetrieval(tokens) },
+    blobs: { trie, concordance: buildConcordance(tokens), ...compileRetrieval(tokens) },
   };
 }
 

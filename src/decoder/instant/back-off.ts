@@ -55,7 +55,13 @@ export function choiceOf(typed: Typed, tries: Tries, limit: number): Choice {
   };
 }
 
-function featuresOf({ whole, overlap, ending }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
+function featuresOf(
+  { whole, overlap, ending }: Continuation,
+  ids: number[],
+  count: number,
+  head: Head,
+  tries: Tries,
+): number[] {
   const { concordance, content } = tries;
   const strength = (entry?: TrieEntry): number => (entry ? Math.log1p(entry.weight / content.totalWeight / FLOOR) : 0);
   const isWhole = Number(whole !== undefined);

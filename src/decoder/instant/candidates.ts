@@ -32,7 +32,8 @@ const TOPIC_SURPLUS = 3;
 export function instantCandidates(prefix: string, tries: Tries, { limit, typos }: CandidateOptions): Candidate[] {
   const typed = parseTyped(prefix);
   const countOf = (key: string): number => tries.concordance.count(key);
-  if (typed.key !== '') return new Search(tries, limit).run(typed, typos).candidates(typed.key.trimEnd(), limit, countOf);
+  if (typed.key !== '')
+    return new Search(tries, limit).run(typed, typos).candidates(typed.key.trimEnd(), limit, countOf);
   const wanted = limit * TOPIC_SURPLUS;
   return diversify(new Search(tries, wanted).run(typed, false).candidates('', wanted, countOf), tries.language, limit);
 }
@@ -83,7 +84,8 @@ class Search {
     if (entries.length > 0) this.#pool.addUnlisted(unlisted);
     if (!isOneWord || entries.length >= this.limit) return;
     for (const word of concordance.vocabulary.top(typed.key, this.limit - entries.length)) {
-      if (isContentWord(word.key, language)) this.#pool.add(word, likelihood * PRUNED_WORD * word.count, 'document', tier);
+      if (isContentWord(word.key, language))
+        this.#pool.add(word, likelihood * PRUNED_WORD * word.count, 'document', tier);
     }
   }
 

@@ -39,7 +39,8 @@ export function collectionCandidates(
   addFound(TIER.exact);
   if (log) pool.addLog(log, typed.key, limit);
   addFound(TIER.laterWord);
-  if (log && typed.key.length > 2) pool.addSelected([log], (trie) => trie.topByLaterWord(typed.key, limit), 0.1, TIER.laterWord);
+  if (log && typed.key.length > 2)
+    pool.addSelected([log], (trie) => trie.topByLaterWord(typed.key, limit), 0.1, TIER.laterWord);
   addFound(TIER.typo);
   if (log && typos && pool.size < limit / 2) {
     for (const { prefix: meant, likelihood } of readingsOf(typed.key, log.trie, pool.size === 0 ? 2 : 1)) {
@@ -48,7 +49,11 @@ export function collectionCandidates(
   }
   const candidates =
     typed.key === ''
-      ? diversify(pool.candidates('', 3 * limit, () => 0), documents[0]?.tries.language ?? 'en', limit)
+      ? diversify(
+          pool.candidates('', 3 * limit, () => 0),
+          documents[0]?.tries.language ?? 'en',
+          limit,
+        )
       : pool.candidates('', limit, () => 0);
   for (const candidate of candidates) candidate.count = countAcross(candidate.key, documents);
   return candidates;
@@ -77,7 +82,8 @@ function searchDocuments(typed: Typed, documents: readonly Member[], options: Ca
   for (const { id, tries, mass } of ranked) {
     if (searched < SEARCHED_IN_FULL && typed.key !== '') {
       const candidates = instantCandidates(typed.text, { ...tries, globalLog: undefined }, options);
-      for (const candidate of candidates) found.push({ candidate, weight: (mass + UNSEEN) * Math.exp(candidate.score), id });
+      for (const candidate of candidates)
+        found.push({ candidate, weight: (mass + UNSEEN) * Math.exp(candidate.score), id });
       if (candidates.length > 0 || found.length > 0) searched++;
     } else if (mass > 0) {
       for (const { key, text, weight, count } of tries.content.top(typed.key, each)) {
@@ -89,17 +95,25 @@ function searchDocuments(typed: Typed, documents: readonly Member[], options: Ca
   return found;
 }
 
-function affinityOf({ key, splits: [last] }: Typed, { content, concordance }: Tries): { mass: number; knownWords: number } {
+function affinityOf(
+  { key, splits: [last] }: Typed,
+  { content, concordance }: Tries,
+): { mass: number; knownWords: number } {
   const mass = content.mass(key) / (content.totalWeight || 1);
   if (mass > 0) return { mass, knownWords: 0 };
   const finished = concordance.idsOf(last?.headKey ?? '').filter((id) => id >= 0).length;
   const lastMass = concordance.vocabulary.mass(last?.tail ?? key);
-  return { mass, knownWords: lastMass > 0 ? 1 + finished + lastMass / concordance.vocabulary.totalWeight : finished / 2 };
+  return {
+    mass,
+    knownWords: lastMass > 0 ? 1 + finished + lastMass / concordance.vocabulary.totalWeight : finished / 2,
+  };
 }
 
 function countAcross(key: string, documents: readonly Member[]): number {
   let count = 0;
-  for (const { tries: { content, concordance } } of documents) {
+  for (const {
+    tries: { content, concordance },
+  } of documents) {
     const row = content.rowOf(key);
     count += row >= 0 ? content.countAt(row) : concordance.count(key);
   }

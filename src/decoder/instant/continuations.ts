@@ -32,7 +32,8 @@ export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: n
     return continuation;
   };
 
-  for (const entry of content.top(typed.key, limit)) add(entry.key.slice(last.headKey.length), entry.text).whole = entry;
+  for (const entry of content.top(typed.key, limit))
+    add(entry.key.slice(last.headKey.length), entry.text).whole = entry;
   for (const split of earlier.reverse()) {
     for (const entry of content.top(split.tail, Math.ceil(limit / 2))) {
       add(entry.key.slice(split.tail.length - last.tail.length), split.head + entry.text).overlap ??= entry;

@@ -53,7 +53,9 @@ const digitsOf = (text: string): string => text.replace(/\D+/g, '');
 /** The prefix with each finished word that the document lacks replaced by a close one that it has, if any is. */
 export function respellHead(key: string, tries: Tries): string | undefined {
   const words = key.split(' ');
-  const respelt = words.map((word, n) => (n < words.length - 1 && isUnknown(word, tries) && closestWord(word, tries)) || word);
+  const respelt = words.map(
+    (word, n) => (n < words.length - 1 && isUnknown(word, tries) && closestWord(word, tries)) || word,
+  );
   return respelt.some((word, n) => word !== words[n]) ? respelt.join(' ') : undefined;
 }
 
