@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { buildPanel } from './build-panel.js';
+
+const folderOf = (name: string): string => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
 
 const childProcesses = readdirSync('src', { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.child.ts'))
@@ -29,10 +31,12 @@ await build({
   logLevel: 'warning',
 });
 chmodSync('dist/cli.js', 0o755);
+// unpdf is PDF.js without its character maps, which many Chinese, Japanese and Korean files need.
+cpSync(join(folderOf('pdfjs-dist'), 'cmaps'), 'dist/cmaps', { recursive: true });
 await buildPanel();
 
 if (!process.argv.includes('--no-types')) {
-  const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
+  const tsc = join(folderOf('typescript'), 'bin/tsc');
   const flags = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--rootDir', 'src', '--outDir', 'dist/types'];
   for (const project of ['src', 'src/panel']) {
     execFileSync(process.execPath, [tsc, '-p', project, ...flags], { stdio: 'inherit' });

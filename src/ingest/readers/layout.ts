@@ -1,4 +1,5 @@
 import type { DocumentContent } from '../../core/document.js';
+import { UNSPACED } from '../../text/scripts.js';
 
 export type Block = { kind: 'paragraph' | 'code'; text: string } | { kind: 'heading'; text: string; level: number };
 
@@ -20,10 +21,10 @@ export const heading = (text: string, level: number): Block => ({ kind: 'heading
 /** The bar keeps a phrase from running from one cell into the next. */
 export const tableRow = (cells: string[]): Block => paragraph(cells.filter((cell) => /\S/.test(cell)).join(' | '));
 
-/** Characters of the scripts that put no space between words. */
-export const UNSPACED = '[\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Thai}\\u3000-\\u303f\\uff01-\\uff60]';
+/** A character, or a punctuation mark, of the scripts that put no space between words. */
+export const UNSPACED_SIGN = `[${UNSPACED}\\u3001-\\u303f\\u30fb\\uff01-\\uff60]`;
 
-const UNSPACED_WRAP = new RegExp(`(?<=${UNSPACED})\\n(?=${PAGE_END}*${UNSPACED})`, 'gu');
+const UNSPACED_WRAP = new RegExp(`(?<=${UNSPACED_SIGN})\\n(?=${PAGE_END}*${UNSPACED_SIGN})`, 'gu');
 const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\ufffd\p{Co}]/gu;
 
 /** Puts wrapped text on one line, with single spaces. */

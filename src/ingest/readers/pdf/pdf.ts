@@ -1,10 +1,37 @@
-import { extractText } from 'unpdf';
-import { type Layout, PAGE_END, paragraph } from '../layout.js';
-import { encrypted } from '../refusals.js';
+import { type Block, code, heading, type Layout, PAGE_END, paragraph } from '../layout.js';
+import { unreadable } from '../refusals.js';
+import { extract } from './extract.js';
+import { withoutFurniture } from './furniture.js';
+import { headingLevels } from './headings.js';
+import { hyphenMender } from './hyphens.js';
+import { paragraphsOf } from './paragraphs.js';
+import { rowsOf } from './rows.js';
+import { typographyOf } from './typography.js';
+
+/** What programs put in the title field when the author has not. */
+const PLACEHOLDER_TITLE =
+  /^(untitled|unknown|about:blank|document\d*$|microsoft \w+ - |powerpoint presentation)|\.[a-z]{3,4}$/i;
 
 export async function readPdf(bytes: Uint8Array): Promise<Layout> {
-  const { text } = await extractText(new Uint8Array(bytes)).catch((error) => {
-    throw error.name === 'PasswordException' ? encrypted() : error;
+  const { title, outline, pages } = await extract(bytes);
+  const runs = pages.flatMap((page) => page.runs);
+  if (!runs.some(({ text }) => /\p{L}/u.test(text))) {
+    throw unreadable('The PDF has no text, only images or blank pages. If it is a scan, run OCR on it first.');
+  }
+  const laidOut = pages.map((page) => ({ ...page, rows: rowsOf(page.runs) }));
+  const body = typographyOf(
+    runs,
+    laidOut.flatMap(({ rows }) => rows),
+  );
+  const items = paragraphsOf(withoutFurniture(laidOut, body.size), body);
+  const paragraphs = items.filter((item) => item !== PAGE_END);
+  const mend = hyphenMender(paragraphs.map(({ text }) => text));
+  const levelOf = headingLevels(paragraphs, outline, body);
+  const blocks = items.map((item): Block => {
+    if (item === PAGE_END) return paragraph(PAGE_END);
+    if (item.isCode) return code(item.text);
+    const level = levelOf(item);
+    return level ? heading(mend(item.text), level) : paragraph(mend(item.text));
   });
-  return { blocks: text.flatMap((page) => [paragraph(page), paragraph(PAGE_END)]), isPaged: true };
+  return { blocks, title: PLACEHOLDER_TITLE.test(title.trim()) ? undefined : title, isPaged: true };
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../core/limits.js';
-import { type Block, heading, type Layout, paragraph, UNSPACED } from '../layout.js';
+import { type Block, heading, type Layout, paragraph, UNSPACED_SIGN } from '../layout.js';
 import { tooLarge } from '../refusals.js';
 
 /** A cursor over the lines of a text. Lines have no trailing space, and those past the end are empty. */
@@ -64,7 +64,7 @@ export const indentOf = (line: string): number => line.length - line.trimStart()
 export const isRuler = (line: string): boolean =>
   /^([-=~^*+#_"'`.:])\1+$/.test(line.trim().slice(0, 500)) && line.trim().length > 2;
 
-const WIDE = new RegExp(UNSPACED, 'gu');
+const WIDE = new RegExp(UNSPACED_SIGN, 'gu');
 
 /** In the columns of a terminal, where Chinese and Japanese characters take two. */
 export const widthOf = (line: string): number => 2 * line.length - line.replace(WIDE, '').length;

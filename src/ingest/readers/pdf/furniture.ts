@@ -1,0 +1,83 @@
+import { type Row, textOf } from './rows.js';
+import { countsOf } from './tally.js';
+
+export interface Page {
+  rows: Row[];
+  bottom: number;
+  top: number;
+}
+
+/** Shares of the page's height. In the outer margin a row need not stand apart from the text to be a header. */
+const MARGIN = { outer: 0.07, inner: 0.18 };
+const MOST_HEADER_ROWS = 4;
+
+const PAGE_NUMBER =
+  /^\W*((page|seite|página|pagina|стр\.?) )?(\d{1,4}|[ivxlc]{1,7})( ?(\/|\p{L}{2,3}) ?\d{1,4})?\W*$/iu;
+
+/** The rows at one edge of a page that stand apart from its text. */
+function rowsAtEdge({ rows, bottom, top }: Page, edge: number): Row[] {
+  const depthOf = (row: Row): number => Math.abs(row.y - edge);
+  const nearest = rows.toSorted((a, b) => depthOf(a) - depthOf(b)).slice(0, MOST_HEADER_ROWS + 1);
+  const last = nearest.slice(0, MOST_HEADER_ROWS).findLastIndex((row, n) => {
+    const share = depthOf(row) / (top - bottom);
+    const standsApart = !nearest[n + 1] || depthOf(nearest[n + 1]) - depthOf(row) > 1.7 * row.size;
+    return share < MARGIN.outer || (share < MARGIN.inner && standsApart);
+  });
+  return nearest.slice(0, last + 1);
+}
+
+/** What a row would share with its like on other pages: its words, or a number that keeps step with the page. */
+function signaturesOf(row: Row, pageNumber: number): string[] {
+  const text = textOf(row);
+  const numbers = [/^\d+(?= )/, /(?<= )\d+$/].flatMap((pattern) => pattern.exec(text) ?? []);
+  const counters = numbers.map((number) => Number(number) - pageNumber);
+  return [text.replace(/\d+/g, '0'), ...new Set(counters)].map((signature) => `${Math.round(row.y)} ${signature}`);
+}
+
+/** Running headers, running footers and page numbers. */
+function furnitureOf(pages: Page[], bodySize: number): Set<Row> {
+  const candidates = pages.flatMap((page, n) =>
+    [...new Set([...rowsAtEdge(page, page.top), ...rowsAtEdge(page, page.bottom)])]
+      .filter((row) => row.size < 1.25 * bodySize)
+      .map((row) => ({ row, height: Math.round(row.y), signatures: signaturesOf(row, n) })),
+  );
+  const repeats = countsOf(candidates.flatMap(({ signatures }) => signatures));
+  const enough = pages.length > 3 ? 3 : 2;
+  const running = candidates.filter(
+    ({ row, signatures }) =>
+      PAGE_NUMBER.test(textOf(row)) || signatures.some((key) => (repeats.get(key) ?? 0) >= enough),
+  );
+  // A height at which most rows run is kept for such rows, and one that differs there is a short chapter's header.
+  const [all, marked] = [candidates, running].map((some) => countsOf(some.map(({ height }) => height)));
+  const isReserved = (height: number): boolean => (marked.get(height) ?? 0) > 0.6 * (all.get(height) ?? 0);
+  return new Set(candidates.filter(({ height }) => isReserved(height)).map(({ row }) => row));
+}
+
+const LEADER = /(?:[.·…] ?){4,}/g;
+const PAGE_REFERENCE = /(?:[.·…] ?){3} ?(\d{1,4}|[ivxlc]{1,7})(?:[,–-] ?\d{1,4})*$/;
+
+/** Contents and indexes repeat the text's own words, and would come before it as passages. */
+function withoutListings(rows: Row[], pageCount: number): Row[] {
+  const isEntry = (row: Row): boolean => {
+    const page = PAGE_REFERENCE.exec(textOf(row).slice(-80))?.[1];
+    return page !== undefined && !(Number(page) > pageCount);
+  };
+  const entries = rows.filter(isEntry);
+  const [first, last] = [rows.indexOf(entries[0]), rows.indexOf(entries[entries.length - 1])];
+  // Chapters are listed without dots, and long entries wrap.
+  const isListing = entries.length > (last - first) / 3;
+  const kept = rows.filter((row, n) => (isListing ? (n < first || n > last) && textOf(row).length > 1 : !isEntry(row)));
+  for (const cell of kept.flatMap(({ cells }) => cells)) cell.text = cell.text.replace(LEADER, '… ');
+  return kept;
+}
+
+/** Each page's rows, without those that only serve to find one's way on paper. */
+export function withoutFurniture(pages: Page[], bodySize: number): Row[][] {
+  const furniture = furnitureOf(pages, bodySize);
+  return pages.map(({ rows }) =>
+    withoutListings(
+      rows.filter((row) => !furniture.has(row)),
+      pages.length,
+    ),
+  );
+}

@@ -1,0 +1,11 @@
+/** How often each key occurs, or its total weight if `weights` gives one for each occurrence. */
+export function countsOf<Key>(keys: Key[], weights?: number[]): Map<Key, number> {
+  const counts = new Map<Key, number>();
+  for (const [n, key] of keys.entries()) counts.set(key, (counts.get(key) ?? 0) + (weights?.[n] ?? 1));
+  return counts;
+}
+
+/** The first key among equals. There must be one. */
+export function commonest<Key>(keys: Key[], weights?: number[]): Key {
+  return [...countsOf(keys, weights)].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
+}
