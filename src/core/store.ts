@@ -23,6 +23,8 @@ export interface CollectionStore {
   readonly values: Values;
   /** The collection's rows and its query log. */
   orderedSet(name: string): OrderedSet;
+  /** Claims room for input that is about to be queued, or says why there is none for now. */
+  reserve(bytes: number): Promise<string | undefined>;
 }
 
 /** Byte strings by key. Each call is atomic; nothing spans two keys. */

@@ -2,16 +2,28 @@ import type { Reporter } from '../core/progress.js';
 import type { Queue } from '../core/queue.js';
 import type { Store } from '../core/store.js';
 import { LmdbBackend } from './lmdb/lmdb-backend.js';
+import type { RedisTarget } from './redis/connection.js';
 import type { Settings } from './settings/settings.js';
+import type { Backend } from './store/backend.js';
 import { BackendStore } from './store/backend-store.js';
 
-/** Creates nothing: a missing data folder reads as empty until the first write. */
-export async function openStore(settings: Settings, _reporter: Reporter): Promise<Store> {
-  return BackendStore.open(new LmdbBackend(settings.data));
+async function redisTargetOf(settings: Settings): Promise<RedisTarget> {
+  return new (await import('./redis/connection.js')).RedisTarget(settings);
 }
 
-/** Close it before the store. */
-export async function openQueue(_settings: Settings, _store: Store): Promise<Queue> {
-  const { LocalQueue } = await import('./queue/local-queue.js');
-  return new LocalQueue();
+async function openBackend(settings: Settings, reporter: Reporter): Promise<Backend> {
+  if (!settings.redis) return new LmdbBackend(settings.data);
+  const { RedisBackend } = await import('./redis/redis-backend.js');
+  return RedisBackend.open(await redisTargetOf(settings), reporter);
+}
+
+/** Creates nothing: a missing data folder reads as empty until the first write. */
+export async function openStore(settings: Settings, reporter: Reporter): Promise<Store> {
+  return BackendStore.open(await openBackend(settings, reporter), settings.queueMb * 2 ** 20);
+}
+
+export async function openQueue(settings: Settings, _store?: Store): Promise<Queue> {
+  if (!settings.redis) return new (await import('./queue/local-queue.js')).LocalQueue();
+  const { BullQueue } = await import('./queue/bull-queue.js');
+  return BullQueue.open(await redisTargetOf(settings));
 }

@@ -1,13 +1,21 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { expected, integer, text } from './definition.js';
 
 export const STORAGE_SETTINGS = {
   data: text('dir', 'the embedded data folder', '.docqac'),
   redis: text('url', 'use Redis and BullMQ instead of the data folder', undefined, (url) => {
-    if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) expected('a URL such as redis://localhost:6379');
+    if (!/^rediss?:\/\/[^/]+\/?\d*$/.test(url) || !URL.canParse(url)) expected('a URL such as redis://localhost:6379');
   }),
+  redisCa: text('file', 'the PEM certificate of the authority behind a rediss:// server', undefined),
 };
 
+const GIGABYTES = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
+/** One for each core, and at most two for each gigabyte. */
+const PROCESSES = Math.max(1, Math.min(availableParallelism(), Math.floor(2 * GIGABYTES), 256));
+
 export const WORKER_SETTINGS = {
-  concurrency: integer('how many processes index documents', availableParallelism(), 1, 256),
+  concurrency: integer('how many processes index documents', PROCESSES, 1, 256),
+  queueMb: integer("how much of a collection's input may wait for workers, in MB", 256, 1, 1_000_000),
+  fileSeconds: integer('how long reading and indexing one document may take', 300, 1, 86_400),
+  fileMemoryMb: integer('memory for indexing one document, in MB', 3072, 128, 1_000_000),
 };

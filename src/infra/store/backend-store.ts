@@ -3,6 +3,7 @@ import type { CollectionStore, MemoryUse, OrderedSet, Store, Values } from '../.
 import { asBuffer, type Backend, type Shards, standalone } from './backend.js';
 import { Documents } from './documents.js';
 import { refuseNewerFormat, STORE_FORMAT } from './format.js';
+import { Throttle } from './throttle.js';
 
 /** No collection's name starts with an underscore. */
 const ROOT = '_store';
@@ -16,17 +17,19 @@ const MOST_HANDLES = 1000;
 /** The one Store, above whichever backend. */
 export class BackendStore implements Store {
   readonly #backend: Backend;
+  readonly #mostQueuedBytes: number;
   readonly #handles = new Map<string, CollectionStore>();
 
-  private constructor(backend: Backend) {
+  private constructor(backend: Backend, mostQueuedBytes: number) {
+    this.#mostQueuedBytes = mostQueuedBytes;
     this.#backend = backend;
   }
 
   /** Writes nothing. */
-  static async open(backend: Backend): Promise<Store> {
+  static async open(backend: Backend, mostQueuedBytes: number): Promise<Store> {
     try {
       await checkFormat(backend);
-      return new BackendStore(backend);
+      return new BackendStore(backend, mostQueuedBytes);
     } catch (error) {
       await backend.close();
       throw error;
@@ -36,7 +39,7 @@ export class BackendStore implements Store {
   collection(name: string): CollectionStore {
     let handle = this.#handles.get(name);
     if (!handle) {
-      handle = collectionOn(enrolling(this.#backend, checkCollectionName(name)), name);
+      handle = collectionOn(this.#backend, checkCollectionName(name), this.#mostQueuedBytes);
       if (this.#handles.size >= MOST_HANDLES) this.#handles.clear();
       this.#handles.set(name, handle);
     }
@@ -95,10 +98,14 @@ function enrolling(backend: Backend, collection: string): Shards {
   };
 }
 
-function collectionOn(shards: Shards, name: string): CollectionStore {
+function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): CollectionStore {
+  const shards = enrolling(backend, name);
+  const documents = new Documents(shards, name);
+  const throttle = new Throttle(backend, documents, mostQueuedBytes);
   return {
     name,
-    documents: new Documents(shards, name),
+    documents,
+    reserve: (bytes) => throttle.reserve(bytes),
     values: valuesIn(shards, `${name}/values`),
     orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
   };

@@ -1,0 +1,173 @@
+import { randomUUID } from 'node:crypto';
+import { type JobsOptions, Queue as Lane, Worker } from 'bullmq';
+import {
+  type Consumer,
+  JOB_KINDS,
+  type Job,
+  type JobKind,
+  keyOf,
+  type Queue,
+  type QueueStats,
+} from '../../core/queue.js';
+import { type Client, type RedisTarget, withinDeadline } from '../redis/connection.js';
+import { statsOf } from './stats.js';
+
+const ANSWER_MS = 5000;
+const HEARTBEAT_MS = 2000;
+const WORKERS_KEY = 'docqac:workers';
+const TICK = 'tick';
+
+/** A finished job says nothing that the store does not, and a retained one would block its successor. */
+const FORGETFUL = { removeOnComplete: true, removeOnFail: true } satisfies JobsOptions;
+
+/** A dead worker's jobs run again within the lock's life and two checks. They may stall any number of times. */
+const RECOVERY = { lockDuration: 6000, stalledInterval: 2000, maxStalledCount: 2 ** 30 };
+
+/** The hash tag keeps one kind's keys on one node of a cluster. */
+const prefixOf = (kind: JobKind): string => `docqac:{${kind}-jobs}`;
+
+/** The shared queue: one BullMQ queue for each kind of job. BullMQ numbers the jobs, so no user's id becomes a key. */
+export class BullQueue implements Queue {
+  readonly #target: RedisTarget;
+  readonly #client: Client;
+  readonly #lanes = new Map<JobKind, Lane<Job>>();
+  #batch: { jobs: Job[]; sent: Promise<void> } | undefined;
+
+  private constructor(target: RedisTarget, client: Client) {
+    this.#target = target;
+    this.#client = client;
+  }
+
+  static async open(target: RedisTarget): Promise<BullQueue> {
+    return new BullQueue(target, await target.connect());
+  }
+
+  /** The calls of one turn of the event loop share a round trip. */
+  add(jobs: readonly Job[]): Promise<void> {
+    this.#batch ??= { jobs: [], sent: new Promise(setImmediate).then(() => this.#sendBatch()) };
+    for (const job of jobs) this.#batch.jobs.push(job);
+    return this.#batch.sent;
+  }
+
+  async schedule(job: Job, everyMs: number | undefined): Promise<void> {
+    const lane = this.#lane(job.kind);
+    if (everyMs === undefined) await this.#ask(lane.removeJobScheduler(keyOf(job)));
+    else
+      await this.#ask(
+        lane.upsertJobScheduler(keyOf(job), { every: everyMs }, { name: TICK, data: job, opts: FORGETFUL }),
+      );
+  }
+
+  consume(kind: JobKind, atOnce: number, run: (job: Job) => Promise<void>): Consumer {
+    const connection = this.#target.connectPatiently();
+    const runs = new Set<Promise<unknown>>();
+    const worker = new Worker<Job>(
+      kind,
+      // A scheduler's jobs cannot be deduplicated, so each only adds one that is.
+      ({ name, data }) => {
+        const running: Promise<void> = (name === TICK ? this.add([data]) : run(data)).finally(() =>
+          runs.delete(running),
+        );
+        runs.add(running);
+        return running;
+      },
+      {
+        ...RECOVERY,
+        connection,
+        prefix: prefixOf(kind),
+        concurrency: atOnce,
+        runRetryDelay: 1000,
+        skipVersionCheck: true,
+      },
+    );
+    // BullMQ reconnects by itself, and jobs report an outage through the store.
+    worker.on('error', () => {});
+    const leave = kind === 'lexical' ? this.#announceWorker() : undefined;
+    return {
+      async stop() {
+        const closed = worker.close();
+        await leave?.();
+        while (runs.size > 0) await Promise.allSettled(runs);
+        // With Redis away, closing would wait for its return.
+        await withinDeadline(closed, ANSWER_MS).catch(() => worker.disconnect());
+        connection.disconnect();
+      },
+    };
+  }
+
+  async stats(): Promise<QueueStats> {
+    const now = await this.#ask(this.#now());
+    const lanes = JOB_KINDS.map(async (kind) => {
+      const lane = this.#lane(kind);
+      const [waiting, [oldest]] = await Promise.all([lane.getWaitingCount(), lane.getJobs('wait', 0, 0, true)]);
+      return { waiting, oldestMs: Math.max(0, Date.now() - (oldest?.timestamp ?? Infinity)) };
+    });
+    const workers = this.#client.zcount(WORKERS_KEY, now - 3 * HEARTBEAT_MS, '+inf');
+    return statsOf(...(await this.#ask(Promise.all([Promise.all(lanes), workers]))));
+  }
+
+  async close(): Promise<void> {
+    await this.#batch?.sent.catch(() => {});
+    await withinDeadline(Promise.all([...this.#lanes.values()].map((lane) => lane.close())), ANSWER_MS).catch(() => {});
+    this.#client.disconnect();
+  }
+
+  async #sendBatch(): Promise<void> {
+    const jobs = this.#batch?.jobs ?? [];
+    this.#batch = undefined;
+    const sends = JOB_KINDS.map((kind) => {
+      const bulk = jobs
+        .filter((job) => job.kind === kind)
+        .map((data) => ({
+          name: kind,
+          data,
+          opts: { ...FORGETFUL, deduplication: { id: keyOf(data), keepLastIfActive: true } },
+        }));
+      return bulk.length > 0 ? this.#lane(kind).addBulk(bulk) : undefined;
+    });
+    await this.#ask(Promise.all(sends));
+  }
+
+  #lane(kind: JobKind): Lane<Job> {
+    let lane = this.#lanes.get(kind);
+    if (!lane) {
+      // The version check would print its own warning about the eviction policy, once for every queue.
+      const options = { prefix: prefixOf(kind), streams: { events: { maxLen: 10 } }, skipVersionCheck: true };
+      lane = new Lane<Job>(kind, { ...options, connection: this.#client }).on('error', () => {});
+      this.#lanes.set(kind, lane);
+    }
+    return lane;
+  }
+
+  /** BullMQ counts workers with CLIENT LIST, which hosted Redis often forbids. Returns the way to leave. */
+  #announceWorker(): () => Promise<unknown> {
+    const name = randomUUID();
+    const beat = async (): Promise<void> => {
+      const now = await this.#now();
+      await this.#client.zremrangebyscore(WORKERS_KEY, 0, now - 3 * HEARTBEAT_MS);
+      await this.#client.zadd(WORKERS_KEY, now, name);
+    };
+    let lastBeat = beat().catch(() => {});
+    const timer = setInterval(() => {
+      lastBeat = beat().catch(() => {});
+    }, HEARTBEAT_MS);
+    return () => {
+      clearInterval(timer);
+      return this.#ask(lastBeat.then(() => this.#client.zrem(WORKERS_KEY, name))).catch(() => {});
+    };
+  }
+
+  /** By Redis's clock, in ms: the machines' own may disagree. */
+  async #now(): Promise<number> {
+    const [seconds, microseconds] = await this.#client.time();
+    return Number(seconds) * 1000 + Math.floor(Number(microseconds) / 1000);
+  }
+
+  async #ask<Reply>(reply: Promise<Reply>): Promise<Reply> {
+    try {
+      return await withinDeadline(reply, ANSWER_MS);
+    } catch (cause) {
+      throw this.#target.explain(cause);
+    }
+  }
+}

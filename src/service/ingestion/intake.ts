@@ -1,0 +1,48 @@
+import type { Reporter } from '../../core/progress.js';
+import type { FieldNames } from '../../ingest/readers/records.js';
+import { IdSet } from '../../worker/id-set.js';
+import { IngestRun, type RunOptions } from '../../worker/ingest-run.js';
+import type { Deployment } from '../../worker/submit.js';
+
+export interface IngestOptions extends RunOptions {
+  /** False returns once the input is stored. */
+  wait?: boolean;
+  /** Globs of files to leave out. */
+  exclude?: string[];
+  /** Put before every id. */
+  idPrefix?: string;
+  /** The records' own names for id, text, title and url. */
+  fields?: FieldNames;
+  /** Deletes the documents that came from a named path and are no longer there. */
+  prune?: boolean;
+  /** Lets `prune` delete more than a fifth, and lets input replace a document that has another source. */
+  force?: boolean;
+}
+
+/** What the parts of one `ingestPaths` call share. */
+export class Intake {
+  readonly run: IngestRun;
+  readonly met = new IdSet();
+  /** Files of records that were passed over as unchanged, so that their ids are not in `met`. */
+  readonly unopened = new Set<string>();
+  /** Files that have no reader, by type. */
+  readonly skipped = new Map<string, number>();
+  /** Whether the collection had no pending work at the start. If it had, every file of records is read, to follow it. */
+  wasAtRest = false;
+
+  constructor(
+    readonly context: Deployment & { reporter: Reporter },
+    name: string,
+    readonly options: IngestOptions,
+  ) {
+    this.run = new IngestRun(context, name, options);
+  }
+
+  idOf(ownId: string): string {
+    return (this.options.idPrefix ?? '') + ownId;
+  }
+
+  skip(type: string): void {
+    this.skipped.set(type, (this.skipped.get(type) ?? 0) + 1);
+  }
+}

@@ -1,0 +1,133 @@
+import { createReadStream } from 'node:fs';
+import { failureOf, hasCode, messageOf } from '../../core/errors.js';
+import type { DocumentEntry, Origin, RecordOrigin } from '../../core/manifest.js';
+import { extensionOf } from '../../ingest/readers/formats.js';
+import { unreadable } from '../../ingest/readers/refusals.js';
+import { isInputFault, type Place } from '../../worker/ingest-run.js';
+import { type Submission, sizeOf } from '../../worker/submit.js';
+import type { Intake } from './intake.js';
+import { duplicateId, isOnDisk, originOver } from './ownership.js';
+import type { Survey } from './prune.js';
+import { FileStamp } from './stamps.js';
+
+/** One stream of records on its way into a run. Standard input has no origin. */
+class RecordStream {
+  documents = 0;
+  /** Whether every record was understood, so that an id which did not come is known to be absent. */
+  isWhole = true;
+  readonly #intake: Intake;
+  readonly #path: string;
+  readonly #origin: RecordOrigin | undefined;
+
+  constructor(intake: Intake, path: string, origin?: RecordOrigin) {
+    this.#intake = intake;
+    this.#path = path;
+    this.#origin = origin;
+  }
+
+  async read(stream: AsyncIterable<Uint8Array>): Promise<void> {
+    const { run, options } = this.#intake;
+    const { readRecords } = await import('../../ingest/readers/records.js');
+    for await (const record of readRecords(this.#path, stream, options.fields)) {
+      const place = { path: this.#path, line: record.line };
+      if ('error' in record) {
+        this.isWhole = false;
+        run.fail({ ...place, error: record.error });
+      } else {
+        await this.#take(place, { id: record.document.id, document: record.document, origin: this.#origin });
+      }
+    }
+  }
+
+  async #take(place: Place, own: Submission): Promise<void> {
+    const { run, met } = this.#intake;
+    const submission = { ...own, id: this.#intake.idOf(own.id) };
+    const isRepeat = !met.add(submission.id);
+    // The first record of an id is the one that stands, so it must be stored before its repeat is compared with it.
+    if (isRepeat) await run.stored();
+    else this.documents++;
+    await run.start({ ...place, id: submission.id }, sizeOf(submission), () =>
+      run.submit(submission, (current, isSame) => this.#originOver(current, submission.origin, isSame, isRepeat)),
+    );
+  }
+
+  #originOver(
+    current: DocumentEntry,
+    mine: Origin | undefined,
+    isSame: boolean,
+    isRepeat: boolean,
+  ): Origin | undefined {
+    const { run, unopened, options } = this.#intake;
+    const theirs = isOnDisk(current.origin) ? current.origin : undefined;
+    if (isRepeat || (theirs && unopened.has(theirs.path))) {
+      if (isSame) return current.origin;
+      throw duplicateId(current.id);
+    }
+    if (options.force || !isOnDisk(mine)) return mine;
+    const origin = originOver(current, mine, isSame);
+    if (!isSame && theirs && theirs.path !== mine.path) {
+      run.notice(`${mine.path} replaces documents that came from ${theirs.path}. To keep both, use --id-prefix.`);
+    }
+    return origin;
+  }
+}
+
+async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+  const stream = createReadStream(path, { highWaterMark: 2 ** 18 });
+  try {
+    for await (const piece of stream) {
+      yield piece;
+      onRead(stream.bytesRead);
+    }
+  } catch (cause) {
+    throw unreadable(
+      `The file cannot be read (${messageOf(cause)}). Grant access, or leave it out with --exclude.`,
+      cause,
+    );
+  }
+}
+
+/** Takes a JSONL, JSON or CSV file. It is not opened if an earlier run took it whole and nothing has changed since. */
+export async function takeRecordFile(
+  intake: Intake,
+  survey: Survey,
+  file: { path: string; size: number; modifiedMs: number },
+): Promise<void> {
+  const { run, context, options } = intake;
+  const { path, size, modifiedMs } = file;
+  if (intake.unopened.has(path) || survey.wholeFiles.has(path)) return;
+  await run.stored();
+  const reading = [survey.root, size, modifiedMs, options.fields, options.idPrefix, options.lexicalOnly];
+  const stamp = new FileStamp(run.collection, path, reading);
+  const known = await run.patiently(() => stamp.check(intake.wasAtRest && size > 0));
+  if (known !== undefined) {
+    run.report.unchanged += known;
+    intake.unopened.add(path);
+    return;
+  }
+  const failedBefore = run.report.failed;
+  const records = new RecordStream(intake, path, { kind: 'record', root: survey.root, path });
+  try {
+    await records.read(
+      bytesOf(path, (done) => context.reporter.progress({ task: `Reading ${path}`, unit: 'bytes', done, total: size })),
+    );
+    if (records.isWhole) survey.wholeFiles.add(path);
+  } catch (error) {
+    if (!isInputFault(error)) throw error;
+    // A folder's package.json or table of figures holds no documents, and was not asked for by name.
+    if (hasCode(error, 'unsupported_format') && path !== survey.root) return intake.skip(extensionOf(path));
+    run.fail({ path, error: failureOf(error) });
+  } finally {
+    survey.met += records.documents;
+  }
+  await run.stored();
+  if (run.report.failed === failedBefore) await run.patiently(() => stamp.write(records.documents));
+}
+
+export async function takeStandardInput(intake: Intake): Promise<void> {
+  const path = 'standard input';
+  await new RecordStream(intake, path).read(process.stdin).catch((error) => {
+    if (!isInputFault(error)) throw error;
+    intake.run.fail({ path, error: failureOf(error) });
+  });
+}

@@ -1,0 +1,159 @@
+import { getPriority, setPriority } from 'node:os';
+import { DocqacError } from '../../core/errors.js';
+import type { Reporter } from '../../core/progress.js';
+import { Child, type Remote } from '../../infra/child-process.js';
+import type { Settings } from '../../infra/settings/settings.js';
+import { type capMemory, MEMORY_SIGNAL } from './memory-cap.js';
+
+const IDLE_MS = 10_000;
+/** A task's own progress is shown only once it has run this long. */
+const LONG_TASK_MS = 1000;
+
+type Capped = { capMemory: typeof capMemory };
+
+export interface PoolOptions {
+  /** Of the child's entry file. */
+  name: string;
+  /** Added to this process's own, so that suggestions get the CPU first. */
+  niceness: number;
+  settings: Pick<Settings, 'concurrency' | 'fileSeconds' | 'fileMemoryMb'>;
+  reporter: Reporter;
+}
+
+/** The death of a child for no reason that its task is known to have given. */
+export class ChildDied extends Error {}
+
+/** One child process, which runs one task at a time so that a failure has one culprit. */
+class Seat<Functions extends Capped> {
+  readonly child: Child<Functions>;
+  isAlive = true;
+  idleTimer: NodeJS.Timeout | undefined;
+  readonly #settings: PoolOptions['settings'];
+  #deadline: NodeJS.Timeout | undefined;
+  #startedMs = 0;
+
+  constructor({ name, niceness, settings, reporter }: PoolOptions) {
+    const listener: Reporter = {
+      notice: (message) => reporter.notice(message),
+      progress: (progress) => {
+        this.#deadline?.refresh();
+        if (performance.now() - this.#startedMs > LONG_TASK_MS) reporter.progress(progress);
+      },
+    };
+    this.#settings = settings;
+    this.child = new Child(name, listener, [`--max-old-space-size=${settings.fileMemoryMb}`]);
+    this.child.process.once('spawn', () => lowerPriority(this.child.process.pid as number, niceness));
+    this.child.process.once('exit', () => {
+      this.isAlive = false;
+    });
+    (this.child.call as Remote<Capped>).capMemory(settings.fileMemoryMb * 2 ** 20).catch(() => {});
+  }
+
+  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>): Promise<Result> {
+    const { fileSeconds, fileMemoryMb } = this.#settings;
+    let isLate = false;
+    this.#startedMs = performance.now();
+    this.#deadline = setTimeout(() => {
+      isLate = true;
+      this.isAlive = false;
+      this.child.stop();
+    }, fileSeconds * 1000);
+    try {
+      return await task(this.child.call);
+    } catch (error) {
+      if (!this.child.call.$closed) throw error;
+      this.isAlive = false;
+      const cause = await this.child.exited;
+      if (isLate) throw tooCostly(`took more than ${fileSeconds} s`, '--file-seconds');
+      // V8 aborts at its heap limit.
+      if (cause === MEMORY_SIGNAL || cause === 'SIGABRT')
+        throw tooCostly(`needed more than ${fileMemoryMb} MB of memory`, '--file-memory-mb');
+      throw new ChildDied(
+        `The process that indexed it ended (${cause}). Check the machine's memory, then run docqac retry.`,
+      );
+    } finally {
+      clearTimeout(this.#deadline);
+      this.#deadline = undefined;
+    }
+  }
+}
+
+function tooCostly(what: string, flag: string): DocqacError {
+  return new DocqacError(
+    'too_large',
+    `Indexing it ${what}. Check or split the file, or raise ${flag} and run docqac retry.`,
+  );
+}
+
+function lowerPriority(pid: number, niceness: number): void {
+  try {
+    setPriority(pid, Math.min(19, getPriority() + niceness));
+  } catch {
+    // The child has gone already, or a sandbox forbids it. It works as well at our own priority.
+  }
+}
+
+/** Child processes under a deadline and a memory cap. They start when there is work, and exit when there is none. */
+export class ChildPool<Functions extends Capped> {
+  readonly #options: PoolOptions;
+  readonly #seats = new Set<Seat<Functions>>();
+  readonly #idle: Seat<Functions>[] = [];
+  readonly #waiting: (() => void)[] = [];
+  #running = 0;
+  #isClosed = false;
+
+  constructor(options: PoolOptions) {
+    this.#options = options;
+  }
+
+  get hasBacklog(): boolean {
+    return this.#waiting.length > 0;
+  }
+
+  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>): Promise<Result> {
+    if (this.#running < this.#options.settings.concurrency) this.#running++;
+    else await new Promise<void>((start) => this.#waiting.push(start));
+    let seat: Seat<Functions> | undefined;
+    try {
+      seat = this.#takeSeat();
+      return await seat.run(task);
+    } finally {
+      if (seat) this.#release(seat);
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#running--;
+    }
+  }
+
+  /** Tasks that have not started reject. Those that run may finish, until `kill`. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  async kill(): Promise<void> {
+    this.close();
+    await Promise.all([...this.#seats].map((seat) => this.#retire(seat)));
+  }
+
+  #takeSeat(): Seat<Functions> {
+    if (this.#isClosed) throw new DocqacError('unavailable', 'The worker is stopping. Start one again.');
+    for (let seat = this.#idle.pop(); seat; seat = this.#idle.pop()) {
+      clearTimeout(seat.idleTimer);
+      if (seat.isAlive) return seat;
+      this.#seats.delete(seat);
+    }
+    const seat = new Seat<Functions>(this.#options);
+    this.#seats.add(seat);
+    return seat;
+  }
+
+  #release(seat: Seat<Functions>): void {
+    this.#idle.push(seat);
+    seat.idleTimer = setTimeout(() => this.#retire(seat), IDLE_MS).unref();
+  }
+
+  #retire(seat: Seat<Functions>): Promise<void> {
+    seat.isAlive = false;
+    return seat.child.stop();
+  }
+}

@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DocumentRecord, DocumentStore } from '../../core/document-store.js';
+import { DocqacError, type Failure, failureOf, hasCode } from '../../core/errors.js';
+import type { Stage } from '../../core/manifest.js';
+import type { CollectionStore } from '../../core/store.js';
+import { pendingStageOf, wake } from '../submit.js';
+import type { WorkerContext } from '../worker.js';
+import { ChildDied, ChildPool } from './child-pool.js';
+import type { LexicalFunctions } from './lexical.child.js';
+import type { SemanticFunctions } from './semantic.child.js';
+import { fetchBlob } from './stored-blob.js';
+import { tidy } from './tidy.js';
+
+/** Smaller input is fetched while its job waits for a process; larger only once it has one, to bound memory. */
+const PREFETCH_BYTES = 2 ** 20;
+const PAUSES_AFTER_DEATH_MS = [250, 1000, 4000];
+/** For this long after the embedder failed to load, documents are set aside without another try. */
+const MODEL_FAULT_MS = 10_000;
+const YIELD_MS = 50;
+
+/** `idle`: there was nothing to do, or a later edit overtook the job. */
+export type StageOutcome = 'published' | 'idle' | Failure;
+
+/** Takes documents through the two stages. A fault of the store is thrown, and leaves the document pending. */
+export class Indexer {
+  readonly #context: WorkerContext;
+  readonly #stopping: AbortSignal;
+  readonly #lexical: ChildPool<LexicalFunctions>;
+  readonly #semantic: ChildPool<SemanticFunctions>;
+  #modelFault: { error: DocqacError; untilMs: number } | undefined;
+
+  constructor(context: WorkerContext, stopping: AbortSignal) {
+    const { settings, reporter } = context;
+    this.#context = context;
+    this.#stopping = stopping;
+    this.#lexical = new ChildPool({ name: 'lexical', niceness: 4, settings, reporter });
+    this.#semantic = new ChildPool({ name: 'semantic', niceness: 8, settings, reporter });
+    stopping.addEventListener('abort', () => {
+      this.#lexical.close();
+      this.#semantic.close();
+    });
+  }
+
+  async run(stage: Stage, collection: CollectionStore, id: string): Promise<StageOutcome> {
+    // New documents come first: embedding starts only while no lexical work waits.
+    while (stage === 'semantic' && this.#lexical.hasBacklog) await sleep(YIELD_MS);
+    const { documents } = collection;
+    const record = await documents.record(id);
+    if (!record || pendingStageOf(record) !== stage) {
+      if (record?.leftovers && stage === 'lexical') await this.#followUp(collection, record);
+      return 'idle';
+    }
+    try {
+      const published = await (stage === 'lexical' ? this.#compile(documents, record) : this.#embed(documents, record));
+      if (published) await this.#followUp(collection, published);
+      return published ? 'published' : 'idle';
+    } catch (error) {
+      return this.#fail(collection, record, error);
+    }
+  }
+
+  /** Whether the embedder can be loaded now. */
+  async canEmbed(): Promise<boolean> {
+    const loaded = this.#semantic.run((child) => child.load(this.#context.settings));
+    return loaded.then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async kill(): Promise<void> {
+    await Promise.all([this.#lexical.kill(), this.#semantic.kill()]);
+  }
+
+  async #compile(documents: DocumentStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+    const name = record.state === 'queued' ? 'input' : 'content';
+    const early = (record.inputBytes ?? Infinity) < PREFETCH_BYTES && (await fetchBlob(documents, record, name));
+    const result = await this.#despiteDeaths(() =>
+      this.#lexical.run(async (child) => child.compile(record.id, early || (await fetchBlob(documents, record, name)))),
+    );
+    return documents.publishLexical(record, result);
+  }
+
+  async #embed(documents: DocumentStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+    if (this.#modelFault && performance.now() < this.#modelFault.untilMs) throw this.#modelFault.error;
+    const [content, chunks] = await Promise.all([
+      fetchBlob(documents, record, 'content'),
+      fetchBlob(documents, record, 'chunks'),
+    ]);
+    const result = await this.#despiteDeaths(() =>
+      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks)),
+    );
+    return documents.publishSemantic(record, result);
+  }
+
+  async #despiteDeaths<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (const pauseMs of PAUSES_AFTER_DEATH_MS) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof ChildDied)) throw error;
+        await sleep(pauseMs, undefined, { signal: this.#stopping });
+      }
+    }
+    return work();
+  }
+
+  async #followUp(collection: CollectionStore, record: DocumentRecord): Promise<void> {
+    if (record.leftovers) await tidy(collection, record);
+    await wake(this.#context.queue, collection.name, record);
+  }
+
+  async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<StageOutcome> {
+    const { documents } = collection;
+    if (hasCode(error, 'model_unavailable')) {
+      if (error !== this.#modelFault?.error) this.#modelFault = { error, untilMs: performance.now() + MODEL_FAULT_MS };
+    } else if (
+      this.#stopping.aborted ||
+      hasCode(error, 'newer_format') ||
+      (error instanceof DocqacError && error.retryable)
+    ) {
+      throw error;
+    } else if (hasCode(error, 'damaged_data') && pendingStageOf(record) === 'semantic') {
+      const isCurrent = (await documents.record(record.id))?.generation === record.generation;
+      const marked = isCurrent && (await documents.requestRebuild(record.id));
+      if (marked) await wake(this.#context.queue, collection.name, marked);
+      return 'idle';
+    }
+    const failure = failureOf(error);
+    return (await documents.fail(record, failure)) ? failure : 'idle';
+  }
+}

@@ -1,0 +1,33 @@
+import { checkDocument, type Document } from '../../core/document.js';
+import type { LexicalResult } from '../../core/document-store.js';
+import { decodeContent, encodeContent } from '../../index/content.js';
+import { serveParent } from '../../infra/child-process.js';
+import { packAll } from '../../infra/store/packing.js';
+import { compileLexical, RANKER_NAME } from '../../ingest/lexical-stage.js';
+import { decodeInput } from './input.js';
+import { capMemory } from './memory-cap.js';
+import { openBlob, type StoredBlob } from './stored-blob.js';
+
+async function documentIn(id: string, source: StoredBlob): Promise<Document> {
+  const bytes = openBlob(source);
+  if (source.name === 'content') return decodeContent(bytes);
+  const input = decodeInput(bytes);
+  if ('document' in input) return checkDocument({ ...input.document, id });
+  const { readFile } = await import('../../ingest/readers/read-file.js');
+  return checkDocument({ ...(await readFile(input.file.name, input.file.bytes, input.file.mediaType)), id });
+}
+
+const functions = {
+  capMemory,
+
+  async compile(id: string, source: StoredBlob): Promise<LexicalResult> {
+    const document = await documentIn(id, source);
+    const { description, blobs } = await compileLexical(document);
+    const packed = packAll({ ...blobs, content: encodeContent(document) });
+    return { ...description, models: { ranker: RANKER_NAME }, blobs: packed };
+  },
+};
+
+export type LexicalFunctions = typeof functions;
+
+serveParent(functions);

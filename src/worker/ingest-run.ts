@@ -1,0 +1,187 @@
+import type { Acceptance, Mark } from '../core/document-store.js';
+import { DocqacError, type Failure, failureOf } from '../core/errors.js';
+import type { Reporter } from '../core/progress.js';
+import type { CollectionStore } from '../core/store.js';
+import { IdSet } from './id-set.js';
+import { patiently, poll } from './patience.js';
+import { type Deployment, isSettled, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
+import { Window } from './window.js';
+
+/** An input that failed: a document by its `id`, or a place in a file. */
+export interface InputFailure {
+  id?: string;
+  path?: string;
+  line?: number;
+  error: Failure;
+}
+
+export type Place = Omit<InputFailure, 'error'>;
+
+export interface RunReport extends Record<Acceptance['outcome'], number> {
+  failed: number;
+  /** The first thousand. */
+  failures: InputFailure[];
+  /** Documents that are suggestible, but whose embedding failed, with the first cause. */
+  notEmbedded?: { count: number; error: Failure };
+}
+
+export interface RunOptions {
+  lexicalOnly?: boolean;
+  signal?: AbortSignal;
+  /** Told of every failure as it is found. */
+  onFailure?(failure: InputFailure): void;
+}
+
+const MOST_LISTED_FAILURES = 1000;
+const RECORDS_PER_LOOK = 32;
+/** A run outlasts a restart of Redis, but not an outage longer than this. */
+const OUTAGE_MS = 60_000;
+const REPEAT_NOTICE_MS = 30_000;
+/** A worker that was started together with the run gets this long to show itself. */
+const WORKER_CHECK_MS = 1500;
+const NO_WORKER = 'No worker is running, so the documents wait. Start one: docqac worker --redis URL';
+
+/** Whether an error is one input's own, rather than the end of the run. */
+export function isInputFault(error: unknown): error is DocqacError {
+  return error instanceof DocqacError && !error.retryable && error.code !== 'invalid_setting';
+}
+
+/** Takes any number of documents with back-pressure, waits for them, and reports how they fared, in flat memory. */
+export class IngestRun {
+  readonly collection: CollectionStore;
+  readonly report: RunReport = { created: 0, updated: 0, unchanged: 0, failed: 0, failures: [] };
+  readonly #context: Deployment & { reporter: Reporter };
+  readonly #options: RunOptions;
+  readonly #window = new Window();
+  readonly #awaited = new IdSet();
+  readonly #noticedMs = new Map<string, number>();
+  #nextWorkerCheckMs = performance.now() + WORKER_CHECK_MS;
+
+  constructor(context: Deployment & { reporter: Reporter }, name: string, options: RunOptions = {}) {
+    this.collection = context.store.collection(name);
+    this.#context = context;
+    this.#options = options;
+  }
+
+  /** Resolves once there is room and the work has started. A fault of the input is counted against `place`. */
+  start(place: Place, bytes: number, work: () => Promise<Acceptance | undefined>): Promise<void> {
+    this.#options.signal?.throwIfAborted();
+    return this.#window.start(bytes, async () => {
+      try {
+        const acceptance = await this.patiently(work);
+        if (acceptance) this.#count(acceptance);
+      } catch (error) {
+        if (!isInputFault(error)) throw error;
+        this.fail({ ...place, error: failureOf(error) });
+      }
+    });
+  }
+
+  /** For use inside `start`. */
+  submit(submission: Submission, originOver?: SubmitOptions['originOver']): Promise<Acceptance> {
+    const { lexicalOnly, signal } = this.#options;
+    const onPause = (reason: string): void => {
+      this.notice(reason);
+      this.#checkForWorkers().catch(() => {});
+    };
+    return submit(this.#context, this.collection.name, submission, { lexicalOnly, signal, onPause, originOver });
+  }
+
+  /** `start` and `submit` in one, for a document that is in memory already. */
+  add(submission: Submission): Promise<void> {
+    return this.start({ id: submission.id }, sizeOf(submission), () => this.submit(submission));
+  }
+
+  fail(failure: InputFailure): void {
+    if (this.report.failed++ < MOST_LISTED_FAILURES) this.report.failures.push(failure);
+    this.#options.onFailure?.(failure);
+  }
+
+  /** Has `finish` wait for a document, and report its failure, although this run did not submit it. */
+  follow(id: string): void {
+    this.#awaited.add(id);
+  }
+
+  /** Resolves when all that was started is stored. */
+  stored(): Promise<void> {
+    return this.#window.drain();
+  }
+
+  async finish({ wait = true } = {}): Promise<RunReport> {
+    await this.stored();
+    if (this.#awaited.size === 0) return this.report;
+    if (wait) {
+      await this.patiently(async () => {
+        for (const mark of ['lexical', 'untidy', 'semantic'] as const) await this.#waitFor(mark);
+      });
+    } else if ((await this.#context.queue.stats()).workers === 0) {
+      this.notice(NO_WORKER);
+    }
+    await this.#collectFailures();
+    return this.report;
+  }
+
+  patiently<Result>(work: () => Promise<Result>): Promise<Result> {
+    const onFault = ({ message }: DocqacError): void => this.notice(`${message} Trying again for a minute.`);
+    return patiently(work, { signal: this.#options.signal, forMs: OUTAGE_MS, onFault });
+  }
+
+  /** Says it, unless it was said lately. */
+  notice(message: string): void {
+    if (performance.now() < (this.#noticedMs.get(message) ?? -Infinity) + REPEAT_NOTICE_MS) return;
+    this.#noticedMs.set(message, performance.now());
+    this.#context.reporter.notice(message);
+  }
+
+  #count({ outcome, entry }: Acceptance): void {
+    this.report[outcome]++;
+    if (!isSettled(entry) || entry.failure) this.follow(entry.id);
+  }
+
+  async *#awaitedWith(mark: Mark): AsyncGenerator<string[]> {
+    for await (const ids of this.collection.documents.marked(mark)) yield ids.filter((id) => this.#awaited.has(id));
+  }
+
+  /** A document only moves on, so one pass over the mark is enough, and other runs' documents are not waited for. */
+  async #waitFor(mark: 'lexical' | 'untidy' | 'semantic'): Promise<void> {
+    const { documents } = this.collection;
+    const stage = mark === 'semantic' ? mark : 'lexical';
+    const total = this.#awaited.size;
+    const task = stage === 'lexical' ? 'Indexing' : 'Embedding';
+    let shown = 0;
+    for await (const ids of this.#awaitedWith(mark)) {
+      while (ids.length > 0) {
+        await poll(async () => {
+          const records = await Promise.all(ids.slice(-RECORDS_PER_LOOK).map((id) => documents.record(id)));
+          const settled = records.reverse().findIndex((record) => record && !isSettled(record, stage));
+          ids.length -= settled < 0 ? records.length : settled;
+          if (settled < 0) return true;
+          const done = total - Math.min(total, (await documents.tally())[stage]);
+          if (done !== shown) this.#context.reporter.progress({ task, unit: 'documents', done, total });
+          shown = done;
+          await this.#checkForWorkers();
+          return undefined;
+        }, this.#options.signal);
+      }
+    }
+  }
+
+  async #checkForWorkers(): Promise<void> {
+    if (performance.now() < this.#nextWorkerCheckMs) return;
+    this.#nextWorkerCheckMs = performance.now() + WORKER_CHECK_MS;
+    if ((await this.#context.queue.stats()).workers === 0) this.notice(NO_WORKER);
+  }
+
+  async #collectFailures(): Promise<void> {
+    for (const mark of ['failed', 'parked'] as const) {
+      for await (const ids of this.#awaitedWith(mark)) {
+        for (const entry of await Promise.all(ids.map((id) => this.collection.documents.entry(id)))) {
+          if (!entry?.failure) continue;
+          if (mark === 'failed') this.fail({ id: entry.id, error: entry.failure });
+          else if (this.report.notEmbedded) this.report.notEmbedded.count++;
+          else this.report.notEmbedded = { count: 1, error: entry.failure };
+        }
+      }
+    }
+  }
+}

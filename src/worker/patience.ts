@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DocqacError } from '../core/errors.js';
+
+export interface Patience {
+  signal?: AbortSignal;
+  /** Without one, it tries until the signal aborts. */
+  forMs?: number;
+  onFault?(fault: DocqacError): void;
+}
+
+const FIRST_PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 5000;
+
+/** Tries again, with back-off, while the fault is one that may pass: Redis restarting, or out of memory. */
+export async function patiently<Result>(
+  work: () => Promise<Result>,
+  { signal, forMs = Infinity, onFault }: Patience,
+): Promise<Result> {
+  let waitedMs = 0;
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof DocqacError && error.retryable) || signal?.aborted || waitedMs >= forMs) throw error;
+      onFault?.(error);
+      waitedMs += pauseMs;
+      await sleep(pauseMs, undefined, { signal }).catch(() => Promise.reject(error));
+    }
+  }
+}
+
+/** Asks until there is an answer: often at first, so that quick work is not kept waiting, then ten times a second. */
+export async function poll<Answer>(ask: () => Promise<Answer | undefined>, signal?: AbortSignal): Promise<Answer> {
+  const startedMs = performance.now();
+  for (;;) {
+    const answer = await ask();
+    if (answer !== undefined) return answer;
+    await sleep(Math.min(100, 2 + (performance.now() - startedMs) / 20), undefined, { signal });
+  }
+}

@@ -1,0 +1,111 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failureOf, messageOf } from '../core/errors.js';
+import type { Reporter } from '../core/progress.js';
+import { JOB_KINDS, type Job, type JobKind } from '../core/queue.js';
+import type { Settings } from '../infra/settings/settings.js';
+import { Indexer, type StageOutcome } from './indexing/indexer.js';
+import { patiently } from './patience.js';
+import { foldSearches } from './searches/fold.js';
+import type { Deployment } from './submit.js';
+import { resumeParked, sweep } from './sweep.js';
+
+export interface WorkerContext extends Deployment {
+  settings: Settings;
+  reporter: Reporter;
+  /** For logs and metrics. */
+  onJob?(job: Job, outcome: StageOutcome, seconds: number): void;
+}
+
+export interface RunningWorker {
+  /** Work that is running gets `graceMs` to finish. The rest stays pending, for this or any other worker to resume. */
+  stop(graceMs?: number): Promise<void>;
+}
+
+const SWEEP_MS = { underBacklog: 500, otherwise: 3000 };
+const PARKED_MS = 5 * 60_000;
+/** The same fault is mentioned this often at most. */
+const REPEAT_MS = 60_000;
+
+/** Lexical jobs outnumber their processes, so that reading and publishing overlap with indexing, and are batched. */
+function jobsAtOnce(processes: number): Record<JobKind, number> {
+  return { lexical: 16 * processes, semantic: processes + 1, fold: 4, sync: 4 };
+}
+
+class Worker implements RunningWorker {
+  readonly #context: WorkerContext;
+  readonly #stopping = new AbortController();
+  readonly #indexer: Indexer;
+  readonly #ended: () => Promise<unknown>;
+  #lastFault = { message: '', untilMs: 0 };
+
+  constructor(context: WorkerContext) {
+    const { signal } = this.#stopping;
+    setMaxListeners(0, signal);
+    this.#context = context;
+    this.#indexer = new Indexer(context, signal);
+    const atOnce = jobsAtOnce(context.settings.concurrency);
+    const consumers = JOB_KINDS.map((kind) => context.queue.consume(kind, atOnce[kind], (job) => this.#run(job)));
+    const chores = [
+      this.#repeat(async () => ((await sweep(context)) ? SWEEP_MS.underBacklog : SWEEP_MS.otherwise)),
+      this.#repeat(() => resumeParked(context, () => this.#indexer.canEmbed()).then(() => PARKED_MS)),
+    ];
+    this.#ended = () => Promise.all([...consumers.map((consumer) => consumer.stop()), ...chores]);
+  }
+
+  async stop(graceMs = 0): Promise<void> {
+    this.#stopping.abort();
+    const timer = setTimeout(() => this.#indexer.kill(), graceMs);
+    await this.#ended();
+    clearTimeout(timer);
+    await this.#indexer.kill();
+  }
+
+  async #run(job: Job): Promise<void> {
+    const { signal } = this.#stopping;
+    const startedMs = performance.now();
+    let outcome: StageOutcome;
+    try {
+      // A fold comes back with the sweep, and a sync with its schedule.
+      const forMs = 'id' in job ? Infinity : 0;
+      outcome = await patiently(() => this.#perform(job), { signal, forMs, onFault: (fault) => this.#mention(fault) });
+    } catch (error) {
+      if (signal.aborted) return this.#context.queue.add([job]).catch(() => {});
+      this.#mention(error);
+      outcome = failureOf(error);
+    }
+    this.#context.onJob?.(job, outcome, (performance.now() - startedMs) / 1000);
+  }
+
+  async #perform(job: Job): Promise<StageOutcome> {
+    const collection = this.#context.store.collection(job.collection);
+    if ('id' in job) return this.#indexer.run(job.kind, collection, job.id);
+    if (job.kind === 'fold') await foldSearches(collection);
+    return 'published';
+  }
+
+  /** `chore` gives the pause before its next run, which does not keep the process alive. */
+  async #repeat(chore: () => Promise<number>): Promise<void> {
+    const { signal } = this.#stopping;
+    while (!signal.aborted) {
+      const pauseMs = await chore().catch((error) => {
+        this.#mention(error);
+        return SWEEP_MS.otherwise;
+      });
+      await sleep(pauseMs, undefined, { signal, ref: false }).catch(() => {});
+    }
+  }
+
+  #mention(error: unknown): void {
+    const message = messageOf(error);
+    const isRepeat = message === this.#lastFault.message && performance.now() < this.#lastFault.untilMs;
+    if (isRepeat || this.#stopping.signal.aborted) return;
+    this.#lastFault = { message, untilMs: performance.now() + REPEAT_MS };
+    this.#context.reporter.notice(message);
+  }
+}
+
+/** Runs every kind of job, and resumes whatever is pending in the store, until it is stopped. */
+export async function startWorker(context: WorkerContext): Promise<RunningWorker> {
+  return new Worker(context);
+}
