@@ -70,10 +70,14 @@ export function contentOf({ blocks, isPaged }: Layout): DocumentContent {
   return { text, pages };
 }
 
-/** The declared title, or else the heading that the document opens with. */
+/** The declared title, or else a heading near the start, or else a first line that is no sentence. */
 export function titleOf({ title = '', blocks }: Layout): string {
   const opening = blocks.filter(hasContent).slice(0, 3);
-  return unwrap(
-    (title.trim() || (opening.find((block) => block.kind === 'heading')?.text ?? '')).replaceAll(PAGE_END, ''),
-  );
+  const firstLine = opening.length > 1 && opening[0].kind === 'paragraph' ? opening[0].text.trim() : '';
+  const candidates = [
+    title.trim(),
+    opening.find(({ kind }) => kind === 'heading')?.text,
+    /^[^|]{3,80}[\p{L}\p{N})]$/u.test(firstLine) && firstLine,
+  ];
+  return unwrap((candidates.find(Boolean) || '').replaceAll(PAGE_END, ''));
 }

@@ -2,6 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import type { DocumentContent } from '../../core/document.js';
 import { DocqacError, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
+import { withoutContents } from './contents.js';
 import { type DocumentFormat, documentFormatOf, hasSignature } from './formats.js';
 import { contentOf, type Layout, titleOf } from './layout.js';
 import { encrypted, tooLarge, unreadable, unsupported } from './refusals.js';
@@ -64,7 +65,7 @@ async function layoutOf(name: string, packed: Uint8Array, mediaType?: string): P
 export async function readFile(name: string, bytes: Uint8Array, mediaType?: string): Promise<DocumentContent> {
   if (bytes.length > LIMITS.fileBytes) throw tooLarge('fileBytes');
   const layout = await layoutOf(name, bytes, mediaType);
-  const content = contentOf(layout);
+  const content = contentOf(layout.isPaged ? layout : { blocks: withoutContents(layout.blocks) });
   if (content.text === '') throw unreadable('The file has no text: it is empty or holds only images. Give it some.');
   if (content.text.length > LIMITS.textLength) throw tooLarge('textLength');
   const title = titleOf(layout).slice(0, LIMITS.titleLength);

@@ -13,7 +13,6 @@ const BLOCKS = names(
 const HEADING = /^h[1-6]$/;
 
 const isInPageLink = (element: Element): boolean => element.name === 'a' && !!element.attribs.href?.startsWith('#');
-const letterCount = (text: string): number => text.replace(/\P{L}+/gu, '').length;
 
 function isHidden({ name, attribs }: Element): boolean {
   if (NOT_TEXT.has(name) || attribs['aria-hidden'] === 'true') return true;
@@ -28,13 +27,6 @@ function isReferenceMark(element: Element): boolean {
   if (element.name === 'sup') return findOutermost(element, isInPageLink).length > 0;
   if (element.name !== 'a' || !element.attribs.href?.includes('#')) return false;
   return /^(|[¶§#↑↩🔗]\ufe0e?|\[\d+\])$/u.test(textIn(element).trim());
-}
-
-/** A list that only links to the page's own sections repeats their headings. */
-function isContentsList(element: Element): boolean {
-  if (!['ul', 'ol', 'dl'].includes(element.name)) return false;
-  const links = findOutermost(element, isInPageLink);
-  return links.length > 2 && letterCount(textIn(links)) === letterCount(textIn(element));
 }
 
 class BlockWriter {
@@ -63,7 +55,7 @@ class BlockWriter {
   }
 
   #skips(element: Element): boolean {
-    return isHidden(element) || isReferenceMark(element) || isContentsList(element) || this.isLeftOut(element);
+    return isHidden(element) || isReferenceMark(element) || this.isLeftOut(element);
   }
 
   #verbatim(node: Node): string {

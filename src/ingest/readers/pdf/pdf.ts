@@ -1,9 +1,9 @@
+import { hyphenMender } from '../hyphens.js';
 import { type Block, code, heading, type Layout, PAGE_END, paragraph } from '../layout.js';
 import { unreadable } from '../refusals.js';
 import { extract } from './extract.js';
 import { withoutFurniture } from './furniture.js';
 import { headingLevels } from './headings.js';
-import { hyphenMender } from './hyphens.js';
 import { paragraphsOf } from './paragraphs.js';
 import { rowsOf } from './rows.js';
 import { typographyOf } from './typography.js';

@@ -54,8 +54,8 @@ function takeProse(lines: Lines): Block[] {
   const continues = (line: string): boolean =>
     !isBlank(line) && !DIRECTIVE.test(line) && !VERBATIM_DELIMITER.test(line);
   const run = [lines.take(), ...lines.takeWhile(continues)].map((line) => line.replace(/^\.+ /, '* '));
-  return paragraphsOf(run, (line, next) => line.endsWith('::') || ENUMERATOR.test(next)).map(({ text }) =>
-    paragraph(plain(text).replace(/::$/, '')),
+  return paragraphsOf(run, (line, next) => line.endsWith('::') || next.endsWith('::') || ENUMERATOR.test(next)).map(
+    ({ text }) => paragraph(plain(text).replace(/::$/, '')),
   );
 }
 

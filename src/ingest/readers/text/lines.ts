@@ -91,7 +91,7 @@ export function paragraphsOf(run: string[], breaks: (line: string, next: string)
   const groups: string[][] = [];
   for (const [n, line] of run.entries()) {
     if (n === 0 || BULLET.test(line) || breaks(run[n - 1], line)) groups.push([]);
-    groups[groups.length - 1].push(line.replace(BULLET, ''));
+    groups[groups.length - 1].push(line.replace(BULLET, '').trimStart());
   }
   return groups.map((group) => paragraph(group.join('\n')));
 }

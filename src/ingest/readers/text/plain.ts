@@ -1,3 +1,4 @@
+import { hyphenMender } from '../hyphens.js';
 import { type Block, code, heading, type Layout } from '../layout.js';
 import {
   ENUMERATOR,
@@ -73,7 +74,7 @@ function takeProse(lines: Lines): Block[] {
 }
 
 export function readPlainText(text: string): Layout {
-  return readByRules(text, [
+  const { blocks } = readByRules(text, [
     takeFencedCode,
     takeMarkedHeading,
     underlinedHeadings(),
@@ -82,4 +83,6 @@ export function readPlainText(text: string): Layout {
     takeCommands,
     takeProse,
   ]);
+  const mend = hyphenMender(blocks.map((block) => block.text));
+  return { blocks: blocks.map((block) => (block.kind === 'code' ? block : { ...block, text: mend(block.text) })) };
 }

@@ -1,5 +1,14 @@
 import { type Block, code, type Layout, paragraph, tableRow } from '../layout.js';
-import { ENUMERATOR, indentOf, isBlank, type Lines, paragraphsOf, readByRules, underlinedHeadings } from './lines.js';
+import {
+  BULLET,
+  ENUMERATOR,
+  indentOf,
+  isBlank,
+  type Lines,
+  paragraphsOf,
+  readByRules,
+  underlinedHeadings,
+} from './lines.js';
 import { takeDrawnTable } from './tables.js';
 
 const CODE_DIRECTIVE = /^(code|code-block|sourcecode|doctest|testcode|testoutput|parsed-literal|productionlist|math)$/;
@@ -51,11 +60,17 @@ function takeDoctest(lines: Lines): Block[] | undefined {
 
 const FIELD = /^\s*:([^:`]+): /;
 
+function startsAnew(line: string, next: string): boolean {
+  const isItem = (text: string): boolean => [BULLET, ENUMERATOR, FIELD].some((start) => start.test(text));
+  const isDefinedTerm = indentOf(next) > indentOf(line) && !isItem(line);
+  return isDefinedTerm || isItem(next);
+}
+
 function takeProse(lines: Lines): Block[] {
   const run = lines.takeWhile((line) => !isBlank(line));
   const last = run[run.length - 1];
   const opensCode = last.endsWith('::');
-  const prose = paragraphsOf(run, (_, next) => ENUMERATOR.test(next) || FIELD.test(next)).map(({ text }) =>
+  const prose = paragraphsOf(run, startsAnew).map(({ text }) =>
     paragraph(plain(text).replace(FIELD, '$1: ').replace(/::$/, ':')),
   );
   const textIndent = last.length - last.replace(/^\s*([-*] +)?/, '').length;

@@ -42,11 +42,12 @@ class Vocabulary {
 
 /** Returns what rejoins the words that a text's line ends have broken, and leaves the real hyphens in. */
 export function hyphenMender(texts: string[]): (text: string) => string {
-  const vocabulary = new Vocabulary(texts);
+  const breaks = texts.flatMap((text) => [...text.matchAll(BREAK)]);
+  const vocabulary = new Vocabulary(breaks.length > 0 ? texts : []);
   // An unknown word goes the way of the known ones that have as many whole halves. So a document that never breaks
   // words keeps its hyphens, and a German one closes its compounds. The first votes are for where none is known.
   const votes = [-1, -1, 3];
-  for (const [, head, tail] of texts.flatMap((text) => [...text.matchAll(BREAK)])) {
+  for (const [, head, tail] of breaks) {
     if (/^\p{Ll}/u.test(tail)) votes[vocabulary.wholeHalves(head, tail)] += vocabulary.evidence(head, tail);
   }
   const joint = (head: string, tail: string, isInCompound: boolean): string => {
