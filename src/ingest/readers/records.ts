@@ -10,6 +10,8 @@ export type { BadRecord };
 /** An export's own names for a document's fields. */
 export type FieldNames = Partial<Record<'id' | 'text' | 'title' | 'url', string>>;
 
+type Incoming = { document: Document } | { exported: Record<string, unknown> };
+
 const invalid = (message: string): DocqacError => new DocqacError('invalid_input', message);
 
 /** Exports have numbers, and lists of paragraphs, where text is meant. */
@@ -27,9 +29,12 @@ function requireFields(record: unknown, { columns, remedy }: Expectation): void 
     throw invalid(`The record has no "${missing}" field; it has ${names.join(', ').slice(0, 200)}. ${remedy}`);
 }
 
+/** A line of `docqac export`, whose one stream holds documents and searches. */
+const isExported = (record: unknown): record is Record<string, unknown> => isObject(record) && isObject(record.docqac);
+
 /** The records in a value: itself, or the one list that it wraps, as in `{"documents": […]}`. */
 function recordsIn(value: unknown, { columns }: Expectation): unknown[] {
-  if (isObject(value) && columns.some((column) => fieldOf(value, column) !== undefined)) return [value];
+  if (isExported(value) || columns.some((column) => fieldOf(value, column) !== undefined)) return [value];
   const candidates = isObject(value) ? Object.values(value) : [value];
   const lists = candidates.filter((list) => Array.isArray(list) && fieldOf(list[0], columns[0]) !== undefined);
   return lists.length === 1 ? (lists[0] as unknown[]) : [value];
@@ -39,19 +44,19 @@ async function* readAs<Result>(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   expectation: Expectation,
-  convert: (record: unknown) => Result,
+  convert: (record: unknown) => Result | undefined,
 ): AsyncGenerator<(Result & { line: number }) | BadRecord> {
-  const read = (line: number, record: unknown): (Result & { line: number }) | BadRecord => {
+  const read = (line: number, record: unknown): ((Result & { line: number }) | BadRecord)[] => {
     try {
-      requireFields(record, expectation);
-      return { line, ...convert(record) };
+      const result = convert(record);
+      return result ? [{ line, ...result }] : [];
     } catch (error) {
-      return badRecord(line, error);
+      return [badRecord(line, error)];
     }
   };
   for await (const entry of readEntries(name, stream, expectation)) {
     if ('error' in entry) yield entry;
-    else for (const record of recordsIn(entry.value, expectation)) yield read(entry.line, record);
+    else for (const record of recordsIn(entry.value, expectation)) yield* read(entry.line, record);
   }
 }
 
@@ -60,10 +65,12 @@ export function readRecords(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   { id = 'id', text = 'text', title = 'title', url = 'url' }: FieldNames = {},
-): AsyncGenerator<{ line: number; document: Document } | BadRecord> {
+): AsyncGenerator<(Incoming & { line: number }) | BadRecord> {
   const expectation = { columns: [id, text], remedy: 'Name the right ones with --id-field and --text-field.' };
   const names = Object.entries({ id, text, title, url, summary: 'summary' });
-  return readAs(name, stream, expectation, (record) => {
+  return readAs(name, stream, expectation, (record): Incoming => {
+    if (isExported(record)) return { exported: record };
+    requireFields(record, expectation);
     const fields = Object.fromEntries(names.map(([field, key]) => [field, asText(fieldOf(record, key))]));
     return { document: checkDocument({ ...fields, pages: fieldOf(record, 'pages') }) };
   });
@@ -96,5 +103,9 @@ export function readQueryRecords(
   stream: AsyncIterable<Uint8Array>,
 ): AsyncGenerator<{ line: number; record: QueryRecord } | BadRecord> {
   const expectation = { columns: ['query'], remedy: 'Give the one that holds the queries that name.' };
-  return readAs(name, stream, expectation, (fields) => ({ record: queryRecordOf(fields) }));
+  return readAs(name, stream, expectation, (fields) => {
+    if (isExported(fields) && !('query' in fields)) return undefined;
+    requireFields(fields, expectation);
+    return { record: queryRecordOf(fields) };
+  });
 }

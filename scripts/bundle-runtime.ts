@@ -1,0 +1,7 @@
+// ONNX Runtime's install script downloads CUDA libraries, and fails the whole install where it cannot. A package has
+// no way to switch off a dependency's script, so docqac bundles the runtime and takes the script out of that copy.
+import { readFileSync, writeFileSync } from 'node:fs';
+
+const path = 'node_modules/onnxruntime-node/package.json';
+const manifest = JSON.parse(readFileSync(path, 'utf8'));
+writeFileSync(path, JSON.stringify({ ...manifest, scripts: undefined }, undefined, 2));
