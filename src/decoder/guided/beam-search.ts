@@ -1,0 +1,169 @@
+import { BestRows } from '../../index/best-rows.js';
+import { NATS_PER_STEP } from '../../model/graph-inputs.js';
+import type { TokenNode, TokenTree } from '../../model/token-tree.js';
+import { type Annealing, type Guide, offTriePenalty } from './guidance.js';
+import { columnsExtending, retrace, type Spelling } from './spelling.js';
+
+export interface SearchOptions {
+  beams: number;
+  /** The most tokens that a beam adds to the prefix. */
+  steps: number;
+  /** How many typed characters may be taken back; Infinity for the whole word. */
+  retrace: number;
+  /** Whether the token sequences that spell one query have their probabilities summed. */
+  marginalise: boolean;
+  annealing: Annealing;
+  /** A beam that falls this many nats behind the best finished query is dropped. */
+  margin: number;
+}
+
+export interface Search extends SearchOptions {
+  tree: TokenTree;
+  spelling: Spelling;
+  prefix: string;
+  /** Whole queries to score in the first pass, whatever the beams find. */
+  drafts: readonly string[];
+  /** How many queries are wanted: beams that cannot be among them are dropped. */
+  size: number;
+  guide?: Guide;
+}
+
+export interface Completion {
+  key: string;
+  /** The likeliest sequence of tokens that spells it. */
+  node: TokenNode;
+  logProbability: number;
+  /** The log-probability less the penalty for leaving the tries. */
+  score: number;
+}
+
+interface Beam {
+  node: TokenNode;
+  text: string;
+  /** Typed characters with which the next token must start. */
+  retraced: string;
+  score: number;
+  isOnTrie: boolean;
+}
+
+export function logSumExp(values: readonly number[]): number {
+  const peak = Math.max(...values);
+  return peak + Math.log(values.reduce((sum, value) => sum + Math.exp(value - peak), 0));
+}
+
+class BeamSearch {
+  steps = 0;
+  readonly #search: Search;
+  readonly #finished = new Map<TokenNode, Completion>();
+
+  constructor(search: Search) {
+    this.#search = search;
+  }
+
+  async run(): Promise<Completion[]> {
+    let beams = await this.#start();
+    for (this.steps = 1; beams.length > 0; this.steps++) {
+      for (const [rank, beam] of beams.entries()) this.#tryEnding(beam, rank);
+      beams = this.steps > this.#search.steps ? [] : this.#extend(beams);
+      if (beams.length === 0) break;
+      await this.#search.tree.evaluate(beams.map(({ node }) => node));
+    }
+    return this.#merged();
+  }
+
+  /** One pass scores the drafts and every reading of the prefix. */
+  async #start(): Promise<Beam[]> {
+    const { tree, spelling, prefix, guide, annealing } = this.#search;
+    const drafts = this.#search.drafts.flatMap((key) => {
+      const tokens = spelling.spell(key);
+      return tokens ? [{ key, node: tree.nodeOf(tokens) }] : [];
+    });
+    const stems = retrace(spelling, prefix, this.#search.retrace).map((stem) => ({
+      ...stem,
+      node: tree.nodeOf(stem.tokens),
+    }));
+    await tree.evaluate([...drafts, ...stems].map(({ node }) => node));
+    for (const { key, node } of drafts) this.#finish(key, node, tree.logProbabilityOf(node));
+
+    const isOnTrie = guide?.leadsOn(` ${prefix}`) ?? false;
+    if (guide && !isOnTrie && annealing.bias === Infinity) return [];
+    return stems
+      .map(({ node, text, retraced }) => ({ node, text, retraced, score: tree.logProbabilityOf(node), isOnTrie }))
+      .sort((a, b) => b.score - a.score);
+  }
+
+  #finish(key: string, node: TokenNode, scoreBeforeEnd: number): void {
+    const { tree, spelling } = this.#search;
+    const ending = tree.logProbabilityAfter(node, spelling.end);
+    const logProbability = tree.logProbabilityOf(node) + ending;
+    if (!this.#finished.has(node))
+      this.#finished.set(node, { key, node, logProbability, score: scoreBeforeEnd + ending });
+  }
+
+  #tryEnding({ node, text, retraced, score, isOnTrie }: Beam, rank: number): void {
+    const { guide, annealing, prefix } = this.#search;
+    if (retraced !== '' || text.endsWith(' ') || text.length <= prefix.length + 1) return;
+    const penalty = isOnTrie && !guide?.endsAt(text) ? offTriePenalty(annealing, node.depth, rank) : 0;
+    if (penalty < Infinity) this.#finish(text.slice(1), node, score - penalty);
+  }
+
+  /** Scores only fall, so a beam below this can no longer reach the list. */
+  #floor(): number {
+    const { size, margin } = this.#search;
+    const scores = [...this.#finished.values()].map(({ score }) => score).sort((a, b) => b - a);
+    return Math.max(scores[size - 1] ?? -Infinity, (scores[0] ?? -Infinity) - margin);
+  }
+
+  #extend(beams: Beam[]): Beam[] {
+    const { spelling, guide } = this.#search;
+    const columns = spelling.tokens.length;
+    const best = new BestRows(this.#search.beams, this.#floor());
+    for (const [rank, beam] of beams.entries()) {
+      this.#offerTokens(beam, rank, best, rank * columns);
+    }
+    return best.rows.map((row, n) => {
+      const [beam, column] = [beams[Math.floor(row / columns)], row % columns];
+      const text = beam.text + spelling.pieces[column];
+      const isOnTrie = beam.isOnTrie && (guide?.leadsOn(text) ?? false);
+      return { node: beam.node.child(spelling.tokens[column]), text, retraced: '', score: best.weights[n], isOnTrie };
+    });
+  }
+
+  #offerTokens(beam: Beam, rank: number, best: BestRows, firstRow: number): void {
+    const { spelling, annealing, guide } = this.#search;
+    if (beam.score <= best.threshold) return;
+    const { costs } = beam.node;
+    const { first, end } = columnsExtending(spelling, beam.retraced);
+    const penalty = offTriePenalty(annealing, beam.node.depth, rank);
+    // Pieces are in order, so one look at the tries rules out all that start with the same dead end.
+    let deadEnd: string | undefined;
+    for (let column = first; column < end; column++) {
+      const score = beam.score - NATS_PER_STEP * costs[column];
+      if (score <= best.threshold) continue;
+      const piece = spelling.pieces[column];
+      if (piece.length > spelling.longestPiece || (piece[0] === ' ' && beam.text.endsWith(' '))) continue;
+      if (beam.isOnTrie && !(deadEnd && piece.startsWith(deadEnd))) deadEnd = guide?.deadEnd(beam.text, piece);
+      best.offer(firstRow + column, deadEnd ? score - penalty : score);
+    }
+  }
+
+  #merged(): Completion[] {
+    const byScore = (a: Completion, b: Completion): number => b.score - a.score;
+    const merged = new Map<string, Completion>();
+    for (const completion of [...this.#finished.values()].sort(byScore)) {
+      const likelier = merged.get(completion.key);
+      if (!likelier) merged.set(completion.key, completion);
+      else if (this.#search.marginalise) {
+        likelier.score = logSumExp([likelier.score, completion.score]);
+        likelier.logProbability = logSumExp([likelier.logProbability, completion.logProbability]);
+      }
+    }
+    return [...merged.values()].sort(byScore);
+  }
+}
+
+/** The drafts that can be spelled and the queries that the beams find, best first, with the decoding steps taken. */
+export async function beamSearch(search: Search): Promise<{ completions: Completion[]; steps: number }> {
+  const running = new BeamSearch(search);
+  return { completions: await running.run(), steps: running.steps };
+}

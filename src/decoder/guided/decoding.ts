@@ -1,0 +1,39 @@
+import type { SearchOptions } from './beam-search.js';
+
+export type GuideName = 'content' | 'documentLog' | 'globalLog';
+
+/** How guided suggestions are decoded. The papers' systems are other values of these. */
+export interface Decoding extends SearchOptions {
+  /** The tries that guide the beams; none for an unguided search. */
+  guides: readonly GuideName[];
+  /** How many of the tries' candidates the model scores. */
+  drafts: number;
+  /** Candidates this many nats behind the tries' best are not worth scoring. */
+  draftMargin: number;
+  /** `fitted` weighs the model against the tries; `model` lists what the search found, as it scored it. */
+  ranking: 'fitted' | 'model';
+}
+
+export const DEFAULT_DECODING: Decoding = {
+  guides: ['content', 'documentLog', 'globalLog'],
+  drafts: 12,
+  draftMargin: 6,
+  ranking: 'fitted',
+  beams: 3,
+  steps: 2,
+  retrace: Infinity,
+  marginalise: true,
+  annealing: { bias: 4, alpha: 0.5, beta: 0.05 },
+  margin: 2,
+};
+
+/** Plain beam search, as DocQAC runs it: nothing is drafted, and the model alone ranks. */
+export const PAPER_DECODING: Decoding = {
+  ...DEFAULT_DECODING,
+  drafts: 0,
+  ranking: 'model',
+  beams: 10,
+  steps: 16,
+  annealing: { bias: 40, alpha: 0.1, beta: 0.2 },
+  margin: Infinity,
+};

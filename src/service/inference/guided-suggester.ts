@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Reporter } from '../../core/progress.js';
+import { DEFAULT_DECODING, type Decoding } from '../../decoder/guided/decoding.js';
+import { type GuidedAnswer, type GuidedRequest, guidedCandidates } from '../../decoder/guided/guided-decoder.js';
+import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
+import { type Spelling, spellingOf } from '../../decoder/guided/spelling.js';
+import type { Settings } from '../../infra/settings/settings.js';
+import { type Checkpoint, openCheckpoint } from '../../model/checkpoint.js';
+import { type Embedder, loadEmbedder } from '../../model/embedder.js';
+import { loading } from '../../model/files.js';
+import { cachedGraphs, type Graphs } from '../../model/graph-cache.js';
+import { type Encoding, LanguageModel } from '../../model/language-model.js';
+import { TokenTree } from '../../model/token-tree.js';
+import { ContextBuilder, type ContextRequest } from '../../rag/context.js';
+import type { PromptSettings } from '../../rag/prompts.js';
+import { normalisePrefix } from '../../text/normalise.js';
+
+const MB = 2 ** 20;
+const ENCODING_CACHE_BYTES = 56 * MB;
+const TREE_CACHE_BYTES = 104 * MB;
+/** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
+const MOST_TREE_BYTES = 32 * MB;
+
+/** What the model has done, as opposed to remembered. */
+export type Work = Record<'encodings' | 'cachedEncodings' | 'passes' | 'nodes', number>;
+
+export type Variant = Partial<PromptSettings> & { decoding?: Decoding; ranking?: Ranking };
+
+/** Where `docqac train` leaves its adapter, and where it is found if no other is named. */
+export function trainedAdapterPath({ data }: Pick<Settings, 'data'>): string {
+  return join(data, 'adapter.safetensors');
+}
+
+/** The files that guided suggestions need, downloaded and built if they are missing. */
+export async function prepareDecoder(
+  settings: Settings,
+  reporter: Reporter,
+  options?: { rebuild: boolean },
+): Promise<{ checkpoint: Checkpoint; graphs: Graphs & { wasStored: boolean } }> {
+  const adapter = settings.adapter ?? [trainedAdapterPath(settings)].find(existsSync);
+  const checkpoint = await openCheckpoint({ ...settings, adapter }, reporter);
+  return {
+    checkpoint,
+    graphs: await loading(settings.model, () => cachedGraphs(checkpoint, settings, reporter, options)),
+  };
+}
+
+/** The whole guided path in this process: context, encoder, decoder, ranking. It takes one request at a time. */
+export class GuidedSuggester {
+  readonly work: Work = { encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 };
+  readonly #model: LanguageModel;
+  readonly #contexts: ContextBuilder;
+  readonly #prompt: PromptSettings;
+  readonly #spelling: Spelling;
+  readonly #ranking: Ranking;
+  readonly #encodings = new LRUCache<string, Encoding>({
+    maxSize: ENCODING_CACHE_BYTES,
+    sizeCalculation: (encoding) => encoding.byteLength,
+  });
+  readonly #trees = new LRUCache<string, { tree: TokenTree; contextBytes: number }>({ maxSize: TREE_CACHE_BYTES });
+
+  static async load(
+    settings: Settings,
+    reporter: Reporter,
+    prepared?: Awaited<ReturnType<typeof prepareDecoder>>,
+  ): Promise<GuidedSuggester> {
+    const { checkpoint, graphs } = prepared ?? (await prepareDecoder(settings, reporter));
+    const model = await loading(settings.model, () => LanguageModel.open(checkpoint, graphs));
+    return new GuidedSuggester(model, await loadEmbedder(settings, reporter), settings);
+  }
+
+  private constructor(model: LanguageModel, embedder: Embedder, { prompt, retrieval }: Settings) {
+    const { tokeniser, adapter } = model.checkpoint;
+    this.#model = model;
+    this.#prompt = { prompt, retrieval };
+    this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt });
+    this.#spelling = spellingOf(tokeniser, adapter?.unit ?? 'subword');
+    this.#ranking = loadRanking(adapter?.ranking);
+  }
+
+  /** The runtime's first run is slow. It should not be a reader's. */
+  async warmUp(): Promise<void> {
+    await this.complete({ prefix: 'a', size: 1, candidates: [], related: [] });
+  }
+
+  /** An empty prefix only readies the document for the first keystroke. */
+  async complete(request: GuidedRequest & ContextRequest, variant: Variant = {}): Promise<GuidedAnswer> {
+    const { decoding = DEFAULT_DECODING, ranking = this.#ranking, ...prompt } = variant;
+    const segments = await this.#contexts.segments(request, { ...this.#prompt, ...prompt });
+    return this.#withTree(segments, async (tree) => {
+      const prefix = normalisePrefix(request.prefix);
+      if (prefix !== '')
+        return guidedCandidates({ ...request, prefix }, { tree, spelling: this.#spelling, ranking }, decoding);
+      await tree.evaluate([tree.root]);
+      return { candidates: [...request.candidates], steps: 0, contest: [] };
+    });
+  }
+
+  async #withTree<Result>(segments: string[], use: (tree: TokenTree) => Promise<Result>): Promise<Result> {
+    const key = segments.join('\0');
+    const { tree, contextBytes } = this.#trees.get(key) ?? (await this.#plant(segments));
+    const result = await use(tree);
+    if (tree.byteLength > MOST_TREE_BYTES) this.#trees.delete(key);
+    else this.#trees.set(key, { tree, contextBytes }, { size: contextBytes + tree.byteLength });
+    return result;
+  }
+
+  async #plant(segments: string[]): Promise<{ tree: TokenTree; contextBytes: number }> {
+    const encodings: Encoding[] = [];
+    for (const text of segments) encodings.push(await this.#encode(text));
+    const pass = this.#model.conditionOn(encodings);
+    const tree = new TokenTree(this.#model.checkpoint.tokeniser, (nodes) => {
+      this.work.passes++;
+      this.work.nodes += nodes.length;
+      return pass(nodes);
+    });
+    return { tree, contextBytes: encodings.reduce((sum, { byteLength }) => sum + byteLength, 0) };
+  }
+
+  async #encode(text: string): Promise<Encoding> {
+    const cached = this.#encodings.get(text);
+    this.work[cached ? 'cachedEncodings' : 'encodings']++;
+    const encoding = cached ?? (await this.#model.encode(this.#model.checkpoint.tokeniser.segment(text)));
+    if (!cached) this.#encodings.set(text, encoding);
+    return encoding;
+  }
+}

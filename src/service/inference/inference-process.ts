@@ -1,0 +1,117 @@
+import type { Reporter } from '../../core/progress.js';
+import type { Candidate } from '../../decoder/candidate.js';
+import { Child } from '../../infra/child-process.js';
+import type { Settings } from '../../infra/settings/settings.js';
+import type { Work } from './guided-suggester.js';
+import { type ChildFunctions, documentsOf, type InferenceRequest, jobOf, type ParentFunctions } from './protocol.js';
+
+/** One job runs and one lies ready behind it. The rest wait here, where dropping one costs nothing. */
+const JOBS_SENT_AHEAD = 2;
+/** A process that has not answered for this long is hung. */
+const HUNG_AFTER_MS = 120_000;
+const NODE_OPTIONS = ['--max-semi-space-size=8'];
+
+interface Ticket {
+  request: InferenceRequest;
+  isWanted(): boolean;
+  resolve(candidates: Candidate[] | undefined): void;
+  reject(error: unknown): void;
+}
+
+/** One child process that runs the model, and the line of requests for it. */
+export class InferenceProcess {
+  /** Settles when the model has loaded, or has failed to. */
+  readonly loaded: Promise<void>;
+  isReady = false;
+  lastUsedMs = performance.now();
+  work: Work = { encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 };
+  #child!: Child<ChildFunctions>;
+  #isStopped = false;
+  readonly #waiting: Ticket[] = [];
+  readonly #sent = new Map<number, InferenceRequest>();
+  #jobs = 0;
+  #meanJobMs = 5;
+
+  constructor(settings: Settings, reporter: Reporter) {
+    this.loaded = this.#load(settings, reporter);
+  }
+
+  get pid(): number | undefined {
+    return this.#child.process.pid;
+  }
+
+  /** Resolves with the cause. Meaningful once it has loaded. */
+  get exited(): Promise<string> {
+    return this.#child.exited;
+  }
+
+  get backlog(): number {
+    return this.#waiting.length + this.#sent.size;
+  }
+
+  get expectedWaitMs(): number {
+    return this.backlog * this.#meanJobMs;
+  }
+
+  /** Resolves with undefined if the request is no longer wanted when its turn comes. */
+  complete(request: InferenceRequest, isWanted: () => boolean): Promise<Candidate[] | undefined> {
+    this.lastUsedMs = performance.now();
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ request, isWanted, resolve, reject });
+      this.#sendNext();
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    this.#child.process.ref();
+    await this.#child.stop();
+  }
+
+  async #load(settings: Settings, reporter: Reporter): Promise<void> {
+    const sent = (job: number): InferenceRequest => this.#sent.get(job) as InferenceRequest;
+    const functions: ParentFunctions = {
+      progress: (progress) => reporter.progress(progress),
+      notice: (message) => reporter.notice(message),
+      blob: (job, document, name) => documentsOf(sent(job))[document].blob(name),
+      structure: (job, name) => sent(job).tries?.[name]?.bytes as Uint8Array,
+    };
+    while (!this.isReady && !this.#isStopped) {
+      this.#child = new Child('inference', functions, NODE_OPTIONS);
+      try {
+        this.isReady = (await this.#child.call.load(settings)) === 'ready';
+      } finally {
+        if (!this.isReady) await this.#child.stop();
+      }
+    }
+    this.#sendNext();
+  }
+
+  #sendNext(): void {
+    while (this.#sent.size < JOBS_SENT_AHEAD && this.#waiting.length > 0) {
+      const { request, isWanted, resolve, reject } = this.#waiting.shift() as Ticket;
+      if (isWanted()) this.#send(request).then(resolve, reject);
+      else resolve(undefined);
+    }
+    // An idle child must not keep a program alive that forgot to close the library.
+    const hold = this.#sent.size > 0 || this.#isStopped ? 'ref' : 'unref';
+    this.#child.process[hold]();
+    this.#child.process.channel?.[hold]();
+  }
+
+  async #send(request: InferenceRequest): Promise<Candidate[]> {
+    const id = this.#jobs++;
+    const watchdog = setTimeout(() => void this.#child.stop(), HUNG_AFTER_MS);
+    this.#sent.set(id, request);
+    try {
+      const { candidates, tookMs, work } = await this.#child.call.complete(jobOf(id, request));
+      this.#meanJobMs += (Math.min(tookMs, 4 * this.#meanJobMs) - this.#meanJobMs) / 32;
+      this.work = work;
+      return candidates;
+    } finally {
+      clearTimeout(watchdog);
+      this.#sent.delete(id);
+      this.#sendNext();
+    }
+  }
+}

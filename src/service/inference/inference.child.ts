@@ -1,0 +1,73 @@
+import { LRUCache } from 'lru-cache';
+import type { BlobName } from '../../core/manifest.js';
+import type { Reporter } from '../../core/progress.js';
+import type { Tries } from '../../decoder/candidate.js';
+import { Concordance } from '../../index/concordance.js';
+import { Trie } from '../../index/trie.js';
+import { serveParent } from '../../infra/child-process.js';
+import { GuidedSuggester, prepareDecoder } from './guided-suggester.js';
+import type { ChildFunctions, Job, Outcome, ParentFunctions, Structure } from './protocol.js';
+
+const STRUCTURE_CACHE_BYTES = 24 * 2 ** 20;
+
+const structures = new LRUCache<string, Trie | Concordance>({
+  maxSize: STRUCTURE_CACHE_BYTES,
+  // One that is larger than its share still stays, or it would cross again at every keystroke.
+  sizeCalculation: ({ bytes }) => Math.min(2 * bytes.length, STRUCTURE_CACHE_BYTES / 4),
+});
+let suggester: GuidedSuggester;
+let turn: Promise<unknown> = Promise.resolve();
+
+/** A received array is a view of its message, at any offset. */
+const aligned = (bytes: Uint8Array): Uint8Array => (bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes));
+
+async function structureOf(job: number, name: Structure, key: string): Promise<Trie | Concordance> {
+  let structure = structures.get(key);
+  if (!structure) {
+    const bytes = aligned(await parent.structure(job, name));
+    structure = name === 'concordance' ? new Concordance(bytes) : new Trie(bytes);
+    structures.set(key, structure);
+  }
+  return structure;
+}
+
+async function triesOf({ id, tries }: Job): Promise<Tries | undefined> {
+  if (!tries) return undefined;
+  const { keys, ...rest } = tries;
+  const opening = Object.entries(keys).map(async ([name, key]) => [
+    name,
+    key && (await structureOf(id, name as Structure, key)),
+  ]);
+  return { ...rest, ...Object.fromEntries(await Promise.all(opening)) };
+}
+
+async function run(job: Job): Promise<Outcome> {
+  const startMs = performance.now();
+  const [document, ...related] = job.documents.map((each, n) => ({
+    ...each,
+    blob: async (name: BlobName) => aligned(await parent.blob(job.id, n, name)),
+  }));
+  const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job) });
+  return { candidates, tookMs: performance.now() - startMs, work: suggester.work };
+}
+
+const reporter: Reporter = {
+  progress: (progress) => void parent.progress.asEvent(progress),
+  notice: (message) => void parent.notice.asEvent(message),
+};
+
+const parent = serveParent<ParentFunctions>({
+  async load(settings) {
+    const prepared = await prepareDecoder(settings, reporter);
+    if (prepared.graphs.wasStored) return 'built';
+    suggester = await GuidedSuggester.load(settings, reporter, prepared);
+    await suggester.warmUp();
+    return 'ready';
+  },
+
+  complete(job) {
+    const outcome = turn.then(() => run(job));
+    turn = outcome.catch(() => {});
+    return outcome;
+  },
+} satisfies ChildFunctions);
