@@ -82,7 +82,7 @@ export class InferencePool {
     else if (this.#processes.size === 0) this.#grow();
     const ready = this.#ready();
     if (ready.length === 0) return this.#fallBack('unready');
-    const language = request.document?.manifest.language ?? MODEL_LANGUAGE;
+    const language = request.language ?? request.document?.manifest.language ?? MODEL_LANGUAGE;
     if (language !== MODEL_LANGUAGE) return [...request.candidates];
 
     const mostWaitMs = WAITING_SHARE * (deadlineMs ?? Infinity);

@@ -6,7 +6,10 @@ import type { Settings } from '../../infra/settings/settings.js';
 import type { ContextRequest } from '../../rag/context.js';
 import type { Work } from './guided-suggester.js';
 
-export type InferenceRequest = GuidedRequest & ContextRequest;
+export interface InferenceRequest extends GuidedRequest, ContextRequest {
+  /** Of the candidates, where no document is named. */
+  language?: string;
+}
 
 export type Structure = 'content' | 'concordance' | 'documentLog' | 'globalLog';
 
