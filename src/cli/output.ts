@@ -1,3 +1,5 @@
+import type { Passage } from '../core/wire.js';
+
 /** Users' text must not drive the terminal, so control characters are shown as replacement marks. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
@@ -11,4 +13,9 @@ export function printResult<Result>(json: boolean, result: Result, describe: (re
 
 export function printError(message: string): void {
   process.stderr.write(`docqac: ${printable(message)}\n`);
+}
+
+export function passageLines({ document, page, heading, snippet }: Passage): string[] {
+  const place = [document, page && `page ${page}`, heading].filter(Boolean).join(' · ');
+  return [place, `  ${snippet.replace(/\s+/g, ' ')}`, ''];
 }

@@ -1,0 +1,46 @@
+import { DocqacError } from '../core/errors.js';
+import { Collection } from '../service/collection.js';
+import { Engine } from '../service/engine.js';
+import { serve } from '../service/http/server.js';
+import { createLog, reporterOf } from '../service/log.js';
+import { EXIT, type Invocation } from './command.js';
+import { printError, printResult } from './output.js';
+import { ProgressDisplay } from './progress-display.js';
+import { stopSignal } from './shutdown.js';
+
+async function ingestForReading(collection: Collection, paths: string[], signal: AbortSignal): Promise<void> {
+  const { failed } = await collection.ingest(paths, {
+    signal,
+    onFailure: ({ id, path, error }) => printError(`${path ?? id}: ${error.message}`),
+  });
+  if (failed === 0) return;
+  process.exitCode = EXIT.someInputsFailed;
+  const { documents } = await collection.list();
+  if (documents.every(({ state }) => state === 'failed')) {
+    throw new DocqacError('unreadable_file', 'No document could be ingested, so there is nothing to serve.');
+  }
+}
+
+/** Serves until it is told to stop. The address is printed once the given files are suggestible. */
+export async function runServer({ settings, collection, args, json }: Invocation<unknown>): Promise<void> {
+  const stopping = new AbortController();
+  const stopped = stopSignal().then(() => stopping.abort());
+  const display = new ProgressDisplay();
+  const isWatched = process.stderr.isTTY || args.length > 0;
+  const engine = await Engine.open(settings, isWatched ? display : reporterOf(createLog(settings)));
+  try {
+    const server = await serve(engine, collection);
+    try {
+      if (args.length > 0) await ingestForReading(new Collection(engine, collection), args, stopping.signal);
+      display.clear();
+      printResult(json, { url: server.url }, ({ url }) => [`docqac is ready at ${url}`]);
+      await stopped;
+    } catch (error) {
+      if (!stopping.signal.aborted) throw error;
+    } finally {
+      await server.close();
+    }
+  } finally {
+    await engine.close();
+  }
+}

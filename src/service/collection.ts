@@ -1,0 +1,123 @@
+import { type Caller, OWNER } from '../core/caller.js';
+import type { Document } from '../core/document.js';
+import { DocqacError } from '../core/errors.js';
+import type { CollectionStore } from '../core/store.js';
+import type {
+  DocumentListResponse,
+  DocumentResponse,
+  DocumentSummary,
+  MatchesResponse,
+  PassagesRequest,
+  PassagesResponse,
+  Search,
+  SuggestRequest,
+  SuggestResponse,
+} from '../core/wire.js';
+import { type BlocklistChange, blockedTerms, changeBlocklist } from './blocklist.js';
+import { getDocument, listDocuments, summaryOf } from './documents.js';
+import type { DocumentFile, PutOptions } from './edits.js';
+import type { Engine } from './engine.js';
+import type { IngestOptions, IngestReport } from './ingestion/ingest-paths.js';
+import { rereading } from './open-document.js';
+import { findMatches, findPassages } from './passages.js';
+import type { ImportReport, QueryLog } from './searches.js';
+import { Shelf } from './shelf.js';
+import { type SuggestOptions, suggest } from './suggest.js';
+
+/**
+ * Everything that one caller can do with one collection. The library, the commands and the HTTP routes all go
+ * through it. What writes is loaded on first use, so that a process that only suggests starts quickly.
+ */
+export class Collection {
+  readonly #engine: Engine;
+  readonly #store: CollectionStore;
+  readonly #caller: Caller;
+
+  constructor(engine: Engine, name: string, caller: Caller = OWNER) {
+    this.#engine = engine;
+    this.#store = engine.store.collection(name);
+    this.#caller = caller;
+  }
+
+  /** The queries that the reader most likely means, best first. */
+  async suggest(request: SuggestRequest, options: SuggestOptions = {}): Promise<SuggestResponse> {
+    const startMs = performance.now();
+    const { suggestions, mode } = await this.#read((shelf) => suggest(shelf, request, options));
+    return { suggestions, mode, tookMs: Math.round((performance.now() - startMs) * 1000) / 1000 };
+  }
+
+  /** Where a query leads, best first. */
+  async passages(request: PassagesRequest): Promise<PassagesResponse> {
+    return { passages: await this.#read((shelf) => findPassages(shelf, request)) };
+  }
+
+  async matches({ query, document }: { query: string; document: string }): Promise<MatchesResponse> {
+    return { matches: await this.#read((shelf) => findMatches(shelf, query, document)) };
+  }
+
+  get(id: string): Promise<DocumentResponse> {
+    return this.#read((shelf) => getDocument(shelf, id, this.#caller));
+  }
+
+  list(page: { after?: string; size?: number } = {}): Promise<DocumentListResponse> {
+    return this.#read((shelf) => listDocuments(shelf, page, this.#caller));
+  }
+
+  /** Records a search that was made; never call it for a keystroke. It is suggested once three users have made it. */
+  async logSearch(search: Search): Promise<void> {
+    const { logSearch } = await import('./searches.js');
+    await this.#read((shelf) => logSearch(shelf, search, this.#caller));
+  }
+
+  /** Adds or replaces a document. */
+  put(input: Document | DocumentFile, options: PutOptions = {}): Promise<DocumentSummary> {
+    return this.#administer(async () => {
+      const { putDocument } = await import('./edits.js');
+      return summaryOf(await putDocument(this.#engine, this.#store, input, options), this.#caller);
+    });
+  }
+
+  /** Ingests files and folders. A bad file is listed in the report, and the others are still ingested. */
+  ingest(paths: readonly string[], options: IngestOptions = {}): Promise<IngestReport> {
+    return this.#administer(async () => {
+      const { ingestPaths } = await import('./ingestion/ingest-paths.js');
+      return ingestPaths(this.#engine, this.#store.name, paths, options);
+    });
+  }
+
+  /** Removes a document and the searches that were made in it. */
+  delete(id: string): Promise<void> {
+    return this.#administer(async () => (await import('./edits.js')).deleteDocument(this.#engine, this.#store, id));
+  }
+
+  /** Imports a query log: the path of a JSONL or CSV file, or its records. */
+  importQueries(log: QueryLog): Promise<ImportReport> {
+    return this.#administer(async () => {
+      const { importQueries } = await import('./searches.js');
+      return importQueries(this.#store, log, this.#engine.reporter);
+    });
+  }
+
+  /** Erases every search that a user has made, and returns how many there were. */
+  eraseUser(user: string): Promise<number> {
+    return this.#administer(async () => (await import('./searches.js')).eraseUser(this.#store, user));
+  }
+
+  /** The blocked terms, after the change if one is given. */
+  blocklist(change?: BlocklistChange): Promise<string[]> {
+    return this.#administer(() => (change ? changeBlocklist(this.#store, change) : blockedTerms(this.#store)));
+  }
+
+  #read<Result>(read: (shelf: Shelf) => Promise<Result>): Promise<Result> {
+    return rereading(async () => read(await Shelf.of(this.#engine, this.#store, this.#caller)));
+  }
+
+  async #administer<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (!this.#caller.isAdmin) throw new DocqacError('forbidden', 'Only an admin may do this. Use the admin key.');
+    try {
+      return await work();
+    } finally {
+      this.#engine.recent.clear();
+    }
+  }
+}

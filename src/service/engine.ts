@@ -1,0 +1,78 @@
+import { messageOf } from '../core/errors.js';
+import type { Reporter } from '../core/progress.js';
+import type { Queue } from '../core/queue.js';
+import type { Store } from '../core/store.js';
+import { openQueue, openStore } from '../infra/open.js';
+import type { Settings } from '../infra/settings/settings.js';
+import { RecentReads, StructureCache } from './caches.js';
+import { FoldTimer } from './fold-timer.js';
+import type { InferencePool } from './inference/pool.js';
+
+/** What every use case works with. The queue, the workers and the model start only when something needs them. */
+export class Engine {
+  readonly recent = new RecentReads();
+  readonly structures: StructureCache;
+  readonly folds: FoldTimer;
+  #lastModelProblem?: string;
+  #queue?: Promise<Queue>;
+  #worker?: { stop(): Promise<void> };
+  #inference?: Promise<InferencePool>;
+
+  private constructor(
+    readonly settings: Settings,
+    readonly store: Store,
+    readonly reporter: Reporter,
+  ) {
+    this.structures = new StructureCache(settings.cacheMb * 2 ** 20);
+    this.folds = new FoldTimer(reporter);
+  }
+
+  static async open(settings: Settings, reporter: Reporter): Promise<Engine> {
+    return new Engine(settings, await openStore(settings, reporter), reporter);
+  }
+
+  /** When embedded, this also starts the worker, which resumes whatever an earlier process left pending. */
+  queue(): Promise<Queue> {
+    this.#queue ??= this.#startQueue().catch((error) => {
+      this.#queue = undefined;
+      throw error;
+    });
+    return this.#queue;
+  }
+
+  /** What submitting and removing documents needs. */
+  async writer(): Promise<{ store: Store; queue: Queue }> {
+    return { store: this.store, queue: await this.queue() };
+  }
+
+  inference(): Promise<InferencePool> {
+    this.#inference ??= import('./inference/pool.js').then(
+      ({ InferencePool }) => new InferencePool(this.settings, this.reporter),
+    );
+    return this.#inference;
+  }
+
+  /** Says why there is no model, once and not on each keystroke. */
+  noticeNoModel(error: unknown): void {
+    const problem = messageOf(error);
+    if (problem !== this.#lastModelProblem) this.reporter.notice(`Suggestions are instant only. ${problem}`);
+    this.#lastModelProblem = problem;
+  }
+
+  async close(): Promise<void> {
+    const queue = await this.#queue?.catch(() => undefined);
+    await Promise.all([this.folds.flush(), this.#worker?.stop(), this.#inference?.then((pool) => pool.close())]);
+    await queue?.close();
+    await this.store.close();
+  }
+
+  async #startQueue(): Promise<Queue> {
+    const { settings, store, reporter } = this;
+    const queue = await openQueue(settings, store);
+    if (settings.redis === undefined) {
+      const { startWorker } = await import('../worker/worker.js');
+      this.#worker = await startWorker({ store, queue, settings, reporter });
+    }
+    return queue;
+  }
+}

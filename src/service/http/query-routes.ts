@@ -1,0 +1,71 @@
+import type { FastifyInstance } from 'fastify';
+import { LIMITS } from '../../core/limits.js';
+import type { Search } from '../../core/wire.js';
+import type { BlocklistChange } from '../blocklist.js';
+import type { Engine } from '../engine.js';
+import { collectionOf } from './app.js';
+import { array, COLLECTION_PARAMS, integer, object, QUERY, replies, string } from './schemas.js';
+
+const USER = string({ minLength: 1, maxLength: LIMITS.userLength, description: 'Stored only as a keyed hash.' });
+const TERMS = array(QUERY, { maxItems: LIMITS.blockedTerms });
+const BLOCKLIST_REPLIES = replies({ 200: object({ terms: array(string()) }) });
+
+export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
+  app.post<{ Body: Search }>(
+    '/v1/:collection/queries',
+    {
+      config: { access: 'read' },
+      schema: {
+        summary: 'Log a search that was made',
+        description: 'It is suggested once three users have made it. A credential that names a user overrides `user`.',
+        params: COLLECTION_PARAMS,
+        body: object({ query: QUERY }, { document: string({ maxLength: LIMITS.idBytes }), user: USER }),
+        response: replies({ 202: object({ accepted: { type: 'boolean' } }) }),
+      },
+    },
+    async (request, reply) => {
+      await collectionOf(engine, request).logSearch({ ...request.body, document: request.body.document || undefined });
+      return reply.code(202).send({ accepted: true });
+    },
+  );
+
+  app.delete<{ Querystring: { user: string } }>(
+    '/v1/:collection/queries',
+    {
+      config: { access: 'admin' },
+      schema: {
+        summary: "Erase a user's searches",
+        params: COLLECTION_PARAMS,
+        querystring: object({ user: USER }),
+        response: replies({ 200: object({ erased: integer() }) }),
+      },
+    },
+    async (request) => ({ erased: await collectionOf(engine, request).eraseUser(request.query.user) }),
+  );
+
+  app.get(
+    '/v1/:collection/blocklist',
+    {
+      config: { access: 'admin' },
+      schema: { summary: 'The terms that are never suggested', params: COLLECTION_PARAMS, response: BLOCKLIST_REPLIES },
+    },
+    async (request) => ({ terms: await collectionOf(engine, request).blocklist() }),
+  );
+
+  app.post<{ Body: BlocklistChange }>(
+    '/v1/:collection/blocklist',
+    {
+      config: { access: 'admin' },
+      schema: {
+        summary: 'Block or unblock terms',
+        params: COLLECTION_PARAMS,
+        body: {
+          ...object({}, { add: TERMS, remove: TERMS }),
+          anyOf: [{ required: ['add'] }, { required: ['remove'] }],
+        },
+        response: BLOCKLIST_REPLIES,
+      },
+    },
+    async (request) => ({ terms: await collectionOf(engine, request).blocklist(request.body) }),
+  );
+}

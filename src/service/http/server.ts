@@ -1,0 +1,33 @@
+import { checkCollectionName } from '../../core/document.js';
+import type { Engine } from '../engine.js';
+import { createApp, listen, type Server } from './app.js';
+import { addDocumentRoutes } from './document-routes.js';
+import { addSuggestMetrics } from './metrics.js';
+import { addMonitoringRoutes } from './monitoring.js';
+import { addOpenApi } from './openapi.js';
+import { addPageRoutes } from './page-routes.js';
+import { addQueryRoutes } from './query-routes.js';
+import { addSuggestRoutes } from './suggest-routes.js';
+
+export type { Server };
+
+/** Starts the HTTP service. Instant answers go out at once; the model loads meanwhile. */
+export async function serve(engine: Engine, homeCollection: string): Promise<Server> {
+  checkCollectionName(homeCollection);
+  const app = createApp(engine);
+  addOpenApi(app);
+  app.register(async (routes) => {
+    const registry = addMonitoringRoutes(routes, engine);
+    addSuggestRoutes(routes, engine, addSuggestMetrics(registry, engine));
+    addDocumentRoutes(routes, engine);
+    addQueryRoutes(routes, engine);
+    addPageRoutes(routes, engine, homeCollection);
+  });
+  await engine.queue();
+  const server = await listen(app, engine);
+  engine
+    .inference()
+    .then((pool) => pool.ready())
+    .catch((error) => engine.noticeNoModel(error));
+  return server;
+}

@@ -1,0 +1,15 @@
+import { DocqacError } from '../core/errors.js';
+
+export function checkText(name: string, value: unknown, limit: number): string {
+  if (typeof value !== 'string') throw new DocqacError('invalid_input', `The ${name} must be a string.`);
+  if (value.length <= limit) return value;
+  throw new DocqacError(
+    'invalid_input',
+    `The ${name} has ${value.length} characters; the limit is ${limit}. Shorten it.`,
+  );
+}
+
+export function checkSize(size: number, limit: number): number {
+  if (Number.isInteger(size) && size >= 1 && size <= limit) return size;
+  throw new DocqacError('invalid_input', `The size must be a whole number from 1 to ${limit}.`);
+}

@@ -1,0 +1,132 @@
+import { DocqacError, hasCode } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { Mode, Suggestion, SuggestRequest } from '../core/wire.js';
+import type { Candidate, Tries } from '../decoder/candidate.js';
+import { instantCandidates } from '../decoder/instant/candidates.js';
+import { collectionCandidates } from '../decoder/instant/collection.js';
+import { finishList } from '../decoder/list.js';
+import { WHOLE_COLLECTION } from '../worker/searches/records.js';
+import { isProtected } from '../worker/sync/source.js';
+import { Blocklist, blockedTerms } from './blocklist.js';
+import { documentsFor, relatedTo } from './choose-documents.js';
+import { GUIDED_DRAFTS } from './inference/pool.js';
+import { loggedQueries } from './logged-queries.js';
+import type { OpenDocument } from './open-document.js';
+import { checkSize, checkText } from './request-checks.js';
+import type { Shelf } from './shelf.js';
+
+export interface SuggestOptions {
+  /** How long to wait for the model before the instant answer goes out. Without one, it waits. */
+  deadlineMs?: number;
+  /** Drops the model's work on a keystroke that the reader has typed past. */
+  signal?: AbortSignal;
+}
+
+/** What one request draws on. */
+interface Scope {
+  document?: OpenDocument;
+  tries?: Tries;
+  language: string;
+  candidates(limit: number): Candidate[];
+}
+
+/** The filter drops near-duplicates, so more are drawn than are shown. */
+const SPARE_CANDIDATES = 6;
+/** Drawn when the blocklist has eaten into the list. */
+const MOST_CANDIDATES = 500;
+
+export async function suggest(
+  shelf: Shelf,
+  request: SuggestRequest,
+  options: SuggestOptions,
+): Promise<{ suggestions: Suggestion[]; mode: Mode }> {
+  const { prefix, document, size = 10, mode = 'guided' } = request;
+  checkText('prefix', prefix, LIMITS.prefixLength);
+  checkSize(size, LIMITS.suggestions);
+  if (mode !== 'guided' && mode !== 'instant') {
+    throw new DocqacError('invalid_input', 'The mode must be "guided" or "instant".');
+  }
+
+  const scope = await (document === undefined
+    ? collectionScope(shelf, request)
+    : documentScope(shelf, document, request));
+  const { isBlocked } = await shelf.recent(
+    'blocklist',
+    async () => new Blocklist(await blockedTerms(shelf.collection)),
+  );
+  const limit = Math.max(size + SPARE_CANDIDATES, mode === 'guided' ? GUIDED_DRAFTS : 0);
+  let candidates = scope.candidates(limit);
+  if (candidates.some(({ key }) => isBlocked(key))) {
+    candidates = scope
+      .candidates(MOST_CANDIDATES)
+      .filter(({ key }) => !isBlocked(key))
+      .slice(0, limit);
+  }
+  const guided =
+    mode === 'guided'
+      ? await guide(shelf, scope, { prefix, size, candidates }, options)
+      : undefined;
+  const suggestions = finishList(guided ?? candidates, { size, language: scope.language, isBlocked });
+  return { suggestions, mode: guided ? 'guided' : 'instant' };
+}
+
+async function guide(
+  shelf: Shelf,
+  { document, tries }: Scope,
+  keystroke: { prefix: string; size: number; candidates: Candidate[] },
+  options: SuggestOptions,
+): Promise<Candidate[] | undefined> {
+  const related = document ? await relatedTo(shelf, document) : [];
+  const pool = await shelf.engine.inference();
+  try {
+    return await pool.complete({ ...keystroke, document, related, tries }, options);
+  } catch (error) {
+    if (!hasCode(error, 'model_unavailable')) throw error;
+    shelf.engine.noticeNoModel(error);
+    return undefined;
+  }
+}
+
+/** A restricted caller is treated as in a protected collection: others' queries may tell of documents they cannot read. */
+async function hidesOtherQueries(shelf: Shelf): Promise<boolean> {
+  return shelf.restriction !== undefined || isProtected(shelf.collection);
+}
+
+async function documentScope(shelf: Shelf, id: string, { prefix, typos = true }: SuggestRequest): Promise<Scope> {
+  const document = await shelf.open(id);
+  const { content, concordance } = await document.phrases();
+  const { language } = document.manifest;
+  const tries: Tries = {
+    content,
+    concordance,
+    documentLog: await loggedQueries(shelf, id),
+    globalLog: await loggedQueries(shelf, WHOLE_COLLECTION),
+    language,
+    isProtected: await hidesOtherQueries(shelf),
+  };
+  return { document, tries, language, candidates: (limit) => instantCandidates(prefix, tries, { limit, typos }) };
+}
+
+async function collectionScope(shelf: Shelf, { prefix, typos = true }: SuggestRequest): Promise<Scope> {
+  const documents = await documentsFor(shelf, prefix);
+  const isProtected = await hidesOtherQueries(shelf);
+  // Where others' queries are hidden, only a document that the caller may read can vouch for one.
+  const globalLog = isProtected && documents.length === 0 ? undefined : await loggedQueries(shelf, WHOLE_COLLECTION);
+  if (documents.length === 0 && !globalLog) await shelf.checkExists();
+  const members = await Promise.all(
+    documents.map(async (document) => {
+      const { content, concordance } = await document.phrases();
+      return { id: document.id, tries: { content, concordance, language: document.manifest.language, isProtected } };
+    }),
+  );
+  return {
+    language: commonestLanguage(documents),
+    candidates: (limit) => collectionCandidates(prefix, members, globalLog, { limit, typos }),
+  };
+}
+
+function commonestLanguage(documents: readonly OpenDocument[]): string {
+  const counts = new Map<string, number>();
+  for (const { manifest } of documents) counts.set(manifest.language, (counts.get(manifest.language) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 'en';
+}
