@@ -1,0 +1,88 @@
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Document } from '../core/document.js';
+import { DocqacError, messageOf } from '../core/errors.js';
+import type { QueryRecord } from '../core/wire.js';
+import { type BadRecord, readQueryRecords, readRecords } from '../ingest/readers/records.js';
+
+/** A query that a reader of one document wants. It is lower-cased, and counts `weight` times in every mean. */
+export interface Case {
+  document: string;
+  query: string;
+  weight: number;
+  /** An ISO date, where the queries are a dated log. */
+  day?: string;
+}
+
+export interface Dataset {
+  documents: Document[];
+  cases: Case[];
+}
+
+/** What a suggestion and a query are compared as. */
+export const comparable = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ').trim();
+
+export const labelOf = ({ document, query }: Case): string => `${document}\0${query}`;
+
+const badLine = (path: string, line: number, problem: string): DocqacError =>
+  new DocqacError('invalid_input', `${path}, line ${line}: ${problem}`);
+
+/** A figure from part of the data would mislead, so the first bad line ends the run. */
+async function readAll<Row extends { line: number }>(
+  path: string,
+  read: (name: string, stream: AsyncIterable<Uint8Array>) => AsyncIterable<Row | BadRecord>,
+): Promise<Row[]> {
+  const file = await open(path).catch((error) => {
+    throw new DocqacError('not_found', `Cannot read ${path} (${error.code ?? messageOf(error)}). Check the path.`);
+  });
+  const rows: Row[] = [];
+  for await (const row of read(path, file.createReadStream())) {
+    if ('error' in row) throw badLine(path, row.line, row.error.message);
+    rows.push(row);
+  }
+  if (rows.length === 0) throw new DocqacError('invalid_input', `${path} is empty. Add at least one record.`);
+  return rows;
+}
+
+/** Reads a folder's documents.jsonl and queries.jsonl. */
+export async function readDataset(folder: string): Promise<Dataset> {
+  const rows = await readAll<{ line: number; document: Document }>(join(folder, 'documents.jsonl'), readRecords);
+  const documents = new Map(rows.map(({ document }) => [document.id, document]));
+  const path = join(folder, 'queries.jsonl');
+  const queries = await readAll<{ line: number; record: QueryRecord }>(path, readQueryRecords);
+  const cases = queries.map(({ line, record: { document, query, count = 1, day } }): Case => {
+    if (document !== undefined && documents.has(document)) return { document, query: comparable(query), weight: count, day };
+    throw badLine(path, line, 'The query names no document of documents.jsonl. Set its "document" to an id from there.');
+  });
+  return { documents: [...documents.values()], cases };
+}
+
+export async function readLog(path: string): Promise<QueryRecord[]> {
+  const rows = await readAll<{ line: number; record: QueryRecord }>(path, readQueryRecords);
+  return rows.map(({ record }) => record);
+}
+
+/** The text as a search index often holds it: one line, with no heading marks or code fences. */
+export function flattened({ pages: _, ...document }: Document): Document {
+  const text = document.text.replace(/^#{1,6} +|^(?:```|~~~).*$/gm, '').replace(/\s+/g, ' ');
+  return { ...document, text };
+}
+
+/** Makes one case of those that repeat a query in a document. */
+export function merged(cases: readonly Case[]): Case[] {
+  const byLabel = new Map<string, Case>();
+  for (const each of cases) {
+    const weight = each.weight + (byLabel.get(labelOf(each))?.weight ?? 0);
+    byLabel.set(labelOf(each), { ...each, weight });
+  }
+  return [...byLabel.values()].filter(({ weight }) => weight > 0);
+}
+
+export function byDocument(cases: readonly Case[]): Map<string, Case[]> {
+  const groups = new Map<string, Case[]>();
+  for (const each of cases) {
+    if (!groups.has(each.document)) groups.set(each.document, []);
+    groups.get(each.document)?.push(each);
+  }
+  return groups;
+}
