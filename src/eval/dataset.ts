@@ -51,8 +51,13 @@ export async function readDataset(folder: string): Promise<Dataset> {
   const path = join(folder, 'queries.jsonl');
   const queries = await readAll<{ line: number; record: QueryRecord }>(path, readQueryRecords);
   const cases = queries.map(({ line, record: { document, query, count = 1, day } }): Case => {
-    if (document !== undefined && documents.has(document)) return { document, query: comparable(query), weight: count, day };
-    throw badLine(path, line, 'The query names no document of documents.jsonl. Set its "document" to an id from there.');
+    if (document !== undefined && documents.has(document))
+      return { document, query: comparable(query), weight: count, day };
+    throw badLine(
+      path,
+      line,
+      'The query names no document of documents.jsonl. Set its "document" to an id from there.',
+    );
   });
   return { documents: [...documents.values()], cases };
 }

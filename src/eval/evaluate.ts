@@ -3,7 +3,8 @@ import type { Settings } from '../infra/settings/settings.js';
 import { loadEmbedder } from '../model/embedder.js';
 import { Bench } from './bench.js';
 import { byDocument, type Case, comparable, flattened, labelOf, merged, readDataset, readLog } from './dataset.js';
-import { LIST_SIZE, prefixesOf, sum } from './metrics.js';
+import { LIST_SIZE, prefixesOf } from './metrics.js';
+import { sum } from './statistics.js';
 import { shuffled } from './random.js';
 import { type Keystroke, Scorecard, type Scores } from './scorecard.js';
 import { SimilarityJudge } from './similarity.js';
@@ -39,7 +40,12 @@ export interface EvalReport {
 }
 
 /** Types every query of a folder key by key into each system, and scores the lists. */
-export async function evaluate(folder: string, options: EvalOptions, settings: Settings, reporter: Reporter): Promise<EvalReport> {
+export async function evaluate(
+  folder: string,
+  options: EvalOptions,
+  settings: Settings,
+  reporter: Reporter,
+): Promise<EvalReport> {
   const systems = chooseSystems(options.systems, options.log !== undefined);
   const dataset = await readDataset(folder);
   const history = await historyOf(dataset.cases, options);

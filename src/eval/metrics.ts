@@ -1,3 +1,5 @@
+import { sum } from './statistics.js';
+
 /** Every metric judges the first ten suggestions. Queries and suggestions come lower-cased. */
 export const LIST_SIZE = 10;
 
@@ -5,8 +7,6 @@ const RANKS = Array.from({ length: LIST_SIZE }, (_, place) => place + 1);
 const NUGGET_DECAY = 0.5;
 const BLEU_ORDER = 4;
 const BLEU_SMOOTHING = 5;
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 const discounted = (gains: readonly number[]): number => sum(gains.map((gain, place) => gain / Math.log2(place + 2)));
 

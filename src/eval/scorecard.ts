@@ -1,4 +1,4 @@
-import { quantile } from './benchmarks/harness.js';
+import { quantile } from './statistics.js';
 import type { Case } from './dataset.js';
 import {
   alphaNdcg,

@@ -1,7 +1,7 @@
 import { DocqacError } from '../core/errors.js';
 import type { QueryRecord } from '../core/wire.js';
 import { byDocument, type Case, comparable, labelOf, merged } from './dataset.js';
-import { sum } from './metrics.js';
+import { sum } from './statistics.js';
 import { drawFor, shuffled } from './random.js';
 
 /** Past searches that the systems may learn from, and later ones to judge them by. */
@@ -42,7 +42,10 @@ export function simulateHistory(cases: readonly Case[], seed: number): History {
 export function historyByDay(cases: readonly Case[]): History {
   const days = [...new Set(cases.map(({ day }) => day ?? ''))].sort();
   if (days.length < 2 || days[0] === '') {
-    throw new DocqacError('invalid_input', 'To split by day, give every query a "day" (YYYY-MM-DD), over two days or more.');
+    throw new DocqacError(
+      'invalid_input',
+      'To split by day, give every query a "day" (YYYY-MM-DD), over two days or more.',
+    );
   }
   const firstTestDay = days[Math.floor((1 - HELD_OUT) * days.length)];
   const isPast = ({ day = '' }: Case): boolean => day < firstTestDay;
@@ -53,7 +56,8 @@ export function historyByDay(cases: readonly Case[]): History {
 export function splitsOf({ log, cases }: History): Map<string, Case[]> {
   const queries = new Set(log.map(({ query }) => comparable(query)));
   const documents = new Set(log.map(({ document }) => document));
-  const nameOf = ({ query, document }: Case): string => (queries.has(query) ? 'S' : 'U') + (documents.has(document) ? 'S' : 'U');
+  const nameOf = ({ query, document }: Case): string =>
+    (queries.has(query) ? 'S' : 'U') + (documents.has(document) ? 'S' : 'U');
   const distinct = merged(cases);
   return new Map(['SS', 'SU', 'US', 'UU'].map((name) => [name, distinct.filter((each) => nameOf(each) === name)]));
 }

@@ -31,12 +31,14 @@ export function servedSystem(
     usesLog,
     async start(bench) {
       const { collection, close } = await bench.serve(mode === 'guided' ? 'semantic' : 'lexical', usesLog, settings);
-      const openDocument = (document: string): Suggest => async (prefix) => {
-        const answer = await collection.suggest({ prefix, document, mode, size: LIST_SIZE });
-        if (answer.mode === mode) return answer.suggestions.map(({ text }) => text);
-        const message = `The model gave no answer for "${name}". Make it available, or leave that row out with --systems.`;
-        throw new DocqacError('model_unavailable', message);
-      };
+      const openDocument =
+        (document: string): Suggest =>
+        async (prefix) => {
+          const answer = await collection.suggest({ prefix, document, mode, size: LIST_SIZE });
+          if (answer.mode === mode) return answer.suggestions.map(({ text }) => text);
+          const message = `The model gave no answer for "${name}". Make it available, or leave that row out with --systems.`;
+          throw new DocqacError('model_unavailable', message);
+        };
       return { openDocument, close };
     },
   };

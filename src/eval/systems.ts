@@ -14,7 +14,13 @@ const DEFAULT_SYSTEMS: readonly System[] = [
   ngramSystem('stock', false),
   servedSystem('instant', { mode: 'instant' }),
   servedSystem('guided', { mode: 'guided' }),
-  trieSystem('docq', true, ({ log }) => (id) => queryTrie(log.filter(({ document }) => document === id))),
+  trieSystem(
+    'docq',
+    true,
+    ({ log }) =>
+      (id) =>
+        queryTrie(log.filter(({ document }) => document === id)),
+  ),
   trieSystem('global', true, ({ log }) => {
     const trie = queryTrie(log);
     return () => trie;
@@ -34,7 +40,8 @@ export function chooseSystems(names: readonly string[] | undefined, hasLog: bool
       const known = SYSTEMS.map((each) => each.name).join(', ');
       throw new DocqacError('invalid_input', `There is no system "${name}". Choose from: ${known}.`);
     }
-    if (system.usesLog && !hasLog) throw new DocqacError('invalid_input', `The system "${name}" needs a log. Add --log.`);
+    if (system.usesLog && !hasLog)
+      throw new DocqacError('invalid_input', `The system "${name}" needs a log. Add --log.`);
     return system;
   });
   return chosen.sort((a, b) => Number(a.usesLog) - Number(b.usesLog));

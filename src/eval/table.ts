@@ -6,7 +6,9 @@ const grouped = (count: number): string => count.toLocaleString('en');
 /** Markdown, padded so that it also reads well on a terminal. */
 function tableOf(rows: string[][]): string[] {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const [header, ...body] = rows.map((row) => row.map((cell, n) => (n === 0 ? cell.padEnd(widths[n]) : cell.padStart(widths[n]))));
+  const [header, ...body] = rows.map((row) =>
+    row.map((cell, n) => (n === 0 ? cell.padEnd(widths[n]) : cell.padStart(widths[n]))),
+  );
   const rule = widths.map((width, n) => '-'.repeat(width - 1) + (n === 0 ? '-' : ':'));
   return [header, rule, ...body].map((cells) => `| ${cells.join(' | ')} |`);
 }
@@ -21,7 +23,12 @@ function splitLines({ name, queries, prefixes, systems }: SplitReport): string[]
     scores.latencyMs.median.toFixed(3),
     scores.latencyMs.p95.toFixed(3),
   ]);
-  return ['', heading, '', ...tableOf([['system', ...metrics.map((metric) => METRICS[metric]), 'p50 ms', 'p95 ms'], ...rows])];
+  return [
+    '',
+    heading,
+    '',
+    ...tableOf([['system', ...metrics.map((metric) => METRICS[metric]), 'p50 ms', 'p95 ms'], ...rows]),
+  ];
 }
 
 export function describeReport({ documents, log, splits }: EvalReport): string[] {

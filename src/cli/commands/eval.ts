@@ -42,7 +42,10 @@ export function addEvalCommands(program: Command): void {
       const report = await evaluate(folder, { ...flags, keep }, settings, display).finally(() => display.clear());
       printResult(json, report, describeReport);
       if (flags.chart === undefined) return;
-      const [{ writeFile }, { chartOf }] = await Promise.all([import('node:fs/promises'), import('../../eval/chart.js')]);
+      const [{ writeFile }, { chartOf }] = await Promise.all([
+        import('node:fs/promises'),
+        import('../../eval/chart.js'),
+      ]);
       await writeFile(flags.chart, chartOf(report.splits));
     },
   });

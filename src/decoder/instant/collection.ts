@@ -81,7 +81,7 @@ function searchDocuments(typed: Typed, documents: readonly Member[], options: Ca
   let searched = 0;
   for (const { id, tries, mass } of ranked) {
     if (searched < SEARCHED_IN_FULL && typed.key !== '') {
-      const candidates = instantCandidates(typed.text, { ...tries, globalLog: undefined }, options);
+      const candidates = instantCandidates(typed.text, tries, options);
       for (const candidate of candidates)
         found.push({ candidate, weight: (mass + UNSEEN) * Math.exp(candidate.score), id });
       if (candidates.length > 0 || found.length > 0) searched++;

@@ -34,9 +34,9 @@ export function logsOf(tries: Tries): Log[] {
   return logs;
 }
 
-export function globalLogOf(trie: Trie, fit: (key: string) => number): Log {
+export function globalLogOf(trie: Trie, suits: (key: string) => number): Log {
   const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
-  return { trie, source: 'global-log', surplus: GLOBAL_SURPLUS, weigh: ({ key, weight }) => weight * scale * fit(key) };
+  return { trie, source: 'global-log', surplus: GLOBAL_SURPLUS, weigh: ({ key, weight }) => weight * scale * suits(key) };
 }
 
 /** How well a query from elsewhere suits a document, from 0 to 1. */
