@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Document } from '../core/document.js';
 import { DocqacError, messageOf } from '../core/errors.js';
 import type { QueryRecord } from '../core/wire.js';
-import { type BadRecord, readQueryRecords, readRecords } from '../ingest/readers/records.js';
+import { type BadRecord, type Incoming, readQueryRecords, readRecords } from '../ingest/readers/records.js';
 
 /** A query that a reader of one document wants. It is lower-cased, and counts `weight` times in every mean. */
 export interface Case {
@@ -46,8 +46,8 @@ async function readAll<Row extends { line: number }>(
 
 /** Reads a folder's documents.jsonl and queries.jsonl. */
 export async function readDataset(folder: string): Promise<Dataset> {
-  const rows = await readAll<{ line: number; document: Document }>(join(folder, 'documents.jsonl'), readRecords);
-  const documents = new Map(rows.map(({ document }) => [document.id, document]));
+  const rows = await readAll<Incoming & { line: number }>(join(folder, 'documents.jsonl'), readRecords);
+  const documents = new Map(rows.flatMap((row) => ('document' in row ? [[row.document.id, row.document]] : [])));
   const path = join(folder, 'queries.jsonl');
   const queries = await readAll<{ line: number; record: QueryRecord }>(path, readQueryRecords);
   const cases = queries.map(({ line, record: { document, query, count = 1, day } }): Case => {

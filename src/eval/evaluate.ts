@@ -4,11 +4,11 @@ import { loadEmbedder } from '../model/embedder.js';
 import { Bench } from './bench.js';
 import { byDocument, type Case, comparable, flattened, labelOf, merged, readDataset, readLog } from './dataset.js';
 import { LIST_SIZE, prefixesOf } from './metrics.js';
-import { sum } from './statistics.js';
 import { shuffled } from './random.js';
 import { type Keystroke, Scorecard, type Scores } from './scorecard.js';
 import { SimilarityJudge } from './similarity.js';
 import { type History, historyByDay, simulateHistory, splitsOf } from './splits.js';
+import { sum } from './statistics.js';
 import type { Suggest, System } from './system.js';
 import { chooseSystems } from './systems.js';
 

@@ -1,4 +1,3 @@
-import { quantile } from './statistics.js';
 import type { Case } from './dataset.js';
 import {
   alphaNdcg,
@@ -9,6 +8,7 @@ import {
   recoverableLength,
   typingEffortSaved,
 } from './metrics.js';
+import { quantile } from './statistics.js';
 
 /** Each metric's key in JSON, and its heading in the table. */
 export const METRICS = {

@@ -1,8 +1,8 @@
 import { DocqacError } from '../core/errors.js';
 import type { QueryRecord } from '../core/wire.js';
 import { byDocument, type Case, comparable, labelOf, merged } from './dataset.js';
-import { sum } from './statistics.js';
 import { drawFor, shuffled } from './random.js';
+import { sum } from './statistics.js';
 
 /** Past searches that the systems may learn from, and later ones to judge them by. */
 export interface History {

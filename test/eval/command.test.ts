@@ -17,7 +17,8 @@ function folderWith(files) {
   return folder;
 }
 
-const evaluate = (folder, systems, ...flags) => runCommand(['eval', folder, '--skip-sbmrr', '--systems', systems, ...flags]);
+const evaluate = (folder, systems, ...flags) =>
+  runCommand(['eval', folder, '--skip-sbmrr', '--systems', systems, ...flags]);
 
 describe('docqac eval', () => {
   it('scores the baselines and the served code', async () => {
@@ -42,7 +43,11 @@ describe('docqac eval', () => {
   });
 
   it.each([
-    [{ queries: [{ document: 'deed', query: 'rent' }] }, 'stock', /queries\.jsonl, line 1: The query names no document/],
+    [
+      { queries: [{ document: 'deed', query: 'rent' }] },
+      'stock',
+      /queries\.jsonl, line 1: The query names no document/,
+    ],
     [{}, 'stock', /Cannot read .*queries\.jsonl/],
     [{}, 'best', /no system "best"\. Choose from: docc, stock/],
     [{}, 'docq', /needs a log/],

@@ -9,7 +9,9 @@ describe('Concordance', () => {
   it('counts any run of words as a scan of the clauses does', () => {
     const run = (maxLength) => fc.array(fc.constantFrom('lease', 'leases', 'of', 'rent'), { minLength: 1, maxLength });
     const property = fc.property(fc.array(run(12), { minLength: 1 }), run(4), (clauses, sought) => {
-      const found = clauses.flatMap((words) => words.filter((_, at) => sought.every((word, n) => words[at + n] === word)));
+      const found = clauses.flatMap((words) =>
+        words.filter((_, at) => sought.every((word, n) => words[at + n] === word)),
+      );
       const concordance = concordanceOf(clauses.map((words) => words.join(' ')).join(', '));
       expect(concordance.count(sought.join(' '))).toBe(found.length);
     });
@@ -18,7 +20,9 @@ describe('Concordance', () => {
 
   it('counts across hyphens, links and unspaced scripts', () => {
     const concordance = concordanceOf('A Read-only TCP/IP port is read only.\n\n賃貸契約の更新と契約の解除。');
-    const counts = ['read only', 'tcp/ip port', '契約の', '契約の解除', 'port read', ''].map((key) => concordance.count(key));
+    const counts = ['read only', 'tcp/ip port', '契約の', '契約の解除', 'port read', ''].map((key) =>
+      concordance.count(key),
+    );
     expect(counts).toEqual([2, 1, 2, 1, 0, 0]);
   });
 

@@ -36,7 +36,12 @@ export function logsOf(tries: Tries): Log[] {
 
 export function globalLogOf(trie: Trie, suits: (key: string) => number): Log {
   const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
-  return { trie, source: 'global-log', surplus: GLOBAL_SURPLUS, weigh: ({ key, weight }) => weight * scale * suits(key) };
+  return {
+    trie,
+    source: 'global-log',
+    surplus: GLOBAL_SURPLUS,
+    weigh: ({ key, weight }) => weight * scale * suits(key),
+  };
 }
 
 /** How well a query from elsewhere suits a document, from 0 to 1. */
