@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Document } from '../core/document.js';
 import { DocqacError, messageOf } from '../core/errors.js';
 import type { QueryRecord } from '../core/wire.js';
-import { type BadRecord, type Incoming, readQueryRecords, readRecords } from '../ingest/readers/records.js';
+import { type BadRecord, readQueryRecords, readRecords } from '../ingest/readers/records.js';
 
 /** A query that a reader of one document wants. It is lower-cased, and counts `weight` times in every mean. */
 export interface Case {
@@ -27,18 +27,20 @@ export const labelOf = ({ document, query }: Case): string => `${document}\0${qu
 const badLine = (path: string, line: number, problem: string): DocqacError =>
   new DocqacError('invalid_input', `${path}, line ${line}: ${problem}`);
 
+const isBad = (row: object): row is BadRecord => 'error' in row;
+
 /** A figure from part of the data would mislead, so the first bad line ends the run. */
 async function readAll<Row extends { line: number }>(
   path: string,
-  read: (name: string, stream: AsyncIterable<Uint8Array>) => AsyncIterable<Row | BadRecord>,
-): Promise<Row[]> {
+  read: (name: string, stream: AsyncIterable<Uint8Array>) => AsyncIterable<Row>,
+): Promise<Exclude<Row, BadRecord>[]> {
   const file = await open(path).catch((error) => {
     throw new DocqacError('not_found', `Cannot read ${path} (${error.code ?? messageOf(error)}). Check the path.`);
   });
-  const rows: Row[] = [];
+  const rows: Exclude<Row, BadRecord>[] = [];
   for await (const row of read(path, file.createReadStream())) {
-    if ('error' in row) throw badLine(path, row.line, row.error.message);
-    rows.push(row);
+    if (isBad(row)) throw badLine(path, row.line, row.error.message);
+    rows.push(row as Exclude<Row, BadRecord>);
   }
   if (rows.length === 0) throw new DocqacError('invalid_input', `${path} is empty. Add at least one record.`);
   return rows;
@@ -46,10 +48,10 @@ async function readAll<Row extends { line: number }>(
 
 /** Reads a folder's documents.jsonl and queries.jsonl. */
 export async function readDataset(folder: string): Promise<Dataset> {
-  const rows = await readAll<Incoming & { line: number }>(join(folder, 'documents.jsonl'), readRecords);
+  const rows = await readAll(join(folder, 'documents.jsonl'), readRecords);
   const documents = new Map(rows.flatMap((row) => ('document' in row ? [[row.document.id, row.document]] : [])));
   const path = join(folder, 'queries.jsonl');
-  const queries = await readAll<{ line: number; record: QueryRecord }>(path, readQueryRecords);
+  const queries = await readAll(path, readQueryRecords);
   const cases = queries.map(({ line, record: { document, query, count = 1, day } }): Case => {
     if (document !== undefined && documents.has(document))
       return { document, query: comparable(query), weight: count, day };
@@ -63,7 +65,7 @@ export async function readDataset(folder: string): Promise<Dataset> {
 }
 
 export async function readLog(path: string): Promise<QueryRecord[]> {
-  const rows = await readAll<{ line: number; record: QueryRecord }>(path, readQueryRecords);
+  const rows = await readAll(path, readQueryRecords);
   return rows.map(({ record }) => record);
 }
 

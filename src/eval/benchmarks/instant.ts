@@ -1,0 +1,100 @@
+/**
+ * Instant suggestions through the library against MiniSearch's autoSuggest, and the trie alone.
+ * npx tsx src/eval/benchmarks/instant.ts DIR [QUERIES]
+ */
+import MiniSearch from 'minisearch';
+import type { Document } from '../../core/document.js';
+import { open } from '../../service/library.js';
+import { blocksOf } from '../../text/blocks.js';
+import { normalisePrefix } from '../../text/normalise.js';
+import { byDocument, type Case, labelOf, readDataset } from '../dataset.js';
+import { LIST_SIZE, prefixesOf } from '../metrics.js';
+import { shuffled } from '../random.js';
+import { quantile, sum } from '../statistics.js';
+import { triesOf } from '../tries.js';
+import { hardware, printTable, scratchFolder } from './harness.js';
+
+type Ask = (prefix: string, document: string) => unknown;
+
+interface Paragraph {
+  id: string;
+  document: string;
+  text: string;
+}
+
+function miniSearchOf(documents: readonly Document[]): MiniSearch<Paragraph> {
+  const index = new MiniSearch<Paragraph>({ fields: ['text'], storeFields: ['document'] });
+  for (const { id, text } of documents) {
+    index.addAll(
+      blocksOf(text).map(({ start, end }) => ({ id: `${id} ${start}`, document: id, text: text.slice(start, end) })),
+    );
+  }
+  return index;
+}
+
+/** Microseconds for each keystroke. No request is made twice. */
+async function typeAll(cases: readonly Case[], ask: Ask): Promise<number[]> {
+  const times: number[] = [];
+  for (const [document, own] of byDocument(cases)) {
+    for (const prefix of new Set(own.flatMap(({ query }) => prefixesOf(query)))) {
+      const start = performance.now();
+      await ask(prefix, document);
+      times.push(1000 * (performance.now() - start));
+    }
+  }
+  return times;
+}
+
+const [folder, size = '800'] = process.argv.slice(2);
+const { documents, cases } = await readDataset(folder);
+const drawn = shuffled(cases, 1, labelOf);
+const [timed, warmUp] = [drawn.slice(0, Number(size)), drawn.slice(Number(size), 2 * Number(size))];
+
+const docqac = await open({ data: scratchFolder() });
+const collection = docqac.collection();
+await Promise.all(documents.map((document) => collection.put(document, { lexicalOnly: true })));
+const tries = new Map(documents.map((document) => [document.id, triesOf(document).content]));
+const whole = miniSearchOf(documents);
+const each = new Map(documents.map((document) => [document.id, miniSearchOf([document])]));
+
+const measure = async (ask: Ask): Promise<number[]> => {
+  await typeAll(warmUp, ask);
+  const times = await typeAll(timed, ask);
+  return [quantile(times, 0.5), quantile(times, 0.95), sum(times) / times.length];
+};
+const inDocument = await measure((prefix, document) => collection.suggest({ prefix, document, mode: 'instant' }));
+const inCollection = await measure((prefix) => collection.suggest({ prefix, mode: 'instant' }));
+const trie = await measure((prefix, document) => tries.get(document)?.top(normalisePrefix(prefix), LIST_SIZE));
+const peers: [name: string, peer: number[], own: number[]][] = [
+  [
+    'one document: one index, filtered',
+    await measure((prefix, id) => whole.autoSuggest(prefix, { filter: ({ document }) => document === id })),
+    inDocument,
+  ],
+  ['one document: an index of its own', await measure((prefix, id) => each.get(id)?.autoSuggest(prefix)), inDocument],
+  ['the whole collection', await measure((prefix) => whole.autoSuggest(prefix)), inCollection],
+];
+await docqac.close();
+
+console.log(`${documents.length} documents, ${timed.length} queries typed key by key; ${hardware()}\n`);
+printTable(
+  ['docqac', 'median µs', 'p95 µs', 'mean µs', 'target'],
+  [
+    ["the trie's top ten", ...trie, 'under 50 µs'],
+    ['library, one document', ...inDocument, ''],
+    ['library, the whole collection', ...inCollection, ''],
+  ],
+);
+printTable(
+  [
+    'MiniSearch over paragraphs',
+    'median µs',
+    'p95 µs',
+    'mean µs',
+    '× at the median',
+    '× at p95',
+    '× at the mean',
+    'target',
+  ],
+  peers.map(([name, peer, own]) => [name, ...peer, ...peer.map((time, n) => time / own[n]), '10×']),
+);
