@@ -81,6 +81,7 @@ class Worker implements RunningWorker {
     const collection = this.#context.store.collection(job.collection);
     if ('id' in job) return this.#indexer.run(job.kind, collection, job.id);
     if (job.kind === 'fold') await foldSearches(collection);
+    else await (await import('./sync/job.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
     return 'published';
   }
 

@@ -15,6 +15,7 @@ export interface Index {
   name: string;
   /** A recreated index has a new one. */
   uuid: string;
+  shards: number;
   isClosed: boolean;
   mapping?: FieldMapping;
 }
@@ -23,6 +24,7 @@ export interface Page {
   hits: Hit[];
   /** Exact only in a scan, or where the search asked to track it. */
   total: number;
+  aggregations?: unknown;
 }
 
 const SCROLL_KEEP_ALIVE = '2m';
@@ -100,8 +102,8 @@ export class Cluster {
   async indices(target: string): Promise<Index[]> {
     const states = await this.#call((options) => this.driver.indices(target, options));
     const indices = Object.entries(typeof states === 'object' ? states : {}).flatMap(([name, state]) => {
-      const { uuid, verified_before_close: closed } = state?.settings?.index ?? {};
-      return uuid ? [{ name, uuid, isClosed: closed === 'true', mapping: state.mappings }] : [];
+      const { uuid, number_of_shards: shards = 1, verified_before_close: closed } = state?.settings?.index ?? {};
+      return uuid ? [{ name, uuid, shards: Number(shards), isClosed: closed === 'true', mapping: state.mappings }] : [];
     });
     if (indices.length > 0) return indices.sort((a, b) => (a.name < b.name ? -1 : 1));
     throw new DocqacError(
@@ -111,8 +113,9 @@ export class Cluster {
   }
 
   /** Indices that are closed, missing or not the credential's to read are passed over. */
-  async search(index: string, body: Record<string, unknown>): Promise<Page> {
-    const call = { index, body, ignore_unavailable: true, allow_partial_search_results: false } as const;
+  async search(index: string, body: Record<string, unknown>, shard?: number): Promise<Page> {
+    const where = shard === undefined ? { index } : { index, preference: `_shards:${shard}` };
+    const call = { ...where, body, ignore_unavailable: true, allow_partial_search_results: false } as const;
     return this.#pageOf(await this.#call((options) => this.driver.search(call, options)));
   }
 
@@ -166,12 +169,12 @@ export class Cluster {
     }
   }
 
-  #pageOf({ timed_out: timedOut, _shards: shards, hits }: SearchAnswer): Page {
+  #pageOf({ timed_out: timedOut, _shards: shards, hits, aggregations }: SearchAnswer): Page {
     if (timedOut) throw this.#incomplete('timed out');
     if (shards.failed > 0 || shards.successful < shards.total) {
       throw this.#incomplete(`answered from ${shards.successful} of ${shards.total} shards`);
     }
-    return { hits: hits.hits, total: hits.total?.value ?? hits.hits.length };
+    return { hits: hits.hits, total: hits.total?.value ?? hits.hits.length, aggregations };
   }
 
   #incomplete(cause: string): DocqacError {

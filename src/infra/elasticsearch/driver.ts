@@ -32,22 +32,25 @@ export interface SearchAnswer {
   timed_out: boolean;
   _shards: { total: number; successful: number; failed: number };
   hits: { total?: { value: number }; hits: Hit[] };
+  aggregations?: unknown;
 }
 
 export interface FieldMapping {
   type?: string;
+  dynamic?: boolean | string;
   properties?: Record<string, FieldMapping>;
 }
 
 export interface IndexState {
   mappings?: FieldMapping;
-  settings?: { index?: { uuid?: string; verified_before_close?: string } };
+  settings?: { index?: { uuid?: string; number_of_shards?: string; verified_before_close?: string } };
 }
 
 export interface SearchCall {
   index: string;
   body: Record<string, unknown>;
   scroll?: string;
+  preference?: string;
   ignore_unavailable?: boolean;
   allow_partial_search_results: false;
 }

@@ -2,6 +2,10 @@ import { hash } from 'node:crypto';
 import type { RowName } from '../../core/token.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
 
+export function shortHash(value: unknown): string {
+  return hash('sha256', JSON.stringify(value), 'base64url').slice(0, 22);
+}
+
 /** The part of a search that makes each hit carry its version. */
 export const WITH_VERSIONS = { seq_no_primary_term: true, version: true } as const;
 
@@ -31,5 +35,5 @@ export function textsAt(value: unknown, path: string): string[] {
 
 /** Equal for two sources only if they hold the same text in each of the fields. */
 export function digestOfFields(source: unknown, fields: readonly string[]): string {
-  return hash('sha256', JSON.stringify(fields.map((field) => textsAt(source, field))), 'base64url').slice(0, 22);
+  return shortHash(fields.map((field) => textsAt(source, field)));
 }

@@ -24,6 +24,7 @@ export interface SyncSource {
   fields: FieldChoice;
   /** The paths of the mapping's `nested` objects, whose fields a query reaches only through them. */
   nested: string[];
+  lexicalOnly?: boolean;
   isPublic: boolean;
 }
 

@@ -1,0 +1,32 @@
+import type { FastifyInstance } from 'fastify';
+import { DocqacError } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
+import type { RowRequest, RowResponse } from '../../core/token.js';
+import { findMirror } from '../access/mirrors.js';
+import type { Engine } from '../engine.js';
+import { object, replies, string } from './schemas.js';
+
+/** For a host, such as Kibana, that knows a row of an index but not which collection mirrors it. */
+export function addRowRoute(app: FastifyInstance, { store }: Engine): void {
+  app.post<{ Body: RowRequest }>(
+    '/v1/_row',
+    {
+      config: { access: 'read' },
+      bodyLimit: LIMITS.recordBytes,
+      schema: {
+        summary: "The collection and the document that mirror the token's row",
+        body: object({
+          source: { type: 'object', description: "The row's _source, as the token's user may read it." },
+        }),
+        response: replies({
+          200: object({ synced: { type: 'boolean' } }, { collection: string(), document: string() }),
+        }),
+      },
+    },
+    async ({ credential, body }): Promise<RowResponse> => {
+      const token = credential.kind === 'token' ? credential.token : undefined;
+      if (token?.row) return findMirror(store, token.row, body.source, token.collection);
+      throw new DocqacError('forbidden', 'This route needs a token with a "row" claim. Sign one.');
+    },
+  );
+}

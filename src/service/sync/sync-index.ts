@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DocqacError } from '../../core/errors.js';
+import type { CollectionStore } from '../../core/store.js';
+import { remove } from '../../worker/submit.js';
+import { entriesOf, type Plan, versionSuffixOf } from '../../worker/sync/plan.js';
+import { Round, type SyncReport } from '../../worker/sync/round.js';
+import { fingerprintOf, selectionOf } from '../../worker/sync/scan.js';
+import {
+  type FieldChoice,
+  readSource,
+  SOURCE_CACHE_MS,
+  type SyncSource,
+  writeSource,
+} from '../../worker/sync/source.js';
+import type { Engine } from '../engine.js';
+import { type Survey, type SyncOptions, withSurvey } from './options.js';
+
+export type { SyncOptions };
+
+export interface SyncResult extends SyncReport {
+  fields: FieldChoice;
+  isPublic: boolean;
+}
+
+/** Refuses the changes that are more likely slips than meant, since a deleted document's searches go with it. */
+function checkChange(name: string, previous: SyncSource, { cluster, source }: Survey, rows: number): void {
+  if (previous.index !== source.index || previous.cluster.url !== cluster.address.url) {
+    const cause = `"${name}" follows ${previous.index} at ${previous.cluster.url}`;
+    const remedy = 'Name another --collection, or add --force to follow this index instead and drop the other rows.';
+    throw new DocqacError('conflict', `${cause}. ${remedy}`);
+  }
+  if (rows === 0 && JSON.stringify(previous.query) !== JSON.stringify(source.query)) {
+    throw new DocqacError('conflict', `The new query selects no row. Correct it, or add --force to empty "${name}".`);
+  }
+}
+
+/** Records the source. A collection is protected at once, but one that was protected is not opened here. */
+async function adopt(
+  { reporter }: Engine,
+  collection: CollectionStore,
+  survey: Survey,
+  force = false,
+): Promise<SyncSource> {
+  const previous = await readSource(collection);
+  // Also shows that the query is sound and the rows may be read, before anything is changed.
+  const { total } = await survey.cluster.search(survey.source.index, { query: selectionOf(survey.source), size: 0 });
+  if (previous && !force) checkChange(collection.name, previous, survey, total);
+  const source = { ...survey.source, isPublic: survey.source.isPublic && previous?.isPublic !== false };
+  await writeSource(collection, source);
+  if (source.isPublic || previous?.isPublic === false) return source;
+  if ((await collection.documents.tally()).stored > 0) {
+    reporter.notice(`"${collection.name}" is now protected, and so are the documents that it already holds.`);
+  }
+  // Until then a server may still take the collection for an open one.
+  await sleep(2 * SOURCE_CACHE_MS);
+  return source;
+}
+
+/** Text from fields that are no longer chosen, left by a failed edit or a closed index, must not become public. */
+async function makePublic(engine: Engine, collection: CollectionStore, source: SyncSource): Promise<void> {
+  const suffix = versionSuffixOf(source);
+  for await (const entries of entriesOf(collection)) {
+    for (const { id, manifest } of entries) {
+      if (manifest?.origin?.kind === 'index' && !manifest.origin.version.endsWith(suffix)) {
+        await remove(engine, collection.name, id);
+      }
+    }
+  }
+  await writeSource(collection, { ...source, isPublic: true });
+}
+
+/** Mirrors an index in a collection and waits until its documents are indexed. A bad row is listed in the result. */
+export function syncIndex(engine: Engine, name: string, index: string, options: SyncOptions = {}): Promise<SyncResult> {
+  const { store, reporter, settings } = engine;
+  const { watchSeconds, force } = options;
+  if (watchSeconds !== undefined && !(watchSeconds >= 0.1 && watchSeconds <= 86_400)) {
+    throw new DocqacError('invalid_input', 'The interval must be from 0.1 to 86,400 seconds.');
+  }
+  const collection = store.collection(name);
+  return withSurvey(settings, index, options, async (survey) => {
+    const { cluster, indices } = survey;
+    const queue = await engine.queue();
+    const source = await adopt(engine, collection, survey, force);
+    const round = new Round({ store, queue, reporter }, name, cluster, source, options);
+    await round.store(indices, await fingerprintOf(cluster, source, indices), (plan: Plan) => {
+      const isHeld = plan.rows === 0 && plan.isIndexReplaced && !force;
+      if (isHeld) reporter.notice(`${index} is a new index with no rows yet, so nothing was deleted. --force deletes.`);
+      return isHeld;
+    });
+    if (watchSeconds) await queue.schedule({ kind: 'sync', collection: name }, 1000 * watchSeconds);
+    const isOpening = survey.source.isPublic && !source.isPublic;
+    // With Redis the workers take over a watch, and need not be running yet.
+    const report = await round.finish({ wait: isOpening || !watchSeconds || settings.redis === undefined });
+    if (isOpening) await makePublic(engine, collection, source);
+    return { ...report, fields: source.fields, isPublic: survey.source.isPublic };
+  });
+}
+
+/** Ends a watch. The documents stay, and so does their protection. */
+export async function unwatch(engine: Engine, name: string): Promise<void> {
+  await (await engine.queue()).schedule({ kind: 'sync', collection: name }, undefined);
+}

@@ -1,0 +1,138 @@
+import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
+import type { CollectionStore } from '../../core/store.js';
+import type { Index } from '../../infra/elasticsearch/cluster.js';
+import { isSettled } from '../submit.js';
+import { qualifiedIdOf, shortHash } from './row.js';
+import type { Row, Scan } from './scan.js';
+import type { SyncSource } from './source.js';
+
+const PAGE = 1000;
+/** The stamps of rows that have no text, so that they are not fetched again until they change. */
+export const SKIPPED_ROWS = 'sync-skipped';
+
+/** An origin as far as a scan can tell it, before the row's text is fetched. */
+export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
+
+/** What the collection holds. It is read before the scan, so a document that another round adds is never deleted. */
+export interface Holdings {
+  documents: Map<string, IndexOrigin & { lexicalOnly?: boolean }>;
+  skipped: Set<string>;
+  /** Documents that are still being indexed, or have failed. */
+  unsettled: string[];
+}
+
+export interface Wanted {
+  document: string;
+  row: RowState;
+  /** The text of another row that held this id. Unless the new text is the same, its logged searches must not pass on. */
+  predecessorDigest?: string;
+}
+
+export interface Plan extends Pick<Holdings, 'unsettled'> {
+  rows: number;
+  wanted: Wanted[];
+  /** Documents whose rows are gone, or no longer selected. */
+  gone: string[];
+  /** All of those came from indices that have since been dropped, recreated or swapped out. */
+  isIndexReplaced: boolean;
+  /** Rows have turned up in an index that replaces the one that their documents came from. */
+  isRefilling: boolean;
+  unchanged: number;
+  skipped: number;
+  staleStamps: string[];
+  /** Rows whose document id another row has taken. */
+  unnamed: RowState[];
+}
+
+export async function* entriesOf({ documents }: CollectionStore): AsyncGenerator<DocumentEntry[]> {
+  let after: string | undefined;
+  do {
+    const page = await documents.list({ after, limit: PAGE });
+    yield page.entries;
+    after = page.next;
+  } while (after !== undefined);
+}
+
+export async function readHoldings(collection: CollectionStore): Promise<Holdings> {
+  const holdings: Holdings = { documents: new Map(), skipped: new Set(), unsettled: [] };
+  for await (const entries of entriesOf(collection)) {
+    for (const entry of entries) {
+      if (entry.origin?.kind !== 'index') continue;
+      holdings.documents.set(entry.id, { ...entry.origin, lexicalOnly: entry.lexicalOnly });
+      if (entry.failure || !isSettled(entry)) holdings.unsettled.push(entry.id);
+    }
+  }
+  let after: string | undefined;
+  do {
+    const stamps = await collection.orderedSet(SKIPPED_ROWS).scan({ after, limit: PAGE });
+    for (const stamp of stamps) holdings.skipped.add(stamp);
+    after = stamps[PAGE - 1];
+  } while (after !== undefined);
+  return holdings;
+}
+
+export function stampOf({ indexUuid, id, routing, version }: RowState): string {
+  return shortHash([indexUuid, id, routing, version]);
+}
+
+/** Joined to each row's version, so that another choice of fields makes every row a changed one. */
+export function versionSuffixOf({ fields }: SyncSource): string {
+  return `.${shortHash(fields).slice(0, 6)}`;
+}
+
+const isSamePlace = (a: Row | undefined, b: Row): boolean => a?.index === b.index && a.routing === b.routing;
+
+function isCurrent(held: RowState, row: RowState): boolean {
+  return (
+    isSamePlace(held, row) &&
+    held.indexUuid === row.indexUuid &&
+    held.version === row.version &&
+    held.isIdShared === row.isIdShared
+  );
+}
+
+/** Compares a complete scan with what the collection holds. */
+export function planRound(source: SyncSource, indices: Index[], holdings: Holdings, { rowsById, count }: Scan): Plan {
+  const uuids = new Map(indices.map(({ name, uuid }) => [name, uuid]));
+  const suffix = versionSuffixOf(source);
+  const gone = new Map(holdings.documents);
+  const staleStamps = new Set(holdings.skipped);
+  const present = new Set(uuids.values());
+  const plan = { wanted: [] as Wanted[], unnamed: [] as RowState[], unchanged: 0, skipped: 0, isRefilling: false };
+
+  function place(document: string, row: RowState): void {
+    const held = holdings.documents.get(document);
+    if (!held && staleStamps.size > 0 && staleStamps.delete(stampOf(row))) plan.skipped++;
+    else if (held && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) plan.unchanged++;
+    else {
+      // Where an alias has moved on and left the old index behind, it is still the same row.
+      const hasMoved = held?.routing === row.routing && !held?.isIdShared && !uuids.has(held?.index ?? '');
+      const predecessorDigest = held && !isSamePlace(held, row) && !hasMoved ? held.digest : undefined;
+      plan.wanted.push({ document, row, predecessorDigest });
+      if (held && !present.has(held.indexUuid)) plan.isRefilling = true;
+    }
+    gone.delete(document);
+  }
+
+  for (const [id, rows] of rowsById) {
+    const isIdShared = rows.length > 1 || undefined;
+    for (const row of rows) {
+      const state = { ...row, indexUuid: uuids.get(row.index) ?? '', version: row.version + suffix, isIdShared };
+      // A document keeps its id, and so its logged searches, when a second row with that `_id` turns up.
+      if (!isIdShared || isSamePlace(holdings.documents.get(id), row)) place(id, state);
+      else if (rowsById.has(qualifiedIdOf(row))) plan.unnamed.push(state);
+      else place(qualifiedIdOf(row), state);
+    }
+  }
+  const closed = new Set(indices.filter((index) => index.isClosed).map((index) => index.uuid));
+  for (const [document, origin] of gone) if (closed.has(origin.indexUuid)) gone.delete(document);
+  const isIndexReplaced = [...gone.values()].every(({ indexUuid }) => !present.has(indexUuid));
+  return {
+    ...plan,
+    rows: count,
+    unsettled: holdings.unsettled,
+    gone: [...gone.keys()],
+    isIndexReplaced,
+    staleStamps: [...staleStamps],
+  };
+}

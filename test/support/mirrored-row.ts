@@ -1,0 +1,33 @@
+import { settled, submit } from '../../src/worker/submit.js';
+import { digestOfFields } from '../../src/worker/sync/row.js';
+import { writeSource } from '../../src/worker/sync/source.js';
+
+/** Stores what a sync of the row `{index, id, source: {title, body}}` would, for a test that needs no cluster. */
+export async function mirrorRow(engine, name, { index, id, source }) {
+  const collection = engine.store.collection(name);
+  await writeSource(collection, {
+    cluster: { url: 'http://cluster.invalid', product: 'elasticsearch' },
+    index,
+    fields: { text: ['body'], title: 'title', html: [] },
+    nested: [],
+    isPublic: false,
+  });
+  const fields = ['body', 'title'].filter((field) => source[field]);
+  const origin = {
+    kind: 'index',
+    index,
+    indexUuid: 'u',
+    id,
+    version: '1',
+    fields,
+    digest: digestOfFields(source, fields),
+  };
+  const deployment = { store: engine.store, queue: await engine.queue() };
+  await submit(
+    deployment,
+    name,
+    { id, document: { text: source.body, title: source.title }, origin },
+    { lexicalOnly: true },
+  );
+  await settled(collection, id);
+}
