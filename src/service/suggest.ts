@@ -62,24 +62,21 @@ export async function suggest(
       .filter(({ key }) => !isBlocked(key))
       .slice(0, limit);
   }
-  const guided =
-    mode === 'guided'
-      ? await guide(shelf, scope, { prefix, size, candidates }, options)
-      : undefined;
+  const guided = mode === 'guided' ? await guide(shelf, scope, { prefix, size, candidates }, options) : undefined;
   const suggestions = finishList(guided ?? candidates, { size, language: scope.language, isBlocked });
   return { suggestions, mode: guided ? 'guided' : 'instant' };
 }
 
 async function guide(
   shelf: Shelf,
-  { document, tries }: Scope,
+  { document, tries, language }: Scope,
   keystroke: { prefix: string; size: number; candidates: Candidate[] },
   options: SuggestOptions,
 ): Promise<Candidate[] | undefined> {
   const related = document ? await relatedTo(shelf, document) : [];
   const pool = await shelf.engine.inference();
   try {
-    return await pool.complete({ ...keystroke, document, related, tries }, options);
+    return await pool.complete({ ...keystroke, document, related, tries, language }, options);
   } catch (error) {
     if (!hasCode(error, 'model_unavailable')) throw error;
     shelf.engine.noticeNoModel(error);

@@ -6,6 +6,7 @@ import {
   type FastifyReply,
   type FastifyRequest,
   fastify,
+  LogController,
 } from 'fastify';
 import { DocqacError, failureOf } from '../../core/errors.js';
 import { Collection } from '../collection.js';
@@ -63,7 +64,7 @@ export function createApp(engine: Engine): FastifyInstance {
   const log: FastifyBaseLogger = createLog(engine.settings);
   const app = fastify({
     loggerInstance: log,
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: () => log,
     bodyLimit: BODY_BYTES,
     frameworkErrors: sendError,

@@ -1,0 +1,30 @@
+import { expect, it } from 'vitest';
+import { prefixRanges, readRow, rowsOf, topicRange } from '../../src/index/rows.js';
+
+const rows = [
+  ...rowsOf('a/1', [
+    ['abacus', 0.01],
+    ['zebra', 0.005],
+  ]),
+  ...rowsOf('b 2', [
+    ['azure', 0.5],
+    ['abacus', 0.1],
+  ]),
+].sort();
+
+const idsIn = (range) => rows.filter((row) => row.startsWith(range)).map((row) => readRow(row).id);
+
+it('names the strongest document first under a first letter, whatever the alphabet says', () => {
+  expect(idsIn(prefixRanges('a')[0])).toEqual(['b 2', 'a/1']);
+  expect(idsIn(prefixRanges('')[0])).toEqual(['b 2', 'a/1']);
+});
+
+it('finds a topic by a longer prefix, and exactly', () => {
+  expect(prefixRanges('zebr').flatMap(idsIn)).toEqual(['a/1']);
+  expect(idsIn(topicRange('abacus'))).toEqual(['b 2', 'a/1']);
+  expect(idsIn(topicRange('abac'))).toEqual([]);
+});
+
+it('keeps a probability to within one percent', () => {
+  expect(readRow(rowsOf('a', [['abacus', 0.0123]])[0]).probability / 0.0123).toBeCloseTo(1, 1.7);
+});

@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { RecentReads, StructureCache } from '../../src/service/caches.js';
+
+it('opens a structure once for all who ask at the same time', async () => {
+  const cache = new StructureCache(100);
+  let opens = 0;
+  const open = async () => ({ byteLength: 10, serial: ++opens });
+  const [first, second] = await Promise.all([cache.get('a', open), cache.get('a', open)]);
+  expect([first.serial, second.serial, cache.get('a', open).serial]).toEqual([1, 1, 1]);
+});
+
+it('drops the least recently used structures to stay within its bytes', async () => {
+  const cache = new StructureCache(100);
+  for (const key of ['a', 'b', 'a', 'c']) await cache.get(key, async () => ({ byteLength: 40, isOld: true }));
+  expect(cache.bytes).toBe(80);
+  expect((await cache.get('a', async () => ({ byteLength: 40 }))).isOld).toBe(true);
+  expect((await cache.get('b', async () => ({ byteLength: 40 }))).isOld).toBeUndefined();
+});
+
+it('does not remember a read that failed', async () => {
+  const recent = new RecentReads();
+  await expect(recent.get('a', () => Promise.reject(new Error('down')))).rejects.toThrow('down');
+  expect(await recent.get('a', async () => 'up')).toBe('up');
+  expect(await recent.get('a', async () => 'later')).toBe('up');
+});
