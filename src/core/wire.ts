@@ -99,6 +99,8 @@ export interface QueryRecord extends Search {
   userKey?: string;
   /** An export writes this for a count: the import that it came from. */
   batch?: string;
+  /** An export sets this on the searches of a protected collection. Only a protected one takes them. */
+  isProtected?: boolean;
 }
 
 export interface ErrorResponse {

@@ -23,7 +23,7 @@ describe('suggest', () => {
   });
 
   it('completes from every document when none is named', async () => {
-    const { suggestions } = await both.suggest({ prefix: 's', mode: 'instant' });
+    const { suggestions } = await both.suggest({ prefix: 's', mode: 'instant', size: 50 });
     expect(suggestions).toContainEqual(expect.objectContaining({ text: 'security deposit', document: 'lease' }));
     expect(suggestions).toContainEqual(expect.objectContaining({ text: 'sourdough starter', document: 'recipe' }));
   });

@@ -6,6 +6,9 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Pool } from 'undici';
+import { quantile } from '../statistics.js';
+
+export { quantile };
 
 export const CLI = createRequire(import.meta.url).resolve('#dist/cli.js');
 
@@ -14,10 +17,6 @@ export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'docqac-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   return folder;
-}
-
-export function quantile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(share * values.length))];
 }
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);

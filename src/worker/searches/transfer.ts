@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { DocqacError } from '../../core/errors.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { QueryRecord } from '../../core/wire.js';
+import { isProtected } from '../sync/source.js';
 import { addSearches, admit, hashUser, PAGE, removeSearches, searchesIn } from './log.js';
 import { DAY_MS, IMPORTED, rangeOf, type StoredSearch, today } from './records.js';
 import { UserKeys } from './user-keys.js';
@@ -49,6 +50,10 @@ export class SearchImport {
     const { count = 1 } = record;
     if (!(count >= 0 && count <= Number.MAX_SAFE_INTEGER)) {
       throw new DocqacError('invalid_input', `The count ${count} is not a number of searches. Give zero or more.`);
+    }
+    if (record.isProtected && !(await isProtected(this.collection))) {
+      const message = 'The search comes from a protected collection, and this one is not. Ingest the export first.';
+      throw new DocqacError('invalid_input', message);
     }
     const admitted = admit(record.query, record.document);
     if (!admitted || count === 0) return admitted !== undefined;
