@@ -6,12 +6,12 @@ const QUIET_MS = 500;
 const TERMINAL_INTERVAL_MS = 100;
 const LOG_INTERVAL_MS = 5000;
 
-function amount(value: number, unit: string): string {
+export function amount(value: number, unit: string): string {
   if (unit === 'bytes') return `${(value / 1e6).toFixed(1)} MB`;
   return `${value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 })} ${unit}`;
 }
 
-function duration(seconds: number): string {
+export function duration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }

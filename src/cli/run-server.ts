@@ -4,14 +4,16 @@ import { Engine } from '../service/engine.js';
 import { serve } from '../service/http/server.js';
 import { createLog, reporterOf } from '../service/log.js';
 import { EXIT, type Invocation } from './command.js';
-import { printError, printResult } from './output.js';
+import { printFailure } from './ingestion-reports.js';
+import { printResult } from './output.js';
 import { ProgressDisplay } from './progress-display.js';
 import { stopSignal } from './shutdown.js';
 
 async function ingestForReading(collection: Collection, paths: string[], signal: AbortSignal): Promise<void> {
   const { failed } = await collection.ingest(paths, {
     signal,
-    onFailure: ({ id, path, error }) => printError(`${path ?? id}: ${error.message}`),
+    wait: 'lexical',
+    onFailure: printFailure,
   });
   if (failed === 0) return;
   process.exitCode = EXIT.someInputsFailed;

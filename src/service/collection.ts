@@ -23,6 +23,8 @@ import { findMatches, findPassages } from './passages.js';
 import type { ImportReport, QueryLog } from './searches.js';
 import { Shelf } from './shelf.js';
 import { type SuggestOptions, suggest } from './suggest.js';
+import type { SyncOptions } from './sync/options.js';
+import type { SyncResult } from './sync/sync-index.js';
 
 /**
  * Everything that one caller can do with one collection. The library, the commands and the HTTP routes all go
@@ -82,6 +84,14 @@ export class Collection {
     return this.#administer(async () => {
       const { ingestPaths } = await import('./ingestion/ingest-paths.js');
       return ingestPaths(this.#engine, this.#store.name, paths, options);
+    });
+  }
+
+  /** Mirrors an index of the cluster that the settings name. The collection is protected unless it is made public. */
+  sync(index: string, options: SyncOptions = {}): Promise<SyncResult> {
+    return this.#administer(async () => {
+      const { syncIndex } = await import('./sync/sync-index.js');
+      return syncIndex(this.#engine, this.#store.name, index, options);
     });
   }
 

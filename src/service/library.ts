@@ -16,6 +16,8 @@ export type { DocumentFile, PutOptions } from './edits.js';
 export type { IngestOptions, IngestReport } from './ingestion/ingest-paths.js';
 export type { ImportReport } from './searches.js';
 export type { SuggestOptions } from './suggest.js';
+export type { SyncOptions } from './sync/options.js';
+export type { SyncResult } from './sync/sync-index.js';
 export type { Collection, Server, Settings, TokenClaims };
 
 export interface OpenOptions extends Partial<Settings> {

@@ -1,6 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, type Registry } from 'prom-client';
-import type { Mode, SuggestResponse } from '../../core/wire.js';
+import type { SuggestResponse } from '../../core/wire.js';
+import { readSyncState } from '../../worker/sync/state.js';
 import type { Engine } from '../engine.js';
+import type { PoolCounters } from '../inference/pool.js';
 
 type Labels = Record<string, string>;
 type Reading = number | undefined | [Labels, number][];
@@ -28,6 +30,27 @@ function addGauge(
   });
 }
 
+/** A counter that something else keeps, by the values of one label. */
+function addCounter(
+  registry: Registry,
+  name: string,
+  help: string,
+  label: string,
+  read: () => Promise<Record<string, number>>,
+): void {
+  new Counter({
+    name: `docqac_${name}`,
+    help,
+    labelNames: [label],
+    registers: [registry],
+    async collect() {
+      const counts = await read();
+      this.reset();
+      for (const [value, count] of Object.entries(counts)) this.inc({ [label]: value }, count);
+    },
+  });
+}
+
 /** What servers and workers both report. */
 export function addStoreMetrics(registry: Registry, engine: Engine): void {
   const { store } = engine;
@@ -51,39 +74,45 @@ export function addStoreMetrics(registry: Registry, engine: Engine): void {
       return Object.entries(counts).map(([state, count]) => [{ collection, state }, count]);
     }),
   );
+  addGauge(registry, 'sync_finished_timestamp_seconds', 'When the last sync round finished.', ['collection'], () =>
+    eachCollection(async (collection) => {
+      const state = await readSyncState(store.collection(collection));
+      return state ? [[{ collection }, state.finishedMs / 1000]] : [];
+    }),
+  );
 }
 
-export type SuggestTimer = (requested: Mode, answer: SuggestResponse) => void;
+export type SuggestTimer = (answer: SuggestResponse) => void;
 
-export function addSuggestMetrics(registry: Registry, { structures }: Engine): SuggestTimer {
-  const registers = [registry];
+export function addSuggestMetrics(registry: Registry, engine: Engine): SuggestTimer {
+  const { structures } = engine;
   const latency = new Histogram({
     name: 'docqac_suggest_seconds',
     help: 'Time to answer, by the mode that answered.',
     labelNames: ['mode'],
     buckets: [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1],
-    registers,
+    registers: [registry],
   });
   const byMode = { instant: latency.labels('instant'), guided: latency.labels('guided') };
-  const fallbacks = new Counter({
-    name: 'docqac_guided_fallbacks_total',
-    help: 'Guided requests that got the instant answer.',
-    registers,
-  });
-  new Counter({
-    name: 'docqac_cache_lookups_total',
-    help: 'Look-ups in the cache of open documents.',
-    labelNames: ['result'],
-    registers,
-    collect() {
-      this.reset();
-      this.inc({ result: 'hit' }, structures.hits);
-      this.inc({ result: 'miss' }, structures.misses);
-    },
-  });
+  const pool = async (): Promise<PoolCounters> => (await engine.inference()).counters;
+  addCounter(
+    registry,
+    'guided_fallbacks_total',
+    'Guided requests that got the instant answer.',
+    'reason',
+    async () => (await pool()).fallbacks,
+  );
+  addCounter(registry, 'cache_lookups_total', 'Look-ups in the cache of open documents.', 'result', async () => ({
+    hit: structures.hits,
+    miss: structures.misses,
+  }));
+  addGauge(
+    registry,
+    'inference_processes',
+    'Processes that have the model loaded.',
+    [],
+    async () => (await pool()).processes,
+  );
   addGauge(registry, 'cache_bytes', 'Size of the cache of open documents.', [], async () => structures.bytes);
-  return (requested, { mode, tookMs }) => {
-    byMode[mode].observe(tookMs / 1000);
-    if (mode !== requested) fallbacks.inc();
-  };
+  return ({ mode, tookMs }) => byMode[mode].observe(tookMs / 1000);
 }

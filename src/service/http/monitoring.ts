@@ -2,7 +2,6 @@ import type { FastifyInstance } from 'fastify';
 import { Counter, Registry } from 'prom-client';
 import { DocqacError } from '../../core/errors.js';
 import type { Engine } from '../engine.js';
-import { createApp, listen, type Server } from './app.js';
 import { addStoreMetrics } from './metrics.js';
 import { object, replies, string } from './schemas.js';
 
@@ -58,11 +57,4 @@ export function addMonitoringRoutes(app: FastifyInstance, engine: Engine): Regis
     },
   );
   return registry;
-}
-
-/** A worker's server: nothing but the monitoring routes. */
-export function serveMonitoring(engine: Engine): Promise<Server> {
-  const app = createApp(engine);
-  app.register(async (routes) => void addMonitoringRoutes(routes, engine));
-  return listen(app, engine);
 }

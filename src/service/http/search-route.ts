@@ -62,7 +62,7 @@ export function addSearchRoute(app: FastifyInstance, engine: Engine, timer: Sugg
           asked.mode === 'guided' ? { deadlineMs: engine.settings.deadlineMs, signal: signalOf(reply) } : {};
         const suggest: Suggest = async (keystroke) => {
           const answer = await collection.suggest(keystroke, options);
-          timer(keystroke.mode ?? asked.mode, answer);
+          timer(answer);
           return answer;
         };
         const shelf = await Shelf.of(engine, engine.store.collection(request.params.collection), request.caller);

@@ -1,12 +1,15 @@
 import { checkCollectionName } from '../../core/document.js';
 import type { Engine } from '../engine.js';
 import { createApp, listen, type Server } from './app.js';
+import { addBulkRoute } from './bulk-route.js';
 import { addDocumentRoutes } from './document-routes.js';
 import { addSuggestMetrics } from './metrics.js';
 import { addMonitoringRoutes } from './monitoring.js';
 import { addOpenApi } from './openapi.js';
 import { addPageRoutes } from './page-routes.js';
 import { addQueryRoutes } from './query-routes.js';
+import { addRowRoute } from './row-route.js';
+import { addSearchRoute } from './search-route.js';
 import { addSuggestRoutes } from './suggest-routes.js';
 
 export type { Server };
@@ -18,8 +21,12 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
   addOpenApi(app);
   app.register(async (routes) => {
     const registry = addMonitoringRoutes(routes, engine);
-    addSuggestRoutes(routes, engine, addSuggestMetrics(registry, engine));
+    const timer = addSuggestMetrics(registry, engine);
+    addSuggestRoutes(routes, engine, timer);
+    addSearchRoute(routes, engine, timer);
+    addRowRoute(routes, engine);
     addDocumentRoutes(routes, engine);
+    addBulkRoute(routes, engine);
     addQueryRoutes(routes, engine);
     addPageRoutes(routes, engine, homeCollection);
   });

@@ -62,7 +62,7 @@ export function addSuggestRoutes(app: FastifyInstance, engine: Engine, timer: Su
       const options = mode === 'guided' ? { deadlineMs: engine.settings.deadlineMs, signal: signalOf(reply) } : {};
       const asked = { prefix: q, document: document || undefined, size, mode, typos };
       const answer = await collectionOf(engine, request).suggest(asked, options);
-      timer(mode, answer);
+      timer(answer);
       return answer;
     },
   );
