@@ -110,7 +110,7 @@ class BeamSearch {
   /** Scores only fall, so a beam below this can no longer reach the list. */
   #floor(): number {
     const { size, margin } = this.#search;
-    const scores = [...this.#finished.values()].map(({ score }) => score).sort((a, b) => b - a);
+    const scores = this.#merged().map(({ score }) => score);
     return Math.max(scores[size - 1] ?? -Infinity, (scores[0] ?? -Infinity) - margin);
   }
 
@@ -152,7 +152,7 @@ class BeamSearch {
     const merged = new Map<string, Completion>();
     for (const completion of [...this.#finished.values()].sort(byScore)) {
       const likelier = merged.get(completion.key);
-      if (!likelier) merged.set(completion.key, completion);
+      if (!likelier) merged.set(completion.key, { ...completion });
       else if (this.#search.marginalise) {
         likelier.score = logSumExp([likelier.score, completion.score]);
         likelier.logProbability = logSumExp([likelier.logProbability, completion.logProbability]);

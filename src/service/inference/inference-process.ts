@@ -22,18 +22,22 @@ interface Ticket {
 export class InferenceProcess {
   /** Settles when the model has loaded, or has failed to. */
   readonly loaded: Promise<void>;
-  isReady = false;
   lastUsedMs = performance.now();
   work: Work = { encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 };
   #child!: Child<ChildFunctions>;
+  #isLoaded = false;
   #isStopped = false;
   readonly #waiting: Ticket[] = [];
-  readonly #sent = new Map<number, InferenceRequest>();
+  readonly #sent = new Map<number, Ticket>();
   #jobs = 0;
   #meanJobMs = 5;
 
   constructor(settings: Settings, reporter: Reporter) {
     this.loaded = this.#load(settings, reporter);
+  }
+
+  get isReady(): boolean {
+    return this.#isLoaded && this.#child.process.exitCode === null && this.#child.process.signalCode === null;
   }
 
   get pid(): number | undefined {
@@ -69,19 +73,25 @@ export class InferenceProcess {
   }
 
   async #load(settings: Settings, reporter: Reporter): Promise<void> {
-    const sent = (job: number): InferenceRequest => this.#sent.get(job) as InferenceRequest;
+    const sent = (job: number): Ticket => this.#sent.get(job) as Ticket;
     const functions: ParentFunctions = {
       progress: (progress) => reporter.progress(progress),
       notice: (message) => reporter.notice(message),
-      blob: (job, document, name) => documentsOf(sent(job))[document].blob(name),
-      structure: (job, name) => sent(job).tries?.[name]?.bytes as Uint8Array,
+      async blob(job, document, name) {
+        const { request, reject } = sent(job);
+        const reading = documentsOf(request)[document].blob(name);
+        // The caller gets the store's own error, which would lose its class on the way through the child.
+        reading.catch(reject);
+        return reading;
+      },
+      structure: (job, name) => sent(job).request.tries?.[name]?.bytes as Uint8Array,
     };
-    while (!this.isReady && !this.#isStopped) {
+    while (!this.#isLoaded && !this.#isStopped) {
       this.#child = new Child('inference', functions, NODE_OPTIONS);
       try {
-        this.isReady = (await this.#child.call.load(settings)) === 'ready';
+        this.#isLoaded = (await this.#child.call.load(settings)) === 'ready';
       } finally {
-        if (!this.isReady) await this.#child.stop();
+        if (!this.#isLoaded) await this.#child.stop();
       }
     }
     this.#sendNext();
@@ -89,9 +99,9 @@ export class InferenceProcess {
 
   #sendNext(): void {
     while (this.#sent.size < JOBS_SENT_AHEAD && this.#waiting.length > 0) {
-      const { request, isWanted, resolve, reject } = this.#waiting.shift() as Ticket;
-      if (isWanted()) this.#send(request).then(resolve, reject);
-      else resolve(undefined);
+      const ticket = this.#waiting.shift() as Ticket;
+      if (ticket.isWanted()) this.#send(ticket).then(ticket.resolve, ticket.reject);
+      else ticket.resolve(undefined);
     }
     // An idle child must not keep a program alive that forgot to close the library.
     const hold = this.#sent.size > 0 || this.#isStopped ? 'ref' : 'unref';
@@ -99,12 +109,12 @@ export class InferenceProcess {
     this.#child.process.channel?.[hold]();
   }
 
-  async #send(request: InferenceRequest): Promise<Candidate[]> {
+  async #send(ticket: Ticket): Promise<Candidate[]> {
     const id = this.#jobs++;
     const watchdog = setTimeout(() => void this.#child.stop(), HUNG_AFTER_MS);
-    this.#sent.set(id, request);
+    this.#sent.set(id, ticket);
     try {
-      const { candidates, tookMs, work } = await this.#child.call.complete(jobOf(id, request));
+      const { candidates, tookMs, work } = await this.#child.call.complete(jobOf(id, ticket.request));
       this.#meanJobMs += (Math.min(tookMs, 4 * this.#meanJobMs) - this.#meanJobMs) / 32;
       this.work = work;
       return candidates;

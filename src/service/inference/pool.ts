@@ -120,7 +120,7 @@ export class InferencePool {
       this.#counts.completed++;
       return candidates;
     } catch (error) {
-      if (deadlineMs === undefined) throw error;
+      if (deadlineMs === undefined && chosen.isReady) throw error;
       if (!hasCode(error, 'unavailable')) this.#notice(`A guided request failed: ${messageOf(error)}`);
       return this.#fallBack('failed');
     } finally {
