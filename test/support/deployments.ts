@@ -1,0 +1,49 @@
+import { afterAll, beforeAll } from 'vitest';
+import { SILENT } from '../../src/core/progress.js';
+import { openQueue, openStore } from '../../src/infra/open.js';
+import { resolveSettings } from '../../src/infra/settings/settings.js';
+import { describeUnlessMissing } from './needs.js';
+import { missingRedis, startCluster, startRedis, tlsConfig } from './redis.js';
+import { scratchFolder } from './scratch.js';
+
+const PASSWORD = 'p@ss/word:%';
+const CREDENTIAL = `:${encodeURIComponent(PASSWORD)}@`;
+
+/** Each gives the settings that name a fresh, empty store. */
+const DEPLOYMENTS = {
+  embedded: async () => ({ data: scratchFolder() }),
+  async 'Redis with a password and TLS'() {
+    const tls = await tlsConfig();
+    await startRedis({ ...tls, requirepass: PASSWORD });
+    return { redis: `rediss://${CREDENTIAL}127.0.0.1:${tls['tls-port']}/1`, redisCa: tls['tls-cert-file'] };
+  },
+  async 'a three-node Redis Cluster'() {
+    const [{ port }] = await startCluster({ requirepass: PASSWORD });
+    return { redis: `redis://${CREDENTIAL}127.0.0.1:${port}` };
+  },
+};
+
+export async function openDeployment(given, reporter = SILENT) {
+  const settings = resolveSettings({ concurrency: 1, ...given });
+  const store = await openStore(settings, reporter);
+  const queue = await openQueue(settings);
+  const close = () => queue.close().then(() => store.close());
+  return { settings, reporter, store, queue, close };
+}
+
+/** Runs one suite on every deployment. The object that `suite` gets is filled before its tests run. */
+export function describeDeployments(name, suite) {
+  for (const [kind, create] of Object.entries(DEPLOYMENTS)) {
+    describeUnlessMissing(kind !== 'embedded' && missingRedis, `${name}, on ${kind}`, () => {
+      const deployment = {};
+      beforeAll(async () => {
+        deployment.given = await create();
+        Object.assign(deployment, await openDeployment(deployment.given));
+      });
+      afterAll(() => deployment.close?.());
+      suite(deployment);
+    });
+  }
+}
+
+export const AWKWARD_IDS = ['a/b/c.txt', 'a:b', '{a}{b}', ' a b ', '日本語/مرحبا', '😀', 'ｚ', 'active', '__proto__', '123', '*', 'a%2Fb?c#d'];
