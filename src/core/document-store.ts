@@ -42,8 +42,9 @@ export type Mark = 'stored' | 'lexical' | 'semantic' | 'untidy' | 'parked' | 'fa
 export interface Tally extends Record<Mark | 'queued' | 'ready', number> {
   /** Of input that waits for the lexical stage. */
   queuedBytes: number;
-  /** Only rises: the stages that have been published. */
-  published: number;
+  /** Only rises: how often the lexical stage, and the semantic one, has been published. */
+  indexed: number;
+  embedded: number;
   /** Only rises: how often a document that came from a file of records has failed, gone or changed its origin. */
   displaced: number;
 }

@@ -1,7 +1,8 @@
-import type { Acceptance, Mark } from '../core/document-store.js';
+import type { Acceptance } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import type { CollectionStore } from '../core/store.js';
+import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
 import { patiently, poll } from './patience.js';
 import { type Deployment, isSettled, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
@@ -138,10 +139,6 @@ export class IngestRun {
     if (!isSettled(entry) || entry.failure) this.follow(entry.id);
   }
 
-  async *#awaitedWith(mark: Mark): AsyncGenerator<string[]> {
-    for await (const ids of this.collection.documents.marked(mark)) yield ids.filter((id) => this.#awaited.has(id));
-  }
-
   /** A document only moves on, so one pass over the mark is enough, and other runs' documents are not waited for. */
   async #waitFor(mark: 'lexical' | 'untidy' | 'semantic'): Promise<void> {
     const { documents } = this.collection;
@@ -149,7 +146,8 @@ export class IngestRun {
     const total = this.#awaited.size;
     const task = stage === 'lexical' ? 'Indexing' : 'Embedding';
     let shown = 0;
-    for await (const ids of this.#awaitedWith(mark)) {
+    for await (const marked of documents.marked(mark)) {
+      const ids = marked.filter((id) => this.#awaited.has(id));
       while (ids.length > 0) {
         await poll(async () => {
           const records = await Promise.all(ids.slice(-RECORDS_PER_LOOK).map((id) => documents.record(id)));
@@ -173,15 +171,10 @@ export class IngestRun {
   }
 
   async #collectFailures(): Promise<void> {
-    for (const mark of ['failed', 'parked'] as const) {
-      for await (const ids of this.#awaitedWith(mark)) {
-        for (const entry of await Promise.all(ids.map((id) => this.collection.documents.entry(id)))) {
-          if (!entry?.failure) continue;
-          if (mark === 'failed') this.fail({ id: entry.id, error: entry.failure });
-          else if (this.report.notEmbedded) this.report.notEmbedded.count++;
-          else this.report.notEmbedded = { count: 1, error: entry.failure };
-        }
-      }
+    for await (const { id, state, failure } of failedEntries(this.collection.documents, (id) => this.#awaited.has(id))) {
+      if (state === 'failed') this.fail({ id, error: failure });
+      else if (this.report.notEmbedded) this.report.notEmbedded.count++;
+      else this.report.notEmbedded = { count: 1, error: failure };
     }
   }
 }

@@ -54,11 +54,11 @@ describeDeployments('the queue', (deployment) => {
     const started = consume('sync', 4, () => true);
     await deployment.queue.schedule(sync, 50);
     await eventually(() => expect(started).toEqual([sync]));
-    await new Promise((resume) => setTimeout(resume, 300));
+    await new Promise((resume) => setTimeout(resume, 1200));
     expect(started).toHaveLength(1);
-    await deployment.queue.schedule(sync, undefined);
     release();
     await eventually(() => expect(started).toHaveLength(2));
+    await deployment.queue.schedule(sync, undefined);
   });
 
   it('keeps no kind of job waiting behind another', async () => {

@@ -5,6 +5,7 @@ import { isInputFault, type RunReport } from '../../worker/ingest-run.js';
 import type { Engine } from '../engine.js';
 import { type IngestOptions, Intake } from './intake.js';
 import { prune, type Survey } from './prune.js';
+import { keepRefusedInputs } from './refused-inputs.js';
 import { takeFile } from './take-file.js';
 import { takeRecordFile, takeStandardInput } from './take-records.js';
 
@@ -70,6 +71,7 @@ export async function ingestPaths(
   }
   await intake.run.stored();
   const pruned = options.prune ? await pruneAll(intake, surveys) : 0;
+  await keepRefusedInputs(intake.run.collection, surveys.map(({ root }) => root), intake.run.report.failures);
   const report = await intake.run.finish({ wait: options.wait });
   return { ...report, skipped: Object.fromEntries(intake.skipped), pruned };
 }

@@ -51,12 +51,11 @@ async function take(
     }
     if (failsForGood(entry)) return void run.follow(id);
   }
-  const bytes = await bytesOf(origin).catch(async (error) => {
-    if (entry) refuseToReplaceRow(entry, origin);
-    await documents.reject(id, failureOf(error), entry ? over(entry, false) : origin);
-    throw error;
-  });
-  return run.submit({ id, origin, file: { name, bytes } }, over);
+  const bytes = await bytesOf(origin).catch(failureOf);
+  if (bytes instanceof Uint8Array) return run.submit({ id, origin, file: { name, bytes } }, over);
+  if (entry) refuseToReplaceRow(entry, origin);
+  await documents.reject(id, bytes, entry ? over(entry, false) : origin);
+  return void run.follow(id);
 }
 
 /** Takes a file that is one document. It is opened only if its size or time has changed. */
@@ -64,7 +63,7 @@ export async function takeFile(intake: Intake, name: string, origin: FileOrigin)
   const { run, met } = intake;
   const id = intake.idOf(name);
   if (met.add(id))
-    return run.start({ id }, Math.min(origin.size, LIMITS.fileBytes), () => take(intake, id, name, origin));
+    return run.start({ id, path: origin.path }, Math.min(origin.size, LIMITS.fileBytes), () => take(intake, id, name, origin));
   await run.stored();
   const first = await run.patiently(() => run.collection.documents.entry(id));
   if (!first || !isUntouched(first, origin)) run.fail({ path: origin.path, error: failureOf(duplicateId(id)) });

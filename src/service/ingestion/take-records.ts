@@ -8,6 +8,7 @@ import { type Submission, sizeOf } from '../../worker/submit.js';
 import type { Intake } from './intake.js';
 import { duplicateId, isOnDisk, originOver } from './ownership.js';
 import type { Survey } from './prune.js';
+import { Restoration, submissionOf } from './restore.js';
 import { FileStamp } from './stamps.js';
 
 /** One stream of records on its way into a run. Standard input has no origin. */
@@ -15,6 +16,8 @@ class RecordStream {
   documents = 0;
   /** Whether every record was understood, so that an id which did not come is known to be absent. */
   isWhole = true;
+  /** An export's documents keep their own origins, so a stamp could not vouch for them. */
+  isExport = false;
   readonly #intake: Intake;
   readonly #path: string;
   readonly #origin: RecordOrigin | undefined;
@@ -28,14 +31,20 @@ class RecordStream {
   async read(stream: AsyncIterable<Uint8Array>): Promise<void> {
     const { run, options } = this.#intake;
     const { readRecords } = await import('../../ingest/readers/records.js');
+    const restoration = new Restoration(run.collection, this.#origin?.root === this.#origin?.path);
     for await (const record of readRecords(this.#path, stream, options.fields)) {
       const place = { path: this.#path, line: record.line };
-      if ('error' in record) {
+      const submission = await submissionOf(record, restoration, this.#origin);
+      if (submission && 'error' in submission) {
         this.isWhole = false;
-        run.fail({ ...place, error: record.error });
-      } else {
-        await this.#take(place, { id: record.document.id, document: record.document, origin: this.#origin });
+        run.fail({ ...place, error: submission.error });
+      } else if (submission) {
+        await this.#take(place, submission);
       }
+      this.isExport ||= 'exported' in record;
+    }
+    if (restoration.searches > 0) {
+      run.notice(`The export also holds ${restoration.searches} searches. Read them with docqac queries import.`);
     }
   }
 
@@ -63,9 +72,9 @@ class RecordStream {
       if (isSame) return current.origin;
       throw duplicateId(current.id);
     }
-    if (options.force || !isOnDisk(mine)) return mine;
+    if (options.force || mine?.kind === 'index') return mine;
     const origin = originOver(current, mine, isSame);
-    if (!isSame && theirs && theirs.path !== mine.path) {
+    if (!isSame && theirs && mine && theirs.path !== mine.path) {
       run.notice(`${mine.path} replaces documents that came from ${theirs.path}. To keep both, use --id-prefix.`);
     }
     return origin;
@@ -121,7 +130,7 @@ export async function takeRecordFile(
     survey.met += records.documents;
   }
   await run.stored();
-  if (run.report.failed === failedBefore) await run.patiently(() => stamp.write(records.documents));
+  if (run.report.failed === failedBefore && !records.isExport) await run.patiently(() => stamp.write(records.documents));
 }
 
 export async function takeStandardInput(intake: Intake): Promise<void> {

@@ -1,0 +1,88 @@
+import type { DocumentStore } from '../../core/document-store.js';
+import { DocqacError, failureOf, hasCode } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
+import type { DocumentEntry, Origin } from '../../core/manifest.js';
+import type { CollectionStore } from '../../core/store.js';
+import { decodeContent } from '../../index/content.js';
+import { asBuffer } from '../../infra/store/backend.js';
+import { decodeInput } from '../../worker/indexing/input.js';
+import { fetchBlob, openBlob } from '../../worker/indexing/stored-blob.js';
+import type { InputFailure } from '../../worker/ingest-run.js';
+import { exportSearches } from '../../worker/searches/transfer.js';
+import { readSource, type SyncSource } from '../../worker/sync/source.js';
+
+export const EXPORT_FORMAT = 1;
+
+/** The `docqac` field, which every line of an export has. The rest of a line is a plain document or search. */
+export interface ExportNote {
+  format: number;
+  /** On every line, so that no part of the file can be made public by being cut from the rest. */
+  isProtected?: boolean;
+  /** On the first line. */
+  collection?: { source?: SyncSource };
+  origin?: Origin;
+  /** In place of the text, for a file that no worker has read yet. */
+  file?: { name: string; mediaType?: string; base64: string };
+}
+
+type Line = { docqac: Omit<ExportNote, 'format'> };
+
+const ENTRIES_PER_PAGE = 200;
+
+/** The last accepted edit if it is still queued, else the version that serves, else the input that failed. */
+async function lineOf(documents: DocumentStore, entry: DocumentEntry): Promise<Line | undefined> {
+  const { id, manifest, state } = entry;
+  if (manifest && state !== 'queued') {
+    const content = openBlob(await fetchBlob(documents, entry, 'content'));
+    return { ...decodeContent(content), docqac: { origin: manifest.origin } };
+  }
+  if (entry.inputBytes === undefined) return undefined;
+  const input = decodeInput(openBlob(await fetchBlob(documents, entry, 'input')));
+  if ('document' in input) return { ...{ id, ...input.document }, docqac: { origin: entry.origin } };
+  const { bytes, ...file } = input.file;
+  return { ...{ id }, docqac: { origin: entry.origin, file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
+}
+
+/** What looks damaged may only have been published or edited since the entry was read. */
+async function currentLineOf(documents: DocumentStore, entry: DocumentEntry): Promise<Line | undefined> {
+  try {
+    return await lineOf(documents, entry);
+  } catch (error) {
+    const now = await documents.entry(entry.id);
+    if (!hasCode(error, 'damaged_data') || (now?.generation === entry.generation && now.state === entry.state)) throw error;
+    return now && currentLineOf(documents, now);
+  }
+}
+
+async function* entriesOf(documents: DocumentStore): AsyncGenerator<DocumentEntry> {
+  let after: string | undefined;
+  do {
+    const page = await documents.list({ after, limit: ENTRIES_PER_PAGE });
+    yield* page.entries;
+    after = page.next;
+  } while (after !== undefined);
+}
+
+/** A collection as JSON Lines: its settings, its documents, then its searches. */
+export async function* exportCollection(collection: CollectionStore, onFailure: (failure: InputFailure) => void): AsyncGenerator<string> {
+  const source = await readSource(collection);
+  const common = { format: EXPORT_FORMAT, isProtected: source?.isPublic === false || undefined };
+  const written = (line: Line): string => `${JSON.stringify({ ...line, docqac: { ...common, ...line.docqac } })}\n`;
+
+  yield written({ docqac: { collection: { source } } });
+  for await (const entry of entriesOf(collection.documents)) {
+    try {
+      const line = await currentLineOf(collection.documents, entry);
+      if (line) yield checkLength(written(line));
+    } catch (error) {
+      if (!(error instanceof DocqacError) || error.retryable) throw error;
+      onFailure({ id: entry.id, error: failureOf(error) });
+    }
+  }
+  for await (const search of exportSearches(collection)) yield written({ ...search, docqac: {} });
+}
+
+function checkLength(line: string): string {
+  if (Buffer.byteLength(line) <= LIMITS.recordBytes) return line;
+  throw new DocqacError('too_large', 'It is too long for one line of an export. Ingest it again from its own file.');
+}

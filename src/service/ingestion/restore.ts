@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { checkDocument, checkDocumentId } from '../../core/document.js';
+import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
+import type { Origin } from '../../core/manifest.js';
+import type { CollectionStore } from '../../core/store.js';
+import type { readRecords } from '../../ingest/readers/records.js';
+import { isInputFault } from '../../worker/ingest-run.js';
+import type { Submission } from '../../worker/submit.js';
+import { readSource, SOURCE_CACHE_MS, type SyncSource, writeSource } from '../../worker/sync/source.js';
+import { EXPORT_FORMAT, type ExportNote } from './export.js';
+
+const refusal = (message: string): DocqacError => new DocqacError('conflict', message);
+
+function isOrigin(origin: Origin | undefined): origin is Origin {
+  if (origin?.kind === 'index') return Array.isArray(origin.fields) && typeof origin.index === 'string';
+  return (origin?.kind === 'file' || origin?.kind === 'record') && [origin.root, origin.path].every((path) => typeof path === 'string');
+}
+
+/** Reads the lines of an export back into a collection. */
+export class Restoration {
+  /** They are left to `queries import`. */
+  searches = 0;
+  readonly #collection: CollectionStore;
+  readonly #isTrusted: boolean;
+  #source: Promise<SyncSource | undefined> | undefined;
+
+  /** A file that was only found in a folder is not trusted to say which cluster decides on access. */
+  constructor(collection: CollectionStore, isTrusted: boolean) {
+    this.#collection = collection;
+    this.#isTrusted = isTrusted;
+  }
+
+  /** The document on the line, if it holds one. Throws where the line is bad, or would become public here. */
+  async read(line: Record<string, unknown>): Promise<Submission | undefined> {
+    const note = line.docqac as ExportNote;
+    if (note.format > EXPORT_FORMAT) {
+      throw new DocqacError('newer_format', `The export is in format ${note.format}, newer than this release's. Upgrade docqac.`);
+    }
+    if (note.collection) return void (await this.#restoreCollection(note.collection));
+    if ('query' in line) return void this.searches++;
+    this.#source ??= readSource(this.#collection);
+    const source = await this.#source;
+    if (note.isProtected && source?.isPublic !== false) {
+      throw refusal('It comes from a protected collection, and would be public here. Ingest the whole export into an empty collection.');
+    }
+    const origin = isOrigin(note.origin) && (source || note.origin.kind !== 'index') ? note.origin : undefined;
+    const id = checkDocumentId(line.id);
+    if (!note.file) return { id, origin, document: checkDocument(line) };
+    const { name, mediaType, base64 } = note.file;
+    return { id, origin, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
+  }
+
+  async #restoreCollection({ source }: NonNullable<ExportNote['collection']>): Promise<void> {
+    const current = await readSource(this.#collection);
+    if (!source || isDeepStrictEqual(source, current)) return;
+    const isEmpty = !current && (await this.#collection.documents.tally()).stored === 0;
+    if (isEmpty && this.#isTrusted) {
+      await writeSource(this.#collection, source);
+      this.#source = undefined;
+      // Running servers must know that the collection is protected before it holds anything.
+      await sleep(2 * SOURCE_CACHE_MS);
+    } else if (!source.isPublic && !isDeepStrictEqual(source.cluster, current?.cluster)) {
+      // Another cluster's rules would decide who reads these rows.
+      this.#source = Promise.resolve(undefined);
+      throw refusal('The export is of a protected collection. Name the file itself, and an empty collection.');
+    }
+  }
+}
+
+type Read = ReturnType<typeof readRecords> extends AsyncIterable<infer Each> ? Each : never;
+
+/** What one record asks to be stored, if anything, or why it cannot be. `origin` is for those that bring none. */
+export async function submissionOf(record: Read, restoration: Restoration, origin?: Origin): Promise<Submission | { error: Failure } | undefined> {
+  if ('error' in record) return { error: record.error };
+  if ('document' in record) return { id: record.document.id, document: record.document, origin };
+  return restoration.read(record.exported).catch((error) => {
+    if (!isInputFault(error)) throw error;
+    return { error: failureOf(error) };
+  });
+}
