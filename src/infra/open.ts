@@ -22,7 +22,7 @@ export async function openStore(settings: Settings, reporter: Reporter): Promise
   return BackendStore.open(await openBackend(settings, reporter), settings.queueMb * 2 ** 20);
 }
 
-export async function openQueue(settings: Settings, _store?: Store): Promise<Queue> {
+export async function openQueue(settings: Settings): Promise<Queue> {
   if (!settings.redis) return new (await import('./queue/local-queue.js')).LocalQueue();
   const { BullQueue } = await import('./queue/bull-queue.js');
   return BullQueue.open(await redisTargetOf(settings));

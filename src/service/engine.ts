@@ -68,7 +68,7 @@ export class Engine {
 
   async #startQueue(): Promise<Queue> {
     const { settings, store, reporter } = this;
-    const queue = await openQueue(settings, store);
+    const queue = await openQueue(settings);
     if (settings.redis === undefined) {
       const { startWorker } = await import('../worker/worker.js');
       this.#worker = await startWorker({ store, queue, settings, reporter });

@@ -5,7 +5,10 @@ import type { DocumentEntry } from '../core/manifest.js';
 export type FailedEntry = DocumentEntry & { failure: Failure };
 
 /** The documents of which a stage has failed: the lexical one, then, still suggestible, the semantic one. */
-export async function* failedEntries(documents: DocumentStore, isWanted: (id: string) => boolean = () => true): AsyncGenerator<FailedEntry> {
+export async function* failedEntries(
+  documents: DocumentStore,
+  isWanted: (id: string) => boolean = () => true,
+): AsyncGenerator<FailedEntry> {
   for (const mark of ['failed', 'parked'] as const) {
     for await (const ids of documents.marked(mark)) {
       const entries = await Promise.all(ids.filter(isWanted).map((id) => documents.entry(id)));

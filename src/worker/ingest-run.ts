@@ -26,6 +26,9 @@ export interface RunReport extends Record<Acceptance['outcome'], number> {
   notEmbedded?: { count: number; error: Failure };
 }
 
+/** For both stages, only until the documents are suggestible, or only until the input is stored. */
+export type Wait = boolean | 'lexical';
+
 export interface RunOptions {
   lexicalOnly?: boolean;
   signal?: AbortSignal;
@@ -108,12 +111,14 @@ export class IngestRun {
     return this.#window.drain();
   }
 
-  async finish({ wait = true } = {}): Promise<RunReport> {
+  async finish({ wait = true }: { wait?: Wait } = {}): Promise<RunReport> {
     await this.stored();
     if (this.#awaited.size === 0) return this.report;
     if (wait) {
       await this.patiently(async () => {
-        for (const mark of ['lexical', 'untidy', 'semantic'] as const) await this.#waitFor(mark);
+        await this.#waitFor('lexical');
+        await this.#waitFor('untidy');
+        if (wait !== 'lexical') await this.#waitFor('semantic');
       });
     } else if ((await this.#context.queue.stats()).workers === 0) {
       this.notice(NO_WORKER);
@@ -171,7 +176,9 @@ export class IngestRun {
   }
 
   async #collectFailures(): Promise<void> {
-    for await (const { id, state, failure } of failedEntries(this.collection.documents, (id) => this.#awaited.has(id))) {
+    for await (const { id, state, failure } of failedEntries(this.collection.documents, (id) =>
+      this.#awaited.has(id),
+    )) {
       if (state === 'failed') this.fail({ id, error: failure });
       else if (this.report.notEmbedded) this.report.notEmbedded.count++;
       else this.report.notEmbedded = { count: 1, error: failure };

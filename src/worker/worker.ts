@@ -4,7 +4,7 @@ import { failureOf, messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import { JOB_KINDS, type Job, type JobKind } from '../core/queue.js';
 import type { Settings } from '../infra/settings/settings.js';
-import { Indexer, type StageOutcome } from './indexing/indexer.js';
+import { Indexer, type JobOutcome } from './indexing/indexer.js';
 import { patiently } from './patience.js';
 import { foldSearches } from './searches/fold.js';
 import type { Deployment } from './submit.js';
@@ -14,7 +14,7 @@ export interface WorkerContext extends Deployment {
   settings: Settings;
   reporter: Reporter;
   /** For logs and metrics. */
-  onJob?(job: Job, outcome: StageOutcome, seconds: number): void;
+  onJob?(job: Job, outcome: JobOutcome, seconds: number): void;
 }
 
 export interface RunningWorker {
@@ -64,7 +64,7 @@ class Worker implements RunningWorker {
   async #run(job: Job): Promise<void> {
     const { signal } = this.#stopping;
     const startedMs = performance.now();
-    let outcome: StageOutcome;
+    let outcome: JobOutcome;
     try {
       // A fold comes back with the sweep, and a sync with its schedule.
       const forMs = 'id' in job ? Infinity : 0;
@@ -77,12 +77,12 @@ class Worker implements RunningWorker {
     this.#context.onJob?.(job, outcome, (performance.now() - startedMs) / 1000);
   }
 
-  async #perform(job: Job): Promise<StageOutcome> {
+  async #perform(job: Job): Promise<JobOutcome> {
     const collection = this.#context.store.collection(job.collection);
     if ('id' in job) return this.#indexer.run(job.kind, collection, job.id);
     if (job.kind === 'fold') await foldSearches(collection);
     else await (await import('./sync/job.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
-    return 'published';
+    return 'done';
   }
 
   /** `chore` gives the pause before its next run, which does not keep the process alive. */

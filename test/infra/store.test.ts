@@ -2,6 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, it } from 'vitest';
+import type { DocumentStore } from '../../src/core/document-store.js';
+import type { CollectionStore } from '../../src/core/store.js';
 import { hashOf, pack, packAll, unpack } from '../../src/infra/store/packing.js';
 import { AWKWARD_IDS, describeDeployments, openDeployment } from '../support/deployments.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -25,8 +27,8 @@ async function marked(documents, mark) {
 
 describeDeployments('the store', (deployment) => {
   let serial = 0;
-  let collection;
-  let documents;
+  let collection: CollectionStore;
+  let documents: DocumentStore;
   beforeEach(() => {
     collection = deployment.store.collection(`c${serial++}`);
     ({ documents } = collection);

@@ -46,4 +46,17 @@ export function describeDeployments(name, suite) {
   }
 }
 
-export const AWKWARD_IDS = ['a/b/c.txt', 'a:b', '{a}{b}', ' a b ', '日本語/مرحبا', '😀', 'ｚ', 'active', '__proto__', '123', '*', 'a%2Fb?c#d'];
+export const AWKWARD_IDS = [
+  'a/b/c.txt',
+  'a:b',
+  '{a}{b}',
+  ' a b ',
+  '日本語/مرحبا',
+  '😀',
+  'ｚ',
+  'active',
+  '__proto__',
+  '123',
+  '*',
+  'a%2Fb?c#d',
+];

@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -27,24 +27,24 @@ export async function startRedis(config = {}) {
   const port = await freePort();
   const directives = { port, bind: '127.0.0.1', dir: scratchFolder(), save: '', ...config };
   const args = Object.entries(directives).flatMap(([name, value]) => [`--${name}`, String(value)]);
-  let process;
+  let child: ChildProcess;
   const server = {
     port,
     folder: directives.dir,
     url: `redis://127.0.0.1:${port}`,
     async start() {
-      process = spawn(PROGRAM, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+      child = spawn(PROGRAM, args, { stdio: ['ignore', 'pipe', 'inherit'] });
       let log = '';
       await new Promise((resolve, reject) => {
-        process.stdout.on('data', (text) => {
+        child.stdout.on('data', (text) => {
           log += text;
           if (log.includes('Ready to accept connections')) resolve();
         });
-        process.on('close', () => reject(new Error(`redis-server ended:\n${log}`)));
+        child.on('close', () => reject(new Error(`redis-server ended:\n${log}`)));
       });
     },
     async kill() {
-      if (process.exitCode === null && process.signalCode === null) await once(process.kill('SIGKILL') && process, 'exit');
+      if (child.kill('SIGKILL')) await once(child, 'exit');
     },
     async call(...command) {
       const client = new Redis({ port, host: '127.0.0.1', password: config.requirepass });

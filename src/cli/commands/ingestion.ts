@@ -1,3 +1,153 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { failureOf, hasCode } from '../../core/errors.js';
+import { ACCESS_SETTINGS } from '../../infra/settings/access.js';
+import { ELASTICSEARCH_SETTINGS } from '../../infra/settings/elasticsearch.js';
+import { MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
+import { LISTENER_SETTINGS } from '../../infra/settings/service.js';
+import { METRICS_SETTINGS, WORKER_SETTINGS } from '../../infra/settings/storage.js';
+import type { IngestOptions } from '../../service/ingestion/ingest-paths.js';
+import type { InputFailure } from '../../worker/ingest-run.js';
+import { addCommand } from '../command.js';
+import { counted, describeIngest, describeStatus, printFailure, printNotEmbedded } from '../ingestion-reports.js';
+import { printResult } from '../output.js';
+import type { ProgressDisplay } from '../progress-display.js';
+import { withCollection } from '../session.js';
 
-export function addIngestionCommands(_program: Command): void {}
+const FIELDS = ['id', 'text', 'title', 'url'] as const;
+
+type IngestFlags = IngestOptions & Partial<Record<`${(typeof FIELDS)[number]}Field`, string>>;
+
+const noWaitFlag = (): Option => new Option('--no-wait', 'return once the input is stored');
+
+function failurePrinter(display: ProgressDisplay): (failure: InputFailure) => void {
+  return (failure) => {
+    display.clear();
+    printFailure(failure);
+  };
+}
+
+function addIngest(program: Command): void {
+  addCommand<IngestFlags>(program, {
+    usage: 'ingest <path...>',
+    summary: 'Index files, folders, and JSONL, JSON or CSV exports; - reads JSONL from standard input',
+    examples: [
+      'docqac ingest contract.pdf',
+      'docqac ingest /mnt/share --redis redis://localhost:6379 --prune --exclude "drafts/**"',
+      'docqac ingest articles.csv --id-field slug --text-field body',
+    ],
+    settings: [WORKER_SETTINGS, MODEL_FILE_SETTINGS],
+    flags: [
+      noWaitFlag(),
+      new Option('--lexical-only', 'skip embedding'),
+      new Option('--exclude <glob>', 'leave out matching files and folders; may be repeated').argParser(
+        (glob, earlier: string[] = []) => [...earlier, glob],
+      ),
+      new Option('--id-prefix <text>', 'put this before every id'),
+      new Option('--prune', 'delete documents that came from a named path and have left it'),
+      new Option('--force', 'prune more than a fifth, and replace documents that have another source'),
+      ...FIELDS.map((field) => new Option(`--${field}-field <name>`, `the field that holds a record's ${field}`)),
+    ],
+    run: (invocation) =>
+      withCollection(invocation, async (collection, _engine, display) => {
+        const { flags, args, json } = invocation;
+        const { wait, lexicalOnly, exclude, idPrefix, prune, force } = flags;
+        const fields = Object.fromEntries(FIELDS.map((field) => [field, flags[`${field}Field`]]));
+        const options = { wait, lexicalOnly, exclude, idPrefix, prune, force, fields };
+        const report = await collection.ingest(args, { ...options, onFailure: failurePrinter(display) });
+        display.clear();
+        printNotEmbedded(report);
+        printResult(json, report, describeIngest);
+      }),
+  });
+}
+
+function addWorker(program: Command): void {
+  const { host, logLevel } = LISTENER_SETTINGS;
+  const { adminKey, readKeys } = ACCESS_SETTINGS;
+  addCommand(program, {
+    usage: 'worker',
+    summary: 'Index queued documents, and follow synced indices, until stopped',
+    examples: ['docqac worker --redis redis://localhost:6379 --metrics-port 7701'],
+    settings: [
+      WORKER_SETTINGS,
+      MODEL_FILE_SETTINGS,
+      METRICS_SETTINGS,
+      { host, logLevel, adminKey, readKeys },
+      ELASTICSEARCH_SETTINGS,
+    ],
+    run: async (invocation) => (await import('../run-worker.js')).runWorker(invocation),
+  });
+}
+
+function addStatus(program: Command): void {
+  addCommand(program, {
+    usage: 'status',
+    summary: 'Show counts by stage, the rate, and each failure with its cause',
+    examples: ['docqac status --redis redis://localhost:6379'],
+    run: (invocation) =>
+      withCollection(invocation, async (_collection, engine) => {
+        const { ingestionStatus } = await import('../../service/ingestion/status.js');
+        printResult(invocation.json, await ingestionStatus(engine, invocation.collection), describeStatus);
+      }),
+  });
+}
+
+function addRetry(program: Command): void {
+  addCommand<{ wait: boolean }>(program, {
+    usage: 'retry [id...]',
+    summary: 'Run failed documents again from their stored input: those named, or all',
+    examples: ['docqac retry', 'docqac retry atlas.pdf --file-seconds 900'],
+    settings: [WORKER_SETTINGS, MODEL_FILE_SETTINGS],
+    flags: [noWaitFlag()],
+    run: (invocation) =>
+      withCollection(invocation, async (_collection, engine, display) => {
+        const { retryFailed } = await import('../../service/ingestion/retry-failed.js');
+        const options = { wait: invocation.flags.wait, onFailure: failurePrinter(display) };
+        const report = await retryFailed(engine, invocation.collection, invocation.args, options);
+        display.clear();
+        printNotEmbedded(report);
+        printResult(invocation.json, report, ({ retried, failed }) => [
+          `Retried ${counted(retried, 'document')}${failed > 0 ? `; ${failed} failed` : ''}.`,
+        ]);
+      }),
+  });
+}
+
+function addDelete(program: Command): void {
+  addCommand(program, {
+    usage: 'delete <id...>',
+    summary: 'Delete documents, and the searches that were made in them',
+    examples: ['docqac delete contracts/lease.pdf'],
+    run: (invocation) =>
+      withCollection(invocation, async (collection) => {
+        const deleted: string[] = [];
+        for (const id of new Set(invocation.args)) {
+          try {
+            await collection.delete(id);
+            deleted.push(id);
+          } catch (error) {
+            if (!hasCode(error, 'not_found') && !hasCode(error, 'invalid_input')) throw error;
+            printFailure({ id, error: failureOf(error) });
+          }
+        }
+        printResult(invocation.json, { deleted }, () => [`Deleted ${counted(deleted.length, 'document')}.`]);
+      }),
+  });
+}
+
+function addExport(program: Command): void {
+  addCommand(program, {
+    usage: 'export [file]',
+    summary: 'Write the documents and searches as JSONL, which ingest and queries import read back',
+    examples: ['docqac export backup.jsonl', 'docqac export | gzip > backup.jsonl.gz'],
+    run: (invocation) =>
+      withCollection(invocation, async (_collection, engine, display) => {
+        const { exportTo } = await import('../../service/ingestion/export.js');
+        await exportTo(invocation.args[0] ?? process.stdout, engine, invocation.collection, failurePrinter(display));
+      }),
+  });
+}
+
+export function addIngestionCommands(program: Command): void {
+  for (const add of [addIngest, addWorker, addStatus, addRetry, addDelete, addExport]) add(program);
+}

@@ -4,11 +4,12 @@ import type { Definition, ValuesOf } from './definition.js';
 import { ELASTICSEARCH_SETTINGS } from './elasticsearch.js';
 import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from './model.js';
 import { LISTENER_SETTINGS, SERVER_SETTINGS, SUGGEST_SETTINGS } from './service.js';
-import { STORAGE_SETTINGS, WORKER_SETTINGS } from './storage.js';
+import { METRICS_SETTINGS, STORAGE_SETTINGS, WORKER_SETTINGS } from './storage.js';
 
 const DEFINITIONS = {
   ...STORAGE_SETTINGS,
   ...WORKER_SETTINGS,
+  ...METRICS_SETTINGS,
   ...MODEL_FILE_SETTINGS,
   ...DECODER_SETTINGS,
   ...SUGGEST_SETTINGS,

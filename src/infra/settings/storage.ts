@@ -1,5 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { expected, integer, text } from './definition.js';
+import { type Definition, expected, integer, text } from './definition.js';
 
 export const STORAGE_SETTINGS = {
   data: text('dir', 'the embedded data folder', '.docqac'),
@@ -18,4 +18,12 @@ export const WORKER_SETTINGS = {
   queueMb: integer("how much of a collection's input may wait for workers, in MB", 256, 1, 1_000_000),
   fileSeconds: integer('how long reading and indexing one document may take', 300, 1, 86_400),
   fileMemoryMb: integer('memory for indexing one document, in MB', 3072, 128, 1_000_000),
+};
+
+/** Not --port, whose variable a server on the same machine reads, and off by default, since workers come in numbers. */
+export const METRICS_SETTINGS = {
+  metricsPort: {
+    ...integer("the port for a worker's /metrics, /health and /ready; 0 takes a free one", 0, 0, 65_535),
+    fallback: undefined,
+  } as Definition<number | undefined>,
 };

@@ -1,8 +1,15 @@
+import { createWriteStream, statSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { OWNER } from '../../core/caller.js';
+import type { Document } from '../../core/document.js';
 import type { DocumentStore } from '../../core/document-store.js';
-import { DocqacError, failureOf, hasCode } from '../../core/errors.js';
+import { DocqacError, failureOf, hasCode, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { DocumentEntry, Origin } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
+import type { QueryRecord } from '../../core/wire.js';
 import { decodeContent } from '../../index/content.js';
 import { asBuffer } from '../../infra/store/backend.js';
 import { decodeInput } from '../../worker/indexing/input.js';
@@ -10,6 +17,9 @@ import { fetchBlob, openBlob } from '../../worker/indexing/stored-blob.js';
 import type { InputFailure } from '../../worker/ingest-run.js';
 import { exportSearches } from '../../worker/searches/transfer.js';
 import { readSource, type SyncSource } from '../../worker/sync/source.js';
+import { blockedTerms } from '../blocklist.js';
+import type { Engine } from '../engine.js';
+import { Shelf } from '../shelf.js';
 
 export const EXPORT_FORMAT = 1;
 
@@ -19,13 +29,13 @@ export interface ExportNote {
   /** On every line, so that no part of the file can be made public by being cut from the rest. */
   isProtected?: boolean;
   /** On the first line. */
-  collection?: { source?: SyncSource };
+  collection?: { source?: SyncSource; blocklist?: string[] };
   origin?: Origin;
   /** In place of the text, for a file that no worker has read yet. */
   file?: { name: string; mediaType?: string; base64: string };
 }
 
-type Line = { docqac: Omit<ExportNote, 'format'> };
+type Line = Partial<Document & QueryRecord> & { docqac: Omit<ExportNote, 'format'> };
 
 const ENTRIES_PER_PAGE = 200;
 
@@ -38,9 +48,9 @@ async function lineOf(documents: DocumentStore, entry: DocumentEntry): Promise<L
   }
   if (entry.inputBytes === undefined) return undefined;
   const input = decodeInput(openBlob(await fetchBlob(documents, entry, 'input')));
-  if ('document' in input) return { ...{ id, ...input.document }, docqac: { origin: entry.origin } };
+  if ('document' in input) return { id, ...input.document, docqac: { origin: entry.origin } };
   const { bytes, ...file } = input.file;
-  return { ...{ id }, docqac: { origin: entry.origin, file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
+  return { id, docqac: { origin: entry.origin, file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
 }
 
 /** What looks damaged may only have been published or edited since the entry was read. */
@@ -49,7 +59,8 @@ async function currentLineOf(documents: DocumentStore, entry: DocumentEntry): Pr
     return await lineOf(documents, entry);
   } catch (error) {
     const now = await documents.entry(entry.id);
-    if (!hasCode(error, 'damaged_data') || (now?.generation === entry.generation && now.state === entry.state)) throw error;
+    if (!hasCode(error, 'damaged_data') || (now?.generation === entry.generation && now.state === entry.state))
+      throw error;
     return now && currentLineOf(documents, now);
   }
 }
@@ -64,12 +75,15 @@ async function* entriesOf(documents: DocumentStore): AsyncGenerator<DocumentEntr
 }
 
 /** A collection as JSON Lines: its settings, its documents, then its searches. */
-export async function* exportCollection(collection: CollectionStore, onFailure: (failure: InputFailure) => void): AsyncGenerator<string> {
+async function* exportCollection(
+  collection: CollectionStore,
+  onFailure: (failure: InputFailure) => void,
+): AsyncGenerator<string> {
   const source = await readSource(collection);
   const common = { format: EXPORT_FORMAT, isProtected: source?.isPublic === false || undefined };
   const written = (line: Line): string => `${JSON.stringify({ ...line, docqac: { ...common, ...line.docqac } })}\n`;
 
-  yield written({ docqac: { collection: { source } } });
+  yield written({ docqac: { collection: { source, blocklist: await blockedTerms(collection) } } });
   for await (const entry of entriesOf(collection.documents)) {
     try {
       const line = await currentLineOf(collection.documents, entry);
@@ -85,4 +99,31 @@ export async function* exportCollection(collection: CollectionStore, onFailure: 
 function checkLength(line: string): string {
   if (Buffer.byteLength(line) <= LIMITS.recordBytes) return line;
   throw new DocqacError('too_large', 'It is too long for one line of an export. Ingest it again from its own file.');
+}
+
+/** A file is readable by its owner alone, and replaces an earlier export only once it is whole. */
+export async function exportTo(
+  target: string | Writable,
+  engine: Engine,
+  name: string,
+  onFailure: (failure: InputFailure) => void,
+): Promise<void> {
+  const shelf = await Shelf.of(engine, engine.store.collection(name), OWNER);
+  await shelf.checkExists();
+  const lines = exportCollection(shelf.collection, onFailure);
+  if (typeof target !== 'string') return pipeline(lines, target, { end: false });
+  // A pipe or a device must not be replaced by a file.
+  if (statSync(target, { throwIfNoEntry: false })?.isFile() === false)
+    return pipeline(lines, createWriteStream(target));
+  const partial = `${target}.${process.pid}.partial`;
+  try {
+    await pipeline(lines, createWriteStream(partial, { mode: 0o600, flush: true }));
+    await rename(partial, target);
+  } catch (cause) {
+    await rm(partial, { force: true });
+    if (cause instanceof DocqacError) throw cause;
+    throw new DocqacError('invalid_input', `Cannot write ${target} (${messageOf(cause)}). Name another file.`, {
+      cause,
+    });
+  }
 }

@@ -71,7 +71,11 @@ export async function ingestPaths(
   }
   await intake.run.stored();
   const pruned = options.prune ? await pruneAll(intake, surveys) : 0;
-  await keepRefusedInputs(intake.run.collection, surveys.map(({ root }) => root), intake.run.report.failures);
+  await keepRefusedInputs(
+    intake.run.collection,
+    surveys.map(({ root }) => root),
+    intake.run.report.failures,
+  );
   const report = await intake.run.finish({ wait: options.wait });
   return { ...report, skipped: Object.fromEntries(intake.skipped), pruned };
 }

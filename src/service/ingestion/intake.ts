@@ -1,12 +1,11 @@
 import type { Reporter } from '../../core/progress.js';
 import type { FieldNames } from '../../ingest/readers/records.js';
 import { IdSet } from '../../worker/id-set.js';
-import { IngestRun, type RunOptions } from '../../worker/ingest-run.js';
+import { IngestRun, type RunOptions, type Wait } from '../../worker/ingest-run.js';
 import type { Deployment } from '../../worker/submit.js';
 
 export interface IngestOptions extends RunOptions {
-  /** False returns once the input is stored. */
-  wait?: boolean;
+  wait?: Wait;
   /** Globs of files to leave out. */
   exclude?: string[];
   /** Put before every id. */

@@ -29,11 +29,16 @@ function isUpdateByRecord(theirs: DiskOrigin | undefined, mine: DiskOrigin): boo
  * The origin that a document gets when input from `mine` meets its id. It throws where that would overwrite another
  * source's text, and leaves equal text with the source that had it.
  */
-export function originOver(current: DocumentEntry, mine: DiskOrigin | undefined, isSameInput: boolean): Origin | undefined {
+export function originOver(
+  current: DocumentEntry,
+  mine: DiskOrigin | undefined,
+  isSameInput: boolean,
+): Origin | undefined {
   const theirs = isOnDisk(current.origin) ? current.origin : undefined;
   if (!mine && !theirs) return undefined;
   // Naming one file of a folder does not take it out of that folder's next prune.
-  if (mine && theirs && isSamePlace(theirs.path, mine.path)) return wasNamed(mine) ? { ...mine, root: theirs.root } : mine;
+  if (mine && theirs && isSamePlace(theirs.path, mine.path))
+    return wasNamed(mine) ? { ...mine, root: theirs.root } : mine;
   if (mine && (theirs?.root === mine.root || isUpdateByRecord(theirs, mine))) return mine;
   if (isSameInput) return theirs ?? mine;
   const owner = theirs ? `came from ${theirs.path}` : 'was written through the API';

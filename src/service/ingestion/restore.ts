@@ -8,13 +8,17 @@ import type { readRecords } from '../../ingest/readers/records.js';
 import { isInputFault } from '../../worker/ingest-run.js';
 import type { Submission } from '../../worker/submit.js';
 import { readSource, SOURCE_CACHE_MS, type SyncSource, writeSource } from '../../worker/sync/source.js';
+import { changeBlocklist } from '../blocklist.js';
 import { EXPORT_FORMAT, type ExportNote } from './export.js';
 
 const refusal = (message: string): DocqacError => new DocqacError('conflict', message);
 
 function isOrigin(origin: Origin | undefined): origin is Origin {
   if (origin?.kind === 'index') return Array.isArray(origin.fields) && typeof origin.index === 'string';
-  return (origin?.kind === 'file' || origin?.kind === 'record') && [origin.root, origin.path].every((path) => typeof path === 'string');
+  return (
+    (origin?.kind === 'file' || origin?.kind === 'record') &&
+    [origin.root, origin.path].every((path) => typeof path === 'string')
+  );
 }
 
 /** Reads the lines of an export back into a collection. */
@@ -25,7 +29,7 @@ export class Restoration {
   readonly #isTrusted: boolean;
   #source: Promise<SyncSource | undefined> | undefined;
 
-  /** A file that was only found in a folder is not trusted to say which cluster decides on access. */
+  /** A file that was only found in a folder is not trusted with the collection's settings, such as who may read it. */
   constructor(collection: CollectionStore, isTrusted: boolean) {
     this.#collection = collection;
     this.#isTrusted = isTrusted;
@@ -35,14 +39,19 @@ export class Restoration {
   async read(line: Record<string, unknown>): Promise<Submission | undefined> {
     const note = line.docqac as ExportNote;
     if (note.format > EXPORT_FORMAT) {
-      throw new DocqacError('newer_format', `The export is in format ${note.format}, newer than this release's. Upgrade docqac.`);
+      throw new DocqacError(
+        'newer_format',
+        `The export is in format ${note.format}, newer than this release's. Upgrade docqac.`,
+      );
     }
     if (note.collection) return void (await this.#restoreCollection(note.collection));
     if ('query' in line) return void this.searches++;
     this.#source ??= readSource(this.#collection);
     const source = await this.#source;
     if (note.isProtected && source?.isPublic !== false) {
-      throw refusal('It comes from a protected collection, and would be public here. Ingest the whole export into an empty collection.');
+      throw refusal(
+        'It comes from a protected collection, and would be public here. Ingest the whole export into an empty collection.',
+      );
     }
     const origin = isOrigin(note.origin) && (source || note.origin.kind !== 'index') ? note.origin : undefined;
     const id = checkDocumentId(line.id);
@@ -51,7 +60,13 @@ export class Restoration {
     return { id, origin, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
   }
 
-  async #restoreCollection({ source }: NonNullable<ExportNote['collection']>): Promise<void> {
+  async #restoreCollection({ source, blocklist }: NonNullable<ExportNote['collection']>): Promise<void> {
+    await this.#restoreSource(source);
+    if (!this.#isTrusted || !Array.isArray(blocklist) || blocklist.length === 0) return;
+    await changeBlocklist(this.#collection, { add: blocklist.map(String) });
+  }
+
+  async #restoreSource(source: SyncSource | undefined): Promise<void> {
     const current = await readSource(this.#collection);
     if (!source || isDeepStrictEqual(source, current)) return;
     const isEmpty = !current && (await this.#collection.documents.tally()).stored === 0;
@@ -71,7 +86,11 @@ export class Restoration {
 type Read = ReturnType<typeof readRecords> extends AsyncIterable<infer Each> ? Each : never;
 
 /** What one record asks to be stored, if anything, or why it cannot be. `origin` is for those that bring none. */
-export async function submissionOf(record: Read, restoration: Restoration, origin?: Origin): Promise<Submission | { error: Failure } | undefined> {
+export async function submissionOf(
+  record: Read,
+  restoration: Restoration,
+  origin?: Origin,
+): Promise<Submission | { error: Failure } | undefined> {
   if ('error' in record) return { error: record.error };
   if ('document' in record) return { id: record.document.id, document: record.document, origin };
   return restoration.read(record.exported).catch((error) => {

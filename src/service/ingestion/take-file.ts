@@ -63,7 +63,9 @@ export async function takeFile(intake: Intake, name: string, origin: FileOrigin)
   const { run, met } = intake;
   const id = intake.idOf(name);
   if (met.add(id))
-    return run.start({ id, path: origin.path }, Math.min(origin.size, LIMITS.fileBytes), () => take(intake, id, name, origin));
+    return run.start({ id, path: origin.path }, Math.min(origin.size, LIMITS.fileBytes), () =>
+      take(intake, id, name, origin),
+    );
   await run.stored();
   const first = await run.patiently(() => run.collection.documents.entry(id));
   if (!first || !isUntouched(first, origin)) run.fail({ path: origin.path, error: failureOf(duplicateId(id)) });

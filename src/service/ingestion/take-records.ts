@@ -130,7 +130,8 @@ export async function takeRecordFile(
     survey.met += records.documents;
   }
   await run.stored();
-  if (run.report.failed === failedBefore && !records.isExport) await run.patiently(() => stamp.write(records.documents));
+  if (run.report.failed === failedBefore && !records.isExport)
+    await run.patiently(() => stamp.write(records.documents));
 }
 
 export async function takeStandardInput(intake: Intake): Promise<void> {

@@ -19,7 +19,7 @@ const MODEL_FAULT_MS = 10_000;
 const YIELD_MS = 50;
 
 /** `idle`: there was nothing to do, or a later edit overtook the job. */
-export type StageOutcome = 'published' | 'idle' | Failure;
+export type JobOutcome = 'done' | 'idle' | Failure;
 
 /** Takes documents through the two stages. A fault of the store is thrown, and leaves the document pending. */
 export class Indexer {
@@ -41,7 +41,7 @@ export class Indexer {
     });
   }
 
-  async run(stage: Stage, collection: CollectionStore, id: string): Promise<StageOutcome> {
+  async run(stage: Stage, collection: CollectionStore, id: string): Promise<JobOutcome> {
     // New documents come first: embedding starts only while no lexical work waits.
     while (stage === 'semantic' && this.#lexical.hasBacklog) await sleep(YIELD_MS);
     const { documents } = collection;
@@ -53,7 +53,7 @@ export class Indexer {
     try {
       const published = await (stage === 'lexical' ? this.#compile(documents, record) : this.#embed(documents, record));
       if (published) await this.#followUp(collection, published);
-      return published ? 'published' : 'idle';
+      return published ? 'done' : 'idle';
     } catch (error) {
       return this.#fail(collection, record, error);
     }
@@ -110,7 +110,7 @@ export class Indexer {
     await wake(this.#context.queue, collection.name, record);
   }
 
-  async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<StageOutcome> {
+  async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<JobOutcome> {
     const { documents } = collection;
     if (hasCode(error, 'model_unavailable')) {
       if (error !== this.#modelFault?.error) this.#modelFault = { error, untilMs: performance.now() + MODEL_FAULT_MS };

@@ -1,0 +1,56 @@
+import type { IngestReport } from '../service/ingestion/ingest-paths.js';
+import type { IngestionStatus } from '../service/ingestion/status.js';
+import type { InputFailure, RunReport } from '../worker/ingest-run.js';
+import { EXIT } from './command.js';
+import { printError } from './output.js';
+
+const number = (count: number): string => count.toLocaleString('en');
+const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MB`;
+export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+function describeFailure({ id, path, line, error }: InputFailure): string {
+  return `${path ?? id}${line ? `, line ${line}` : ''}: ${error.message}`;
+}
+
+/** Names a failed input on standard error, and makes the command's exit status say that there was one. */
+export function printFailure(failure: InputFailure): void {
+  printError(describeFailure(failure));
+  process.exitCode = EXIT.someInputsFailed;
+}
+
+export function printNotEmbedded({ notEmbedded }: Pick<RunReport, 'notEmbedded'>): void {
+  if (!notEmbedded) return;
+  printError(
+    `${counted(notEmbedded.count, 'document')} can be searched, but could not be embedded. ${notEmbedded.error.message} A later ingest, or docqac retry, completes the work; --lexical-only skips it.`,
+  );
+  process.exitCode = EXIT.someInputsFailed;
+}
+
+export function describeIngest({ created, updated, unchanged, failed, pruned, skipped }: IngestReport): string[] {
+  const parts = Object.entries({ added: created, updated, unchanged, pruned, failed })
+    .filter(([, count]) => count > 0)
+    .map(([what, count]) => `${number(count)} ${what}`);
+  const types = Object.entries(skipped)
+    .sort(([, a], [, b]) => b - a)
+    .map(([type, count]) => `${number(count)} ${type}`);
+  return [
+    parts.length > 0 ? `Documents: ${parts.join(', ')}.` : 'No documents were found.',
+    ...(types.length > 0 ? [`Skipped files of other types: ${types.join(', ')}.`] : []),
+  ];
+}
+
+export function describeStatus({ documents, queuedBytes, rate, workers, memory, failures }: IngestionStatus): string[] {
+  const rows = {
+    queued: number(documents.queued) + (queuedBytes > 0 ? ` (${megabytes(queuedBytes)})` : ''),
+    suggestible: number(documents.suggestible),
+    ready: number(documents.ready),
+    failed: number(documents.failed),
+    rate: rate ? `${rate.lexical} indexed and ${rate.semantic} embedded a second` : 'nothing is pending',
+    workers,
+    memory: memory && `${megabytes(memory.usedBytes)} of ${megabytes(memory.limitBytes)}`,
+  };
+  return [
+    ...Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : `${name.padEnd(12)} ${value}`)),
+    ...(failures.length > 0 ? ['', ...failures.map(describeFailure)] : []),
+  ];
+}
