@@ -1,0 +1,41 @@
+const IRREGULAR_PLURALS = new Map([
+  ['child', 'children'],
+  ['man', 'men'],
+  ['woman', 'women'],
+  ['index', 'indices'],
+  ['matrix', 'matrices'],
+  ['vertex', 'vertices'],
+  ['criterion', 'criteria'],
+]);
+const IRREGULAR_SINGULARS = new Map([...IRREGULAR_PLURALS].map(([singular, plural]) => [plural, singular]));
+
+/** Whether a guessed form is a real word. Spelling rules alone would make "datas" and "analysi". */
+export type IsWord = (key: string) => boolean;
+
+/** The plural of an English singular, or the singular of a plural. */
+export function otherNumberOf(key: string, isWord: IsWord): string | undefined {
+  if (key.length < 3) return undefined;
+  return IRREGULAR_PLURALS.get(key) ?? IRREGULAR_SINGULARS.get(key) ?? numberGuesses(key).find(isWord);
+}
+
+export function looksPlural(key: string): boolean {
+  return key.length > 3 && key.endsWith('s') && !"sui'".includes(key[key.length - 2]);
+}
+
+function numberGuesses(key: string): string[] {
+  if (looksPlural(key)) {
+    if (key.endsWith('ies')) return [`${key.slice(0, -3)}y`, key.slice(0, -1)];
+    if (/(?:[sxz]|[cs]h)es$/.test(key)) return [key.slice(0, -1), key.slice(0, -2), `${key.slice(0, -2)}is`];
+    return [key.slice(0, -1)];
+  }
+  if (key.endsWith('is')) return [`${key.slice(0, -2)}es`];
+  if (/[^aeiou]y$/.test(key)) return [`${key.slice(0, -1)}ies`];
+  return [/(?:[sxz]|[cs]h)$/.test(key) ? `${key}es` : `${key}s`];
+}
+
+/** "removing" for "remove", "removes" or "removed". */
+export function gerundOf(verb: string, isWord: IsWord): string | undefined {
+  if (verb.endsWith('ing')) return verb;
+  const base = verb.replace(/ie[sd]$/, 'y').replace(/(?:e[sd]?|(?<!s)s)$/, '');
+  return base.length < 2 ? undefined : [`${base}${base.at(-1)}ing`, `${base}ing`, `${verb}ing`].find(isWord);
+}

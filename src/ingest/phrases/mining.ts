@@ -1,0 +1,86 @@
+import { GAP } from '../../text/gaps.js';
+import { LEFT, RIGHT } from './contexts.js';
+import { traitOf } from './lexicon.js';
+import { LONGEST_PHRASE, NONE } from './ngrams.js';
+import { isConnector } from './roles.js';
+import type { Phrase, Survey } from './survey.js';
+import { CASE, SHAPE, TERM } from './vocabulary.js';
+
+const LONGEST_PLAIN_PHRASE = 4;
+const OFTEN_BEFORE_ARTICLE = traitOf(0.15);
+
+/** The cheap first pass: every content word, and the longer phrases that are plausible enough to be scored. */
+export function minePhrases(survey: Survey): Phrase[] {
+  const { tokens, ngrams } = survey;
+  const { terms, isStop, keys, language } = tokens;
+  const mayBeInside = keys.map((key, term) => !isStop[term] || isConnector(key, language));
+  const phrases: Phrase[] = [];
+  for (let start = 0; start < tokens.length; start++) {
+    let stops = 0;
+    for (let length = 1; length <= LONGEST_PHRASE; length++) {
+      const id = ngrams.idAt(start, length);
+      const term = terms[start + length - 1];
+      if (id === NONE || !mayBeInside[term]) break;
+      stops += isStop[term];
+      if (id !== start || isStop[term]) continue;
+      const count = ngrams.countAt(start, length);
+      if (length === 1 || isPlausible(survey, start, length, count, stops)) {
+        phrases.push({ start, length, count, hash: survey.hashAt(start, length) });
+      }
+    }
+  }
+  return phrases;
+}
+
+function isPlausible(survey: Survey, first: number, length: number, count: number, stops: number): boolean {
+  const { tokens, vocabulary, lefts, rights } = survey;
+  if (vocabulary.feature(tokens.terms[first], TERM.shape) === SHAPE.number && count < 2) return false;
+  const nexts = survey.ngrams.nextStarts(length);
+  let opens = false;
+  let closes = false;
+  for (let start = first, n = 0; n < count; start = nexts[start], n++) {
+    const last = start + length - 1;
+    const { kind } = tokens.blocks[survey.blockIds[start]];
+    if (kind === 'code' && count < 3) continue;
+    if (isSetApart(survey, start, last)) return true;
+    if (kind === 'heading' && length <= LONGEST_PLAIN_PHRASE) return true;
+    opens ||= lefts[start] >= LEFT.verb || length === 2;
+    closes ||= rights[last] >= RIGHT.verb || count > 1;
+  }
+  if (length > LONGEST_PLAIN_PHRASE || !opens || !closes) return false;
+  if (count > 1) return true;
+  if (tokens.language !== 'en') return stops === 0 ? length <= 3 : length - stops === 2;
+  return (
+    endsLikeNoun(survey, tokens.terms[first + length - 1]) &&
+    length - stops <= 3 &&
+    (stops === 0 || length - stops === 2)
+  );
+}
+
+/** A whole line or quotation, a name, a term that is being defined, or an acronym's expansion. */
+function isSetApart({ tokens, vocabulary, lefts, rights }: Survey, start: number, last: number): boolean {
+  const left = lefts[start];
+  const right = rights[last];
+  if (left >= LEFT.block && (right === RIGHT.block || right === RIGHT.quote)) return true;
+  if (left >= LEFT.verb && right === RIGHT.acronym) return true;
+  if (left === LEFT.naming && right >= RIGHT.sign) return true;
+  if (left === LEFT.capital || right === RIGHT.capital || tokens.language === 'de') return false;
+  for (let word = start; word <= last; word++) {
+    if (vocabulary.cases[tokens.spellingIds[word]] !== CASE.lower) continue;
+    // "War of 1812", "Roe v. Wade"
+    const term = tokens.terms[word];
+    const isNumber = word === last && vocabulary.feature(term, TERM.shape) === SHAPE.number;
+    const isLink = word > start && word < last && (tokens.isStop[term] === 1 || tokens.gaps[word + 1] === GAP.link);
+    if (!isNumber && !isLink) return false;
+  }
+  return true;
+}
+
+function endsLikeNoun({ vocabulary }: Survey, term: number): boolean {
+  if (vocabulary.feature(term, TERM.shape) === SHAPE.number) return false;
+  if (vocabulary.feature(term, TERM.spread) === 0) return true;
+  return (
+    vocabulary.feature(term, TERM.beforeArticle) < OFTEN_BEFORE_ARTICLE &&
+    vocabulary.feature(term, TERM.afterBe) < traitOf(0.15)
+  );
+}

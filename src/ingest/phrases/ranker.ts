@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { FEATURE_NAMES } from './features.js';
+import { Forest, type ForestData } from './forest.js';
+import { Lexicon } from './lexicon.js';
+
+export const LEXICON_FILE = 'ranker-lexicon.bin';
+export const TREES_FILE = 'ranker-trees.json';
+
+/** What was learned offline, for one language. */
+export interface Ranker {
+  lexicon: Lexicon;
+  forest: Forest;
+}
+
+let shipped: Record<'english' | 'neutral', Ranker> | undefined;
+
+function readWeights(file: string): Buffer {
+  return readFileSync(createRequire(import.meta.url).resolve(`#weights/${file}`));
+}
+
+/** Languages other than English get trees that read only the features that every language has. */
+export function rankerFor(language: string): Ranker {
+  if (!shipped) {
+    const trees: Record<'english' | 'neutral', ForestData> = JSON.parse(readWeights(TREES_FILE).toString());
+    shipped = {
+      english: { lexicon: new Lexicon(readWeights(LEXICON_FILE)), forest: new Forest(trees.english, FEATURE_NAMES) },
+      neutral: { lexicon: Lexicon.EMPTY, forest: new Forest(trees.neutral, FEATURE_NAMES) },
+    };
+  }
+  return language === 'en' ? shipped.english : shipped.neutral;
+}

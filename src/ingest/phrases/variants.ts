@@ -1,0 +1,174 @@
+import { FEATURE } from './features.js';
+import { gerundOf, looksPlural } from './inflection.js';
+import { traitOf } from './lexicon.js';
+import { ROLE } from './roles.js';
+import type { Phrase, Survey } from './survey.js';
+import { SHAPE, TERM } from './vocabulary.js';
+
+const OFTEN_A_HEAD = traitOf(0.4);
+const SOMETIMES_A_VERB = traitOf(0.06);
+
+/** An English phrase of the document, as the rules see it. A negative place counts from its end. */
+export class Source {
+  readonly length: number;
+
+  constructor(
+    readonly survey: Survey,
+    readonly phrase: Phrase,
+  ) {
+    this.length = phrase.length;
+  }
+
+  term(place: number): number {
+    return this.survey.tokens.terms[this.phrase.start + (place < 0 ? this.length + place : place)];
+  }
+
+  keys(): string[] {
+    const keys: string[] = [];
+    for (let place = 0; place < this.length; place++) keys.push(this.survey.tokens.keys[this.term(place)]);
+    return keys;
+  }
+
+  role(place: number): number {
+    return this.survey.vocabulary.roles[this.term(place)];
+  }
+
+  shape(place: number): number {
+    return this.survey.vocabulary.feature(this.term(place), TERM.shape);
+  }
+
+  isNoun(term: number): boolean {
+    const { vocabulary } = this.survey;
+    return vocabulary.feature(term, TERM.heads) >= OFTEN_A_HEAD || vocabulary.feature(term, TERM.spread) === 0;
+  }
+
+  /** `word` is a key or a spelling of `term`. It is left as it is if it has no such form. */
+  inflect(word: string, term: number, number: 'singular' | 'plural' | 'other'): string {
+    const key = this.survey.tokens.keys[term];
+    if (number === (looksPlural(key) ? 'plural' : 'singular')) return word;
+    const other = this.survey.vocabulary.otherNumber(term) || key;
+    let shared = 0;
+    while (shared < key.length && key[shared] === other[shared]) shared++;
+    return word.slice(0, word.length - (key.length - shared)) + other.slice(shared);
+  }
+
+  /** For a verb and its object, such as "removes the file": "removing". */
+  gerund(stops = 0): string | undefined {
+    const { vocabulary, tokens } = this.survey;
+    const verb = this.term(0);
+    if (this.length < 2 || vocabulary.feature(verb, TERM.beforeArticle) < SOMETIMES_A_VERB) return undefined;
+    if (stops > Number(this.hasArticle()) || !this.isNoun(this.term(-1))) return undefined;
+    return gerundOf(tokens.keys[verb], vocabulary.isWord);
+  }
+
+  hasArticle(): boolean {
+    return this.role(1) === ROLE.the || this.role(1) === ROLE.a;
+  }
+
+  /** The last word of the heading above the phrase, if it is a noun that the phrase lacks; else −1. */
+  headingNoun(): number {
+    const { tokens, headingIds, blockIds } = this.survey;
+    const id = headingIds[blockIds[this.phrase.start]];
+    if (id < 0 || tokens.blocks[id].endWord === tokens.blocks[id].firstWord) return -1;
+    const term = tokens.terms[tokens.blocks[id].endWord - 1];
+    const isFit = this.survey.vocabulary.feature(term, TERM.heads) >= OFTEN_A_HEAD && !tokens.isStop[term];
+    const stem = tokens.keys[term].slice(0, 4);
+    return isFit && !this.keys().some((key) => key.includes(stem)) ? term : -1;
+  }
+}
+
+/** A way in which a reader might put a phrase differently. The ranker judges the result as it does the phrases. */
+export interface VariantRule {
+  /** `row` has the phrase's features. */
+  applies(source: Source, row: Float32Array): boolean;
+  /** Given the phrase's keys, it makes the variant's keys; given its spellings, the variant's spellings. */
+  reword(source: Source, words: string[]): string[];
+}
+
+const isSalient = (row: Float32Array, leastCount: number): boolean =>
+  row[FEATURE.count] >= leastCount || row[FEATURE.headings] > 0 || row[FEATURE.definitions] > 0;
+
+const withLast = (words: string[], change: (last: string) => string): string[] =>
+  words.with(-1, change(words[words.length - 1]));
+
+/** A rule's place in this list is a feature of the shipped trees. */
+export const VARIANT_RULES: readonly VariantRule[] = [
+  {
+    // "Ohm's" → "Ohm"
+    applies: (source) => source.shape(-1) === SHAPE.possessive,
+    reword: (_, words) => withLast(words, (last) => last.slice(0, -2)),
+  },
+  {
+    // "$HOME" → "HOME"
+    applies: (source, row) => source.length === 1 && source.shape(0) === SHAPE.signed && row[FEATURE.letters] > 3,
+    reword: (_, [word]) => [word.replace(/^\W+/, '')],
+  },
+  {
+    // "os.path.join" → "join"
+    applies: (source) =>
+      source.length === 1 && source.shape(0) === SHAPE.identifier && /[.:][a-z][\w ]{3,}$/.test(source.keys()[0]),
+    reword: (_, [word]) => [word.replace(/^.*[.:]/, '')],
+  },
+  {
+    // "input and output streams" → "input streams"; "file names or types" → "file types"
+    applies: (source, row) =>
+      source.length === 4 &&
+      row[FEATURE.stops] === 1 &&
+      row[FEATURE.innerRole] === ROLE.conjunction &&
+      source.isNoun(source.term(-1)),
+    reword: (_, words) => [words[0], words[3]],
+  },
+  {
+    // "sticky tags" → "sticky tag"
+    applies: (source, row) =>
+      row[FEATURE.stops] === 0 &&
+      isSalient(row, 3) &&
+      source.isNoun(source.term(-1)) &&
+      source.survey.vocabulary.otherNumber(source.term(-1)) !== '',
+    reword: (source, words) => withLast(words, (last) => source.inflect(last, source.term(-1), 'other')),
+  },
+  {
+    // "remove a file" → "removing files"
+    applies: (source, row) => source.gerund(row[FEATURE.stops]) !== undefined,
+    reword: (source, words) => [
+      source.gerund() ?? words[0],
+      ...withLast(words, (last) => source.inflect(last, source.term(-1), 'plural')).slice(source.hasArticle() ? 2 : 1),
+    ],
+  },
+  {
+    // "clears the screen" → "clearing the screen"
+    applies: (source, row) =>
+      source.length > 2 && source.hasArticle() && source.gerund(row[FEATURE.stops]) !== undefined,
+    reword: (source, words) => words.with(0, source.gerund() ?? words[0]),
+  },
+  {
+    // "timeout", under "Download options" → "timeout option"
+    applies: (source, row) =>
+      source.length <= 2 &&
+      (row[FEATURE.labels] + row[FEATURE.labelStarts] > 0 || row[FEATURE.longestBurst] > 3) &&
+      source.headingNoun() >= 0,
+    reword: (source, words) => {
+      const noun = source.headingNoun();
+      return [...words, source.inflect(source.survey.tokens.keys[noun], noun, 'singular')];
+    },
+  },
+  {
+    // "precedence of operators" → "operator precedence"
+    applies: (source, row) =>
+      source.length > 2 &&
+      source.role(1) === ROLE.of &&
+      row[FEATURE.stops] === (source.role(2) === ROLE.the || source.role(2) === ROLE.a ? 2 : 1) &&
+      source.isNoun(source.term(0)) &&
+      source.isNoun(source.term(-1)),
+    reword: (source, words) => {
+      const modifiers = words.slice(source.role(2) === ROLE.the || source.role(2) === ROLE.a ? 3 : 2);
+      return [...withLast(modifiers, (last) => source.inflect(last, source.term(-1), 'singular')), words[0]];
+    },
+  },
+  {
+    // "operator precedence" → "precedence of operators"
+    applies: (source, row) =>
+      source.length === 2 && isSalient(row, 3) && source.isNoun(source.term(0)) && source.isNoun(source.term(1)),
+    reword: (source, words) => [words[1], 'of', source.inflect(words[0], source.term(0), 'plural')],
+  },
+];
