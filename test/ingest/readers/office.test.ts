@@ -1,0 +1,104 @@
+import { strToU8, zipSync } from 'fflate';
+import { expect, it } from 'vitest';
+import { readFile } from '../../../src/ingest/readers/read-file.js';
+
+const zipOf = (parts) => zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)])));
+const read = (name, parts) => readFile(name, zipOf(parts));
+const SCHEMAS = 'http://schemas.openxmlformats.org';
+
+const links = (...targets) =>
+  `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">${targets
+    .map(
+      ([type, target], n) =>
+        `<Relationship Id="r${n}" Type="${SCHEMAS}/officeDocument/2006/relationships/${type}" Target="${target}"/>`,
+    )
+    .join('')}</Relationships>`;
+
+it('reads a Word document', async () => {
+  const paragraph = (runs, style = 'Normal') => `<w:p><w:pPr><w:pStyle w:val="${style}"/></w:pPr>${runs}</w:p>`;
+  const run = (text) => `<w:r><w:t>${text}</w:t></w:r>`;
+  const cell = (text) => `<w:tc>${paragraph(run(text))}</w:tc>`;
+  const body = [
+    paragraph(run('Rent'), 'Heading2'),
+    paragraph(`${run('Indemni')}${run('fication')}<w:del>${run('struck')}</w:del><w:r><w:br/></w:r>${run('applies')}`),
+    `<w:tbl><w:tr>${cell('water')}${cell('tenant')}</w:tr></w:tbl>`,
+  ];
+  expect(
+    await read('a.docx', {
+      'word/document.xml': `<w:document xmlns:w="${SCHEMAS}/wordprocessingml/2006/main"><w:body>${body.join('')}</w:body></w:document>`,
+      'docProps/core.xml': '<core><dc:title>Lease</dc:title></core>',
+    }),
+  ).toEqual({ title: 'Lease', text: '## Rent\n\nIndemnification\n\napplies\n\nwater | tenant' });
+});
+
+it('reads slides in the order of the show, with their notes', async () => {
+  const shape = (type, text) => `<p:sp><p:ph type="${type}"/><a:p><a:r><a:t>${text}</a:t></a:r></a:p></p:sp>`;
+  expect(
+    await read('a.pptx', {
+      'ppt/presentation.xml': '<p:sldIdLst><p:sldId r:id="r1"/><p:sldId r:id="r0"/></p:sldIdLst>',
+      'ppt/_rels/presentation.xml.rels': links(['slide', 'slides/slide1.xml'], ['slide', '/ppt/slides/slide2.xml']),
+      'ppt/slides/slide1.xml': shape('body', 'Due monthly') + shape('title', 'Rent') + shape('sldNum', '2'),
+      'ppt/slides/slide2.xml': shape('ctrTitle', 'Lease'),
+      'ppt/slides/_rels/slide1.xml.rels': links(['notesSlide', '../notesSlides/notesSlide1.xml']),
+      'ppt/notesSlides/notesSlide1.xml': shape('body', 'Mention fees'),
+    }),
+  ).toEqual({ title: 'Lease', text: '# Lease\n\n## Rent\n\nDue monthly\n\nMention fees', pages: [0, 9] });
+});
+
+it('reads a workbook', async () => {
+  const cells =
+    '<c r="A1" t="s"><v>0</v></c><c r="C1"><v>12.5</v></c><c r="D1" t="inlineStr"><is><t>tenant</t></is></c>';
+  const { text } = await read('a.xlsx', {
+    'xl/workbook.xml': '<workbook><sheets><sheet name="Costs" sheetId="1" r:id="r0"/></sheets></workbook>',
+    'xl/_rels/workbook.xml.rels': links(['worksheet', 'worksheets/sheet1.xml'], ['sharedStrings', 'sharedStrings.xml']),
+    'xl/sharedStrings.xml': '<sst><si><t>water</t></si></sst>',
+    'xl/worksheets/sheet1.xml': `<worksheet><sheetData><row r="1">${cells}</row></sheetData></worksheet>`,
+  });
+  expect(text).toBe('## Costs\n\nwater | 12.5 | tenant');
+});
+
+const openDocument = (kind, body, manifest = '<manifest/>') =>
+  read('a.odt', {
+    'META-INF/manifest.xml': manifest,
+    'content.xml': `<office:body><office:${kind}>${body}</office:${kind}></office:body>`,
+  });
+
+it('reads OpenDocument text, without comments or deleted text', async () => {
+  const { text } = await openDocument(
+    'text',
+    `<text:tracked-changes><text:p>struck</text:p></text:tracked-changes><text:h text:outline-level="2">Rent</text:h>
+     <text:p>Due<text:s/><text:span>month</text:span>ly<text:note><text:note-citation>1</text:note-citation><text:p>In advance</text:p></text:note>.<office:annotation><text:p>check</text:p></office:annotation></text:p>`,
+  );
+  expect(text).toBe('## Rent\n\nDue monthly.\n\nIn advance');
+});
+
+it('reads OpenDocument sheets and slides', async () => {
+  const row =
+    '<table:table-row><table:table-cell><text:p>water</text:p></table:table-cell><table:table-cell><text:p>12</text:p></table:table-cell></table:table-row>';
+  expect((await openDocument('spreadsheet', `<table:table table:name="Costs">${row}</table:table>`)).text).toBe(
+    '## Costs\n\nwater | 12',
+  );
+  const slide = (title) =>
+    `<draw:page><draw:frame presentation:class="title"><text:p>${title}</text:p></draw:frame></draw:page>`;
+  expect(await openDocument('presentation', slide('Rent') + slide('Fees'))).toMatchObject({
+    text: '## Rent\n\n## Fees',
+    pages: [0, 9],
+  });
+});
+
+it('says when a file is encrypted, too old, or a mere archive', async () => {
+  const compound = Buffer.from('d0cf11e0a1b11ae1', 'hex');
+  await expect(openDocument('text', '', '<manifest:encryption-data/>')).rejects.toThrow(/encrypted/);
+  await expect(
+    readFile('a.docx', Buffer.concat([compound, Buffer.from('EncryptedPackage', 'utf16le')])),
+  ).rejects.toThrow(/encrypted/);
+  await expect(readFile('a.docx', compound)).rejects.toThrow(/Office 97/);
+  await expect(read('a.docx', { 'notes.txt': 'x' })).rejects.toThrow(/zip archive/);
+});
+
+it('refuses a zip bomb by its stated size', async () => {
+  const bomb = Buffer.from(zipOf({ 'word/document.xml': '<a/>' }));
+  const unpackedSizeField = bomb.indexOf('PK\x01\x02') + 24;
+  bomb.writeUInt32LE(2 ** 31, unpackedSizeField);
+  await expect(readFile('a.docx', bomb)).rejects.toMatchObject({ code: 'too_large' });
+});

@@ -1,0 +1,132 @@
+import { expect, it } from 'vitest';
+import { readFile } from '../../../src/ingest/readers/read-file.js';
+import { linesAt, pdfOf } from '../../support/pdf.js';
+
+const read = (pages, options?) => readFile('a.pdf', pdfOf(pages, options));
+const textOf = async (...lines) => (await read([linesAt(600, lines)])).text;
+const pageTexts = ({ text, pages }) => pages.map((start, n) => text.slice(start, pages[n + 1]).trim());
+const PROSE = ['The tenant keeps the workshop clean and tidy, and tells the', 'landlord of any damage at once.'];
+
+it('joins wrapped lines, and parts paragraphs at a gap', async () => {
+  const { text } = await read([[...linesAt(600, PROSE), ...linesAt(560, ['Rent is due monthly.'])]]);
+  expect(text).toBe(`${PROSE.join(' ')}\n\nRent is due monthly.`);
+});
+
+it('mends broken words and keeps real hyphens', async () => {
+  expect(
+    await textOf(
+      'A party that has received a claim may ask for indemni-',
+      'fication against any third-party claim, though a third-',
+      'party may not, and the same holds for all the pre-',
+      'Victorian buildings.',
+    ),
+  ).toBe(
+    'A party that has received a claim may ask for indemnification against any third-party claim, though a ' +
+      'third-party may not, and the same holds for all the pre-Victorian buildings.',
+  );
+});
+
+it('spells out ligatures and puts accents on their letters', async () => {
+  expect(await textOf('The ﬁnal r´esum´e was baﬄing.')).toBe('The final résumé was baffling.');
+});
+
+it('reads Japanese in a font that names a standard character map', async () => {
+  const { text } = await read([
+    linesAt(600, ['借主は毎月末日までに賃料を支払うものとし、敷', '金を預ける。'], { font: 'japanese' }),
+  ]);
+  expect(text).toBe('借主は毎月末日までに賃料を支払うものとし、敷金を預ける。');
+});
+
+const LEFT = [
+  'Bees gather nectar from spring until',
+  'the first frost, and they store it in',
+  'combs that they build of wax and',
+];
+const RIGHT = [
+  'seal when the honey has ripened, so',
+  'that the colony can live on it through',
+  'the cold months of the winter.',
+];
+const columns = [linesAt(600, LEFT), linesAt(600, RIGHT, { x: 320 })];
+
+it.each([
+  ['one after the other', columns.flat()],
+  ['across the page', columns[0].flatMap((line, n) => [line, columns[1][n]])],
+])('reads two columns that were drawn %s', async (_, lines) => {
+  expect((await read([lines])).text.replace(/\s+/g, ' ')).toBe([...LEFT, ...RIGHT].join(' '));
+});
+
+it('finds headings by size, by number and in the outline, and code by its font', async () => {
+  const page = [
+    { text: 'House Rules', y: 650, size: 20 },
+    { text: '2.1 Cleaning', y: 620, font: 'bold' },
+    ...linesAt(600, PROSE),
+    { text: 'eBooks', y: 560, font: 'bold' },
+    ...linesAt(540, ['lend --days 14', 'return --all', 'renew title'], { font: 'fixed' }),
+  ];
+  expect(await read([page], { bookmark: 'eBooks', title: 'Microsoft Word - rules.doc' })).toMatchObject({
+    title: 'House Rules',
+    text: `# House Rules\n\n## 2.1 Cleaning\n\n${PROSE.join(' ')}\n\n# eBooks\n\n\`\`\`\nlend --days 14\nreturn --all\nrenew title\n\`\`\``,
+  });
+});
+
+it('drops running headers and page numbers, and says where each page starts', async () => {
+  const bodies = ['Rent is due monthly.', 'The yard is shared.', '', 'Signs need consent.', 'Keys are returned.'];
+  const pages = bodies.map((text, n) => [
+    { text: n === 4 ? 'Appendix' : 'Workshop Lease', y: 750 },
+    { text, y: 600 },
+    { text: `Page ${n + 1} of 5`, y: 40 },
+  ]);
+  const content = await read(pages, { title: 'The Lease' });
+  expect(pageTexts(content)).toEqual(bodies);
+  expect(content.title).toBe('The Lease');
+});
+
+it('keeps body text that is alike on every page', async () => {
+  const { text } = await read([1, 2, 3, 4].map((n) => [{ text: `Clause ${n} binds both of the parties.`, y: 720 }]));
+  expect(text.match(/binds both/g)).toHaveLength(4);
+});
+
+it('carries a paragraph and a broken word over the page', async () => {
+  const content = await read([
+    linesAt(200, ['Each party must give the other full indemni-']),
+    linesAt(600, ['fication against all claims.']),
+  ]);
+  expect(content.text).toBe('Each party must give the other full indemnification against all claims.');
+  expect(pageTexts(content)[1]).toBe('against all claims.');
+});
+
+it('drops a table of contents but keeps a price list', async () => {
+  const { text } = await read([
+    linesAt(600, ['Rent . . . . . . . . . . 1', 'Repairs . . . . . . . . 2']),
+    linesAt(600, ['Parking space .......... 95']),
+  ]);
+  expect(text).toBe('Parking space … 95');
+});
+
+it('keeps table cells apart', async () => {
+  const { text } = await read([
+    [
+      { text: 'Water', y: 600 },
+      { text: 'Tenant', x: 300, y: 600 },
+    ],
+  ]);
+  expect(text).toBe('Water | Tenant');
+});
+
+const hash = `<${'ab'.repeat(32)}>`;
+it.each([
+  [/no text.*OCR/, pdfOf([[], []])],
+  [
+    /encrypted/,
+    pdfOf([linesAt(600, PROSE)], {
+      trailer: `/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O${hash}/U${hash}>>`,
+    }),
+  ],
+  [/damaged/, pdfOf([linesAt(600, PROSE)]).subarray(0, 200)],
+])('names the cause %s', async (cause, bytes) => {
+  await expect(readFile('a.pdf', bytes)).rejects.toMatchObject({
+    code: 'unreadable_file',
+    message: expect.stringMatching(cause),
+  });
+});
