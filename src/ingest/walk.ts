@@ -47,8 +47,8 @@ const contains = (folder: string, path: string): boolean => join(path, sep).star
 
 function excluder(globs: string[]): (id: string) => boolean {
   const patterns = globs.filter(Boolean).map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
-  const matches = picomatch(patterns, { dot: true, nocase: true });
-  return (id) => matches(id) || matches(basename(id));
+  const anywhere = patterns.map((glob) => (glob.includes('/') ? glob : `**/${glob}`));
+  return picomatch(anywhere, { dot: true, nocase: true });
 }
 
 class FolderWalk {

@@ -49,7 +49,7 @@ it.each([
   ['a.txt', 'unreadable_file', /empty/, () => ''],
   ['a.txt', 'unreadable_file', /no text/, () => ' \n\n'],
   ['a.html', 'unreadable_file', /no text/, () => '<img src="a.png"><script>run()</script>'],
-  ['a.txt', 'unsupported_format', /binary/, () => Uint8Array.from({ length: 999 }, (_, n) => n * n)],
+  ['a.txt', 'unsupported_format', /binary/, () => gzipSync(FRENCH.repeat(9)).subarray(2)],
   ['a.pdf', 'unreadable_file', /not what its name says/, () => 'Access denied'],
   ['a.docx', 'unreadable_file', /not what its name says/, () => 'Access denied'],
   ['a.txt.gz', 'unreadable_file', /damaged/, () => gzipSync('Rent is due.').subarray(0, 15)],

@@ -18,7 +18,7 @@ const outcomes = async (name, content) =>
   (await read(name, content)).map(({ line, document, error }) => `${line}: ${document?.id ?? error.message}`);
 
 const CLEAN = [
-  { id: '1', text: 'Le dépôt, déjà payé' },
+  { id: '1', text: 'Le dépôt de garantie, payé à la signature' },
   { id: '2', text: 'Réparations' },
 ];
 const JSONL = CLEAN.map((document) => JSON.stringify(document)).join('\r\n');
@@ -30,11 +30,19 @@ it.each([
   ['a.json', JSON.stringify(CLEAN, undefined, 2)],
   ['a.json', JSON.stringify({ total: 2, documents: CLEAN })],
   ['a.json', JSONL],
-  ['a.csv', 'id,text\n1,"Le dépôt, déjà payé"\n2,Réparations'],
-  ['a.csv', 'Export, March\r\n;\r\n ID ;Text;\r\n1;Le dépôt, déjà payé;\r\n;;\r\n\r\n2;Réparations;\r\n'],
-  ['a.csv', 'sep=^\ntext^id\nLe dépôt, déjà payé^1\ntext^id\nRéparations^2\n'],
-  ['a.CSV', iconv.encode('id|text\r1|Le dépôt, déjà payé\r2|Réparations\r', 'windows-1252')],
-  ['a.tsv', iconv.encode('id\ttext\r\n1\tLe dépôt, déjà payé\r\n2\tRéparations', 'utf-16le', { addBOM: true })],
+  ['a.csv', 'id,text\n1,"Le dépôt de garantie, payé à la signature"\n2,Réparations'],
+  [
+    'a.csv',
+    'Export, March\r\n;\r\n ID ;Text;\r\n1;Le dépôt de garantie, payé à la signature;\r\n;;\r\n\r\n2;Réparations;\r\n',
+  ],
+  ['a.csv', 'sep=^\ntext^id\nLe dépôt de garantie, payé à la signature^1\ntext^id\nRéparations^2\n'],
+  ['a.CSV', iconv.encode('id|text\r1|Le dépôt de garantie, payé à la signature\r2|Réparations\r', 'windows-1252')],
+  [
+    'a.tsv',
+    iconv.encode('id\ttext\r\n1\tLe dépôt de garantie, payé à la signature\r\n2\tRéparations', 'utf-16le', {
+      addBOM: true,
+    }),
+  ],
 ])('reads %s (%#) like a clean file', async (name, content) => {
   expect((await read(name, content)).map(({ document }) => document)).toEqual(CLEAN);
 });

@@ -31,7 +31,9 @@ function signaturesOf(row: Row, pageNumber: number): string[] {
   const text = textOf(row);
   const numbers = [/^\d+(?= )/, /(?<= )\d+$/].flatMap((pattern) => pattern.exec(text) ?? []);
   const counters = numbers.map((number) => Number(number) - pageNumber);
-  return [text.replace(/\d+/g, '0'), ...new Set(counters)].map((signature) => `${Math.round(row.y)} ${signature}`);
+  // Sentences that differ only in a number are clauses.
+  const words = text.endsWith('.') ? text : text.replace(/\d+/g, '0');
+  return [words, ...new Set(counters)].map((signature) => `${Math.round(row.y)} ${signature}`);
 }
 
 /** Running headers, running footers and page numbers. */
@@ -50,7 +52,9 @@ function furnitureOf(pages: Page[], bodySize: number): Set<Row> {
   // A height at which most rows run is kept for such rows, and one that differs there is a short chapter's header.
   const [all, marked] = [candidates, running].map((some) => countsOf(some.map(({ height }) => height)));
   const isReserved = (height: number): boolean => (marked.get(height) ?? 0) > 0.6 * (all.get(height) ?? 0);
-  return new Set(candidates.filter(({ height }) => isReserved(height)).map(({ row }) => row));
+  const furniture = candidates.filter(({ height }) => isReserved(height)).map(({ row }) => row);
+  const isEverything = furniture.length === pages.flatMap(({ rows }) => rows).length;
+  return new Set(isEverything ? [] : furniture);
 }
 
 const LEADER = /(?:[.·…] ?){4,}/g;
