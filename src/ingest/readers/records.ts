@@ -93,6 +93,7 @@ function queryRecordOf(fields: unknown): QueryRecord {
     if (value.trim()) record[name] = value;
   }
   if (record.query === '') throw invalid('The query is empty. Fill it in, or remove the record.');
+  if (fieldOf(fields, 'docqac.isProtected') === true) record.isProtected = true;
   const count = fieldOf(fields, 'count') ?? '';
   return count === '' ? record : { ...record, count: countOf(count) };
 }

@@ -1,5 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import { strToU8, zipSync } from 'fflate';
 import { expect, it } from 'vitest';
+import { LIMITS } from '../../../src/core/limits.js';
 import { readFile } from '../../../src/ingest/readers/read-file.js';
 
 const zipOf = (parts) => zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)])));
@@ -97,8 +99,8 @@ it('says when a file is encrypted, too old, or a mere archive', async () => {
 });
 
 it('refuses a zip bomb by its stated size', async () => {
-  const bomb = Buffer.from(zipOf({ 'word/document.xml': '<a/>' }));
+  const bomb = Buffer.from(zipSync({ 'word/document.xml': randomBytes(2 ** 20) }));
   const unpackedSizeField = bomb.indexOf('PK\x01\x02') + 24;
-  bomb.writeUInt32LE(2 ** 31, unpackedSizeField);
+  bomb.writeUInt32LE(LIMITS.unpackedBytes + 1, unpackedSizeField);
   await expect(readFile('a.docx', bomb)).rejects.toMatchObject({ code: 'too_large' });
 });

@@ -2,6 +2,7 @@ import { type Block, heading, type Layout, PAGE_END, paragraph, tableRow } from 
 import { type Element, findOutermost, isElement, type Node, textIn } from '../markup.js';
 import { encrypted } from '../refusals.js';
 import { type Parts, parsePart, titleIn } from './parts.js';
+import { sheetOf } from './sheet.js';
 
 const LEFT_OUT = ['text:tracked-changes', 'text:table-of-content', 'office:annotation', 'svg:title', 'svg:desc'];
 const SPACES = ['text:s', 'text:tab', 'text:line-break'];
@@ -33,7 +34,7 @@ function blocksOf(element: Element): Block[] {
   if (name === 'draw:page') return [...blocks, paragraph(PAGE_END)];
   if (attribs['presentation:class'] === 'title') return [heading(texts().join('\n'), 2)];
   const isSheet = name === 'table:table' && (parent as Element).name === 'office:spreadsheet';
-  return isSheet && texts().some(Boolean) ? [heading(attribs['table:name'] ?? '', 2), ...blocks] : blocks;
+  return isSheet ? sheetOf(attribs['table:name'] ?? '', blocks) : blocks;
 }
 
 /** Text documents, spreadsheets and presentations. */

@@ -1,9 +1,10 @@
 import { zipSync } from 'fflate';
 import { blocksOfHtml } from '../html/blocks.js';
-import { type Block, heading, type Layout, tableRow } from '../layout.js';
+import { type Block, type Layout, tableRow } from '../layout.js';
 import { unsupported } from '../refusals.js';
 import { readOpenDocument } from './opendocument.js';
 import { type Parts, titleIn, unpackParts } from './parts.js';
+import { sheetOf } from './sheet.js';
 import { readSlides } from './slides.js';
 
 const WORD_STYLES = [
@@ -30,7 +31,10 @@ async function readWorkbook(parts: Parts): Promise<Block[]> {
   const { default: readSheets } = await import('read-excel-file/node');
   const sheets = await readSheets(repacked(parts));
   return sheets.flatMap(({ sheet, data }) =>
-    data.length > 0 ? [heading(sheet, 2), ...data.map((row) => tableRow(row.map(cellText)))] : [],
+    sheetOf(
+      sheet,
+      data.map((row) => tableRow(row.map(cellText))),
+    ),
   );
 }
 

@@ -13,8 +13,7 @@ export function unpackParts(bytes: Uint8Array): Parts {
   let total = 0;
   unzipSync(bytes, {
     filter({ name, originalSize }) {
-      // The library gives sizes from 2 to 4 GB as negative.
-      if (isXml(name)) total += originalSize < 0 ? Infinity : originalSize;
+      if (isXml(name)) total += originalSize;
       return false;
     },
   });

@@ -10,7 +10,7 @@ import { typographyOf } from './typography.js';
 
 /** What programs put in the title field when the author has not. */
 const PLACEHOLDER_TITLE =
-  /^(untitled|unknown|about:blank|document\d*$|microsoft \w+ - |powerpoint presentation)|\.[a-z]{3,4}$/i;
+  /^(\(?(untitled|unknown|anonymous|unspecified)\)?$|untitled.?(doc|\d)|about:blank|document\d*$|microsoft \w+ - |powerpoint presentation)|\.[a-z]{3,4}$/i;
 
 export async function readPdf(bytes: Uint8Array): Promise<Layout> {
   const { title, outline, pages } = await extract(bytes);
