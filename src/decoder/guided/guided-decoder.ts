@@ -27,7 +27,8 @@ export interface GuidedAnswer {
 export interface GuidedModel {
   tree: TokenTree;
   spelling: Spelling;
-  ranking: Ranking;
+  /** Without one, the tries' order stands. */
+  ranking?: Ranking;
 }
 
 /** What readers did search for is better evidence than the model's opinion, so logged queries keep their scores. */
@@ -84,6 +85,7 @@ export async function guidedCandidates(
     steps: tries || decoding.ranking === 'model' ? decoding.steps : 0,
   });
   if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, contest: [] };
+  if (!ranking) return { candidates: [...candidates], steps, contest: [] };
 
   const contenders = contendersOf(completions, drafts, request);
   const features = featuresOf(contenders, { prefix, tree, spelling, tries });

@@ -54,7 +54,8 @@ export class GuidedSuggester {
   readonly #contexts: ContextBuilder;
   readonly #prompt: PromptSettings;
   readonly #spelling: Spelling;
-  readonly #ranking: Ranking;
+  /** Absent without an adapter: an untrained model has nothing to add to the tries. */
+  readonly #ranking?: Ranking;
   readonly #encodings = new LRUCache<string, Encoding>({
     maxSize: ENCODING_CACHE_BYTES,
     sizeCalculation: (encoding) => encoding.byteLength,
@@ -77,7 +78,7 @@ export class GuidedSuggester {
     this.#prompt = { prompt, retrieval };
     this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt });
     this.#spelling = spellingOf(tokeniser, adapter?.unit ?? 'subword');
-    this.#ranking = loadRanking(adapter?.ranking);
+    this.#ranking = adapter && loadRanking(adapter.ranking);
   }
 
   /** The runtime's first run is slow. It should not be a reader's. */
