@@ -139,6 +139,7 @@ def train(model: PreTrainedModel, head: Head, factors: list[nn.Parameter], steps
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Trains a LoRA adapter on exported steps.")
+    parser.add_argument("--check", action="version", version="ready", help="exit at once if the imports work")
     parser.add_argument("--model", type=Path, required=True, help="the base model's folder")
     parser.add_argument("--steps", type=Path, required=True)
     parser.add_argument("--rate", type=float, required=True, help="the peak learning rate")

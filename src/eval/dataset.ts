@@ -46,22 +46,26 @@ async function readAll<Row extends { line: number }>(
   return rows;
 }
 
+export async function readDocuments(folder: string): Promise<Document[]> {
+  const rows = await readAll(join(folder, 'documents.jsonl'), readRecords);
+  return [...new Map(rows.flatMap((row) => ('document' in row ? [[row.document.id, row.document]] : []))).values()];
+}
+
 /** Reads a folder's documents.jsonl and queries.jsonl. */
 export async function readDataset(folder: string): Promise<Dataset> {
-  const rows = await readAll(join(folder, 'documents.jsonl'), readRecords);
-  const documents = new Map(rows.flatMap((row) => ('document' in row ? [[row.document.id, row.document]] : [])));
+  const documents = await readDocuments(folder);
+  const ids = new Set(documents.map(({ id }) => id));
   const path = join(folder, 'queries.jsonl');
   const queries = await readAll(path, readQueryRecords);
   const cases = queries.map(({ line, record: { document, query, count = 1, day } }): Case => {
-    if (document !== undefined && documents.has(document))
-      return { document, query: comparable(query), weight: count, day };
+    if (document !== undefined && ids.has(document)) return { document, query: comparable(query), weight: count, day };
     throw badLine(
       path,
       line,
       'The query names no document of documents.jsonl. Set its "document" to an id from there.',
     );
   });
-  return { documents: [...documents.values()], cases };
+  return { documents, cases };
 }
 
 export async function readLog(path: string): Promise<QueryRecord[]> {

@@ -6,7 +6,7 @@ import { DocqacError, messageOf } from '../core/errors.js';
 import { unavailable } from './files.js';
 import { type Matrix, Safetensors } from './safetensors.js';
 
-const FORMAT = 1;
+export const ADAPTER_FORMAT = 1;
 
 /**
  * A LoRA adapter: a safetensors file with `NAME.lora_A` [rank, in] and `NAME.lora_B` [out, rank] for any matrix
@@ -34,8 +34,8 @@ function metadataOf(path: string): Safetensors['metadata'] {
 export function readAdapter(path: string, model: string): Adapter {
   const { format, base, unit, ranking } = metadataOf(path);
   if (!format || !base) throw unavailable(`${path} is not an adapter. Name a file made by docqac train.`);
-  if (Number(format) > FORMAT) {
-    const message = `The adapter ${path} has format ${format}, and this release reads ${FORMAT}. Upgrade docqac.`;
+  if (Number(format) > ADAPTER_FORMAT) {
+    const message = `The adapter ${path} has format ${format}, and this release reads ${ADAPTER_FORMAT}. Upgrade docqac.`;
     throw new DocqacError('model_unavailable', message);
   }
   if (basename(base) !== basename(model)) {

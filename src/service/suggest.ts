@@ -89,7 +89,11 @@ async function hidesOtherQueries(shelf: Shelf): Promise<boolean> {
   return shelf.restriction !== undefined || isProtected(shelf.collection);
 }
 
-async function documentScope(shelf: Shelf, id: string, { prefix, typos = true }: SuggestRequest): Promise<Scope> {
+export async function documentScope(
+  shelf: Shelf,
+  id: string,
+  { prefix, typos = true }: SuggestRequest,
+): Promise<Scope> {
   const document = await shelf.open(id);
   const { content, concordance } = await document.phrases();
   const { language } = document.manifest;

@@ -7,7 +7,7 @@ import { ProgressDisplay } from '../progress-display.js';
 
 type Flags = Omit<EvalOptions, 'keep'> & { chart?: string; data?: string; redis?: string };
 
-function positiveInteger(text: string): number {
+export function positiveInteger(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number from 1.');
 }
@@ -24,9 +24,10 @@ export function addEvalCommands(program: Command): void {
     ],
     settings: [MODEL_FILE_SETTINGS, DECODER_SETTINGS],
     flags: [
-      new Option('--systems <names>', 'the rows, separated by commas (default: docc,stock,instant,guided)').argParser(
-        (names) => names.split(',').map((name) => name.trim()),
-      ),
+      new Option(
+        '--systems <names>',
+        'the rows, separated by commas, or all (default: docc,stock,instant,guided)',
+      ).argParser((names) => names.split(',').map((name) => name.trim())),
       new Option('--sample <n>', 'type at most this many queries in each split').argParser(positiveInteger),
       new Option('--seed <n>', 'fixes the sample and the simulated log').argParser(positiveInteger).default(1),
       new Option('--log <file>', 'past searches; or "simulated"; or "by-day" to split dated queries'),
@@ -39,7 +40,8 @@ export function addEvalCommands(program: Command): void {
       const { describeReport } = await import('../../eval/table.js');
       const display = new ProgressDisplay();
       const keep = flags.data !== undefined || flags.redis !== undefined;
-      const report = await evaluate(folder, { ...flags, keep }, settings, display).finally(() => display.clear());
+      const log = flags.log ?? (flags.systems?.includes('all') ? 'simulated' : undefined);
+      const report = await evaluate(folder, { ...flags, log, keep }, settings, display).finally(() => display.clear());
       printResult(json, report, describeReport);
       if (flags.chart === undefined) return;
       const [{ writeFile }, { chartOf }] = await Promise.all([

@@ -1,3 +1,70 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { Figures, TrainOptions, TrainReport } from '../../eval/training/train.js';
+import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
+import { addCommand } from '../command.js';
+import { printResult } from '../output.js';
+import { ProgressDisplay } from '../progress-display.js';
+import { positiveInteger } from './eval.js';
 
-export function addTrainCommands(_program: Command): void {}
+type Flags = Omit<TrainOptions, 'folder' | 'collection'>;
+
+const LABELS: Record<keyof Figures, string> = {
+  mrr: 'MRR',
+  earlyMrr: 'early MRR',
+  tes: 'TES',
+  unseenMrr: 'MRR, unseen queries',
+};
+
+function describeFigures({ heldOut, queries, before, after }: TrainReport): string[] {
+  const row = (label: string, ...cells: string[]): string =>
+    label.padEnd(20) + cells.map((cell) => cell.padStart(8)).join('');
+  const names = (Object.keys(LABELS) as (keyof Figures)[]).filter((name) => before[name] !== undefined);
+  return [
+    `Learned from ${queries.adapter} queries and ${queries.borrowed} borrowed ones; fitted the ranking on ${queries.ranking}.`,
+    `Tested on ${queries.test} queries (${queries.unseen} unseen), with whole ${heldOut} held out and the logs off.`,
+    '',
+    row('', 'before', 'after'),
+    ...names.map((name) => row(LABELS[name], ...[before, after].map((figures) => figures[name]?.toFixed(3) ?? ''))),
+    '',
+  ];
+}
+
+export function addTrainCommands(program: Command): void {
+  addCommand<Flags>(program, {
+    usage: 'train [dir]',
+    summary:
+      "Fit the model to a collection's logged queries, or to an eval folder, and keep the result if it is better",
+    examples: [
+      'docqac train',
+      'docqac train --collection manuals --out manuals.safetensors',
+      'docqac train my-benchmark',
+    ],
+    settings: [MODEL_FILE_SETTINGS, DECODER_SETTINGS],
+    flags: [
+      new Option('--out <file>', 'where to write the adapter (default: in the data folder, from where it is served)'),
+      new Option('--python <program>', 'a Python with PyTorch and Transformers (default: found, or set up)'),
+      new Option('--queries <n>', 'learn from at most this many, the commonest first')
+        .argParser(positiveInteger)
+        .default(10_000),
+      new Option('--sample <n>', 'type at most this many held-out queries').argParser(positiveInteger).default(300),
+      new Option('--seed <n>', 'fixes what is held out').argParser(positiveInteger).default(1),
+    ],
+    async run({ settings, collection, json, flags, args: [folder] }) {
+      const { train } = await import('../../eval/training/train.js');
+      const display = new ProgressDisplay();
+      const report = await train({ ...flags, folder, collection }, settings, display).finally(() => display.clear());
+      const isFound = flags.out === undefined && settings.adapter === undefined && settings.redis === undefined;
+      const isDefaultModel = settings.model === DECODER_SETTINGS.model.fallback;
+      const needed = [
+        isFound ? '' : ` --adapter ${report.adapter}`,
+        isDefaultModel ? '' : ` --model ${settings.model}`,
+      ].join('');
+      printResult(json, report, () => [
+        ...describeFigures(report),
+        report.adapter
+          ? `Better: kept in ${report.adapter}. A server uses it once it is started again${needed && ` with${needed}`}.`
+          : 'No better: the served model is unchanged.',
+      ]);
+    },
+  });
+}

@@ -1,27 +1,45 @@
 import type { Document } from '../../core/document.js';
-import type { PublishedDocument } from '../../core/manifest.js';
+import type { PublishedDocument, Stage } from '../../core/manifest.js';
 import { KEYPHRASES } from '../../index/texts.js';
 import { normalise } from '../../text/normalise.js';
+import type { Book } from '../ranker/book.js';
 import type { Lesson } from './export.js';
 import type { Random } from './random.js';
 import { isTechnical, type Page, pagesOf, searchesFor, titleFor } from './typed-searches.js';
 
 /** What the shipped adapters learn from. */
 export interface Corpus {
-  /** Chapters of books, with ids of the form `book/chapter`, and the entries of their indexes. */
-  chapters: { document: Document; terms: string[] }[];
+  books: Book[];
   /** Real searches, for their phrasing. They name no document. */
   searches: string[];
-  publish(document: Document): Promise<PublishedDocument>;
+  publish(document: Document, stage: Stage): Promise<PublishedDocument>;
 }
 
-const DRAWN = { technicalPages: 650, generalPages: 350, searches: 1000, termsOfPage: 2, related: 10 };
+/** The guided ranking is fitted on these, so the adapter must not have seen them. */
+const LEFT_OUT = new Set(
+  'bash fftw3 gettext octave openstax-business openstax-psychology pspp recutils wget zsh'.split(' '),
+);
+/** Embedding is slow. The other books' chapters are taught as they are served before the semantic stage. */
+const EMBEDDED = new Set(
+  'as binutils diffutils gnutls grep lilypond open-data-structures openintro-statistics sed units'.split(' '),
+);
+
+/** Manuals get more room than textbooks, whose terms the tries already find. */
+const DRAWN = {
+  technical: { termsOfBook: 750, pages: 450 },
+  general: { termsOfBook: 400, pages: 200 },
+  searches: 700,
+  searchesOfChapter: 3,
+  termsOfPage: 2,
+  related: 10,
+};
 /** Searches are longer than index entries, and less true to their documents. */
 const SEARCH_WEIGHT = 0.6;
 const SEARCH_WORDS = 8;
 const BARE_SEARCH_SHARE = 0.3;
 
-export const bookOf = (id: string): string => id.split('/')[0];
+type Taught = Pick<Lesson, 'queries'> & { document: PublishedDocument; book: string };
+type Section = Page & { book: string; terms: string[] };
 
 function queriesOf(terms: readonly string[], searches: readonly string[]): Lesson['queries'] {
   return [...terms, ...searches].map((text, n) => ({
@@ -30,24 +48,67 @@ function queriesOf(terms: readonly string[], searches: readonly string[]): Lesso
   }));
 }
 
-function withRelated(lessons: (Omit<Lesson, 'related'> & { document: PublishedDocument })[], random: Random): Lesson[] {
-  return lessons.map((lesson) => {
-    const { id } = lesson.document;
-    const ofBook = lessons
-      .map(({ document }) => document)
-      .filter((other) => other.id !== id && bookOf(other.id) === bookOf(id));
-    return { ...lesson, related: random.shuffled(ofBook).slice(0, DRAWN.related) };
+/** Others of the same book are the candidates for a document's related ones. */
+function withRelated(taught: readonly Taught[], random: Random): Lesson[] {
+  return taught.map(({ document, book, queries }) => {
+    const others = taught.filter((other) => other.book === book && other.document !== document);
+    return {
+      document,
+      queries,
+      related: random
+        .shuffled(others)
+        .slice(0, DRAWN.related)
+        .map((other) => other.document),
+    };
   });
 }
 
-async function keyphrasesIn(document: PublishedDocument): Promise<string[]> {
-  return KEYPHRASES.decode(await document.blob('keyphrases'));
+async function madeUpSearches(page: Page, published: PublishedDocument, random: Random): Promise<string[]> {
+  return searchesFor(page, KEYPHRASES.decode(await published.blob('keyphrases')), random);
 }
 
-function drawPages<Drawn extends Page>(pages: readonly Drawn[], random: Random): Drawn[] {
-  const ofKind = (technical: boolean): Drawn[] =>
-    random.shuffled(pages.filter(({ document }) => isTechnical(document) === technical));
-  return [...ofKind(true).slice(0, DRAWN.technicalPages), ...ofKind(false).slice(0, DRAWN.generalPages)];
+async function chapterLessons(
+  { name, chapters }: Book,
+  { publish }: Corpus,
+  random: Random,
+): Promise<{ taught: Taught[]; sections: Section[] }> {
+  const { termsOfBook } = DRAWN[chapters.some(isTechnical) ? 'technical' : 'general'];
+  const share = termsOfBook / chapters.flatMap(({ queries }) => queries).length;
+  const [taught, sections]: [Taught[], Section[]] = [[], []];
+  for (const [n, { title, text, queries }] of chapters.entries()) {
+    const document = { id: `${name}/${n}`, title, text, url: random.pick([undefined, `https://example.org/${name}/`]) };
+    const published = await publish(document, EMBEDDED.has(name) ? 'semantic' : 'lexical');
+    const searches = (await madeUpSearches({ document, heading: title }, published, random)).slice(
+      0,
+      DRAWN.searchesOfChapter,
+    );
+    taught.push({
+      document: published,
+      book: name,
+      queries: queriesOf(
+        queries.filter(() => random.next() < share),
+        searches,
+      ),
+    });
+    sections.push(...pagesOf(document, random).map((page) => ({ ...page, book: name, terms: queries })));
+  }
+  return { taught, sections };
+}
+
+async function pageLessons(sections: readonly Section[], { publish }: Corpus, random: Random): Promise<Taught[]> {
+  const drawn = (['technical', 'general'] as const).flatMap((kind) =>
+    random
+      .shuffled(sections.filter(({ document }) => isTechnical(document) === (kind === 'technical')))
+      .slice(0, DRAWN[kind].pages),
+  );
+  const taught: Taught[] = [];
+  for (const page of drawn) {
+    const document = await publish(page.document, 'semantic');
+    const text = page.document.text.toLowerCase();
+    const terms = random.shuffled(page.terms.filter((term) => text.includes(term))).slice(0, DRAWN.termsOfPage);
+    taught.push({ document, book: page.book, queries: queriesOf(terms, await madeUpSearches(page, document, random)) });
+  }
+  return taught;
 }
 
 async function searchLessons({ searches, publish }: Corpus, random: Random): Promise<Lesson[]> {
@@ -55,7 +116,7 @@ async function searchLessons({ searches, publish }: Corpus, random: Random): Pro
   const short = searches.filter((search) => search.split(' ').length <= SEARCH_WORDS);
   for (const search of random.shuffled(short).slice(0, DRAWN.searches)) {
     const title = random.next() < BARE_SEARCH_SHARE ? '' : titleFor(search, random);
-    const document = title ? await publish({ id: search, title, text: title }) : undefined;
+    const document = title ? await publish({ id: search, title, text: title }, 'lexical') : undefined;
     lessons.push({
       document,
       related: [],
@@ -68,23 +129,13 @@ async function searchLessons({ searches, publish }: Corpus, random: Random): Pro
 
 /** Index entries for chapters, made-up searches for their sections, and real searches under made-up titles. */
 export async function shippedLessons(corpus: Corpus, random: Random): Promise<Lesson[]> {
-  const [chapters, sections] = [[], []] as Parameters<typeof withRelated>[0][];
-  const pages: (Page & { terms: string[] })[] = [];
-  for (const { document, terms } of corpus.chapters) {
-    const published = await corpus.publish(document);
-    const searches = searchesFor(
-      { document, heading: published.manifest.title },
-      await keyphrasesIn(published),
-      random,
-    );
-    chapters.push({ document: published, queries: queriesOf(terms, searches) });
-    pages.push(...pagesOf(document, random).map((page) => ({ ...page, terms })));
-  }
-  for (const page of drawPages(pages, random)) {
-    const document = await corpus.publish(page.document);
-    const text = page.document.text.toLowerCase();
-    const terms = random.shuffled(page.terms.filter((term) => text.includes(term))).slice(0, DRAWN.termsOfPage);
-    sections.push({ document, queries: queriesOf(terms, searchesFor(page, await keyphrasesIn(document), random)) });
-  }
-  return [...withRelated(chapters, random), ...withRelated(sections, random), ...(await searchLessons(corpus, random))];
+  const books = [];
+  for (const book of corpus.books) if (!LEFT_OUT.has(book.name)) books.push(await chapterLessons(book, corpus, random));
+  const pages = await pageLessons(
+    books.flatMap(({ sections }) => sections),
+    corpus,
+    random,
+  );
+  const chapters = books.flatMap(({ taught }) => taught);
+  return [...withRelated(chapters, random), ...withRelated(pages, random), ...(await searchLessons(corpus, random))];
 }

@@ -40,7 +40,7 @@ export interface Page {
   subject?: string;
 }
 
-export const isTechnical = ({ text }: Document): boolean => text.includes('```');
+export const isTechnical = ({ text }: { text: string }): boolean => text.includes('```');
 const keysOf = (text: string): string[] => wordsOf(text).map((word) => normalise(word.text));
 const isContent = (key: string): boolean => !isStopWord(key, 'en') && !/^[\d.]+$/.test(key);
 

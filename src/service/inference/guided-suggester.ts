@@ -33,14 +33,18 @@ export function trainedAdapterPath({ data }: Pick<Settings, 'data'>): string {
   return join(data, 'adapter.safetensors');
 }
 
+/** Undefined where the shipped adapter serves. */
+export function servedAdapterPath(settings: Pick<Settings, 'adapter' | 'data'>): string | undefined {
+  return settings.adapter ?? [trainedAdapterPath(settings)].find(existsSync);
+}
+
 /** The files that guided suggestions need, downloaded and built if they are missing. */
 export async function prepareDecoder(
   settings: Settings,
   reporter: Reporter,
   options?: { rebuild: boolean },
 ): Promise<{ checkpoint: Checkpoint; graphs: Graphs & { wasStored: boolean } }> {
-  const adapter = settings.adapter ?? [trainedAdapterPath(settings)].find(existsSync);
-  const checkpoint = await openCheckpoint({ ...settings, adapter }, reporter);
+  const checkpoint = await openCheckpoint({ ...settings, adapter: servedAdapterPath(settings) }, reporter);
   return {
     checkpoint,
     graphs: await loading(settings.model, () => cachedGraphs(checkpoint, settings, reporter, options)),

@@ -1,0 +1,48 @@
+import { OWNER } from '../core/caller.js';
+import type { GuidedAnswer } from '../decoder/guided/guided-decoder.js';
+import { finishList } from '../decoder/list.js';
+import type { Settings } from '../infra/settings/settings.js';
+import { relatedTo } from '../service/choose-documents.js';
+import type { Engine } from '../service/engine.js';
+import { GuidedSuggester, type Variant } from '../service/inference/guided-suggester.js';
+import { GUIDED_DRAFTS } from '../service/inference/pool.js';
+import { Shelf } from '../service/shelf.js';
+import { documentScope } from '../service/suggest.js';
+import { LIST_SIZE } from './metrics.js';
+
+export interface LocalOptions extends Variant {
+  /** Answers as if nothing had been logged. */
+  withoutLogs?: boolean;
+}
+
+export function shelfOf(engine: Engine, collection: string): Promise<Shelf> {
+  return Shelf.of(engine, engine.store.collection(collection), OWNER);
+}
+
+/** The served guided path in this process, where its decoding, prompt and ranking can differ from call to call. */
+export class LocalDecoder {
+  private constructor(
+    private readonly shelf: Shelf,
+    private readonly suggester: GuidedSuggester,
+  ) {}
+
+  static async load(shelf: Shelf, overrides: Partial<Settings> = {}): Promise<LocalDecoder> {
+    const { settings, reporter } = shelf.engine;
+    return new LocalDecoder(shelf, await GuidedSuggester.load({ ...settings, ...overrides }, reporter));
+  }
+
+  async suggest(
+    id: string,
+    prefix: string,
+    { withoutLogs, ...variant }: LocalOptions = {},
+  ): Promise<{ texts: string[]; contest: GuidedAnswer['contest'] }> {
+    const scope = await documentScope(this.shelf, id, { prefix });
+    const { document, tries, language } = scope;
+    if (withoutLogs && tries) tries.documentLog = tries.globalLog = undefined;
+    const related = document ? await relatedTo(this.shelf, document) : [];
+    const request = { prefix, size: LIST_SIZE, candidates: scope.candidates(GUIDED_DRAFTS), document, related, tries };
+    const { candidates, contest } = await this.suggester.complete(request, variant);
+    const list = finishList(candidates, { size: LIST_SIZE, language, isBlocked: () => false });
+    return { texts: list.map(({ text }) => text), contest };
+  }
+}

@@ -1,0 +1,90 @@
+import { appendFile, readFile, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { DocqacError } from '../../core/errors.js';
+import type { Reporter } from '../../core/progress.js';
+import { spellingOf } from '../../decoder/guided/spelling.js';
+import { ADAPTER_FORMAT } from '../../model/adapter.js';
+import { writeAtomically } from '../../model/atomic-file.js';
+import type { Checkpoint } from '../../model/checkpoint.js';
+import type { Embedder } from '../../model/embedder.js';
+import { type Exporter, type Lesson, stepsOf } from './export.js';
+import { runProgram, trainingFile } from './python.js';
+import type { Random } from './random.js';
+import { readPieces, sampleSegmentation } from './segmentations.js';
+
+/** How queries are cut into tokens: as served, by drawing a segmentation each time, or one character a token. */
+export type Segmentation = 'subword' | 'regularised' | 'character';
+
+export interface Training {
+  base: Checkpoint;
+  embedder: Embedder;
+  python: string;
+  random: Random;
+  reporter: Reporter;
+  segmentation?: Segmentation;
+  /** The adapter to go on from. */
+  start?: string;
+}
+
+/** An adapter that goes on from another learns more slowly, and so keeps what that one knew. */
+const PEAK_RATE = { fresh: 3e-3, continued: 1.5e-3 };
+
+const folderOf = ({ weights }: Checkpoint): string => dirname(weights.path);
+const unitOf = ({ segmentation }: Training): 'subword' | 'character' =>
+  segmentation === 'character' ? segmentation : 'subword';
+
+async function spellerOf(training: Training): Promise<Exporter['spell']> {
+  const { base, segmentation, random } = training;
+  if (segmentation !== 'regularised') return spellingOf(base.tokeniser, unitOf(training)).spell;
+  const pieces = await readPieces(folderOf(base), base.tokeniser);
+  return (key) => sampleSegmentation(key, pieces, random);
+}
+
+/** Writes the steps file, and returns how many steps it has. */
+async function exportSteps(lessons: readonly Lesson[], training: Training, path: string): Promise<number> {
+  const { tokeniser } = training.base;
+  await writeFile(path, `${JSON.stringify(tokeniser.keyTokens)}\n`);
+  let done = 0;
+  for await (const step of stepsOf(lessons, { ...training, tokeniser, spell: await spellerOf(training) })) {
+    await appendFile(path, `${JSON.stringify(step)}\n`);
+    training.reporter.progress({ task: 'Exporting', unit: 'steps', done: ++done });
+  }
+  if (done > 0) return done;
+  throw new DocqacError(
+    'invalid_input',
+    `${training.base.name} can spell none of the queries. Train on queries in Latin letters.`,
+  );
+}
+
+/** Trains an adapter on one pass over the lessons. `path` should lie in a scratch folder: the steps are left beside it. */
+export async function trainAdapter(lessons: readonly Lesson[], training: Training, path: string): Promise<void> {
+  const { base, python, start, reporter } = training;
+  const rate = start ? PEAK_RATE.continued : PEAK_RATE.fresh;
+  const steps = `${path}.jsonl`;
+  const total = await exportSteps(lessons, training, steps);
+  const metadata = JSON.stringify({ format: String(ADAPTER_FORMAT), base: base.name, unit: unitOf(training) });
+  const flags = { model: folderOf(base), steps, rate, metadata, out: path, ...(start && { start }) };
+  const args = [
+    trainingFile('train_adapter.py'),
+    ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+  ];
+  const complaint = await runProgram(python, args, (line) =>
+    reporter.progress({ task: 'Training', unit: 'steps', done: Number(line), total }),
+  );
+  if (complaint)
+    throw new DocqacError('internal', `The training script failed, and nothing was changed:\n${complaint}`);
+}
+
+/** Copies an adapter, with more in its metadata, into place: whole or not at all. */
+export async function installAdapter(from: string, to: string, metadata: Record<string, string> = {}): Promise<void> {
+  const file = await readFile(from);
+  const dataStart = 8 + Number(file.readBigUInt64LE());
+  const header = JSON.parse(file.toString('utf8', 8, dataStart));
+  const json = Buffer.from(JSON.stringify({ ...header, __metadata__: { ...header.__metadata__, ...metadata } }));
+  const padding = Buffer.alloc(-json.length & 7, ' ');
+  const length = Buffer.alloc(8);
+  length.writeBigUInt64LE(BigInt(json.length + padding.length));
+  await writeAtomically(to, (partial) =>
+    writeFile(partial, [length, json, padding, file.subarray(dataStart)], { flush: true }),
+  );
+}
