@@ -12,7 +12,7 @@ export type Found = { path: string; id: string } & (
   | { kind: 'error'; error: Failure }
 );
 
-export interface WalkOptions {
+interface WalkOptions {
   /** Globs on ids. One without a slash also matches a name at any depth. */
   exclude?: string[];
   /** docqac's own data folder, which is never entered. */

@@ -16,7 +16,7 @@ const DOCUMENT_FORMATS = {
 const RECORD_FORMATS = { jsonl: ['jsonl', 'ndjson'], json: ['json'], csv: ['csv', 'tsv'] };
 
 export type DocumentFormat = keyof typeof DOCUMENT_FORMATS;
-export type RecordFormat = keyof typeof RECORD_FORMATS;
+type RecordFormat = keyof typeof RECORD_FORMATS;
 
 function lookUp<Format extends string>(formats: Record<Format, string[]>, label: string): Format | undefined {
   return (Object.keys(formats) as Format[]).find((format) => formats[format].includes(label));

@@ -1,9 +1,9 @@
 import { checkDocument, type Document } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
 import type { QueryRecord } from '../../core/wire.js';
-import type { Expectation } from './records/csv.js';
 import { readEntries } from './records/entries.js';
-import { type BadRecord, badRecord, fieldOf, isObject } from './records/entry.js';
+import { type BadRecord, badRecord, fieldOf } from './records/entry.js';
+import { type Expectation, isExported } from './records/expectation.js';
 
 export type { BadRecord };
 
@@ -20,43 +20,19 @@ function asText(value: unknown): unknown {
   return Number.isSafeInteger(value) ? String(value) : value;
 }
 
-function requireFields(record: unknown, { columns, remedy }: Expectation): void {
-  if (!isObject(record))
-    throw invalid(`The record is not an object with the fields ${columns.join(' and ')}. Make it one.`);
-  const names = Object.keys(record);
-  const missing = columns.find((column) => fieldOf(record, column) === undefined);
-  if (missing)
-    throw invalid(`The record has no "${missing}" field; it has ${names.join(', ').slice(0, 200)}. ${remedy}`);
-}
-
-/** A line of `docqac export`, whose one stream holds documents and searches. */
-const isExported = (record: unknown): record is Record<string, unknown> => isObject(record) && isObject(record.docqac);
-
-/** The records in a value: itself, or the one list that it wraps, as in `{"documents": […]}`. */
-function recordsIn(value: unknown, { columns }: Expectation): unknown[] {
-  if (isExported(value) || columns.some((column) => fieldOf(value, column) !== undefined)) return [value];
-  const candidates = isObject(value) ? Object.values(value) : [value];
-  const lists = candidates.filter((list) => Array.isArray(list) && fieldOf(list[0], columns[0]) !== undefined);
-  return lists.length === 1 ? (lists[0] as unknown[]) : [value];
-}
-
 async function* readAs<Result>(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   expectation: Expectation,
   convert: (record: unknown) => Result | undefined,
 ): AsyncGenerator<(Result & { line: number }) | BadRecord> {
-  const read = (line: number, record: unknown): ((Result & { line: number }) | BadRecord)[] => {
-    try {
-      const result = convert(record);
-      return result ? [{ line, ...result }] : [];
-    } catch (error) {
-      return [badRecord(line, error)];
-    }
-  };
   for await (const entry of readEntries(name, stream, expectation)) {
-    if ('error' in entry) yield entry;
-    else for (const record of recordsIn(entry.value, expectation)) yield* read(entry.line, record);
+    try {
+      const result = 'error' in entry ? { error: entry.error } : convert(entry.value);
+      if (result) yield { line: entry.line, ...result };
+    } catch (error) {
+      yield badRecord(entry.line, error);
+    }
   }
 }
 
@@ -70,7 +46,6 @@ export function readRecords(
   const names = Object.entries({ id, text, title, url, summary: 'summary' });
   return readAs(name, stream, expectation, (record): Incoming => {
     if (isExported(record)) return { exported: record };
-    requireFields(record, expectation);
     const fields = Object.fromEntries(names.map(([field, key]) => [field, asText(fieldOf(record, key))]));
     return { document: checkDocument({ ...fields, pages: fieldOf(record, 'pages') }) };
   });
@@ -106,7 +81,6 @@ export function readQueryRecords(
   const expectation = { columns: ['query'], remedy: 'Give the one that holds the queries that name.' };
   return readAs(name, stream, expectation, (fields) => {
     if (isExported(fields) && !('query' in fields)) return undefined;
-    requireFields(fields, expectation);
     return { record: queryRecordOf(fields) };
   });
 }

@@ -111,6 +111,12 @@ describe('a bad record fails alone, with its line', () => {
     );
   });
 
+  it('in CSV, where an open quote runs into a later row', async () => {
+    expect(await outcomes('a.csv', 'id,text\na,"open\nb,"x"\nc,"""quoted""\nwell"\nd,x')).toEqual(
+      matching('2: .*lines 2 to 3', '4: c', '6: d'),
+    );
+  });
+
   it('in CSV', async () => {
     expect(await outcomes('a.csv', 'id,text\r\na,"x\r\ny"\r\nb,x,y\r\nc,\r\nd,5" disk\r\ne,"open\r\nf,x')).toEqual(
       matching('2: a', '4: .*more cells', '5: .*no text', '6: d', '7: .*never closes'),
@@ -120,6 +126,7 @@ describe('a bad record fails alone, with its line', () => {
 
 it.each([
   ['a.csv', 'Report\nkey;body\n1;x', /no column named "id" or "text"; it has key, body/],
+  ['package.json', '{"name": "app"}', /no "id" field; it has name/],
   ['a.jsonl', '', /empty/],
   ['a.jsonl.gz', gzipSync(JSONL).subarray(0, 30), /cut short/],
   ['a.csv', Buffer.alloc(999), /binary/],

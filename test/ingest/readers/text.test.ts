@@ -44,6 +44,13 @@ describe('plain text', () => {
 });
 
 describe('Markdown', () => {
+  it('keeps a placeholder that looks like a tag', async () => {
+    expect(await blocks('a.md', '# <title> {#top}', '', 'A List<String> follows.')).toEqual([
+      '# <title>',
+      'A List<String> follows.',
+    ]);
+  });
+
   it('keeps the words and drops the markup', async () => {
     const { title, text } = await read(
       'a.md',

@@ -4,7 +4,7 @@ import { type Element, findOutermost, isElement, type Node, parseMarkup, textIn 
 const names = (list: string): Set<string> => new Set(list.split(' '));
 
 const NOT_TEXT = names(
-  'title script style noscript template svg canvas iframe object audio video select textarea button rt rp annotation',
+  'title script style noscript template svg canvas iframe object audio video select textarea rt rp annotation',
 );
 const BLOCKS = names(
   'address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form ' +
@@ -14,7 +14,9 @@ const HEADING = /^h[1-6]$/;
 
 const isInPageLink = (element: Element): boolean => element.name === 'a' && !!element.attribs.href?.startsWith('#');
 
-function isHidden({ name, attribs }: Element): boolean {
+function isHidden({ name, attribs, parent }: Element): boolean {
+  // In a heading, a button holds the title of a section that folds.
+  if (name === 'button') return !HEADING.test((parent as Element).name);
   if (NOT_TEXT.has(name) || attribs['aria-hidden'] === 'true') return true;
   if (attribs.hidden !== undefined) return attribs.hidden !== 'until-found';
   return (

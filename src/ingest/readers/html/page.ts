@@ -12,6 +12,10 @@ const FURNITURE_NAME = new RegExp(
   'i',
 );
 
+const CONTAINERS = ['div', 'ul', 'ol', 'table', 'td'];
+/** Enough, in a container that is mostly links. */
+const FURNITURE_HINT = /nav|menu|sidebar|header|footer|breadcrumb|related|share|social/i;
+
 const isMain = (element: Element): boolean => element.name === 'main' || element.attribs.role === 'main';
 const lengthOf = (node: Root | Element | Element[]): number => textIn(node).replace(/\s+/g, '').length;
 
@@ -31,20 +35,23 @@ function isMarkedAsFurniture(element: Element): boolean {
   return name === 'header' && !isWithin(element, isContent) && findOutermost(element, 'h1').length === 0;
 }
 
-function isNamedAsFurniture({ name, attribs }: Element): boolean {
-  if (name === 'section' || /^h\d$/.test(name) || /\bsection\b/.test(attribs.class ?? '')) return false;
-  return `${attribs.id ?? ''} ${attribs.class ?? ''}`.split(' ').some((label) => FURNITURE_NAME.test(label));
+/** Themes also give such names to the element that wraps everything, so a long one must prove it by its links. */
+function isNamedAsFurniture(element: Element, pageLength: number): boolean {
+  const { name, attribs } = element;
+  const labels = `${attribs.id ?? ''} ${attribs.class ?? ''}`;
+  if (name === 'section' || /^h\d$/.test(name) || /\bsection\b/.test(labels)) return false;
+  const isNamed = labels.split(' ').some((label) => FURNITURE_NAME.test(label));
+  if (isNamed && lengthOf(element) < pageLength / 2) return true;
+  return (isNamed || (CONTAINERS.includes(name) && FURNITURE_HINT.test(labels))) && isMostlyLinks(element);
 }
 
 /** Reads a whole web page: its main content, without what the site puts around it. */
 export function readWebPage(html: string): Layout {
   const root = parseMarkup(html, 'html');
   const main = findOutermost(root, isMain).filter((element) => lengthOf(element) > 0);
-  const wrapperLength = lengthOf(main.length > 0 ? main : root) / 2;
-  // Themes also give such names to the element that wraps everything, to say that the page has a sidebar.
+  const pageLength = lengthOf(main.length > 0 ? main : root);
   const isFurniture = (element: Element): boolean =>
-    isMarkedAsFurniture(element) ||
-    (isNamedAsFurniture(element) && (lengthOf(element) < wrapperLength || isMostlyLinks(element)));
+    isMarkedAsFurniture(element) || isNamedAsFurniture(element, pageLength);
   const [title] = findOutermost(root, ({ name }) => name === 'title' || name === 'svg');
   return {
     blocks: blocksOfNodes(main.length > 0 ? main : root.children, isFurniture),

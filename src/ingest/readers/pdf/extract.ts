@@ -20,7 +20,7 @@ export interface Bookmark {
   items: Bookmark[];
 }
 
-export interface Extract {
+interface Extract {
   title: string;
   outline: Bookmark[];
   pages: { runs: Run[]; bottom: number; top: number }[];

@@ -5,6 +5,7 @@ import { DocqacError } from '../../../core/errors.js';
 import { LIMITS } from '../../../core/limits.js';
 import { tooLarge } from '../refusals.js';
 import { badRecord, type Entry, isSameName } from './entry.js';
+import type { Expectation } from './expectation.js';
 import { peek } from './peek.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -18,12 +19,6 @@ const LENIENT: Options = {
   relax_quotes: true,
   skip_records_with_error: true,
 };
-
-/** The columns that the header must have, and what to tell a user whose file lacks them. */
-export interface Expectation {
-  columns: string[];
-  remedy: string;
-}
 
 interface Header {
   delimiter: string;
@@ -54,7 +49,24 @@ function findHeader(head: string, { columns, remedy }: Expectation): Header {
   throw new DocqacError('unsupported_format', `The table has no column named ${missing}; it has ${found}. ${remedy}`);
 }
 
-function entryOf(line: number, cells: string[], names: string[]): Entry {
+interface Row {
+  record: string[];
+  raw: string;
+}
+
+/** Lenient parsing lets a quote that was left open swallow the rows up to the next quote. */
+function hasSwallowedRows({ record, raw }: Row, delimiter: string): boolean {
+  if (!record.some((cell) => cell.startsWith('"') && cell.includes('\n'))) return false;
+  return parseAll(raw, { ...LENIENT, delimiter, relax_quotes: false }).length === 0;
+}
+
+function entryOf(line: number, row: Row, { names, delimiter }: Header): Entry {
+  const cells = row.record;
+  if (hasSwallowedRows(row, delimiter)) {
+    const last = line + row.raw.trimEnd().split('\n').length - 1;
+    const message = `A quote opens here and does not close with its cell, so lines ${line} to ${last} were not read. Correct the row.`;
+    return badRecord(line, new DocqacError('invalid_input', message));
+  }
   if (cells.slice(names.findLastIndex(Boolean) + 1).some((cell) => cell.trim())) {
     const message = 'The row has more cells than the header. Put a cell that holds the separator in double quotes.';
     return badRecord(line, new DocqacError('invalid_input', message));
@@ -71,16 +83,17 @@ function refusalFor({ code, message }: CsvError): DocqacError {
 
 export async function* readCsv(stream: AsyncIterable<string>, expectation: Expectation): AsyncGenerator<Entry> {
   const { head, pieces } = await peek(stream, HEADER_REACH, (first) => first.join(''));
-  const { delimiter, row: headerRow, names } = findHeader(head, expectation);
-  const parser = parse({ ...LENIENT, delimiter, max_record_size: LIMITS.recordBytes });
+  const header = findHeader(head, expectation);
+  const parser = parse({ ...LENIENT, delimiter: header.delimiter, raw: true, max_record_size: LIMITS.recordBytes });
   // A fault joins the queue of rows, since a thrown one would discard those not yet taken.
   parser.on('skip', (error: CsvError) => parser.push(error));
   let line = 1;
-  let row = 0;
-  for await (const cells of pipeline(pieces, parser, () => {}) as AsyncIterable<string[] | CsvError>) {
-    if (!Array.isArray(cells)) return yield badRecord(line, refusalFor(cells));
-    const isBlankOrHeader = cells.every((cell) => !cell.trim()) || cells.every((cell, n) => cell === names[n]);
-    if (row++ > headerRow && !isBlankOrHeader) yield entryOf(line, cells, names);
+  let index = 0;
+  for await (const row of pipeline(pieces, parser, () => {}) as AsyncIterable<Row | CsvError>) {
+    if (row instanceof Error) return yield badRecord(line, refusalFor(row));
+    const cells = row.record;
+    const isBlankOrHeader = cells.every((cell) => !cell.trim()) || cells.every((cell, n) => cell === header.names[n]);
+    if (index++ > header.row && !isBlankOrHeader) yield entryOf(line, row, header);
     line += cells.join('').split('\n').length;
   }
 }

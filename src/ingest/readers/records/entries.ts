@@ -4,8 +4,8 @@ import { messageOf } from '../../../core/errors.js';
 import { decodeStream } from '../decode.js';
 import { hasSignature, recordFormatOf } from '../formats.js';
 import { unreadable } from '../refusals.js';
-import type { Expectation } from './csv.js';
 import type { Entry } from './entry.js';
+import { type Expectation, unlessAllStrangers, withFields } from './expectation.js';
 import { readJsonLines } from './json-lines.js';
 import { peek } from './peek.js';
 
@@ -32,7 +32,8 @@ export async function* readEntries(
   const { head, pieces } = await peek<Uint8Array>(unpacked(stream), SAMPLE_BYTES[format], Buffer.concat);
   if (head.length === 0) throw unreadable('The file is empty. Remove it, or give it some records.');
   const text = decodeStream(pieces);
-  if (format === 'jsonl') yield* readJsonLines(text);
-  else if (format === 'json') yield* (await import('./json.js')).readJson(text);
+  if (format === 'jsonl') yield* withFields(readJsonLines(text), expectation);
+  else if (format === 'json')
+    yield* unlessAllStrangers(withFields((await import('./json.js')).readJson(text), expectation));
   else yield* (await import('./csv.js')).readCsv(text, expectation);
 }
