@@ -28,7 +28,7 @@ const UNSPACED_WRAP = new RegExp(`(?<=${UNSPACED_SIGN})\\n(?=${PAGE_END}*${UNSPA
 const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\ufffd\p{Co}]/gu;
 
 /** Puts wrapped text on one line, with single spaces. */
-function unwrap(text: string): string {
+export function unwrap(text: string): string {
   return text
     .replace(INVISIBLE, '')
     .replace(/\s{2,}|[^\S\n ]/g, (space) => (space.includes('\n') ? '\n' : ' '))

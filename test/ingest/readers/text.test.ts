@@ -85,6 +85,10 @@ describe('HTML', () => {
     );
   });
 
+  it("takes the site's name out of the title", async () => {
+    expect((await read('a.html', '<title>Rent | Example Estates</title><h1>Rent</h1>')).title).toBe('Rent');
+  });
+
   it('reads only the main element where there is one', async () => {
     expect(await blocks('a.html', '<div>Offers</div><main><p>Terms</p></main>')).toEqual(['Terms']);
   });

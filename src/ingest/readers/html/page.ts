@@ -1,4 +1,4 @@
-import type { Layout } from '../layout.js';
+import { type Block, type Layout, unwrap } from '../layout.js';
 import { type Element, findOutermost, parseMarkup, type Root, textIn } from '../markup.js';
 import { blocksOfNodes } from './blocks.js';
 
@@ -45,6 +45,14 @@ function isNamedAsFurniture(element: Element, pageLength: number): boolean {
   return (isNamed || (CONTAINERS.includes(name) && FURNITURE_HINT.test(labels))) && isMostlyLinks(element);
 }
 
+/** Sites add their own name to a page's title. The first heading shows which part is the page's. */
+function titleOf(root: Root, blocks: Block[]): string {
+  const [element] = findOutermost(root, ({ name }) => name === 'title' || name === 'svg');
+  const title = element?.name === 'title' ? unwrap(textIn(element)) : '';
+  const heading = unwrap(blocks.find(({ kind }) => kind === 'heading')?.text ?? '');
+  return title.split(/ [-|–—·:»]+ /).find((part) => part === heading) ?? title;
+}
+
 /** Reads a whole web page: its main content, without what the site puts around it. */
 export function readWebPage(html: string): Layout {
   const root = parseMarkup(html, 'html');
@@ -52,9 +60,6 @@ export function readWebPage(html: string): Layout {
   const pageLength = lengthOf(main.length > 0 ? main : root);
   const isFurniture = (element: Element): boolean =>
     isMarkedAsFurniture(element) || isNamedAsFurniture(element, pageLength);
-  const [title] = findOutermost(root, ({ name }) => name === 'title' || name === 'svg');
-  return {
-    blocks: blocksOfNodes(main.length > 0 ? main : root.children, isFurniture),
-    title: title?.name === 'title' ? textIn(title) : undefined,
-  };
+  const blocks = blocksOfNodes(main.length > 0 ? main : root.children, isFurniture);
+  return { blocks, title: titleOf(root, blocks) };
 }
