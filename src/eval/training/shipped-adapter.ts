@@ -14,7 +14,7 @@ import { withScratch } from './scratch.js';
 import { type Corpus, shippedLessons } from './shipped-lessons.js';
 
 /** The blobs that prompts read, with no store around them. */
-async function publish(document: Document, stage: Stage, embedder: Embedder): Promise<PublishedDocument> {
+export async function publish(document: Document, stage: Stage, embedder: Embedder): Promise<PublishedDocument> {
   const tokens = tokenise(document.text);
   const lexical = { content: encodeContent(document), ...compileRetrieval(tokens) };
   const blobs: Blobs = {
