@@ -1,20 +1,30 @@
 import { type BuildOptions, build } from 'esbuild';
 
-const BROWSER: BuildOptions = { bundle: true, minify: true, format: 'iife', target: 'es2022', logLevel: 'warning' };
+const BROWSER: BuildOptions = { minify: true, format: 'iife', target: 'es2023' };
+
+const BUNDLES: BuildOptions[] = [
+  {
+    ...BROWSER,
+    entryPoints: { 'panel/docqac-suggest': 'src/panel/element.ts', 'kibana/public': 'src/panel/kibana/public.ts' },
+    // These style their own shadow roots.
+    loader: { '.css': 'text' },
+  },
+  {
+    ...BROWSER,
+    entryPoints: ['page.ts', 'page.css', 'index.html', 'icon.svg'].map((name) => `src/panel/page/${name}`),
+    entryNames: 'panel/[name]',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+  },
+  {
+    entryPoints: { 'kibana/server': 'src/service/kibana/plugin.ts' },
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    external: ['@kbn/config-schema'],
+  },
+];
 
 export async function buildPanel(): Promise<void> {
-  await Promise.all([
-    build({
-      ...BROWSER,
-      entryPoints: { 'docqac-suggest': 'src/panel/element.ts' },
-      outdir: 'dist/panel',
-      loader: { '.css': 'text' },
-    }),
-    build({
-      ...BROWSER,
-      entryPoints: [{ in: 'src/panel/page/index.html', out: 'index' }],
-      outdir: 'dist/panel',
-      loader: { '.html': 'copy' },
-    }),
-  ]);
+  await Promise.all(BUNDLES.map((bundle) => build({ ...bundle, bundle: true, outdir: 'dist', logLevel: 'warning' })));
 }

@@ -6,7 +6,7 @@ export type Token = string | (() => string | undefined | Promise<string | undefi
 
 export type Parameters = Record<string, string | number | undefined>;
 
-export class RequestError extends Error {
+class RequestError extends Error {
   constructor(
     readonly code: Failure['code'],
     message: string,
@@ -23,8 +23,8 @@ export function refusalOf(status: number | undefined, body: unknown): RequestErr
   return new RequestError('unavailable', 'The server cannot be reached. Try again in a moment.');
 }
 
-export function codeOf(error: unknown): Failure['code'] {
-  return error instanceof RequestError ? error.code : 'unavailable';
+export function failureIn(error: unknown): Failure {
+  return { code: error instanceof RequestError ? error.code : 'unavailable', message: (error as Error)?.message };
 }
 
 export function queryString(parameters: Parameters): string {

@@ -1,6 +1,6 @@
 import type { Failure } from '../../core/errors.js';
 import type { Mode, Passage } from '../../core/wire.js';
-import { codeOf } from '../shared/api.js';
+import { failureIn } from '../shared/api.js';
 import type { Backend } from './backend.js';
 import { type Messages, noticeFor } from './messages.js';
 import { keepingSelected } from './rows.js';
@@ -67,7 +67,8 @@ export class Combobox {
     } catch (error) {
       if (signal.aborted) return;
       this.#showFailure(error);
-      if (codeOf(error) === 'still_indexing') setTimeout(() => signal.aborted || this.suggest(), INDEXING_RETRY_MS);
+      if (failureIn(error).code === 'still_indexing')
+        setTimeout(() => signal.aborted || this.suggest(), INDEXING_RETRY_MS);
     }
   }
 
@@ -187,9 +188,9 @@ export class Combobox {
   }
 
   #showFailure(error: unknown): void {
-    const code = codeOf(error);
-    this.#show({ typed: '', rows: [], notice: noticeFor(code) });
-    this.#host.onError({ code, message: error instanceof Error ? error.message : String(error) });
+    const failure = failureIn(error);
+    this.#show({ typed: '', rows: [], notice: noticeFor(failure.code) });
+    this.#host.onError(failure);
   }
 
   #show(popup: Popup | undefined): void {

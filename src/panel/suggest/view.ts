@@ -27,6 +27,7 @@ function optionOf({ text, count }: Suggestion, index: number, typed: string, mes
     'div',
     { role: 'option', id: `option-${index}`, part: 'option', 'aria-label': label },
     create('bdi', {}, bold(text.slice(0, start)), text.slice(start, end), bold(text.slice(end))),
+    ' ',
     count > 0 && create('small', { part: 'count', title: messages.occurrences(count) }, count.toLocaleString()),
   );
 }

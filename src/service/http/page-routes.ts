@@ -1,10 +1,12 @@
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import type {} from '@fastify/swagger';
+import { hash } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
 import { checkCollectionName } from '../../core/document.js';
+import type { ReadingResponse, RightsResponse } from '../../core/page-wire.js';
+import { blocksOf } from '../../text/blocks.js';
+import { builtFile } from '../built-files.js';
 import type { Engine } from '../engine.js';
+import { collectionOf } from './app.js';
+import { COLLECTION_PARAMS, DOCUMENT_ID, object } from './schemas.js';
 
 const PAGE_HEADERS = {
   'content-security-policy': [
@@ -24,12 +26,8 @@ const PAGE_HEADERS = {
 
 const EMBEDDABLE_HEADERS = { 'access-control-allow-origin': '*', 'cross-origin-resource-policy': 'cross-origin' };
 
-function builtFile(name: string): string {
-  return readFileSync(createRequire(import.meta.url).resolve(`#dist/panel/${name}`), 'utf8');
-}
-
 function addFile(app: FastifyInstance, url: string, type: string, body: string, headers: object = {}): void {
-  const etag = `"${createHash('sha256').update(body).digest('base64url')}"`;
+  const etag = `"${hash('sha256', body, 'base64url')}"`;
   app.get(url, { config: { access: 'open' }, schema: { hide: true } }, (request, reply) => {
     reply.headers({ ...headers, etag, 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff' });
     if (request.headers['if-none-match'] === etag) return reply.code(304).send();
@@ -37,12 +35,35 @@ function addFile(app: FastifyInstance, url: string, type: string, body: string, 
   });
 }
 
+/** What the page needs beyond the public interface. */
+function addPageData(app: FastifyInstance, engine: Engine): void {
+  const config = { access: 'read' } as const;
+  const schema = { hide: true, params: COLLECTION_PARAMS };
+  app.get<{ Querystring: { id: string } }>(
+    '/v1/:collection/page/document',
+    { config, schema: { ...schema, querystring: object({ id: DOCUMENT_ID }) } },
+    async (request): Promise<ReadingResponse> => {
+      const document = await collectionOf(engine, request).get(request.query.id);
+      return { ...document, blocks: blocksOf(document.text ?? '') };
+    },
+  );
+  app.get(
+    '/v1/:collection/page/rights',
+    { config, schema },
+    ({ caller }): RightsResponse => ({ mayAdd: caller.isAdmin }),
+  );
+}
+
 /** The reading page and the element's script. The page opens `homeCollection` unless its address names another. */
-export function addPageRoutes(app: FastifyInstance, _engine: Engine, homeCollection = 'default'): void {
-  const page = builtFile('index.html').replace(
+export function addPageRoutes(app: FastifyInstance, engine: Engine, homeCollection: string): void {
+  const page = builtFile('panel/index.html').replace(
     'collection="default"',
     `collection="${checkCollectionName(homeCollection)}"`,
   );
   addFile(app, '/', 'text/html', page, PAGE_HEADERS);
-  addFile(app, '/panel/docqac-suggest.js', 'text/javascript', builtFile('docqac-suggest.js'), EMBEDDABLE_HEADERS);
+  addFile(app, '/panel/page.js', 'text/javascript', builtFile('panel/page.js'));
+  addFile(app, '/panel/page.css', 'text/css', builtFile('panel/page.css'));
+  addFile(app, '/panel/icon.svg', 'image/svg+xml', builtFile('panel/icon.svg'));
+  addFile(app, '/panel/docqac-suggest.js', 'text/javascript', builtFile('panel/docqac-suggest.js'), EMBEDDABLE_HEADERS);
+  addPageData(app, engine);
 }

@@ -1,0 +1,52 @@
+import type { DocqacSuggestElement } from '../element.js';
+import type { Api } from '../shared/api.js';
+import { type Child, create } from '../shared/dom.js';
+
+/** The parts of the page that every view fills, and the server behind them. */
+export interface Frame {
+  api: Api;
+  collection: string;
+  box: DocqacSuggestElement;
+  /** Names what is open. */
+  place: HTMLElement;
+  tools: HTMLElement;
+  main: HTMLElement;
+  /** Replaces the view with the cause of an error, or with the sign-in form. */
+  fail(error: unknown): void;
+}
+
+const POLL_MS = 1000;
+
+export function pollPause(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}
+
+/** `view` selects the layout in the style sheet. */
+export function showView(
+  frame: Frame,
+  view: 'library' | 'reader' | 'message',
+  title: string,
+  ...content: Node[]
+): void {
+  document.title = `${title} · docqac`;
+  document.body.className = view;
+  frame.place.textContent = view === 'reader' ? title : 'docqac';
+  frame.tools.replaceChildren();
+  frame.main.replaceChildren(...content);
+}
+
+export function showMessage(frame: Frame, title: string, explanation: string, ...rest: Child[]): void {
+  const text = create('p', { role: 'status' }, explanation);
+  showView(frame, 'message', title, create('div', {}, create('h1', {}, title), text, ...rest));
+}
+
+export function button(attributes: Record<string, string>, content: Child, onClick: () => void): HTMLButtonElement {
+  const element = create('button', { type: 'button', ...attributes }, content);
+  element.addEventListener('click', onClick);
+  return element;
+}
+
+/** On a touch screen, focus would cover half the page with a keyboard. */
+export function inviteTyping({ box }: Frame): void {
+  if (!matchMedia('(pointer: coarse)').matches) box.focus();
+}

@@ -1,0 +1,96 @@
+import type { ReadingResponse, TextBlock } from '../../core/page-wire.js';
+import { counted, create, icon } from '../shared/dom.js';
+import { firstIndex } from '../shared/marks.js';
+import { webAddress } from '../shared/passage-list.js';
+import { currentAddress } from './address.js';
+import { Finder } from './finder.js';
+import { button, type Frame, inviteTyping, pollPause, showMessage, showView } from './frame.js';
+import { Outline } from './outline.js';
+import { TextView } from './text-view.js';
+
+type Reading = ReadingResponse & { text: string };
+
+const OUTLINE = 'M3.5 5h13M6.5 10h10M6.5 15h10';
+
+/** Undefined where ingestion has failed, which it then shows. */
+async function whenPublished(frame: Frame, id: string): Promise<Reading | undefined> {
+  for (let isFirst = true; ; isFirst = false) {
+    const reading = await frame.api.get<ReadingResponse>('page/document', { id });
+    if (reading.text !== undefined) return reading as Reading;
+    if (reading.error) {
+      showMessage(frame, 'This document could not be read', reading.error.message);
+      return undefined;
+    }
+    if (isFirst) showMessage(frame, 'Still indexing', `“${id}” will open here as soon as it is ready.`);
+    await pollPause();
+  }
+}
+
+function titleBlockOf({ id, title = id, url, words, pages }: Reading): HTMLElement {
+  const original = webAddress(url);
+  const facts = create(
+    'p',
+    { lang: 'en' },
+    title !== id && create('bdi', {}, id),
+    pages && create('span', {}, counted(pages.length, 'page')),
+    words !== undefined && create('span', {}, counted(words, 'word')),
+    original && create('a', { href: original, rel: 'noreferrer' }, 'Original'),
+  );
+  return create('hgroup', { dir: 'auto' }, create('h1', {}, title), facts);
+}
+
+/** An opening heading that repeats the title is left out, and each heading's level becomes its depth, with no gaps. */
+function bodyOf({ text, blocks, title }: Reading): TextBlock[] {
+  const [first, ...rest] = blocks;
+  const repeatsTitle = rest.length > 0 && first.kind === 'heading' && text.slice(first.start, first.end) === title;
+  let openLevels: number[] = [];
+  return (repeatsTitle ? rest : blocks).map((block) => {
+    if (block.kind !== 'heading') return block;
+    openLevels = [...openLevels.filter((level) => level < block.level), block.level];
+    return { ...block, level: openLevels.length };
+  });
+}
+
+/** On a narrow screen the outline is a sheet, which this button opens. */
+function addOutline(frame: Frame, text: string, headings: TextBlock[], view: TextView): Outline {
+  const setOpen = (isOpen: boolean): void => {
+    toggle.ariaExpanded = String(isOpen);
+    outline.element.classList.toggle('open', isOpen);
+    outline.scrollToCurrent();
+  };
+  const attributes = { class: 'outline-toggle', 'aria-label': 'Outline', 'aria-controls': 'outline' };
+  const toggle = button(attributes, icon(OUTLINE), () => setOpen(toggle.ariaExpanded !== 'true'));
+  const outline = new Outline(text, headings, (offset) => {
+    setOpen(false);
+    view.showOffset(offset);
+  });
+  setOpen(false);
+  frame.box.addEventListener('focus', () => setOpen(false));
+  frame.tools.append(toggle);
+  frame.main.prepend(outline.element);
+  return outline;
+}
+
+export async function openReader(frame: Frame, id: string): Promise<void> {
+  frame.box.document = id;
+  const reading = await whenPublished(frame, id);
+  if (!reading) return;
+  const { text, pages, language, title = id } = reading;
+  const blocks = bodyOf(reading);
+  const view = new TextView(text, blocks, pages);
+  const finder = new Finder(frame, id, view);
+  const pageNumber = create('span', { class: 'current-page' });
+  const article = create('article', { lang: language }, titleBlockOf(reading), view.element);
+  showView(frame, 'reader', title, article, finder.bestPassages);
+  frame.tools.append(finder.stepper, pageNumber);
+
+  const headings = blocks.filter(({ kind }) => kind === 'heading');
+  const outline = headings.length > 0 ? addOutline(frame, text, headings, view) : undefined;
+  view.follow((offset) => {
+    outline?.follow(offset);
+    if (pages) pageNumber.textContent = `Page ${firstIndex(pages, (start) => start > offset)} of ${pages.length}`;
+  });
+
+  if (currentAddress().q) await finder.followAddress();
+  else inviteTyping(frame);
+}

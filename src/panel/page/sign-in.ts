@@ -1,0 +1,74 @@
+import { create } from '../shared/dom.js';
+import { type Frame, showMessage } from './frame.js';
+
+/** Kept for the tab's life only. */
+const STORAGE_KEY = 'docqac-credential';
+
+const SCHEMES = {
+  Bearer: { name: 'docqac key or token', secret: 'Key or token' },
+  ApiKey: { name: 'Elasticsearch API key', secret: 'Encoded API key' },
+  Basic: { name: 'Elasticsearch user', secret: 'Password' },
+};
+
+type Scheme = keyof typeof SCHEMES;
+
+export function storedCredential(): string | undefined {
+  try {
+    return sessionStorage.getItem(STORAGE_KEY) ?? undefined;
+  } catch {
+    // A browser that blocks site data can still read a collection that needs no credential.
+    return undefined;
+  }
+}
+
+export function signOut(): void {
+  sessionStorage.removeItem(STORAGE_KEY);
+  location.reload();
+}
+
+function authorizationOf(scheme: Scheme, user: string, secret: string): string {
+  if (scheme !== 'Basic') return `${scheme} ${secret.trim().replace(/^(bearer|apikey) +/i, '')}`;
+  return `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(`${user.trim()}:${secret}`)))}`;
+}
+
+function signInForm(): HTMLFormElement {
+  const radios = Object.entries(SCHEMES).map(([value, { name }]) =>
+    create('label', {}, create('input', { type: 'radio', name: 'scheme', value }), name),
+  );
+  const user = create('input', { autocomplete: 'username' });
+  const secret = create('input', { type: 'password', autocomplete: 'current-password', required: '' });
+  const userField = create('label', { class: 'field' }, 'User name', user);
+  const secretName = create('span');
+  const form = create(
+    'form',
+    {},
+    create('fieldset', { 'aria-label': 'Kind of credential' }, ...radios),
+    userField,
+    create('label', { class: 'field' }, secretName, secret),
+    create('button', { class: 'primary' }, 'Sign in'),
+  );
+  const choice: { value: Scheme } = form.scheme;
+  const showFields = (): void => {
+    userField.hidden = choice.value !== 'Basic';
+    secretName.textContent = SCHEMES[choice.value].secret;
+    // A header holds only ASCII, and a password alone is encoded on its way there.
+    secret.pattern = choice.value === 'Basic' ? '.*' : '[ -~]+';
+  };
+  choice.value = 'Bearer';
+  showFields();
+  form.addEventListener('change', showFields);
+  form.addEventListener('submit', (event) => {
+    event.preventDefault();
+    sessionStorage.setItem(STORAGE_KEY, authorizationOf(choice.value, user.value, secret.value));
+    location.reload();
+  });
+  return form;
+}
+
+export function showSignIn(frame: Frame, refusal: string): void {
+  const explanation = storedCredential()
+    ? `Your credential was not accepted. ${refusal}`
+    : 'These documents are protected. Your credential stays in this tab.';
+  showMessage(frame, 'Sign in', explanation, signInForm());
+  frame.main.querySelector<HTMLElement>('[type=password]')?.focus();
+}

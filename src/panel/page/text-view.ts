@@ -1,0 +1,181 @@
+import type { Span } from '../../core/document.js';
+import type { TextBlock } from '../../core/page-wire.js';
+import { create } from '../shared/dom.js';
+import { firstIndex, markedText } from '../shared/marks.js';
+import { type Section, sectionsOf } from './sections.js';
+
+/** For a section's height before its first layout. */
+const CHARACTERS_PER_LINE = 75;
+/** Leaves most of a frame to typing and scrolling. */
+const SLICE_MS = 4;
+/** In pixels from the top of the window: just below where a chosen heading lands. */
+const READING_LINE = 110;
+
+function estimatedLines({ blocks }: Section): number {
+  return blocks.reduce((lines, { start, end }) => lines + 0.6 + Math.ceil((end - start) / CHARACTERS_PER_LINE), 0);
+}
+
+/**
+ * A document's text, with its page numbers and the matches of a query. Sections near the screen are drawn at once
+ * and the rest a few at a time; the browser lays out only those in view. A new query redraws only the sections
+ * whose marks change.
+ */
+export class TextView {
+  readonly element = create('div', { class: 'text' });
+  readonly #text: string;
+  readonly #pages: number[];
+  readonly #sections: Section[];
+  readonly #elements: HTMLElement[];
+  readonly #stale: Set<number>;
+  readonly #nearScreen = new Set<number>();
+  #matches: Span[] = [];
+  #current = -1;
+  /** A match that crosses a block or a page has several. */
+  #currentMarks: Element[] = [];
+  #onMove = (): void => {};
+  #nextSlice?: number;
+
+  constructor(text: string, blocks: TextBlock[], pages: number[] = []) {
+    this.#text = text;
+    this.#pages = pages;
+    this.#sections = sectionsOf(text, blocks);
+    this.#stale = new Set(this.#sections.keys());
+    const observer = new IntersectionObserver((entries) => this.#onIntersection(entries), { rootMargin: '150% 0px' });
+    this.#elements = this.#sections.map((section, n) => {
+      const element = this.element.appendChild(create('div', { 'data-section': n }));
+      element.style.setProperty('--lines', estimatedLines(section).toFixed(0));
+      observer.observe(element);
+      return element;
+    });
+    this.#drawInBackground();
+  }
+
+  /** The spans are in reading order. */
+  mark(matches: Span[]): void {
+    for (const span of [...this.#matches, ...matches]) {
+      for (let n = this.#sectionAt(span[0]); n <= this.#sectionAt(span[1] - 1); n++) this.#stale.add(n);
+    }
+    this.#matches = matches;
+    this.#setCurrent(-1);
+    for (const n of this.#nearScreen) this.#draw(n);
+    this.#drawInBackground();
+  }
+
+  showMatch(index: number): void {
+    const [start] = this.#matches[index];
+    this.#drawAround(start);
+    this.#setCurrent(index);
+    const [mark] = this.#currentMarks;
+    if (!mark) this.showOffset(start);
+    else if (!isInComfortableView(mark)) reveal(mark, 'center');
+    this.#onMove();
+  }
+
+  showOffset(offset: number): void {
+    const { blocks } = this.#sections[this.#sectionAt(offset)];
+    const index = firstIndex(blocks, ({ end }) => end > offset);
+    this.#setCurrent(-1);
+    reveal(this.#drawAround(offset).children[Math.min(index, blocks.length - 1)], 'start');
+  }
+
+  /** Reports the reader's offset in the text now, and whenever it may have changed. */
+  follow(listener: (offset: number) => void): void {
+    this.#onMove = () => listener(this.#readingOffset());
+    addEventListener('scroll', this.#onMove, { passive: true });
+    this.#onMove();
+  }
+
+  /** At the current match while it is on screen, or else roughly at the top of the window. */
+  #readingOffset(): number {
+    const { top = -1 } = this.#currentMarks[0]?.getBoundingClientRect() ?? {};
+    return top > 0 && top < innerHeight ? this.#matches[this.#current][0] : this.#offsetAt(READING_LINE);
+  }
+
+  #offsetAt(y: number): number {
+    const reaches = (element: Element): boolean => element.getBoundingClientRect().bottom > y;
+    const n = firstIndex(this.#elements, reaches);
+    this.#draw(n);
+    const children = [...(this.#elements[n]?.children ?? [])];
+    const index = firstIndex(children, reaches);
+    if (!children[index]) return this.#sections[n]?.end ?? this.#text.length;
+    const { start, end } = this.#sections[n].blocks[index];
+    const { top, height } = children[index].getBoundingClientRect();
+    return start + Math.floor((Math.max(0, y - top) / height) * (end - start));
+  }
+
+  #sectionAt(offset: number): number {
+    const index = firstIndex(this.#sections, ({ end }) => end > offset);
+    return Math.min(index, this.#sections.length - 1);
+  }
+
+  #onIntersection(entries: IntersectionObserverEntry[]): void {
+    for (const { target, isIntersecting } of entries) {
+      const n = Number(target.getAttribute('data-section'));
+      if (isIntersecting) this.#nearScreen.add(n);
+      else this.#nearScreen.delete(n);
+    }
+    for (const n of this.#nearScreen) this.#draw(n);
+  }
+
+  #drawAround(offset: number): HTMLElement {
+    const n = this.#sectionAt(offset);
+    for (const each of [n - 1, n, n + 1]) this.#draw(each);
+    return this.#elements[n];
+  }
+
+  /** In the end the whole text is in the page, for screen readers, printing and the browser's own search. */
+  #drawInBackground(): void {
+    clearTimeout(this.#nextSlice);
+    this.#nextSlice = window.setTimeout(() => {
+      const until = performance.now() + SLICE_MS;
+      for (const n of this.#stale) {
+        if (performance.now() > until) return this.#drawInBackground();
+        this.#draw(n);
+      }
+    });
+  }
+
+  #draw(n: number): void {
+    if (!this.#stale.delete(n)) return;
+    const { blocks, start } = this.#sections[n];
+    const drawn = blocks.map((block, index) => this.#blockOf(block, blocks[index - 1]?.end ?? start));
+    this.#elements[n].replaceChildren(...drawn);
+  }
+
+  /** A page that starts between `previousEnd` and the block is numbered at the block's start. */
+  #blockOf({ kind, level, start, end }: TextBlock, previousEnd: number): HTMLElement {
+    const tag = kind === 'heading' ? (`h${Math.min(level + 1, 6)}` as 'h2') : kind === 'code' ? 'pre' : 'p';
+    const element = create(tag, { dir: 'auto' });
+    let done = start;
+    const appendUpTo = (offset: number): void => {
+      element.append(markedText(this.#text.slice(done, offset), done, this.#matches));
+      done = offset;
+    };
+    for (let page = firstIndex(this.#pages, (offset) => offset >= previousEnd); this.#pages[page] < end; page++) {
+      const offset = Math.max(start, this.#pages[page]);
+      if (this.#pages[page + 1] <= offset) continue;
+      appendUpTo(offset);
+      element.append(create('span', { class: 'page', 'data-page': page + 1 }));
+    }
+    appendUpTo(end);
+    return element;
+  }
+
+  #setCurrent(index: number): void {
+    for (const mark of this.#currentMarks) mark.classList.remove('current');
+    this.#current = index;
+    this.#currentMarks = [...this.element.querySelectorAll(`mark[data-match="${index}"]`)];
+    for (const mark of this.#currentMarks) mark.classList.add('current');
+  }
+}
+
+function isInComfortableView(element: Element): boolean {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top > innerHeight * 0.2 && bottom < innerHeight * 0.8;
+}
+
+function reveal(element: Element, block: ScrollLogicalPosition): void {
+  element.scrollIntoView({ block });
+  // Sections that come into view take their true height, which can move the target.
+  requestAnimationFrame(() => requestAnimationFrame(() => element.scrollIntoView({ block })));
+}

@@ -1,0 +1,374 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { signToken } from '../../src/service/access/tokens.js';
+import {
+  axeViolations,
+  describeInBrowser,
+  eventually,
+  LEASE,
+  rowsOf,
+  startDocqac,
+  startSite,
+  typeAndSettle,
+} from './support.js';
+
+const ADMIN_KEY = 'the-admin-key-of-this-suite';
+const READ_KEY = 'a-read-key-of-this-suite';
+const SIGNING_KEY = 'a-signing-key-of-more-than-32-characters';
+
+const REACT_APP = `
+  import { createElement, StrictMode, useState } from 'react';
+  import { createRoot } from 'react-dom/client';
+  import 'docqac/panel';
+  function App(props) {
+    const [found, setFound] = useState('');
+    const onSearch = ({ detail }) => setFound(detail.query + ' in ' + detail.passages[0].document);
+    const box = createElement('docqac-suggest', { ...props, token: async () => '${READ_KEY}', 'ondocqac-search': onSearch });
+    return createElement('div', null, box, createElement('output', null, found));
+  }
+  const root = createRoot(document.querySelector('main'));
+  globalThis.render = (props) => root.render(createElement(StrictMode, null, createElement(App, props)));
+`;
+
+it('is under 10 KB gzipped', () => {
+  expect(gzipSync(readFileSync('dist/panel/docqac-suggest.js')).length).toBeLessThan(10_000);
+});
+
+it('can be imported where there is no DOM', () => {
+  const script = "await import('docqac/panel'); console.log('imported')";
+  expect(execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' })).toBe(
+    'imported\n',
+  );
+});
+
+describeInBrowser('<docqac-suggest> on another site with a strict policy', (openPage) => {
+  let docqac;
+  let site;
+  const start = (options) =>
+    startDocqac(['--allow-origins', site.url, '--read-keys', READ_KEY, '--signing-key', SIGNING_KEY], {
+      adminKey: ADMIN_KEY,
+      ...options,
+    });
+
+  function serveHostPage({ url }, response) {
+    if (url === '/react.js') {
+      const { outputFiles } = buildSync({
+        stdin: { contents: REACT_APP, resolveDir: '.' },
+        bundle: true,
+        write: false,
+      });
+      return response.setHeader('content-type', 'text/javascript').end(outputFiles[0].text);
+    }
+    const policy = `default-src 'none'; script-src 'self' ${docqac.url}; connect-src ${docqac.url}; require-trusted-types-for 'script'`;
+    const script =
+      url === '/react' ? 'src="/react.js" defer' : `type="module" src="${docqac.url}/panel/docqac-suggest.js"`;
+    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy });
+    response.end(`<!doctype html><html lang="en"><title>Host</title>
+      <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+      <script ${script}></script><main><h1>Host</h1><button>Before</button>
+      <docqac-suggest endpoint="${docqac.url}" document="lease" token="${READ_KEY}"></docqac-suggest>
+      <button>After</button></main>`);
+  }
+
+  beforeAll(async () => {
+    site = await startSite(serveHostPage);
+    docqac = await start();
+    await Promise.all([
+      docqac.put('default', { id: 'lease', text: LEASE }),
+      docqac.put('default', { id: 'ja', text: '契約は重要です。契約の解除について。契約の期間は一年です。' }),
+      docqac.put('default', { id: 'he', text: 'חוזה שכירות נחתם היום. חוזה שכירות תקף לשנה אחת.' }),
+    ]);
+  });
+  afterAll(async () => {
+    site?.stop();
+    await docqac?.stop();
+  });
+
+  /** The host page, with the searches that it is told of and those that the element logs. */
+  async function openHost(properties = {}, options = {}) {
+    const page = await openPage(site.url, options);
+    const logged = [];
+    page.on('request', (request) => request.method() === 'POST' && logged.push(request.postDataJSON()));
+    await page.evaluate((given) => {
+      globalThis.searches = [];
+      addEventListener('docqac-search', ({ detail }) => searches.push(detail));
+      Object.assign(document.querySelector('docqac-suggest'), given);
+    }, properties);
+    return {
+      page,
+      logged,
+      box: page.getByRole('combobox'),
+      searches: () => page.evaluate('searches'),
+      selected: () => page.getByRole('option', { selected: true }).locator('bdi').allTextContents(),
+      notice: () => page.locator('[part=notice]').textContent(),
+    };
+  }
+
+  /** Holds back the matching requests until `release` is called. `rewrite` may change the real answer. */
+  async function holdBack(page, pattern, rewrite = (body) => body) {
+    let release;
+    const released = new Promise((resolve) => {
+      release = resolve;
+    });
+    await page.route(pattern, async (route) => {
+      const response = await route.fetch();
+      const json = rewrite(await response.json());
+      await released;
+      await route.fulfill({ response, json }).catch(() => {});
+    });
+    return release;
+  }
+
+  it('shows the main topics on focus, and warms the model', async () => {
+    const { page, box } = await openHost();
+    const warming = page.waitForRequest(/suggest\?q=&mode=guided/);
+    await box.focus();
+    await warming;
+    expect(await page.getByRole('listbox', { name: 'Main topics' }).getByRole('option').count()).toBe(8);
+  });
+
+  it('shows the completed part in bold, and the number of occurrences', async () => {
+    const { page } = await openHost();
+    const [{ text, count }] = await typeAndSettle(page, 'secu');
+    const first = page.getByRole('option').first();
+    expect(await first.locator('b').allTextContents()).toEqual([text.slice(4)]);
+    expect(await first.locator('[part=count]').textContent()).toBe(String(count));
+    await eventually(() => page.getByRole('status').textContent()).toMatch(/^\d suggestions?$/);
+  });
+
+  it('moves with the arrows, wraps round, and searches on Enter', async () => {
+    const { page, box, selected, searches } = await openHost();
+    const rows = (await typeAndSettle(page, 're')).map(({ text }) => text);
+    await box.press('ArrowUp');
+    expect(await selected()).toEqual([rows.at(-1)]);
+    await box.press('ArrowDown');
+    await box.press('ArrowDown');
+    expect(await selected()).toEqual([rows[1]]);
+    expect(await box.getAttribute('aria-activedescendant')).toBe(
+      await page.getByRole('option').nth(1).getAttribute('id'),
+    );
+    await box.press('Enter');
+    await eventually(searches).toMatchObject([{ query: rows[1], document: 'lease' }]);
+    expect((await searches())[0].passages[0].snippet.toLowerCase()).toContain(rows[1].toLowerCase());
+    expect(await box.inputValue()).toBe(rows[1]);
+    expect(await box.getAttribute('aria-expanded')).toBe('false');
+  });
+
+  it('completes with Tab, and lets the next Tab leave', async () => {
+    const { page, box } = await openHost();
+    const [{ text }] = await typeAndSettle(page, 'secu');
+    await box.press('Tab');
+    expect(await box.inputValue()).toBe(text);
+    await page.keyboard.press('Tab');
+    expect(await page.locator('button:focus').textContent()).toBe('After');
+    expect(await rowsOf(page)).toEqual([]);
+  });
+
+  it('closes on Escape, opens again on an arrow, and clears on a second Escape', async () => {
+    const { page, box, selected } = await openHost();
+    const [{ text }] = await typeAndSettle(page, 're');
+    await box.press('Escape');
+    expect([await rowsOf(page), await box.inputValue()]).toEqual([[], 're']);
+    await box.press('ArrowDown');
+    await eventually(selected).toEqual([text]);
+    await box.press('Escape');
+    await box.press('Escape');
+    expect(await box.inputValue()).toBe('');
+  });
+
+  it.each([
+    ['click', {}],
+    ['tap', { hasTouch: true, isMobile: true, viewport: { width: 320, height: 600 } }],
+  ])('searches on a %s', async (gesture, options) => {
+    const { page, searches } = await openHost({}, options);
+    const rows = await typeAndSettle(page, 're');
+    expect(await page.evaluate('document.documentElement.scrollWidth <= innerWidth')).toBe(true);
+    await page.getByRole('option').nth(2)[gesture]();
+    await eventually(searches).toMatchObject([{ query: rows[2].text }]);
+  });
+
+  it('logs no half-typed query, and one user across visits', async () => {
+    const { page, box, logged } = await openHost();
+    await typeAndSettle(page, 'insu');
+    await box.press('ArrowDown');
+    await box.blur();
+    await box.fill('insurance');
+    await box.press('Enter');
+    await eventually(() => logged).toEqual([{ query: 'insurance', document: 'lease', user: expect.any(String) }]);
+    await page.reload();
+    await box.fill('rent');
+    await box.press('Enter');
+    await eventually(() => logged.map(({ user }) => user)).toEqual([logged[0].user, logged[0].user]);
+  });
+
+  it('chooses nothing on the Enter that ends a composition', async () => {
+    const { page, box, logged, searches } = await openHost({ document: 'ja' });
+    const session = await page.context().newCDPSession(page);
+    await box.focus();
+    await session.send('Input.imeSetComposition', { text: 'けいやく', selectionStart: 4, selectionEnd: 4 });
+    await page.keyboard.press('Enter');
+    await session.send('Input.insertText', { text: '契約' });
+    // Safari's order: the composition has ended, and only the key code tells.
+    await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
+    await eventually(() => rowsOf(page)).toContainEqual(expect.stringMatching(/^契約/));
+    expect([await box.inputValue(), await searches(), logged]).toEqual(['契約', [], []]);
+    await box.press('Enter');
+    await eventually(searches).toMatchObject([{ query: '契約' }]);
+  });
+
+  it('shows the instant answer, then the guided one around the selected row', async () => {
+    const { page, box, selected } = await openHost();
+    const reverse = (body) => ({ ...body, suggestions: body.suggestions.toReversed() });
+    const release = await holdBack(page, /q=re&mode=guided/, reverse);
+    const guidedAsked = page.waitForRequest(/q=re&mode=guided/);
+    await box.fill('re');
+    await guidedAsked;
+    const instant = await rowsOf(page);
+    await box.press('ArrowDown');
+    await box.press('ArrowDown');
+    release();
+    await eventually(() => rowsOf(page)).toEqual(instant.toSpliced(1, 1).reverse().toSpliced(1, 0, instant[1]));
+    expect(await selected()).toEqual([instant[1]]);
+  });
+
+  it('aborts a slow request, and drops its answer', async () => {
+    const { page, box } = await openHost();
+    const release = await holdBack(page, /q=r&/);
+    const asked = page.waitForRequest(/q=r&/);
+    const aborted = page.waitForEvent('requestfailed', (request) => request.url().includes('q=r&'));
+    await box.fill('r');
+    await asked;
+    const rows = await typeAndSettle(page, 'ep');
+    release();
+    expect((await aborted).failure().errorText).toBe('net::ERR_ABORTED');
+    expect(await rowsOf(page)).toEqual(rows.map(({ text }) => text));
+  });
+
+  it('drops a late answer from a backend that ignores the abort', async () => {
+    const { page, box } = await openHost();
+    await page.evaluate(() => {
+      globalThis.answer = {};
+      const suggest = ({ q }) =>
+        new Promise((resolve) => {
+          answer[q] = () => resolve({ suggestions: [{ text: `${q} answered`, count: 1 }] });
+        });
+      document.querySelector('docqac-suggest').backend = { suggest };
+    });
+    await box.pressSequentially('ab');
+    await page.evaluate('answer.ab()');
+    await page.evaluate('answer.a()');
+    expect(await rowsOf(page)).toEqual(['ab answered']);
+  });
+
+  it('keeps the instant answer when the guided request fails', async () => {
+    const { page, box } = await openHost();
+    await page.route(/mode=guided/, (route) => route.abort());
+    const failed = page.waitForEvent('requestfailed', (request) => request.url().includes('q=re&'));
+    await box.fill('re');
+    await failed;
+    expect(await rowsOf(page)).toHaveLength(8);
+  });
+
+  it('says when there is no suggestion, and when a search finds nothing', async () => {
+    const { box, notice } = await openHost();
+    await box.fill('zzqqxx');
+    await eventually(notice).toMatch(/^No suggestions/);
+    await box.press('Enter');
+    await eventually(notice).toMatch(/^Nothing matches/);
+  });
+
+  it.each([{ token: 'wrong' }, { document: 'absent' }])(
+    'says that there is no access, given %o',
+    async (properties) => {
+      const { box, notice } = await openHost(properties);
+      await box.focus();
+      await eventually(notice).toMatch(/^You do not have access/);
+    },
+  );
+
+  it('says that a document is still being indexed, then suggests without another key press', async () => {
+    const { page, box, notice } = await openHost();
+    const json = { error: { code: 'still_indexing', message: 'Not yet.' } };
+    await page.route(/suggest\?/, (route) => route.fulfill({ status: 409, json }));
+    await box.fill('re');
+    await eventually(notice).toMatch(/still being indexed/);
+    await page.unrouteAll();
+    await eventually(() => rowsOf(page)).toHaveLength(8);
+  });
+
+  it('asks a token function once, and again when its token is refused', async () => {
+    const { page } = await openHost();
+    const claims = { sub: 'ada', collection: 'default', documents: ['lease'] };
+    const tokens = await Promise.all([signToken(claims, SIGNING_KEY, -60), signToken(claims, SIGNING_KEY)]);
+    await page.evaluate((given) => {
+      globalThis.asked = 0;
+      document.querySelector('docqac-suggest').token = async () => given[asked++];
+    }, tokens);
+    await page.getByRole('combobox').focus();
+    await eventually(() => rowsOf(page)).toHaveLength(8);
+    expect(await typeAndSettle(page, 'rent')).not.toEqual([]);
+    expect(await page.evaluate('asked')).toBe(2);
+  });
+
+  it('shows markup in a logged query as text', async () => {
+    const { page, box } = await openHost();
+    const query = 'rent <img src=x> due';
+    for (const user of ['a', 'b', 'c'])
+      await docqac.send('POST', 'default/queries', { query, document: 'lease', user });
+    await eventually(async () => {
+      await box.fill('rent <im');
+      return rowsOf(page);
+    }).toContain(query);
+    expect(await page.locator('img').count()).toBe(0);
+  });
+
+  it('mirrors its layout for right-to-left text', async () => {
+    const { page } = await openHost({ document: 'he', dir: 'rtl' });
+    await typeAndSettle(page, 'חו');
+    const left = async (part) => (await page.getByRole('option').first().locator(part).boundingBox()).x;
+    expect(await left('[part=count]')).toBeLessThan(await left('bdi'));
+  });
+
+  it.each(['light', 'dark'])('has no accessibility violation, %s', async (colorScheme) => {
+    const { page, box, notice } = await openHost({}, { colorScheme });
+    await typeAndSettle(page, 're');
+    await box.press('ArrowDown');
+    expect(await axeViolations(page)).toEqual([]);
+    await box.fill('zzqqxx');
+    await eventually(notice).not.toBe('');
+    expect(await axeViolations(page)).toEqual([]);
+  });
+
+  it('takes its colours from CSS variables', async () => {
+    const { page, box } = await openHost();
+    await page.evaluate("document.body.style.setProperty('--docqac-background', 'rgb(1, 2, 3)')");
+    expect(await box.evaluate((input) => getComputedStyle(input).backgroundColor)).toBe('rgb(1, 2, 3)');
+  });
+
+  it('works inside React, and follows a change of document', async () => {
+    const page = await openPage(`${site.url}/react`);
+    for (const [document, query] of [
+      ['lease', 'rent'],
+      ['ja', '契約'],
+    ]) {
+      await page.evaluate((props) => render(props), { endpoint: docqac.url, document });
+      await page.locator(`[document=${document}] input`).fill(query);
+      await page.keyboard.press('Enter');
+      await eventually(() => page.locator('output').textContent()).toBe(`${query} in ${document}`);
+    }
+  });
+
+  it('says when the server has gone away, and recovers when it is back', async () => {
+    const { page, box, notice } = await openHost();
+    await typeAndSettle(page, 'r');
+    await docqac.stop();
+    await box.press('e');
+    await eventually(notice).toMatch(/^Search is unavailable/);
+    expect(await rowsOf(page)).toEqual([]);
+    docqac = await start({ data: docqac.data, port: new URL(docqac.url).port });
+    expect(await typeAndSettle(page, 'n')).not.toEqual([]);
+  });
+});

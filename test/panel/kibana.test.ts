@@ -1,0 +1,187 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { SILENT } from '../../src/core/progress.js';
+import { resolveSettings } from '../../src/infra/settings/settings.js';
+import { Collection } from '../../src/service/collection.js';
+import { Engine } from '../../src/service/engine.js';
+import { runCommand } from '../support/command.js';
+import { mirrorRow } from '../support/mirrored-row.js';
+import { scratchFolder } from '../support/scratch.js';
+import { installPlugin, startKibana } from './kibana-harness.js';
+import { axeViolations, describeInBrowser, eventually, LEASE, rowsOf, startDocqac } from './support.js';
+
+const signingKey = 'a-signing-key-of-more-than-32-characters';
+const MANIFEST_KEYS =
+  'id version kibanaVersion owner description configPath server ui requiredPlugins optionalPlugins requiredBundles';
+
+const SOURCES = {
+  lease: { title: 'Workshop Lease', body: LEASE },
+  memo: { title: 'Memo', body: 'The secret merger closes in May. The secret merger needs an <img src=x> vote.' },
+  fresh: { title: 'Fresh', body: 'Indexed after the last sync.' },
+};
+/** The fields that each user may read, row by row. */
+const GRANTS = {
+  ada: { lease: ['title', 'body'], memo: ['title', 'body'], fresh: ['title', 'body'] },
+  bob: { lease: ['title', 'body'] },
+  cy: { lease: ['title'] },
+};
+
+function search(user, { index, query, _source }) {
+  if (!GRANTS[user]) throw Object.assign(new Error('security_exception'), { statusCode: 403 });
+  const hits = query.ids.values
+    .filter((id) => GRANTS[user][id])
+    .map((id) => ({
+      _index: index,
+      _id: id,
+      _seq_no: 1,
+      _primary_term: 1,
+      ...(_source && { _source: Object.fromEntries(GRANTS[user][id].map((field) => [field, SOURCES[id][field]])) }),
+    }));
+  return { hits: { hits } };
+}
+
+const rowOf = (id) => ({ index: 'contracts', id });
+const suggest = (q) => ({ name: 'suggest', q, mode: 'instant', size: 8 });
+const openEngine = (data) => Engine.open(resolveSettings({ data }), SILENT);
+
+let folder;
+let docqac;
+let kibana;
+
+beforeAll(async () => {
+  const [cwd, data] = [scratchFolder(), scratchFolder()];
+  await runCommand(['kibana-plugin', '--kibana-version', '8.19.2'], { cwd });
+  folder = installPlugin(join(cwd, 'docqac-kibana-8.19.2.zip'));
+  const engine = await openEngine(data);
+  for (const id of ['lease', 'memo']) await mirrorRow(engine, 'legal', { ...rowOf(id), source: SOURCES[id] });
+  await engine.close();
+  docqac = await startDocqac(['--signing-key', signingKey], { data });
+  kibana = await startKibana(folder, { url: `${docqac.url}/`, signingKey }, search);
+});
+afterAll(async () => {
+  kibana?.stop();
+  await docqac?.stop();
+});
+
+describe('the zip', () => {
+  it('has the files that Kibana looks for', () => {
+    const files = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
+    expect(files.sort()).toEqual(['kibana.json', 'package.json', 'server/index.js', 'target/public/docqac.plugin.js']);
+  });
+
+  it("meets the manifest's rules", () => {
+    const manifest = JSON.parse(readFileSync(join(folder, 'kibana.json'), 'utf8'));
+    expect(MANIFEST_KEYS.split(' ')).toEqual(expect.arrayContaining(Object.keys(manifest)));
+    expect(manifest).toMatchObject({
+      id: 'docqac',
+      version: expect.stringMatching(/^\d+\.\d+\.\d+-b[\da-f]{8}$/),
+      kibanaVersion: '8.19.2',
+      owner: { name: expect.any(String) },
+      server: true,
+      ui: true,
+      requiredPlugins: ['unifiedDocViewer'],
+    });
+  });
+
+  it.each([
+    ['8.19', /all three numbers/],
+    ['7.17.0', /needs Kibana 8\.15 or later/],
+  ])('is not written for version %s', async (version, cause) => {
+    const cwd = scratchFolder();
+    const { status, stderr } = await runCommand(['kibana-plugin', '--kibana-version', version], { cwd });
+    expect([status, readdirSync(cwd)]).toEqual([2, []]);
+    expect(stderr).toMatch(cause);
+  });
+});
+
+describe('the route', () => {
+  it('is the only one, and declares its authorisation', () => {
+    expect(kibana.routes).toMatchObject([{ security: { authz: { enabled: false, reason: expect.any(String) } } }]);
+  });
+
+  it('answers from the one row', async () => {
+    const texts = async (id) =>
+      (await kibana.call('ada', rowOf(id), suggest('sec'))).body.suggestions.map(({ text }) => text);
+    expect(await texts('memo')).toContain('secret merger');
+    expect((await texts('lease')).join()).not.toContain('merger');
+  });
+
+  it('answers alike for a forbidden row, a forbidden index and a missing row, even after another user has asked', async () => {
+    await kibana.call('ada', rowOf('memo'), suggest('sec'));
+    const missing = await kibana.call('ada', rowOf('absent'), suggest('sec'));
+    expect(missing.status).toBe(404);
+    for (const user of ['bob', 'eve']) expect(await kibana.call(user, rowOf('memo'), suggest('sec'))).toEqual(missing);
+  });
+
+  it('gives nothing to a user who may not read the field that holds the text', async () => {
+    await kibana.call('ada', rowOf('lease'), suggest('sec'));
+    expect((await kibana.call('cy', rowOf('lease'), { name: 'open' })).body).toEqual({ synced: false });
+    expect((await kibana.call('cy', rowOf('lease'), suggest('sec'))).status).toBe(409);
+  });
+
+  it("logs a search under the Kibana user's name", async () => {
+    expect((await kibana.call('bob', rowOf('lease'), { name: 'log', q: 'rent review' })).status).toBe(200);
+    const engine = await openEngine(docqac.data);
+    onTestFinished(() => engine.close());
+    expect(await new Collection(engine, 'legal').eraseUser('bob')).toBe(1);
+  });
+
+  it.each([
+    ['no settings', () => ({}), /Set docqac\.url and docqac\.signingKey/],
+    ['another key', () => ({ url: docqac.url, signingKey: signingKey.toUpperCase() }), /refused Kibana's token/],
+  ])('names the remedy for %s, with no 401 that would sign the user out', async (_, settings, remedy) => {
+    const other = await startKibana(folder, settings(), search);
+    onTestFinished(other.stop);
+    const { status, body } = await other.call('ada', rowOf('lease'), { name: 'open' });
+    expect(status).toBe(400);
+    expect(body.message).toMatch(remedy);
+  });
+});
+
+describeInBrowser('the Discover tab', (openPage) => {
+  async function openTab(generation, raw, darkMode = false) {
+    const before = (page) => page.context().addCookies([{ name: 'user', value: 'ada', url: kibana.url }]);
+    const page = await openPage(kibana.url, { before });
+    await page.evaluate((given) => startDiscover(...given), [generation, darkMode]);
+    await page.evaluate((given) => showRow(given), raw);
+    return page;
+  }
+
+  it.each(['component or DOM render', 'component only', 'element render only'])(
+    'suggests, shows passages and follows the row, where a tab is a %s',
+    async (generation) => {
+      const page = await openTab(generation, { _index: 'contracts', _id: 'memo' });
+      await page.getByRole('combobox').fill('sec');
+      await page.getByRole('option', { name: /^secret merger,/ }).click();
+      await eventually(() => page.locator('.passages mark').allTextContents()).toEqual([
+        'secret merger',
+        'secret merger',
+      ]);
+      expect(await page.locator('.passages').textContent()).toContain('<img src=x>');
+
+      await page.evaluate("showRow({ _index: 'contracts', _id: 'lease' })");
+      await page.locator('.passages').waitFor({ state: 'detached' });
+      await page.getByRole('combobox').fill('sec');
+      await eventually(() => rowsOf(page)).toContainEqual(expect.stringMatching(/^security deposit$/i));
+    },
+  );
+
+  it.each([
+    [{ _index: 'contracts', _id: 'fresh' }, /not synced/],
+    [{ _index: 'contracts', _id: 'absent' }, /does not exist, or you may not read it/],
+    [{ title: 'An ES|QL row' }, /METADATA _id, _index/],
+  ])('says why it cannot search %o', async (raw, cause) => {
+    const page = await openTab('component only', raw);
+    expect(await page.getByRole('status').textContent()).toMatch(cause);
+    expect(await page.getByRole('combobox').count()).toBe(0);
+  });
+
+  it.each([false, true])('has no accessibility violation, with dark mode %s', async (darkMode) => {
+    const page = await openTab('component only', { _index: 'contracts', _id: 'lease' }, darkMode);
+    await page.getByRole('combobox').fill('deposit');
+    await page.keyboard.press('Enter');
+    await page.locator('.passages').waitFor();
+    expect(await axeViolations(page)).toEqual([]);
+  });
+});
