@@ -43,6 +43,8 @@ export interface PassagesRequest {
 
 export interface Passage {
   document: string;
+  /** The document's title. */
+  title?: string;
   /** The document's text from `start` to `end`. */
   snippet: string;
   start: number;

@@ -95,6 +95,11 @@ export class Collection {
     });
   }
 
+  /** Ends the watch that a sync with `watchSeconds` began. */
+  unwatch(): Promise<void> {
+    return this.#administer(async () => (await import('./sync/sync-index.js')).unwatch(this.#engine, this.#store.name));
+  }
+
   /** Removes a document and the searches that were made in it. */
   delete(id: string): Promise<void> {
     return this.#administer(async () => (await import('./edits.js')).deleteDocument(this.#engine, this.#store, id));

@@ -21,7 +21,12 @@ export async function findPassages(shelf: Shelf, { query, document, size = 10 }:
   checkQuery(query);
   checkSize(size, LIMITS.passages);
   const documents = document === undefined ? await likeliestDocuments(shelf, query) : [await shelf.open(document)];
-  const found = await Promise.all(documents.map(async (each) => (await each.passageFinder()).find(query, size)));
+  const found = await Promise.all(
+    documents.map(async (each) => {
+      const passages = (await each.passageFinder()).find(query, size);
+      return passages.map((passage) => ({ ...passage, title: each.manifest.title }));
+    }),
+  );
   return found
     .flat()
     .sort((a, b) => b.score - a.score)

@@ -41,8 +41,9 @@ export class Shelf {
   /** The entry as it stands now. Forbidden and missing look the same. */
   async entry(id: string): Promise<DocumentEntry> {
     const entry = await this.collection.documents.entry(checkDocumentId(id));
-    const [readable] = await this.readable([entry]);
-    if (readable) return readable;
+    // A missing id is asked about too, or a failing or slow access check would tell it from a forbidden one.
+    const [readable] = await this.readable([entry ?? { id, generation: 0, state: 'queued' }]);
+    if (entry && readable) return readable;
     throw noSuchDocument(this.collection, id);
   }
 

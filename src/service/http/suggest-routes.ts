@@ -33,7 +33,7 @@ const SUGGESTION = object(
 
 const PASSAGE = object(
   { document: string(), snippet: string(), start: integer(), end: integer(), matches: SPANS },
-  { page: integer(), heading: string(), url: string() },
+  { title: string(), page: integer(), heading: string(), url: string() },
 );
 
 export function addSuggestRoutes(app: FastifyInstance, engine: Engine, timer: SuggestTimer): void {
