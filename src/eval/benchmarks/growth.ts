@@ -1,0 +1,47 @@
+// Whole-collection instant suggestions in a small collection and in one a hundred times its size.
+//   npx tsx src/eval/benchmarks/growth.ts EVAL_FOLDER [DOCUMENTS]
+import { open } from '../../service/library.js';
+import { readDataset } from '../dataset.js';
+import { prefixesOf } from '../metrics.js';
+import { shuffled } from '../random.js';
+import { excerptsOf, fileOf, wordsIn } from './corpus.js';
+import { hardware, median, printTable, quantile, scratchFolder, timed } from './harness.js';
+
+const WORDS = 100;
+const QUERIES = 300;
+
+const [folder, size = '100000'] = process.argv.slice(2);
+const { documents, cases } = await readDataset(folder);
+const words = wordsIn(documents);
+const queries = shuffled([...new Set(cases.map(({ query }) => query))], 1, (query) => query);
+
+async function timesAt(count: number): Promise<number[]> {
+  const docqac = await open({ data: scratchFolder() });
+  const collection = docqac.collection();
+  await collection.ingest([fileOf(excerptsOf(words, count, WORDS))], { lexicalOnly: true });
+  const typeAll = async (start: number): Promise<number[]> => {
+    const times: number[] = [];
+    for (const prefix of new Set(queries.slice(start, start + QUERIES).flatMap((query) => prefixesOf(query)))) {
+      times.push(await timed(() => collection.suggest({ prefix, mode: 'instant' })));
+    }
+    return times;
+  };
+  // Other queries first, so that the code is compiled and the cache is as full as on a server in use.
+  await typeAll(QUERIES);
+  const times = await typeAll(0);
+  await docqac.close();
+  return [median(times), quantile(times, 0.95)];
+}
+
+const counts = [Number(size) / 100, Number(size)];
+const [small, large] = [await timesAt(counts[0]), await timesAt(counts[1])];
+printTable(
+  [
+    'whole-collection instant, ms',
+    ...counts.map((count) => `${count.toLocaleString('en')} documents`),
+    'ratio',
+    'target',
+  ],
+  ['median', '95th percentile'].map((name, n) => [name, small[n], large[n], large[n] / small[n], 'at most 2']),
+);
+console.log(`Documents of ${WORDS} words, ${QUERIES} queries typed key by key through the library. ${hardware()}.`);
