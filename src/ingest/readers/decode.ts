@@ -1,10 +1,11 @@
+import { stripVTControlCharacters } from 'node:util';
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
 import { LIMITS } from '../../core/limits.js';
 import { tooLarge, unsupported } from './refusals.js';
 
 const ENCODINGS = [
-  ...['ascii', 'utf-8', 'utf-16', 'utf-16-le', 'utf-16-be', 'utf-32'],
+  ...['ascii', 'utf-8', 'utf-16', 'utf-16-le', 'utf-32'],
   ...['cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256', 'cp874', 'mac-roman'],
   ...['cp932', 'shift_jis_2004', 'euc_jis_2004', 'cp949', 'gb18030', 'big5hkscs', 'koi8-r', 'iso8859-2'],
 ];
@@ -24,11 +25,13 @@ function refuseBinary(text: string): string {
   return text;
 }
 
-/** A text file's characters, with Unix line ends. */
+/** A text file's characters, with Unix line ends and without a terminal's colour codes. */
 export function decodeText(bytes: Uint8Array): string {
   if (bytes.length > 4 * LIMITS.textLength) throw tooLarge('textLength');
   const decoder = decoderFor(bytes);
-  return withUnixNewlines(refuseBinary(decoder.write(bytes as Buffer) + (decoder.end() ?? '')));
+  return withUnixNewlines(
+    refuseBinary(stripVTControlCharacters(decoder.write(bytes as Buffer) + (decoder.end() ?? ''))),
+  );
 }
 
 /** The same for a stream, whose first piece shows the encoding. */

@@ -12,6 +12,9 @@ export type FieldNames = Partial<Record<'id' | 'text' | 'title' | 'url', string>
 
 type Incoming = { document: Document } | { exported: Record<string, unknown> };
 
+/** The label of a spreadsheet's last row, when its count is the sum of those above. */
+const TOTAL = /^((grand )?totals?|sum|summe|gesamt|итого|合計|合计):?$/i;
+
 const invalid = (message: string): DocqacError => new DocqacError('invalid_input', message);
 
 /** Exports have numbers, and lists of paragraphs, where text is meant. */
@@ -51,13 +54,13 @@ export function readRecords(
   });
 }
 
-/** Spreadsheets group the digits of a count, or add empty decimals. */
+/** Spreadsheets group the digits of a count, or give it decimals or an exponent. */
 function countOf(value: unknown): number {
-  const written = String(value).replace(/[.,]00?$/, '');
-  const isWhole =
-    /^(\d+|\d{1,3}([,.'’\s]\d{3})+)$/.test(written) && (typeof value === 'string' || Number.isInteger(value));
-  if (!isWhole) throw invalid(`The count ${JSON.stringify(value).slice(0, 40)} is not a whole number. Correct it.`);
-  return Number(written.replace(/\D/g, ''));
+  const written = typeof value === 'string' ? value.normalize('NFKC').trim() : '';
+  const digits = /^\d{1,3}([,.'’ ]\d{3})+([.,]00?)?$/.test(written) ? written.replace(/[.,]00?$|\D/g, '') : written;
+  const count = /^\d[\d.,e+]*$/i.test(digits) ? Number(digits.replace(',', '.')) : value;
+  if (Number.isSafeInteger(count) && (count as number) >= 0) return count as number;
+  throw invalid(`The count ${JSON.stringify(value).slice(0, 40)} is not a whole number. Correct it.`);
 }
 
 function queryRecordOf(fields: unknown): QueryRecord {
@@ -79,8 +82,12 @@ export function readQueryRecords(
   stream: AsyncIterable<Uint8Array>,
 ): AsyncGenerator<{ line: number; record: QueryRecord } | BadRecord> {
   const expectation = { columns: ['query'], remedy: 'Give the one that holds the queries that name.' };
+  let sum = 0;
   return readAs(name, stream, expectation, (fields) => {
     if (isExported(fields) && !('query' in fields)) return undefined;
-    return { record: queryRecordOf(fields) };
+    const record = queryRecordOf(fields);
+    if (record.count === sum && TOTAL.test(record.query)) return undefined;
+    sum += record.count ?? 0;
+    return { record };
   });
 }

@@ -139,10 +139,16 @@ describe('query logs', () => {
     (await all(readQueryRecords(name, streamOf(content)))).map(({ record, error }) => record ?? error.message);
 
   it('reads counts as spreadsheets write them', async () => {
-    expect(await queries('a.csv', 'Query;Document;Count\nrent;a.pdf;1.234\nfees;;12,0\nyard;;\nkeys;;1,5')).toEqual([
+    expect(
+      await queries(
+        'a.csv',
+        'Query;Document;Count\nrent;a.pdf;1.234\nfees;;12,0\nyard;;\nlift;;1.2E+01\nkeys;;1,5\nTotal;;1258',
+      ),
+    ).toEqual([
       { query: 'rent', document: 'a.pdf', count: 1234 },
       { query: 'fees', count: 12 },
       { query: 'yard' },
+      { query: 'lift', count: 12 },
       expect.stringMatching(/"1,5" is not a whole number/),
     ]);
   });

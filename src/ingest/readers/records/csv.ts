@@ -13,6 +13,9 @@ const SEPARATORS = [',', ';', '\t', '|'];
 /** The header is looked for in this many characters. */
 const HEADER_REACH = 16_384;
 
+/** A fence is left over from a table that was copied out of Markdown. */
+const BLANK = /^(\s*|```)$/;
+
 const LENIENT: Options = {
   record_delimiter: '\n',
   relax_column_count: true,
@@ -92,7 +95,8 @@ export async function* readCsv(stream: AsyncIterable<string>, expectation: Expec
   for await (const row of pipeline(pieces, parser, () => {}) as AsyncIterable<Row | CsvError>) {
     if (row instanceof Error) return yield badRecord(line, refusalFor(row));
     const cells = row.record;
-    const isBlankOrHeader = cells.every((cell) => !cell.trim()) || cells.every((cell, n) => cell === header.names[n]);
+    const isBlankOrHeader =
+      cells.every((cell) => BLANK.test(cell)) || cells.every((cell, n) => cell === header.names[n]);
     if (index++ > header.row && !isBlankOrHeader) yield entryOf(line, row, header);
     line += cells.join('').split('\n').length;
   }
