@@ -6,7 +6,7 @@ import { wordsOf } from '../text/words.js';
 
 const PLAIN = /^[a-z0-9]+$/;
 /** Not at a decimal point: `3.11` is one name. */
-const SEPARATOR = /[ _\\$@]+|::|(?<!\d)\.|\.(?!\d)|^[-#]+/;
+const SEPARATOR = /[ _\\/~$@]+|::|(?<!\d)\.|\.(?!\d)|^[-#]+/;
 
 /** What BM25 files a normalised word under: the stem of each part that is no stop word. `os.path` has two parts. */
 export function termsOfWord(key: string, language: string): string[] {

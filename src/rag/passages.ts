@@ -25,6 +25,8 @@ const FLOOR = { exact: 2, allWords: 1 };
 const HALF_BM25 = 10;
 /** Among exact occurrences, BM25 only orders places of equal worth. */
 const BM25_AMONG_EXACT = 0.04;
+/** Of a very common word's later occurrences, only those in headings are considered. */
+const WEIGHED_OCCURRENCES = 1000;
 const HEADING_LENGTH = 200;
 
 const bounded = (bm25: number): number => bm25 / (bm25 + HALF_BM25);
@@ -81,7 +83,8 @@ export class PassageFinder {
 
   #exactHits(query: string, scores: ReadonlyMap<number, number>): Map<number, Required<Hit>> {
     const hits = new Map<number, Required<Hit>>();
-    for (const span of this.#occurrences(query)) {
+    for (const [n, span] of this.#occurrences(query).entries()) {
+      if (n >= WEIGHED_OCCURRENCES && !this.#outline.headings.around(span[0])) continue;
       const chunk = Math.max(0, this.#outline.chunks.lastFrom(span[0]));
       const worth = worthOfPlace(this.#document.text, this.#outline, span);
       const score = FLOOR.exact + worth + BM25_AMONG_EXACT * bounded(scores.get(chunk) ?? 0);

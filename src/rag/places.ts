@@ -1,5 +1,6 @@
 import type { Span } from '../core/document.js';
 import type { Spans } from '../index/chunks.js';
+import { isStopWord } from '../text/stop-words.js';
 
 /** How far to look around an occurrence, in characters. */
 const REACH = 160;
@@ -51,7 +52,9 @@ export function worthOfPlace(text: string, { headings, code }: Record<'headings'
   if (isShortLine && LIST_ENTRY.test(before) && LIST_ENTRY.test(nextLine)) return WORTH.listed;
 
   const opensSentence = OPENS_SENTENCE.test(lead);
-  if (NAMED_BEFORE.test(before) || (opensSentence && DEFINED_AFTER.test(after))) return WORTH.definition;
+  const nextWord = /^ (\p{L}+)/u.exec(after)?.[1];
+  const isNamed = NAMED_BEFORE.test(before) && (nextWord === undefined || isStopWord(nextWord, 'en'));
+  if (isNamed || (opensSentence && DEFINED_AFTER.test(after))) return WORTH.definition;
   // An unmarked heading, a run-in one ("4.2 Notices. All notices…") or a signature.
   if (/^\W{0,3}$/.test(lead) && /^\W{0,2}(?:$|[.:(])/.test(after)) return WORTH.label;
   return opensSentence ? WORTH.subject : WORTH.mention;
