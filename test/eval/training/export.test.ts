@@ -69,7 +69,11 @@ describe('the export', () => {
     const lessons = await shippedLessons(corpus, new Random('1'));
     const keys = lessons.flatMap(({ queries }) => queries.map(({ key }) => key));
     expect(keys).toEqual(
-      expect.arrayContaining(['leases entry', 'how to end a lease', expect.stringContaining('service charge')]),
+      expect.arrayContaining([
+        'leases entry',
+        'how to end a lease',
+        expect.stringMatching(/workshop lease|lease workshop/),
+      ]),
     );
     expect(lessons.filter(({ document }) => document?.id.startsWith('bash'))).toEqual([]);
   });
