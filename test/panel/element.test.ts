@@ -236,15 +236,30 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
 
   it('aborts a slow request, and drops its answer', async () => {
     const { page, box } = await openHost();
-    const release = await holdBack(page, /q=r&/);
-    const asked = page.waitForRequest(/q=r&/);
-    const aborted = page.waitForEvent('requestfailed', (request) => request.url().includes('q=r&'));
-    await box.fill('r');
+    const release = await holdBack(page, /q=zr&/);
+    const asked = page.waitForRequest(/q=zr&/);
+    const aborted = page.waitForEvent('requestfailed', (request) => request.url().includes('q=zr&'));
+    await box.fill('zr');
     await asked;
-    const rows = await typeAndSettle(page, 'ep');
+    await box.fill('');
+    const rows = await typeAndSettle(page, 'rep');
     release();
     expect((await aborted).failure().errorText).toBe('net::ERR_ABORTED');
     expect(await rowsOf(page)).toEqual(rows.map(({ text }) => text));
+  });
+
+  it('has the answer for a likely next key before it is pressed, but not for long', async () => {
+    const { page, box } = await openHost();
+    await page.clock.setFixedTime(0);
+    const asked = [];
+    page.on('request', (request) => asked.push(/q=(\w*)&mode=instant/.exec(request.url())?.[1]));
+    await typeAndSettle(page, 'secu');
+    expect(asked).toContain('secur');
+    await typeAndSettle(page, 'r');
+    await page.clock.setFixedTime(5000);
+    await typeAndSettle(page, 'i');
+    expect(await box.inputValue()).toBe('securi');
+    expect(asked.filter((q) => q === 'secur' || q === 'securi')).toEqual(['secur', 'securi', 'securi']);
   });
 
   it('drops a late answer from a backend that ignores the abort', async () => {
@@ -365,10 +380,10 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
     const { page, box, notice } = await openHost();
     await typeAndSettle(page, 'r');
     await docqac.stop();
-    await box.press('e');
+    await box.fill('ins');
     await eventually(notice).toMatch(/^Search is unavailable/);
     expect(await rowsOf(page)).toEqual([]);
     docqac = await start({ data: docqac.data, port: new URL(docqac.url).port });
-    expect(await typeAndSettle(page, 'n')).not.toEqual([]);
+    expect(await typeAndSettle(page, 'u')).not.toEqual([]);
   });
 });

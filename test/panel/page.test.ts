@@ -110,6 +110,10 @@ describeInBrowser('the reading page', (openPage) => {
     }
     expect(await untouched.evaluate((paragraph) => paragraph.isConnected)).toBe(true);
     await eventually(() => page.locator('.page').count()).toBe(300);
+    const scrolled = await page.evaluate('scrollY');
+    await page.keyboard.type('boiler');
+    await page.getByRole('listbox').waitFor();
+    expect(await page.evaluate('scrollY')).toBe(scrolled);
   });
 
   it('restores a search from the address, and follows Back', async () => {
@@ -138,7 +142,7 @@ describeInBrowser('the reading page', (openPage) => {
     const page = await visit('?collection=several');
     await page.locator('.documents').waitFor();
     await page.keyboard.type('steam turbine\n');
-    await page.getByRole('link', { name: /manual.*p\. 200/ }).click();
+    await page.getByRole('link', { name: /Boiler manual.*p\. 200/ }).click();
     await eventually(position(page)).toEqual(['2 of 3']);
   });
 

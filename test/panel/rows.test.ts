@@ -44,7 +44,7 @@ it('keeps the selected row in its place, with no row twice and the new ones in t
 it('cuts any text into bounded sections that lose nothing and split no character', () => {
   const run = fc.tuple(
     fc.constantFrom('word ', 'a', '😀', 'An end. ', '\n\n', '\n# Head\n', '\n```\n  '),
-    fc.nat(4000),
+    fc.nat(8000),
   );
   const property = fc.property(fc.array(run, { maxLength: 6 }), (runs) => {
     const text = runs.map(([part, times]) => part.repeat(part.includes('\n') ? 1 : times)).join('');

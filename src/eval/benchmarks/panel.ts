@@ -1,21 +1,35 @@
-/**
- * From key press to painted suggestions, on the reading page in Chromium over loopback.
- *
- *     npx tsx src/eval/benchmarks/panel.ts [FILE] [QUERIES]
- */
+// From key press to painted suggestions, on the reading page in Chromium over loopback.
+// Usage: npx tsx src/eval/benchmarks/panel.ts [FILE] [QUERIES]
 import { basename } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
+import type { ReadingResponse } from '../../core/page-wire.js';
 import type { SuggestResponse } from '../../core/wire.js';
 import { builtFile } from '../../service/built-files.js';
+import { quantile } from '../statistics.js';
 import { launchChromium } from './chromium.js';
-import { hardware, median, printTable, quantile, runCli, scratchFolder, startServer, timed } from './harness.js';
+import {
+  hardware,
+  median,
+  printTable,
+  type RunningServer,
+  runCli,
+  scratchFolder,
+  startServer,
+  timed,
+} from './harness.js';
 
-const [file = 'samples/lease.md', queryCount = '40'] = process.argv.slice(2);
-const KEYS_PER_QUERY = 8;
+interface Sample {
+  paintedMs: number;
+  /** Whether the answer had been fetched before the key was pressed. */
+  wasForeseen: boolean;
+}
+
+const KEYS_PER_QUERY = 10;
 /** A brisk typist. The spread keeps key presses from falling in step with the display's frames. */
 const KEY_INTERVAL_MS = { least: 120, spread: 50 };
+const MODEL_WAIT_SECONDS = 60;
 
 /**
  * Runs in the page. A sample starts at the key event's own time stamp, and ends in the first task after the frame
@@ -23,86 +37,100 @@ const KEY_INTERVAL_MS = { least: 120, spread: 50 };
  */
 const PROBE = `
   globalThis.samples = [];
-  let pressedMs;
-  const list = document.querySelector('docqac-suggest').shadowRoot.querySelector('[part=popup]');
-  addEventListener('keydown', (event) => { pressedMs = event.timeStamp; }, true);
+  let pressedMs, fetches;
+  const fetchAnswer = fetch;
+  globalThis.fetch = (...request) => (fetches++, fetchAnswer(...request));
+  addEventListener('keydown', ({ key, ctrlKey, metaKey, timeStamp }) => {
+    [pressedMs, fetches] = [key.length === 1 && !ctrlKey && !metaKey ? timeStamp : undefined, 0];
+  }, true);
   new MutationObserver(() => {
     if (pressedMs === undefined) return;
-    const [startMs, changedMs] = [pressedMs, performance.now()];
+    const [startMs, wasForeseen] = [pressedMs, fetches === 0];
     pressedMs = undefined;
     requestAnimationFrame(() => {
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => samples.push({ changed: changedMs - startMs, painted: performance.now() - startMs });
+      port1.onmessage = () => samples.push({ paintedMs: performance.now() - startMs, wasForeseen });
       port2.postMessage(null);
     });
-  }).observe(list, { childList: true, subtree: true });
+  }).observe(document.querySelector('docqac-suggest').shadowRoot, { childList: true, subtree: true });
 `;
 
-async function typeQueries(page: Page, queries: string[]): Promise<{ changed: number; painted: number }[]> {
+/** Headings from all over the document, without their numbers: what is typed owes nothing to the suggester. */
+async function queriesFrom({ client }: RunningServer, id: string, count: number): Promise<string[]> {
+  const { text = '', blocks } = await client.json<ReadingResponse>(`/v1/default/page/document?id=${id}`);
+  const headings = blocks
+    .filter(({ kind }) => kind === 'heading')
+    .map(({ start, end }) =>
+      text
+        .slice(start, end)
+        .replace(/^\P{L}+/u, '')
+        .toLowerCase()
+        .slice(0, KEYS_PER_QUERY),
+    );
+  const typeable = [...new Set(headings)].filter((heading) => /^[ -~]+$/.test(heading));
+  if (typeable.length === 0) throw new Error('The document has no heading in ASCII to type. Choose another.');
+  return Array.from({ length: count }, (_, n) => typeable[Math.floor((n * typeable.length) / count)]);
+}
+
+/** The model competes with the browser for the cores, so it must be running. */
+async function waitForModel({ client }: RunningServer, id: string): Promise<void> {
+  for (let second = 0; second < MODEL_WAIT_SECONDS; second++) {
+    if ((await client.json<SuggestResponse>(`/v1/default/suggest?q=a&document=${id}`)).mode === 'guided') return;
+    await pause(1000);
+  }
+  throw new Error('The server gives no guided answer. Run "docqac models pull" first.');
+}
+
+async function typeQueries(page: Page, queries: string[]): Promise<Sample[]> {
   await page.evaluate(PROBE);
   for (const query of queries) {
-    await page.getByRole('combobox').fill('');
-    for (const key of query.slice(0, KEYS_PER_QUERY)) {
+    for (const key of [...query, 'ControlOrMeta+A', 'Backspace']) {
       await pause(KEY_INTERVAL_MS.least + Math.random() * KEY_INTERVAL_MS.spread);
-      await page.keyboard.type(key);
+      await page.keyboard.press(key);
     }
-    await pause(KEY_INTERVAL_MS.least);
   }
   return page.evaluate('samples');
 }
 
+function rowOf(name: string, samples: Sample[], target = ''): (string | number)[] {
+  const times = samples.map(({ paintedMs }) => paintedMs);
+  return [name, String(times.length), median(times), quantile(times, 0.95), target];
+}
+
+const [file = 'samples/lease.md', queryCount = '40'] = process.argv.slice(2);
+const id = encodeURIComponent(basename(file));
 const data = scratchFolder();
 await runCli(['ingest', file, '--data', data]);
 const server = await startServer(['--data', data]);
-const scope = `document=${encodeURIComponent(basename(file))}`;
-
-// The document's phrases under each letter in turn, so that most are not the first suggestion for what is typed.
-const byLetter = await Promise.all(
-  [...'abcdefghijklmnopqrstuvwxyz'].map((q) =>
-    server.client.json<SuggestResponse>(`/v1/default/suggest?q=${q}&mode=instant&${scope}`),
-  ),
-);
-const queries = byLetter
-  .flatMap(({ suggestions }) => suggestions.map(({ text }, rank) => ({ text, rank })))
-  .filter(({ text, rank }) => rank % 3 === 0 && /^[ -~]+$/.test(text))
-  .sort((a, b) => a.rank - b.rank)
-  .slice(0, Number(queryCount))
-  .map(({ text }) => text.toLowerCase());
-
+await waitForModel(server, id);
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 const openMs = await timed(async () => {
-  await page.goto(`${server.url}/?${scope}`);
+  await page.goto(`${server.url}/?document=${id}`);
   await page.locator('article .text p').first().waitFor();
 });
-await pause(10_000);
-const { mode } = await server.client.json<SuggestResponse>(`/v1/default/suggest?q=a&${scope}`);
-const samples = await typeQueries(page, queries);
-const row = (name: string, values: number[], target: string): (string | number)[] => [
-  name,
-  median(values),
-  quantile(values, 0.95),
-  target,
-];
+const samples = await typeQueries(page, await queriesFrom(server, id, Number(queryCount)));
 
-console.log(
-  `${basename(file)}: ${samples.length} key presses, ${mode} answers, Chromium ${browser.version()}, ${hardware()}\n`,
+console.log(`${basename(file)}, Chromium ${browser.version()} without a GPU, ${hardware()}\n`);
+printTable(
+  ['Key press to painted suggestions', 'Key presses', 'Median, ms', 'p95, ms', 'Target'],
+  [
+    rowOf('All keys', samples, 'median of 16 ms'),
+    rowOf(
+      'Keys whose answer was fetched ahead',
+      samples.filter(({ wasForeseen }) => wasForeseen),
+    ),
+    rowOf(
+      'Other keys',
+      samples.filter(({ wasForeseen }) => !wasForeseen),
+    ),
+  ],
 );
 printTable(
-  ['Measure', 'Median', 'p95', 'Target'],
+  ['Measure', 'Value', 'Target'],
   [
-    row(
-      'Key press to painted suggestions, ms',
-      samples.map(({ painted }) => painted),
-      '16 at the median',
-    ),
-    row(
-      'Key press to changed list, ms',
-      samples.map(({ changed }) => changed),
-      '',
-    ),
-    ['Opening the document, ms (one run)', openMs, '', ''],
-    ["The element's script, gzipped KB", gzipSync(builtFile('panel/docqac-suggest.js')).length / 1000, '', 'under 10'],
+    ['Opening the document, ms (one run)', openMs, ''],
+    ["The element's script, gzipped, KB", gzipSync(builtFile('panel/docqac-suggest.js')).length / 1000, 'under 10'],
   ],
 );
 await browser.close();

@@ -21,7 +21,7 @@ function rowOf({ id, title = id, state, words, error }: DocumentSummary): HTMLEl
     {},
     title !== id && create('bdi', {}, id),
     words !== undefined && create('span', {}, counted(words, 'word')),
-    error && create('span', { class: state === 'failed' ? 'problem' : undefined }, error.message),
+    state === 'failed' && create('span', { class: 'problem' }, error?.message),
   );
   return create(
     'li',
@@ -30,6 +30,12 @@ function rowOf({ id, title = id, state, words, error }: DocumentSummary): HTMLEl
     create('span', { class: `state ${state}` }, STATE_NAMES[state]),
     details,
   );
+}
+
+/** A fault that leaves documents searchable, such as a missing model, is the same for all of them: it is told once. */
+function noteOn(documents: DocumentSummary[]): string {
+  if (documents.length === 0) return 'There are no documents here yet.';
+  return documents.find(({ state, error }) => error && state !== 'failed')?.error?.message ?? '';
 }
 
 /** One page of documents at a time, kept up to date while any of them is being ingested. */
@@ -86,7 +92,7 @@ export class DocumentList {
       else if (!shown.isEqualNode(row)) shown.replaceWith(row);
     }
     for (const surplus of [...this.#rows.children].slice(page.documents.length)) surplus.remove();
-    this.#note.textContent = page.documents.length === 0 ? 'There are no documents here yet.' : '';
+    this.#note.textContent = noteOn(page.documents);
     this.#previous.disabled = this.#cursors.length === 0;
     this.#next.disabled = page.next === undefined;
     this.#pager.hidden = this.#previous.disabled && this.#next.disabled;

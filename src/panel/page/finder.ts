@@ -1,7 +1,7 @@
 import type { Span } from '../../core/document.js';
 import type { MatchesResponse, Passage, PassagesResponse } from '../../core/wire.js';
 import { failureIn } from '../shared/api.js';
-import { create, icon } from '../shared/dom.js';
+import { create, formatNumber, icon } from '../shared/dom.js';
 import { firstIndex } from '../shared/marks.js';
 import { passageList } from '../shared/passage-list.js';
 import { currentAddress, hrefOf } from './address.js';
@@ -98,7 +98,7 @@ export class Finder {
 
   #goTo(index: number): void {
     this.#current = index;
-    this.#position.textContent = `${(index + 1).toLocaleString()} of ${this.#matches.length.toLocaleString()}`;
+    this.#position.textContent = `${formatNumber(index + 1)} of ${formatNumber(this.#matches.length)}`;
     this.#view.showMatch(index);
   }
 

@@ -26,7 +26,7 @@ function resultsOf(query: string, passages: Passage[]): Node[] {
   const title = create('h1', {}, passages.length > 0 ? 'Passages for ' : 'Nothing matches ', create('q', {}, query));
   const list = passageList(passages, {
     hrefOf: ({ document, start }) => hrefOf({ document, q: query, at: start }),
-    titleOf: ({ document }) => document,
+    titleOf: ({ title, document }) => title ?? document,
   });
   return [title, list];
 }

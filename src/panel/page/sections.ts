@@ -8,7 +8,7 @@ export interface Section {
 }
 
 /** In characters: a few screens. */
-export const SECTION_LENGTH = 6000;
+export const SECTION_LENGTH = 10_000;
 
 /** The parser leaves out the indentation of a code block's first line. */
 function withIndentation(text: string, block: TextBlock): TextBlock {

@@ -1,6 +1,6 @@
 import type { Span } from '../../core/document.js';
 import type { TextBlock } from '../../core/page-wire.js';
-import { create } from '../shared/dom.js';
+import { afterPaint, create } from '../shared/dom.js';
 import { firstIndex, markedText } from '../shared/marks.js';
 import { type Section, sectionsOf } from './sections.js';
 
@@ -40,11 +40,12 @@ export class TextView {
     this.#pages = pages;
     this.#sections = sectionsOf(text, blocks);
     this.#stale = new Set(this.#sections.keys());
-    const observer = new IntersectionObserver((entries) => this.#onIntersection(entries), { rootMargin: '150% 0px' });
     this.#elements = this.#sections.map((section, n) => {
-      const element = this.element.appendChild(create('div', { 'data-section': n }));
+      const element = this.element.appendChild(create('div'));
       element.style.setProperty('--lines', estimatedLines(section).toFixed(0));
-      observer.observe(element);
+      element.addEventListener('contentvisibilityautostatechange', (event) =>
+        this.#onVisibility(n, event as ContentVisibilityAutoStateChangeEvent),
+      );
       return element;
     });
     this.#drawInBackground();
@@ -108,13 +109,10 @@ export class TextView {
     return Math.min(index, this.#sections.length - 1);
   }
 
-  #onIntersection(entries: IntersectionObserverEntry[]): void {
-    for (const { target, isIntersecting } of entries) {
-      const n = Number(target.getAttribute('data-section'));
-      if (isIntersecting) this.#nearScreen.add(n);
-      else this.#nearScreen.delete(n);
-    }
-    for (const n of this.#nearScreen) this.#draw(n);
+  #onVisibility(n: number, { skipped }: ContentVisibilityAutoStateChangeEvent): void {
+    if (skipped) this.#nearScreen.delete(n);
+    else this.#nearScreen.add(n);
+    if (!skipped) this.#draw(n);
   }
 
   #drawAround(offset: number): HTMLElement {
@@ -177,5 +175,5 @@ function isInComfortableView(element: Element): boolean {
 function reveal(element: Element, block: ScrollLogicalPosition): void {
   element.scrollIntoView({ block });
   // Sections that come into view take their true height, which can move the target.
-  requestAnimationFrame(() => requestAnimationFrame(() => element.scrollIntoView({ block })));
+  afterPaint().then(() => element.scrollIntoView({ block }));
 }

@@ -39,6 +39,12 @@ export function styledShadow(host: Element, css: string, delegatesFocus = false)
   return shadow;
 }
 
+export function afterPaint(): Promise<void> {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+}
+
+export const formatNumber = new Intl.NumberFormat().format;
+
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,7 +1,9 @@
 import type { Failure } from '../../core/errors.js';
-import type { Mode, Passage } from '../../core/wire.js';
+import type { Mode, Passage, Suggestion } from '../../core/wire.js';
 import { failureIn } from '../shared/api.js';
+import { afterPaint } from '../shared/dom.js';
 import type { Backend } from './backend.js';
+import { LookAhead } from './look-ahead.js';
 import { type Messages, noticeFor } from './messages.js';
 import { keepingSelected } from './rows.js';
 import type { Popup, View } from './view.js';
@@ -20,10 +22,13 @@ const INDEXING_RETRY_MS = 1000;
 /** Safari sends the Enter that ends a composition after `compositionend`, with only this code to tell. */
 const IME_KEY_CODE = 229;
 
+const textsOf = (rows: Suggestion[]): string => rows.map(({ text }) => text).join('\n');
+
 /** The behaviour of the search box: keys, pointers, and the requests that they cause. */
 export class Combobox {
   readonly #view: View;
   readonly #host: Host;
+  readonly #lookAhead = new LookAhead((typed, signal) => this.#ask(typed, 'instant', signal));
   #popup?: Popup;
   #selected = -1;
   /** Without this, Tab could go on completing and never leave the box. */
@@ -60,10 +65,15 @@ export class Combobox {
     const typed = this.#view.input.value;
     this.#select(-1);
     try {
-      await this.#showAnswer(typed, 'instant', signal);
+      const instant = await this.#lookAhead.answer(typed, signal);
+      this.#showRows(typed, instant, signal);
       onOpen?.();
+      await afterPaint();
+      signal.throwIfAborted();
+      this.#lookAhead.foresee(typed, instant);
       // The instant answer stands if the guided one fails.
-      await this.#showAnswer(typed, 'guided', signal).catch(() => {});
+      const guided = await this.#ask(typed, 'guided', signal).catch(() => instant);
+      if (textsOf(guided) !== textsOf(instant)) this.#showRows(typed, guided, signal);
     } catch (error) {
       if (signal.aborted) return;
       this.#showFailure(error);
@@ -74,6 +84,7 @@ export class Combobox {
 
   close(): void {
     this.#suggesting.abort();
+    this.#lookAhead.drop();
     this.#show(undefined);
   }
 
@@ -83,8 +94,11 @@ export class Combobox {
     this.close();
   }
 
-  async #showAnswer(typed: string, mode: Mode, signal: AbortSignal): Promise<void> {
-    const { suggestions } = await this.#host.backend().suggest({ q: typed, mode, size: this.#host.size() }, signal);
+  async #ask(q: string, mode: Mode, signal: AbortSignal): Promise<Suggestion[]> {
+    return (await this.#host.backend().suggest({ q, mode, size: this.#host.size() }, signal)).suggestions;
+  }
+
+  #showRows(typed: string, suggestions: Suggestion[], signal: AbortSignal): void {
     signal.throwIfAborted();
     const rows = keepingSelected(this.#popup?.rows ?? [], this.#selected, suggestions);
     this.#show({ typed, rows, notice: rows.length === 0 && typed.trim() ? 'noSuggestions' : undefined });

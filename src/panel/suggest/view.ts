@@ -1,5 +1,5 @@
 import type { Suggestion } from '../../core/wire.js';
-import { create, icon, setAttributes, styledShadow } from '../shared/dom.js';
+import { create, formatNumber, icon, setAttributes, styledShadow } from '../shared/dom.js';
 import type { Messages, Notice } from './messages.js';
 import { typedSpan } from './rows.js';
 import css from './view.css';
@@ -28,7 +28,7 @@ function optionOf({ text, count }: Suggestion, index: number, typed: string, mes
     { role: 'option', id: `option-${index}`, part: 'option', 'aria-label': label },
     create('bdi', {}, bold(text.slice(0, start)), text.slice(start, end), bold(text.slice(end))),
     ' ',
-    count > 0 && create('small', { part: 'count', title: messages.occurrences(count) }, count.toLocaleString()),
+    count > 0 && create('small', { part: 'count', title: messages.occurrences(count) }, formatNumber(count)),
   );
 }
 
