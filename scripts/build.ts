@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
@@ -41,4 +41,7 @@ if (!process.argv.includes('--no-types')) {
   for (const project of ['src', 'src/panel']) {
     execFileSync(process.execPath, [tsc, '-p', project, ...flags], { stdio: 'inherit' });
   }
+  // The declarations use Node's types, which a user's compiler loads only when told to.
+  const entry = 'dist/types/service/library.d.ts';
+  writeFileSync(entry, `/// <reference types="node" />\n${readFileSync(entry, 'utf8')}`);
 }
