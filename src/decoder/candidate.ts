@@ -37,3 +37,8 @@ export interface Tries {
 export function byRank(a: Candidate, b: Candidate): number {
   return a.tier - b.tier || b.score - a.score;
 }
+
+/** The likeliest candidates get the slots, but typos only those that are left over. */
+export function byClaimToSlot(a: Candidate, b: Candidate): number {
+  return Number(a.tier === TIER.typo) - Number(b.tier === TIER.typo) || b.score - a.score;
+}

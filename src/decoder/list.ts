@@ -1,6 +1,6 @@
 import type { Suggestion } from '../core/wire.js';
 import { isStopWord } from '../text/stop-words.js';
-import { byRank, type Candidate, TIER } from './candidate.js';
+import { byClaimToSlot, byRank, type Candidate } from './candidate.js';
 import { sharedFormOf } from './shared-form.js';
 
 export interface ListOptions {
@@ -10,8 +10,8 @@ export interface ListOptions {
 }
 
 /**
- * The one filter, for both modes. The likeliest candidates get the slots, typos only those that are left over, and of
- * two forms of a phrase only the likelier: the other comes once the prefix rules the first out.
+ * The one filter, for both modes. Of two forms of a phrase it keeps the likelier: the other comes once the prefix rules
+ * the first out.
  */
 export function finishList(candidates: readonly Candidate[], { size, language, isBlocked }: ListOptions): Suggestion[] {
   const chosen: Candidate[] = [];
@@ -27,15 +27,17 @@ export function finishList(candidates: readonly Candidate[], { size, language, i
   }
   let ceiling = 1;
   return chosen.sort(byRank).map(({ text, score, source, count, document }) => {
-    ceiling = Math.min(ceiling, Math.exp(score));
+    ceiling = Math.min(ceiling, rounded(Math.exp(score)));
     return document === undefined
       ? { text, score: ceiling, source, count }
       : { text, score: ceiling, source, count, document };
   });
 }
 
-function byClaimToSlot(a: Candidate, b: Candidate): number {
-  return Number(a.tier === TIER.typo) - Number(b.tier === TIER.typo) || b.score - a.score;
+/** To four significant digits, which keeps replies short. */
+function rounded(probability: number): number {
+  const scale = 10 ** Math.min(20, 3 - Math.floor(Math.log10(probability)));
+  return Math.round(probability * scale) / scale;
 }
 
 /** A document's phrases and people's searches end where they should ("vitamin A"); the model's may not. */

@@ -1,49 +1,59 @@
 type Rule = readonly [ending: RegExp, replacement: string];
 
 /**
- * Endings that mark only number or case, dropped from each word. A stemmer would go too far: "employer" and "employee"
- * are different searches. The result need not be a word, so "cache" and "caches" meet in "cach".
+ * Endings that mark only number, case or spelling. A stemmer would go too far: "employer" and "employee" are different
+ * searches. The result need not be a word, so "cache" and "caches" meet in "cach".
  */
+// biome-ignore format: a table
 const RULES: Readonly<Record<string, readonly Rule[]>> = {
   en: [
-    [/'s?(?= |$)/g, ''],
-    [/(?<=[a-z]{2})(?:ies|ie)(?= |$)/g, 'y'],
-    [
-      /(?<=[a-z]{2}(?:s|x|z|ch|sh|o))es?(?= |$)|(?<=[a-z]{2}[^su ])(?<!\bnew|[sx]i)s(?= |$)|(?<=\b(?:id|menu|cpu|gpu))s(?= |$)/g,
-      '',
-    ],
-    [/(?<=[a-z]{3})is(?=(?:e|ed|er|ing|ation)(?: |$))/g, 'iz'],
-    [/(?<=[a-z]{3})our(?= |$)/g, 'or'],
+    [/'s?$/, ''],
+    [/^(id|menu|[cg]pu)s$/, '$1'],
+    [/(?<=..)ies?$/, 'y'],
+    [/(?<=..(?:[sxzo]|[cs]h))es?$|(?<=..[^su])(?<!^new|^http|[sx]i)s$/, ''],
+    [/(?<=...)is(?=(?:ed?|er|ing|ation)?$)/, 'iz'],
+    [/(?<=...)our$/, 'or'],
   ],
-  de: [
-    [/(?<=[a-z]{4})(?:e[mnrs]?|(?<=e[lr])n|(?<!s)s)(?= |$)/g, ''],
-    [/(?<=[a-z]{4})er(?= |$)/g, ''],
-  ],
-  nl: [[/(?<=[a-z]{4})(?:en|e|s)(?= |$)/g, '']],
-  fr: [
-    [/(?<=[a-z]{2})aux(?= |$)/g, 'al'],
-    [/(?<=[a-z]{3})(?:es|[esx])(?= |$)/g, ''],
-  ],
-  es: [[/(?<=[a-z]{3})(?:es|[es])(?= |$)/g, '']],
-  pt: [
-    [/(?<=[a-z]{2})oes(?= |$)/g, 'ao'],
-    [/(?<=[a-z]{3})(?:es|[es])(?= |$)/g, ''],
-  ],
-  it: [[/(?<=[a-z]{4})[aeio](?= |$)/g, '']],
-  ru: [
-    [
-      /(?<=[а-я]{3})(?:[аяыи]ми|[ое]го|[ое]му|[аяыи]х|[аяоеыи]м|[оеыи]й|[ое]в|[ыио]е|ая|ую|и[яиюе]|[аяыиеоуюь])(?= |$)/g,
-      '',
-    ],
-  ],
+  de: [[/(?<=....)(?:e[mnrs]?|(?<=e[lr])n|(?<!s)s)$/, ''], [/(?<=....)er$/, '']],
+  nl: [[/(?<=....)(?:en|e|s)$/, '']],
+  fr: [[/(?<=..)aux$/, 'al'], [/(?<=...)(?:es|[esx])$/, '']],
+  es: [[/(?<=...)(?:es|[es])$/, '']],
+  pt: [[/(?<=..)oes$/, 'ao'], [/(?<=...)(?:es|[es])$/, '']],
+  it: [[/(?<=....)[aeio]$/, '']],
+  ru: [[/(?<=...)(?:[аяыи]ми|[ое]го|[ое]му|[аяыи]х|[аяоеыи]м|[оеыи]й|[ое]в|[ыио]е|ая|ую|и[яиюе]|[аяыиеоуюь])$/, '']],
   ja: [[/ー(?![ァ-ー])/g, '']],
 };
 
-const SEPARATORS = /[ /・]|(?<=\b[a-z])\./g;
+/** A name with digits or signs has no inflections. */
+const NAME = /[!-&(-@[-`]/;
+const SEPARATORS = /[/・]|(?<=\b[a-z])\./g;
+const REMEMBERED_WORDS = 20_000;
+
+const formsByLanguage = new Map<string, Map<string, string>>();
+
+function formOfWord(word: string, language: string): string {
+  const rules = NAME.test(word) ? [] : (RULES[language] ?? []);
+  return rules.reduce((form, [ending, replacement]) => form.replace(ending, replacement), word).replace(SEPARATORS, '');
+}
 
 /** What the plural and the other spellings of a phrase share with it: "e-mail", "emails" and "Email" give one form. */
 export function sharedFormOf(key: string, language: string): string {
-  let form = key;
-  for (const [ending, replacement] of RULES[language] ?? []) form = form.replace(ending, replacement);
-  return form.replace(SEPARATORS, '');
+  let forms = formsByLanguage.get(language);
+  if (!forms || forms.size > REMEMBERED_WORDS) {
+    forms = new Map();
+    formsByLanguage.set(language, forms);
+  }
+  let form = '';
+  for (let start = 0; start < key.length; ) {
+    const space = key.indexOf(' ', start);
+    const word = key.slice(start, space < 0 ? key.length : space);
+    let known = forms.get(word);
+    if (known === undefined) {
+      known = formOfWord(word, language);
+      forms.set(word, known);
+    }
+    form += known;
+    start += word.length + 1;
+  }
+  return form;
 }

@@ -18,8 +18,12 @@ export const CONCORDANCE_FORMAT = new BlobFormat('concordance', 1, {
 export const FLAG_BITS = 3;
 export const FLAG = { stopWord: 1, startsClause: 2, startsSentence: 4 } as const;
 
-const PLAIN = /^[a-z0-9 ]*$/;
 const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`, 'gu');
+
+const SPACE = 0x20;
+
+/** A to z, or a digit. */
+const isPlain = (unit: number): boolean => (unit >= 0x61 && unit <= 0x7a) || (unit >= 0x30 && unit <= 0x39);
 
 /** The concordance's words in the key of one token. Where a script has no spaces, each character is a word. */
 export function wordsInToken(key: string): string[] {
@@ -28,6 +32,14 @@ export function wordsInToken(key: string): string[] {
 
 /** The concordance's words in any normalised text. */
 export function wordsInKey(key: string): string[] {
-  if (PLAIN.test(key)) return key.split(' ').filter((word) => word !== '');
-  return wordsOf(key.replace(UNSPACED_CHARACTER, ' $& ')).map(({ text }) => text);
+  const words: string[] = [];
+  // Most keys are plain, and this scan is several times quicker than the tokeniser.
+  for (let at = 0, start = 0; at <= key.length; at++) {
+    const unit = at < key.length ? key.charCodeAt(at) : SPACE;
+    if (unit === SPACE) {
+      if (at > start) words.push(key.slice(start, at));
+      start = at + 1;
+    } else if (!isPlain(unit)) return wordsOf(key.replace(UNSPACED_CHARACTER, ' $& ')).map(({ text }) => text);
+  }
+  return words;
 }

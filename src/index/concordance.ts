@@ -23,6 +23,8 @@ const INFLECTIONS_TRIED = 6;
 /** Every word of a document in order: it counts any text, and knows which words keep company. */
 export class Concordance {
   readonly vocabulary: Trie;
+  /** The number of words. */
+  readonly length: number;
   /** The memory that it holds once it has been searched. */
   readonly byteLength: number;
   readonly #families: Uint32Array;
@@ -34,6 +36,7 @@ export class Concordance {
     this.vocabulary = new Trie(vocabulary);
     this.#families = families;
     this.#sequence = sequence;
+    this.length = sequence.length;
     this.byteLength = bytes.length + families.byteLength + sequence.byteLength;
   }
 
@@ -44,8 +47,18 @@ export class Concordance {
 
   /** How many times a normalised text occurs inside a clause. */
   count(key: string): number {
-    const ids = this.idsOf(key);
-    return ids.length === 1 && ids[0] >= 0 ? this.vocabulary.countAt(ids[0]) : this.endsOf(ids).length;
+    return this.countWords(wordsInKey(key));
+  }
+
+  /** The same, for what `wordsInKey` made of the text. */
+  countWords(words: readonly string[]): number {
+    const ids: number[] = [];
+    for (const word of words) {
+      const id = this.vocabulary.rowOf(word);
+      if (id < 0) return 0;
+      ids.push(id);
+    }
+    return ids.length === 1 ? this.vocabulary.countAt(ids[0]) : this.endsOf(ids).length;
   }
 
   /** The id of each word of a normalised text, or −1 for one that the document lacks. */
@@ -69,6 +82,19 @@ export class Concordance {
     return form ? this.#families[this.vocabulary.rowOf(form.key)] : -1;
   }
 
+  /** `weight` is the vocabulary's, and `firstPlace` is where the word's family first occurs. */
+  statisticsOf(id: number): { occurrences: number; familySize: number; weight: number; firstPlace: number } {
+    if (id < 0) return { occurrences: 0, familySize: 0, weight: 0, firstPlace: 0 };
+    const { starts, places } = this.#index();
+    const family = this.#families[id];
+    return {
+      occurrences: this.vocabulary.countAt(id),
+      familySize: this.familySize(family),
+      weight: this.vocabulary.weightAt(id),
+      firstPlace: places[starts[family]],
+    };
+  }
+
   familySize(family: number): number {
     const { starts } = this.#index();
     return starts[family + 1] - starts[family];
@@ -77,11 +103,15 @@ export class Concordance {
   /** The place after each occurrence of these words. */
   endsOf(ids: readonly number[]): number[] {
     if (ids.length === 0 || ids.includes(-1)) return [];
-    const counts = ids.map((id) => this.vocabulary.countAt(id));
-    const rarest = counts.indexOf(Math.min(...counts));
+    let rarest = 0;
+    for (let n = 1; n < ids.length; n++) {
+      if (this.vocabulary.countAt(ids[n]) < this.vocabulary.countAt(ids[rarest])) rarest = n;
+    }
+    const { starts, places } = this.#index();
+    const family = this.#families[ids[rarest]];
     const ends: number[] = [];
-    for (const place of this.#placesOf(this.#families[ids[rarest]])) {
-      const start = place - rarest;
+    for (let n = starts[family]; n < starts[family + 1]; n++) {
+      const start = places[n] - rarest;
       const startsHere = start >= 0 && this.#sequence[start] >>> FLAG_BITS === ids[0];
       if (startsHere && this.continuesWith(start + 1, ids, 1)) ends.push(start + ids.length);
     }

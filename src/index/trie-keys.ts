@@ -17,7 +17,7 @@ let sought = Buffer.alloc(1024);
 
 /** Puts the text's UTF-8 in `sought` and returns its length, or −1 if it holds a zero, as no key does. */
 function encodeSought(text: string): number {
-  if (sought.length < 3 * text.length) sought = Buffer.alloc(3 * text.length);
+  if (sought.length <= 3 * text.length) sought = Buffer.alloc(4 * text.length);
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at);
     if (unit === 0 || unit >= 0x80) return text.includes('\0') ? -1 : sought.write(text);
@@ -47,6 +47,21 @@ export class SortedKeys {
   find(prefix: string): TrieNode | undefined {
     const length = encodeSought(prefix);
     return length < 0 ? undefined : this.descend(this.root, sought, 0, length);
+  }
+
+  /** Where the key itself stands, or −1. */
+  indexOf(key: string): number {
+    const length = encodeSought(key);
+    if (length < 0) return -1;
+    sought[length] = 0;
+    for (let low = 0, high = this.root.end; low < high; ) {
+      const middle = (low + high) >>> 1;
+      const order = this.#compare(middle, 0, sought, 0, length + 1);
+      if (order === 0) return middle;
+      if (order < 0) low = middle + 1;
+      else high = middle;
+    }
+    return -1;
   }
 
   /** The node that the bytes of `path` from `from` to `to` lead to. */
@@ -82,11 +97,6 @@ export class SortedKeys {
       }
     }
     return children;
-  }
-
-  /** Whether the node's first key ends at it. */
-  endsAt({ first, depth }: TrieNode): boolean {
-    return this.bytes[this.startOf(first) + depth] === 0;
   }
 
   /** What the node's keys share, from byte `from` on. */

@@ -7,11 +7,17 @@ export interface Correction {
   edits: number;
 }
 
+export interface Slips {
+  maxEdits: number;
+  /** Whether the first letter may be wrong or missing, which is rare and most of the walk's work. */
+  inFirstLetter: boolean;
+}
+
 /**
  * The prefixes within `maxEdits` of `typed`, fewest edits first. One is left out where a shorter one covers its keys
  * with no more edits. Once the edits are spent the rest is one binary search, which keeps the walk small.
  */
-export function correctionsOf(keys: SortedKeys, typed: string, maxEdits: number): Correction[] {
+export function correctionsOf(keys: SortedKeys, typed: string, { maxEdits, inFirstLetter }: Slips): Correction[] {
   const path = Buffer.from(typed.replaceAll('\0', '\uFFFD'));
   const found: [node: TrieNode, edits: number][] = [];
   const after = (at: number): number => at + characterLength(path[at]);
@@ -30,6 +36,7 @@ export function correctionsOf(keys: SortedKeys, typed: string, maxEdits: number)
     if (next === path.length) return;
     const swapped = keys.descend(node, path, next, after(next));
     walk(swapped && keys.descend(swapped, path, at, next), after(next), edits + 1);
+    if (node.depth === 0 && !inFirstLetter) return;
     for (const child of keys.children(node)) {
       walk(child, next, edits + 1);
       walk(child, at, edits + 1);

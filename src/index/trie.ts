@@ -2,7 +2,7 @@ import { BestRows } from './best-rows.js';
 import { bufferOf } from './bytes.js';
 import { BLOCK, OFFSET_BITS, TRIE_FORMAT, type TrieEntry } from './trie-format.js';
 import { SortedKeys, type TrieNode } from './trie-keys.js';
-import { type Correction, correctionsOf } from './trie-typos.js';
+import { type Correction, correctionsOf, type Slips } from './trie-typos.js';
 
 export { buildTrie } from './trie-builder.js';
 export type { Correction, TrieEntry };
@@ -31,8 +31,7 @@ export class Trie {
 
   /** An entry's place in key order, or −1. */
   rowOf(key: string): number {
-    const node = this.#keys.find(key);
-    return node && this.#keys.endsAt(node) ? node.first : -1;
+    return this.#keys.indexOf(key);
   }
 
   /** The half-open range of the rows that start with `prefix`. */
@@ -83,8 +82,8 @@ export class Trie {
   }
 
   /** The prefixes that `typed` may be a mistyping of, itself among them if it is one. */
-  corrections(typed: string, maxEdits: number): Correction[] {
-    return correctionsOf(this.#keys, typed, maxEdits);
+  corrections(typed: string, slips: Slips): Correction[] {
+    return correctionsOf(this.#keys, typed, slips);
   }
 
   /** In key order. */

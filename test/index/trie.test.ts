@@ -79,7 +79,7 @@ describe('Trie, against a scan of its entries', () => {
   it.each([1, 2])('reaches exactly the keys within %i edits', (maxEdits) => {
     forAnyTrie(
       (trie, entries, typed) => {
-        const corrections = trie.corrections(typed, maxEdits);
+        const corrections = trie.corrections(typed, { maxEdits, inFirstLetter: true });
         const walked = entries.map(({ key }) => corrections.find(({ prefix }) => key.startsWith(prefix))?.edits);
         const scanned = entries.map(({ key }) => editsToPrefix(typed, key));
         expect(walked).toEqual(scanned.map((edits) => (edits <= maxEdits ? edits : undefined)));

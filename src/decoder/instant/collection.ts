@@ -1,25 +1,34 @@
+import { wordsInKey } from '../../index/concordance.js';
 import type { Trie } from '../../index/trie.js';
-import { type Candidate, TIER, type Tries } from '../candidate.js';
-import { type CandidateOptions, instantCandidates } from './candidates.js';
-import { fitOf, globalLogOf, type Log } from './logs.js';
-import { diversify } from './main-topics.js';
-import { Pool } from './pool.js';
+import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
+import { type CandidateOptions, hasRoom, UNSEEN, uncountedCandidates } from './candidates.js';
+import { InexactMatcher } from './inexact.js';
+import { fitOf, globalLogOf } from './logs.js';
+import { mainTopics } from './main-topics.js';
+import { Pool, type Supplier } from './pool.js';
 import { parseTyped, type Typed } from './typed.js';
-import { readingsOf } from './typos.js';
 
 interface Member {
   id: string;
   tries: Tries;
 }
 
+/** A document's standing for one prefix. */
+interface Contender extends Member {
+  /** Its share of the collection's searches. */
+  share: number;
+  /** P(prefix | document), by its trie. */
+  mass: number;
+  /** Where no phrase starts with the prefix: about how many of the typed words it has. */
+  knownWords: number;
+}
+
 /** Every document gives its best phrases, but only this many get back-off, later words and typos. */
 const SEARCHED_IN_FULL = 3;
-/** The weight of a document in which the prefix starts no phrase, beside a whole trie's 1. */
-const UNSEEN = 1e-5;
-/** Phrases are read from each document until about this many times the limit are in hand. */
+/** Phrases are read from the others until about this many times the limit are in hand. */
 const SURPLUS = 6;
 
-/** What `prefix` may mean across these documents, each of which weighs the same. Counts are summed over them all. */
+/** What `prefix` may mean across these documents. Counts are summed over them all. */
 export function collectionCandidates(
   prefix: string,
   documents: readonly Member[],
@@ -27,95 +36,85 @@ export function collectionCandidates(
   { limit, typos }: CandidateOptions,
 ): Candidate[] {
   const typed = parseTyped(prefix);
-  const pool = new Pool();
-  const log = globalLog?.size ? collectionLogOf(globalLog, documents) : undefined;
-  const found = searchDocuments(typed, documents, { limit, typos });
-  const addFound = (tier: number): void => {
-    for (const { candidate, weight, id } of found) {
-      if (candidate.tier !== tier) continue;
-      pool.add({ ...candidate, weight }, weight / documents.length, candidate.source, candidate.tier, id);
-    }
+  const language = documents[0]?.tries.language ?? 'en';
+  const logs = globalLog?.size ? [collectionLogOf(globalLog, documents)] : [];
+  const search = (wanted: number): Candidate[] => {
+    const pool = new Pool();
+    const inexact = new InexactMatcher(pool, logs, language);
+    const addDocuments = searchDocuments(pool, typed, contendersOf(typed, documents), { limit: wanted, typos });
+    addDocuments(TIER.exact);
+    for (const log of logs) pool.addLog(log, typed.key, wanted);
+    addDocuments(TIER.laterWord);
+    inexact.addLaterWords(typed.key);
+    if (typos && hasRoom(pool, wanted)) inexact.addTypos(typed.key, wanted);
+    addDocuments(TIER.typo);
+    return pool.candidates(typed.key, wanted);
   };
-  addFound(TIER.exact);
-  if (log) pool.addLog(log, typed.key, limit);
-  addFound(TIER.laterWord);
-  if (log && typed.key.length > 2)
-    pool.addSelected([log], (trie) => trie.topByLaterWord(typed.key, limit), 0.1, TIER.laterWord);
-  addFound(TIER.typo);
-  if (log && typos && pool.size < limit / 2) {
-    for (const { prefix: meant, likelihood } of readingsOf(typed.key, log.trie, pool.size === 0 ? 2 : 1)) {
-      pool.addSelected([log], (trie) => trie.top(meant, limit), likelihood, TIER.typo);
-    }
+  const candidates = typed.key === '' ? mainTopics(search, language, limit) : search(limit);
+  for (const candidate of candidates) {
+    const words = wordsInKey(candidate.key);
+    for (const { tries } of documents) candidate.count += tries.concordance.countWords(words);
   }
-  const candidates =
-    typed.key === ''
-      ? diversify(
-          pool.candidates('', 3 * limit, () => 0),
-          documents[0]?.tries.language ?? 'en',
-          limit,
-        )
-      : pool.candidates('', limit, () => 0);
-  for (const candidate of candidates) candidate.count = countAcross(candidate.key, documents);
   return candidates;
 }
 
 /** Outside a protected collection a logged query needs no document: the one that it found may not be among these. */
-function collectionLogOf(trie: Trie, documents: readonly Member[]): Log {
+function collectionLogOf(trie: Trie, documents: readonly Member[]): Supplier {
   const isOpen = documents.every(({ tries }) => !tries.isProtected);
   return globalLogOf(trie, (key) => Number(isOpen || documents.some(({ tries }) => fitOf(key, tries) > 0)));
 }
 
-interface Found {
-  candidate: Candidate;
-  weight: number;
-  id: string;
+/** Best first. A document's share grows with the root of its length, so that neither a note nor a manual crowds out the rest. */
+function contendersOf({ key, splits: [last] }: Typed, documents: readonly Member[]): Contender[] {
+  const sizes = documents.map(({ tries }) => Math.sqrt(tries.concordance.length));
+  const totalSize = sizes.reduce((sum, size) => sum + size, 0);
+  const finished = wordsInKey(last?.headKey ?? '');
+  const contenders = documents.map(({ id, tries }, n): Contender => {
+    const { vocabulary } = tries.concordance;
+    const mass = tries.content.mass(key) / (tries.content.totalWeight || 1);
+    let knownWords = 0;
+    if (mass === 0) {
+      const lastShare = vocabulary.mass(last?.tail ?? key) / (vocabulary.totalWeight || 1);
+      knownWords =
+        finished.filter((word) => vocabulary.rowOf(word) >= 0).length + (lastShare > 0 ? 1.5 + lastShare : 0);
+    }
+    return { id, tries, share: sizes[n] / totalSize, mass, knownWords };
+  });
+  return contenders.sort((a, b) => b.mass * b.share - a.mass * a.share || b.knownWords - a.knownWords);
 }
 
-function searchDocuments(typed: Typed, documents: readonly Member[], options: CandidateOptions): Found[] {
-  const ranked = documents
-    .map((member) => ({ ...member, ...affinityOf(typed, member.tries) }))
-    .sort((a, b) => b.mass - a.mass || b.knownWords - a.knownWords);
-  const starters = ranked.filter(({ mass }) => mass > 0).length;
+/** Searches the documents, and returns what adds the findings of one tier to the pool. */
+function searchDocuments(
+  pool: Pool,
+  typed: Typed,
+  contenders: readonly Contender[],
+  options: CandidateOptions,
+): (tier: Tier) => void {
+  const starters = contenders.filter(({ mass }) => mass > 0).length;
   const each = Math.min(options.limit, Math.max(2, Math.ceil((SURPLUS * options.limit) / starters)));
-  const found: Found[] = [];
-  let searched = 0;
-  for (const { id, tries, mass } of ranked) {
-    if (searched < SEARCHED_IN_FULL && typed.key !== '') {
-      const candidates = instantCandidates(typed.text, tries, options);
-      for (const candidate of candidates)
-        found.push({ candidate, weight: (mass + UNSEEN) * Math.exp(candidate.score), id });
-      if (candidates.length > 0 || found.length > 0) searched++;
-    } else if (mass > 0) {
-      for (const { key, text, weight, count } of tries.content.top(typed.key, each)) {
-        const candidate: Candidate = { key, text, count, score: 0, source: 'document', tier: TIER.exact };
-        found.push({ candidate, weight: weight / tries.content.totalWeight, id });
+  const found: [contender: Contender, candidates: Candidate[]][] = [];
+  const rest: Contender[] = [];
+  for (const contender of contenders) {
+    if (found.length < SEARCHED_IN_FULL && typed.key !== '') {
+      const candidates = uncountedCandidates(typed, contender.tries, options);
+      if (candidates.length > 0 || found.length > 0) found.push([contender, candidates]);
+    } else if (contender.mass > 0) rest.push(contender);
+  }
+  return (tier) => {
+    for (const [{ id, share, mass }, candidates] of found) {
+      for (const candidate of candidates.filter((each) => each.tier === tier)) {
+        pool.add(candidate, share * (mass + UNSEEN) * Math.exp(candidate.score), candidate.source, tier, id);
       }
     }
-  }
-  return found;
-}
-
-function affinityOf(
-  { key, splits: [last] }: Typed,
-  { content, concordance }: Tries,
-): { mass: number; knownWords: number } {
-  const mass = content.mass(key) / (content.totalWeight || 1);
-  if (mass > 0) return { mass, knownWords: 0 };
-  const finished = concordance.idsOf(last?.headKey ?? '').filter((id) => id >= 0).length;
-  const lastMass = concordance.vocabulary.mass(last?.tail ?? key);
-  return {
-    mass,
-    knownWords: lastMass > 0 ? 1 + finished + lastMass / concordance.vocabulary.totalWeight : finished / 2,
+    if (tier !== TIER.exact) return;
+    for (const {
+      id,
+      share,
+      tries: { content },
+    } of rest) {
+      for (const phrase of content.top(typed.key, each)) {
+        pool.add(phrase, (share * phrase.weight) / content.totalWeight, 'document', tier, id);
+      }
+    }
   };
-}
-
-function countAcross(key: string, documents: readonly Member[]): number {
-  let count = 0;
-  for (const {
-    tries: { content, concordance },
-  } of documents) {
-    const row = content.rowOf(key);
-    count += row >= 0 ? content.countAt(row) : concordance.count(key);
-  }
-  return count;
 }

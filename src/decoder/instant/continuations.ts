@@ -64,6 +64,6 @@ function likelyWords(start: string, head: Head, { concordance, language }: Tries
 }
 
 /** One that can stand as a search's last word. The concordance holds unspaced scripts only as single characters. */
-export function isContentWord(key: string, language: string): boolean {
+function isContentWord(key: string, language: string): boolean {
   return key.length > 2 && !/^\d/.test(key) && !isUnspaced(key) && !isStopWord(key, language);
 }

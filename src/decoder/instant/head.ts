@@ -12,6 +12,8 @@ const NO_COMPANY: Company = { word: -1, near: 0, after: 0, before: 0 };
 /** The finished words of a prefix, and what the document says about the word that may follow them. */
 export class Head {
   readonly endsInStopWord: boolean;
+  /** As "removing" and "use of" do. */
+  readonly takesPlural: boolean;
   /** The families of its content words that the document has. */
   readonly families: number[];
   /** The places in the document that follow it word for word. */
@@ -24,6 +26,7 @@ export class Head {
   constructor({ headKey, tail }: Split, { concordance, language }: Tries) {
     const words = wordsInKey(headKey);
     this.endsInStopWord = isStopWord(words.at(-1) ?? '', language);
+    this.takesPlural = this.endsInStopWord || (words[0] ?? '').endsWith('ing');
     this.families = words
       .filter((word) => !isStopWord(word, language))
       .map((word) => concordance.familyOf(word, language))

@@ -1,45 +1,34 @@
-import type { Source } from '../../core/wire.js';
 import { wordsInKey } from '../../index/concordance.js';
-import type { Trie, TrieEntry } from '../../index/trie.js';
+import type { Trie } from '../../index/trie.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
+import type { Phrase, Supplier } from './pool.js';
 import { SEARCH_WORDS } from './search-words.js';
 
-/** A query log, and how its decayed counts become probabilities beside the document's own, which sum to 1. */
-export interface Log {
-  trie: Trie;
-  source: Source;
-  /** How many entries to read for each one wanted, since some will not fit. */
-  surplus: number;
-  /** Zero for a query that may not be offered. */
-  weigh(entry: TrieEntry): number;
-}
-
 /** The document's text weighs as much as this many searches made in it. */
-const TEXT_IN_SEARCHES = Number(process.env.T1 ?? 8);
+const TEXT_IN_SEARCHES = 8;
 /** The most that the searches made elsewhere weigh against the text, and how many of them earn half of that. */
-const GLOBAL_SHARE = Number(process.env.T2 ?? 2);
+const GLOBAL_SHARE = 2;
 const GLOBAL_HALF_TRUST = 50;
 /** For a query whose words the document has, though never together. */
-const SCATTERED_FIT = Number(process.env.T3 ?? 0.2);
-const GLOBAL_SURPLUS = 3;
+const SCATTERED_FIT = 0.2;
 
-export function logsOf(tries: Tries): Log[] {
-  const logs: Log[] = [];
+export function logsOf(tries: Tries): Supplier[] {
+  const logs: Supplier[] = [];
   if (tries.documentLog?.size) {
-    const weigh = ({ weight }: TrieEntry): number => weight / TEXT_IN_SEARCHES;
-    logs.push({ trie: tries.documentLog, source: 'document-log', surplus: 1, weigh });
+    const weigh = ({ weight }: Phrase): number => weight / TEXT_IN_SEARCHES;
+    logs.push({ trie: tries.documentLog, source: 'document-log', weigh });
   }
   if (tries.globalLog?.size) logs.push(globalLogOf(tries.globalLog, (key) => fitOf(key, tries)));
   return logs;
 }
 
-export function globalLogOf(trie: Trie, suits: (key: string) => number): Log {
+export function globalLogOf(trie: Trie, suits: (key: string) => number): Supplier {
   const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
   return {
     trie,
     source: 'global-log',
-    surplus: GLOBAL_SURPLUS,
+
     weigh: ({ key, weight }) => weight * scale * suits(key),
   };
 }

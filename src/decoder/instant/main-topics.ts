@@ -5,11 +5,13 @@ import { sharedFormOf } from '../shared-form.js';
 
 /** ln of what a topic keeps for each better one that shares a word with it. */
 const REPEAT_COST = Math.log(0.3);
+/** Topics are picked from this many times the limit. */
+const SURPLUS = 3;
 
 /** Spreads the answer to an empty prefix over topics, so that "lease", "lease term" and "new lease" do not fill it. */
-export function diversify(bestFirst: readonly Candidate[], language: string, limit: number): Candidate[] {
+export function mainTopics(search: (limit: number) => Candidate[], language: string, limit: number): Candidate[] {
   const uses = new Map<string, number>();
-  const spread = bestFirst.map((candidate) => {
+  const spread = search(limit * SURPLUS).map((candidate) => {
     const words = wordsInKey(candidate.key).filter((word) => !isStopWord(word, language));
     const forms = new Set(words.map((word) => sharedFormOf(word, language)));
     let repeats = 0;

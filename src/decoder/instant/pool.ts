@@ -1,46 +1,51 @@
 import type { Source } from '../../core/wire.js';
 import type { Trie, TrieEntry } from '../../index/trie.js';
-import { type Candidate, TIER, type Tier } from '../candidate.js';
-import type { Log } from './logs.js';
+import { byClaimToSlot, type Candidate, TIER, type Tier } from '../candidate.js';
 
-/** A count that only the document's words can tell. */
-const UNCOUNTED = -1;
+export type Phrase = Pick<TrieEntry, 'key' | 'text' | 'weight'>;
+
+/** A trie, and how its weights become probabilities beside the other sources'. */
+export interface Supplier {
+  trie: Trie;
+  source: Source;
+  /** Zero for a phrase that may not be offered. */
+  weigh(phrase: Phrase): number;
+}
+
 /** What is already typed saves no typing, so it keeps only this share of its claim to a slot. */
-const ALREADY_TYPED = 0.4;
+const ALREADY_TYPED = 0.3;
 /** An inexact match that is less likely than this is noise beside the rest. */
 const LEAST_INEXACT = 0.002;
-
-interface Share extends Omit<Candidate, 'score'> {
-  weight: number;
-  /** The most that one source gave. */
-  largest: number;
-}
+/** Many of a log's best queries do not fit a given document, so this many are read for each one wanted. */
+const LOG_SURPLUS = 3;
 
 /** Gathers weighted evidence from every source, sums it by phrase, and turns it into probabilities. */
 export class Pool {
-  readonly #shares = new Map<string, Share>();
+  /** Until `candidates` is called, a score is a sum of weights. `largest` is the most that one source gave. */
+  readonly #found = new Map<string, { candidate: Candidate; largest: number }>();
   #total = 0;
 
   get size(): number {
-    return this.#shares.size;
+    return this.#found.size;
   }
 
   /** A phrase stays in the tier that first found it, so add the tiers in order. */
-  add({ key, text, count }: TrieEntry, weight: number, source: Source, tier: Tier, document?: string): void {
-    if (!(weight > 0)) return;
-    const share = this.#shares.get(key);
-    if (share && share.tier !== tier) return;
+  add({ key, text }: Omit<Phrase, 'weight'>, weight: number, source: Source, tier: Tier, document?: string): void {
+    const known = this.#found.get(key);
+    if (!(weight > 0) || (known && known.candidate.tier !== tier)) return;
     this.#total += weight;
-    if (!share) {
-      const known = source === 'document' ? count : UNCOUNTED;
-      this.#shares.set(key, { key, text, source, count: known, tier, document, weight, largest: weight });
+    if (!known) {
+      this.#found.set(key, {
+        candidate: { key, text, score: weight, source, count: 0, tier, document },
+        largest: weight,
+      });
       return;
     }
-    share.weight += weight;
-    if (weight <= share.largest) return;
-    share.largest = weight;
-    share.source = source;
-    share.document = document ?? share.document;
+    known.candidate.score += weight;
+    if (weight <= known.largest) return;
+    known.largest = weight;
+    known.candidate.source = source;
+    known.candidate.document = document ?? known.candidate.document;
   }
 
   /** Weight that belongs to queries which are not listed. */
@@ -49,42 +54,35 @@ export class Pool {
   }
 
   /** Adds a log's best queries for a prefix, and its evidence for the phrases that are here already. */
-  addLog(log: Log, prefix: string, limit: number): void {
-    const wanted = limit * log.surplus;
-    const entries = log.trie.top(prefix, wanted);
-    if (entries.length === wanted) {
+  addLog({ trie, source, weigh }: Supplier, prefix: string, limit: number): void {
+    const entries = trie.top(prefix, limit * LOG_SURPLUS);
+    if (entries.length === limit * LOG_SURPLUS) {
       const read = new Set(entries.map(({ key }) => key));
-      for (const key of this.#shares.keys()) {
-        const entry = !read.has(key) && log.trie.get(key);
+      for (const key of this.#found.keys()) {
+        const entry = !read.has(key) && trie.get(key);
         if (entry) entries.push(entry);
       }
     }
-    for (const entry of entries) this.add(entry, log.weigh(entry), log.source, TIER.exact);
+    for (const entry of entries) this.add(entry, weigh(entry), source, TIER.exact);
   }
 
-  /** Adds what `select` picks from each source, its weight scaled by `likelihood`. */
-  addSelected(sources: readonly Log[], select: (trie: Trie) => TrieEntry[], likelihood: number, tier: Tier): void {
-    for (const { trie, source, weigh } of sources) {
-      for (const entry of select(trie)) this.add(entry, likelihood * weigh(entry), source, tier);
+  /** Adds what `select` picks from each trie, its weight scaled by `likelihood`. */
+  addSelected(suppliers: readonly Supplier[], select: (trie: Trie) => Phrase[], likelihood: number, tier: Tier): void {
+    for (const { trie, source, weigh } of suppliers) {
+      for (const phrase of select(trie)) this.add(phrase, likelihood * weigh(phrase), source, tier);
     }
   }
 
-  /** The likeliest `limit`, with typos last. */
-  candidates(typedKey: string, limit: number, countOf: (key: string) => number): Candidate[] {
-    const typed = this.#shares.get(typedKey);
-    if (typed) typed.weight *= ALREADY_TYPED;
-    return [...this.#shares.values()]
-      .filter(({ tier, weight }) => tier === TIER.exact || weight >= LEAST_INEXACT * this.#total)
-      .sort((a, b) => Number(a.tier === TIER.typo) - Number(b.tier === TIER.typo) || b.weight - a.weight)
-      .slice(0, limit)
-      .map(({ key, text, weight, source, count, tier, document }) => ({
-        key,
-        text,
-        score: Math.log(weight / this.#total),
-        source,
-        count: count === UNCOUNTED ? countOf(key) : count,
-        tier,
-        document,
-      }));
+  /** The likeliest `limit`, with typos last and no counts yet. This ends the pool's use. */
+  candidates(typedKey: string, limit: number): Candidate[] {
+    const typed = this.#found.get(typedKey.trimEnd());
+    if (typed) typed.candidate.score *= ALREADY_TYPED;
+    const candidates: Candidate[] = [];
+    for (const { candidate } of this.#found.values()) {
+      const probability = candidate.score / this.#total;
+      candidate.score = Math.log(probability);
+      if (candidate.tier === TIER.exact || probability >= LEAST_INEXACT) candidates.push(candidate);
+    }
+    return candidates.sort(byClaimToSlot).slice(0, limit);
   }
 }

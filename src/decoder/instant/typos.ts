@@ -14,6 +14,7 @@ const SHORTEST = { oneEdit: 3, twoEdits: 7, finishedWord: 4 };
 /** No phrase is worth a walk this deep. */
 const LONGEST = 60;
 const READINGS = 6;
+const RESPELT_WORDS = 3;
 /** A number or a name with signs is typed with care, and its neighbours mean something else. */
 const CORRECTABLE = /^[^!-&(-@[-`{-~]*$/;
 
@@ -25,19 +26,19 @@ function likelihoodOf(typed: string, { prefix, edits }: Correction): number {
 }
 
 /** Two edits are a much longer walk, so they are tried only where one finds nothing. */
-function correctionsOf(typed: string, trie: Trie): Correction[] {
-  if (typed.length < SHORTEST.oneEdit || typed.length > LONGEST) return [];
-  const close = trie.corrections(typed, 1);
-  return close.length > 0 || typed.length < SHORTEST.twoEdits ? close : trie.corrections(typed, 2);
+function widestCorrections(typed: string, trie: Trie): Correction[] {
+  const close = trie.corrections(typed, { maxEdits: 1, inFirstLetter: true });
+  if (close.length > 0 || typed.length < SHORTEST.twoEdits) return close;
+  return trie.corrections(typed, { maxEdits: 2, inFirstLetter: false });
 }
 
-/** The likeliest other prefixes of a trie that `typed` may be a slip for. */
-export function readingsOf(typed: string, trie: Trie, maxEdits: 1 | 2): Reading[] {
+/** The likeliest other prefixes of a trie that `typed` may be a slip for. It looks harder when nothing else matched. */
+export function readingsOf(typed: string, trie: Trie, isLost: boolean): Reading[] {
   const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
   // A letter or two, or a trailing space, is no evidence of a slip.
   const fixedEnd = lastWord.length < SHORTEST.oneEdit || !CORRECTABLE.test(lastWord) ? lastWord : undefined;
   if (fixedEnd === typed || typed.length > LONGEST) return [];
-  return (maxEdits === 1 ? trie.corrections(typed, 1) : correctionsOf(typed, trie))
+  return (isLost ? widestCorrections(typed, trie) : trie.corrections(typed, { maxEdits: 1, inFirstLetter: false }))
     .filter(({ prefix, edits }) => edits > 0 && (fixedEnd === undefined || prefix.endsWith(` ${fixedEnd}`)))
     .filter(({ prefix }) => digitsOf(prefix) === digitsOf(typed))
     .map((correction) => {
@@ -53,27 +54,35 @@ const digitsOf = (text: string): string => text.replace(/\D+/g, '');
 /** The prefix with each finished word that the document lacks replaced by a close one that it has, if any is. */
 export function respellHead(key: string, tries: Tries): string | undefined {
   const words = key.split(' ');
-  const respelt = words.map(
-    (word, n) => (n < words.length - 1 && isUnknown(word, tries) && closestWord(word, tries)) || word,
-  );
-  return respelt.some((word, n) => word !== words[n]) ? respelt.join(' ') : undefined;
+  const suspects = words.slice(0, -1).flatMap((word, n) => (isSuspect(word, tries) ? [n] : []));
+  for (const n of suspects.slice(0, RESPELT_WORDS)) {
+    const closest = closestWord(words[n], tries);
+    if (!closest) continue;
+    // Another form of a word in the text may be meant as it stands, unless the correction makes a phrase.
+    const isWord = tries.concordance.familyOf(words[n], tries.language) >= 0;
+    if (!isWord || tries.content.mass(words.with(n, closest).join(' ')) > 0) words[n] = closest;
+  }
+  const respelt = words.join(' ');
+  return respelt === key || tries.content.mass(key) > 0 ? undefined : respelt;
 }
 
-function isUnknown(word: string, { concordance, language }: Tries): boolean {
-  if (word.length < SHORTEST.finishedWord || isStopWord(word, language) || SEARCH_WORDS.has(word)) return false;
-  return concordance.familyOf(word, language) < 0 && CORRECTABLE.test(word) && !concordance.has(word);
+function isSuspect(word: string, { concordance, language }: Tries): boolean {
+  if (word.length < SHORTEST.finishedWord || word.length > LONGEST || concordance.has(word)) return false;
+  return CORRECTABLE.test(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word);
 }
 
-function closestWord(typed: string, { concordance: { vocabulary } }: Tries): string | undefined {
+function closestWord(typed: string, { concordance: { vocabulary }, language }: Tries): string | undefined {
   let best: { key: string; promise: number } | undefined;
-  for (const correction of correctionsOf(typed, vocabulary)) {
-    const exact = vocabulary.get(correction.prefix);
-    for (const { key, count } of [...(exact ? [exact] : []), ...vocabulary.top(correction.prefix, READINGS)]) {
-      // The walk matches prefixes, so a word may run one letter past the correction only in place of an edit.
-      const overrun = key.length - correction.prefix.length;
-      if (overrun > (correction.edits === 0 || correction.prefix.length < typed.length ? 1 : 0)) continue;
-      const promise = count * likelihoodOf(typed, { prefix: key, edits: Math.max(1, correction.edits) });
-      if (!best || promise > best.promise) best = { key, promise };
+  for (const { prefix, edits } of widestCorrections(typed, vocabulary)) {
+    // The walk matches prefixes, so a word may run one letter past the correction only in place of an edit.
+    const longest = prefix.length + Number(edits === 0 || prefix.length < typed.length);
+    for (const entry of [vocabulary.get(prefix), ...vocabulary.top(prefix, READINGS)]) {
+      if (!entry || entry.key.length > longest) continue;
+      const likelihood = likelihoodOf(typed, { prefix: entry.key, edits: Math.max(1, edits) });
+      // Stop words are short and common, so one lies an edit away from many a real word: "hash" is no slip for "has".
+      if (likelihood !== LIKELIHOOD.swap && isStopWord(entry.key, language)) continue;
+      if (!best || entry.count * likelihood > best.promise)
+        best = { key: entry.key, promise: entry.count * likelihood };
     }
   }
   return best?.key;

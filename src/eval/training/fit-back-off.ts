@@ -1,10 +1,11 @@
 /**
- * Fits weights/back-off.json: npx tsx src/eval/training/fit-back-off.ts DIR BOOK...
+ * Fits weights/back-off.json: npx tsx src/eval/training/fit-back-off.ts DIR:BOOK,BOOK... DIR:BOOK...
  * A book is the part of an id before the slash. Name books that the phrase ranker was not fitted on.
  */
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { choiceOf, FEATURES, FIRST_OTHER_FEATURE, logitOf } from '../../decoder/instant/back-off.js';
+import { choiceOf } from '../../decoder/instant/back-off.js';
+import { type Evidence, FEATURE_NAMES, type Kind, oddsOf, type Weights } from '../../decoder/instant/features.js';
 import { parseTyped } from '../../decoder/instant/typed.js';
 import { normalise } from '../../text/normalise.js';
 import { byDocument, type Dataset, readDataset } from '../dataset.js';
@@ -13,14 +14,14 @@ import { shuffled } from '../random.js';
 import { sum } from '../statistics.js';
 import { triesOf } from '../tries.js';
 
-const LIMIT = 20;
-const EPOCHS = 25;
-const RATE = 0.15;
+const LIMIT = 16;
+const EPOCHS = 12;
+const RATE = 0.25;
 const SHRINKAGE = 1e-3;
 
 interface Example {
-  /** The options' features, then those of "none of these". */
-  rows: number[][];
+  /** For each option, and then for "none of these". */
+  rows: Evidence[];
   wanted: number;
   weight: number;
 }
@@ -37,46 +38,60 @@ function examplesOf(book: string, { documents, cases }: Dataset): Example[] {
         // No prefix here is a whole query, which would teach that what is typed is never meant.
         const options = choice.options.filter(({ key }) => key !== typed.key);
         const wanted = options.findIndex(({ key }) => key === normalise(query));
-        const other = [...Array(FIRST_OTHER_FEATURE).fill(0), ...choice.other];
-        const rows = [...options.map(({ features }) => features), other];
+        const rows = [...options.map(({ evidence }) => evidence), choice.other];
         examples.push({ rows, wanted: wanted < 0 ? options.length : wanted, weight: 1 });
       }
     }
   }
-  // Every book weighs the same.
-  return examples.map((example) => ({ ...example, weight: 1 / examples.length }));
+  return examples;
+}
+
+const KINDS = Object.keys(FEATURE_NAMES) as Kind[];
+
+const byKind = <Value>(make: (kind: Kind) => Value): Record<Kind, Value> =>
+  Object.fromEntries(KINDS.map((kind) => [kind, make(kind)])) as Record<Kind, Value>;
+
+function gradientOf({ rows, wanted, weight }: Example, weights: Weights): Weights {
+  const odds = rows.map((row) => oddsOf(row, weights));
+  const total = sum(odds);
+  const gradient = byKind((kind) => weights[kind].map((value) => SHRINKAGE * value));
+  for (const [n, { kind, features }] of rows.entries()) {
+    const error = weight * (odds[n] / total - Number(n === wanted));
+    for (let feature = 0; feature < features.length; feature++) gradient[kind][feature] += error * features[feature];
+  }
+  return gradient;
 }
 
 /** Softmax regression by AdaGrad. */
-function fitWeights(examples: readonly Example[]): number[] {
-  const weights = FEATURES.map(() => 0);
-  const squares = FEATURES.map(() => 1);
-  const meanWeight = sum(examples.map(({ weight }) => weight)) / examples.length;
-  let loss = 0;
+function fitWeights(examples: readonly Example[]): Weights {
+  const weights = byKind((kind) => FEATURE_NAMES[kind].map(() => 0));
+  const squares = byKind((kind) => FEATURE_NAMES[kind].map(() => 1));
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
-    loss = 0;
-    for (const { rows, wanted, weight } of examples) {
-      const odds = rows.map((row) => Math.exp(logitOf(row, weights)));
-      const total = sum(odds);
-      const gradient = weights.map((value) => SHRINKAGE * value);
-      for (const [n, row] of rows.entries()) {
-        const error = ((odds[n] / total - Number(n === wanted)) * weight) / meanWeight;
-        for (let feature = 0; feature < row.length; feature++) gradient[feature] += error * row[feature];
+    for (const example of examples) {
+      const gradient = gradientOf(example, weights);
+      for (const kind of KINDS) {
+        gradient[kind].forEach((slope, feature) => {
+          squares[kind][feature] += slope ** 2;
+          weights[kind][feature] -= (RATE * slope) / Math.sqrt(squares[kind][feature]);
+        });
       }
-      for (const [feature, slope] of gradient.entries()) {
-        squares[feature] += slope ** 2;
-        weights[feature] -= (RATE * slope) / Math.sqrt(squares[feature]);
-      }
-      loss -= (Math.log(odds[wanted] / total) * weight) / meanWeight;
     }
   }
-  console.log(`${examples.length} prefixes, ${(loss / examples.length).toFixed(3)} nats each`);
   return weights;
 }
 
-const [folder, ...books] = process.argv.slice(2);
-const dataset = await readDataset(folder);
-const examples = books.flatMap((book) => examplesOf(book, dataset));
-const weights = fitWeights(shuffled([...examples.entries()], 1, ([n]) => String(n)).map(([, example]) => example));
-const byName = Object.fromEntries(FEATURES.map((name, n) => [name, Number(weights[n].toFixed(3))]));
-writeFileSync(createRequire(import.meta.url).resolve('#weights/back-off.json'), `${JSON.stringify(byName, null, 2)}\n`);
+const books: Example[][] = [];
+for (const argument of process.argv.slice(2)) {
+  const colon = argument.lastIndexOf(':');
+  const dataset = await readDataset(argument.slice(0, colon));
+  for (const book of argument.slice(colon + 1).split(',')) books.push(examplesOf(book, dataset));
+}
+// Every book weighs the same, and the mean weight is 1.
+const meanSize = sum(books.map((book) => book.length)) / books.length;
+const examples = books.flatMap((book) => book.map((example) => ({ ...example, weight: meanSize / book.length })));
+const weights = fitWeights(shuffled([...examples.keys()], 1, String).map((n) => examples[n]));
+const named = byKind((kind) =>
+  Object.fromEntries(FEATURE_NAMES[kind].map((name, n) => [name, Number(weights[kind][n].toFixed(3))])),
+);
+writeFileSync(createRequire(import.meta.url).resolve('#weights/back-off.json'), `${JSON.stringify(named, null, 2)}\n`);
+console.log(`Fitted on ${examples.length} prefixes of ${books.length} books.`);

@@ -1,0 +1,90 @@
+import type { TrieEntry } from '../../index/trie.js';
+import type { Tries } from '../candidate.js';
+import type { Continuation } from './continuations.js';
+import type { Head } from './head.js';
+import { SEARCH_WORDS } from './search-words.js';
+
+/** The names of the values that `wholeFeatures`, `newFeatures` and `otherFeatures` give, in their order. */
+// biome-ignore format: a table
+export const FEATURE_NAMES = {
+  whole: ['bias', 'weight', 'endingWeight', 'occurs', 'count', 'moreWords', 'plural', 'pluralIsLikely', 'endsPhrases'],
+  new: [
+    'bias', 'overlaps', 'overlapWeight', 'endingWeight', 'endingWeightIfLoose', 'noEnding', 'occurs',
+    'moreWords', 'moreWordsIfLoose', 'familySize', 'endsPhrases', 'shareOfFamily', 'firstPlace',
+    'plural', 'pluralIsLikely', 'verbal', 'searchWord', 'near', 'nearRate', 'nearEarlier', 'after', 'before', 'apart',
+  ],
+  other: ['bias', 'mass', 'withoutLetters', 'afterStopWord', 'letters'],
+} as const;
+
+/** A continuation that is a phrase of the trie, one that is not, and "none of these". */
+export type Kind = keyof typeof FEATURE_NAMES;
+
+export interface Evidence {
+  kind: Kind;
+  features: number[];
+}
+
+/** Weights enter as ln(1 + weight / FLOOR), so that a phrase that the trie lacks is zero. */
+const FLOOR = 1e-6;
+const PLURAL = /[^sui']s$/;
+const VERBAL = /(?:[^e]ed|ly)$/;
+
+const strengthOf = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: Tries): number =>
+  entry ? Math.log1p(entry.weight / content.totalWeight / FLOOR) : 0;
+
+/** `ids` are the words of the tail, and `count` the occurrences of the whole text. */
+export function evidenceOf(option: Continuation, ids: number[], count: number, head: Head, tries: Tries): Evidence {
+  return option.whole
+    ? { kind: 'whole', features: wholeFeatures(option, ids, count, head, tries) }
+    : { kind: 'new', features: newFeatures(option, ids, count, head, tries) };
+}
+
+// biome-ignore format: in the order of FEATURE_NAMES
+function wholeFeatures({ whole, ending, tail }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
+  const last = ids.at(-1) ?? -1;
+  const plural = Number(PLURAL.test(tail));
+  return [
+    1, strengthOf(whole, tries), strengthOf(ending, tries), Number(count > 0), Math.log1p(count),
+    Math.min(3, ids.length - 1), plural, plural * Number(head.takesPlural),
+    last < 0 ? 0 : Math.log1p(tries.concordance.vocabulary.weightAt(last)),
+  ];
+}
+
+// biome-ignore format: in the order of FEATURE_NAMES
+function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
+  const { concordance } = tries;
+  const { occurrences, familySize, weight, firstPlace } = concordance.statisticsOf(ids.at(-1) ?? -1);
+  const family = concordance.familyAt(ids[0] ?? -1);
+  const { near, after, before } = head.companyWith(family, 0);
+  const loose = Number(head.endsInStopWord || head.anchorCount === 0);
+  const endingWeight = strengthOf(ending, tries);
+  const moreWords = Math.min(3, ids.length - 1);
+  const plural = Number(PLURAL.test(tail));
+  return [
+    1, Number(overlap !== undefined), strengthOf(overlap, tries), endingWeight, loose * endingWeight,
+    Number(ending === undefined), Number(count > 0),
+    moreWords, loose * moreWords, Math.log1p(familySize), Math.log1p(weight),
+    Math.log((occurrences + 1) / (familySize + 1)), Math.log1p(firstPlace),
+    plural, plural * Number(head.takesPlural), Number(VERBAL.test(tail)), Number(SEARCH_WORDS.has(tail)),
+    Math.log1p(near), Math.log1p((10 * near) / (head.anchorCount + 1)), Math.log1p(head.companyWith(family, 1).near),
+    Math.log1p(after), Math.log1p(before), Number(near === 0 && head.anchorCount > 0),
+  ];
+}
+
+/** For the queries that no option spells. `tail` is the last word, as far as it is typed. */
+export function otherEvidence(tail: string, head: Head, tries: Tries): Evidence {
+  const mass = strengthOf({ weight: tries.content.mass(tail) }, tries);
+  return {
+    kind: 'other',
+    features: [1, mass, Number(tail === ''), Number(head.endsInStopWord), Math.min(tail.length, 6)],
+  };
+}
+
+export type Weights = Record<Kind, number[]>;
+
+export function oddsOf({ kind, features }: Evidence, weights: Weights): number {
+  const own = weights[kind];
+  let logit = 0;
+  for (let n = 0; n < features.length; n++) logit += features[n] * own[n];
+  return Math.exp(logit);
+}

@@ -1,0 +1,52 @@
+import type { Trie } from '../../index/trie.js';
+import { isUnspaced } from '../../text/scripts.js';
+import { isStopWord } from '../../text/stop-words.js';
+import { TIER, type Tier } from '../candidate.js';
+import type { Phrase, Pool, Supplier } from './pool.js';
+import { readingsOf } from './typos.js';
+
+/** P(what was typed | the reader means a phrase that matches in this way), beside an exact match's 1. */
+const LIKELIHOOD = { laterWord: 0.1, reordered: 0.5 };
+/** Below this many letters, a match inside a phrase is chance. */
+const SHORTEST_LATER_WORD = 3;
+const LATER_WORD_MATCHES = 6;
+/** Phrases with the first typed word in them that are read to find those with the other words. */
+const REORDERING_SCAN = 16;
+
+/** Finds the phrases that match a normalised prefix in some other way than by starting with it. */
+export class InexactMatcher {
+  constructor(
+    private readonly pool: Pool,
+    private readonly suppliers: readonly Supplier[],
+    private readonly language: string,
+  ) {}
+
+  /** `renew` finds "lease renewal", and `pruning part` finds "partition pruning". */
+  addLaterWords(key: string, likelihood = 1, tier: Tier = TIER.laterWord): void {
+    const words = key.trimEnd();
+    if ((words.length < SHORTEST_LATER_WORD && !isUnspaced(words)) || isStopWord(words, this.language)) return;
+    const endsWord = (phrase: Phrase): boolean => words === key || `${phrase.key} `.includes(key);
+    const laterWords = (trie: Trie): Phrase[] => trie.topByLaterWord(words, LATER_WORD_MATCHES).filter(endsWord);
+    this.pool.addSelected(this.suppliers, laterWords, likelihood * LIKELIHOOD.laterWord, tier);
+    if (!words.includes(' ')) return;
+    const reordered = (trie: Trie): Phrase[] => this.#reorderings(key, trie);
+    this.pool.addSelected(this.suppliers, reordered, likelihood * LIKELIHOOD.reordered, tier);
+  }
+
+  /** Phrases that start with something close to the prefix. */
+  addTypos(key: string, limit: number): void {
+    const isLost = this.pool.size === 0;
+    for (const supplier of this.suppliers) {
+      for (const { prefix, likelihood } of readingsOf(key, supplier.trie, isLost)) {
+        this.pool.addSelected([supplier], (trie) => trie.top(prefix, limit), likelihood, TIER.typo);
+      }
+    }
+  }
+
+  #reorderings(key: string, trie: Trie): Phrase[] {
+    const starts = key.split(' ').filter((word) => word.length > 1 && !isStopWord(word, this.language));
+    if (starts.length < 2) return [];
+    const holdsAll = (phrase: Phrase): boolean => starts.every((start) => ` ${phrase.key}`.includes(` ${start}`));
+    return trie.topByLaterWord(starts[0], REORDERING_SCAN).filter(holdsAll);
+  }
+}
