@@ -1,10 +1,10 @@
 import type { Caller } from '../core/caller.js';
 import { type Reporter, SILENT } from '../core/progress.js';
+import type { Server } from '../core/server.js';
 import type { TokenClaims } from '../core/token.js';
 import { resolveSettings, type Settings } from '../infra/settings/settings.js';
 import { Collection } from './collection.js';
 import { Engine } from './engine.js';
-import type { Server } from './http/server.js';
 
 export type { Caller, Restriction } from '../core/caller.js';
 export type { Document, Span } from '../core/document.js';

@@ -65,8 +65,8 @@ async function timeHttp(deployment: Deployment, document: string, queries: strin
   const get = (route: string, q: string, mode?: string): Promise<{ mode: string }> =>
     client.json(`/v1/default/${route}?${new URLSearchParams({ q, document, ...(mode && { mode }) })}`);
   const search = (prefix: string): Promise<unknown> => {
-    const body = { suggest: { s: { prefix, completion: { field: 'instant', contexts: { document: [document] } } } } };
-    return client.json('/default/_search', { method: 'POST', body });
+    const body = { suggest: { s: { prefix, completion: { field: 'suggest', contexts: { document: [document] } } } } };
+    return client.json('/default/_search?mode=instant', { method: 'POST', body });
   };
   while ((await get('suggest', '')).mode !== 'guided');
   const keystrokes = keystrokesOf(queries);

@@ -9,16 +9,11 @@ import {
   LogController,
 } from 'fastify';
 import { DocqacError, failureOf } from '../../core/errors.js';
+import type { Server } from '../../core/server.js';
 import { Collection } from '../collection.js';
 import type { Engine } from '../engine.js';
 import { createLog } from '../log.js';
 import { addGuards, checkListenAddress } from './guards.js';
-
-export interface Server {
-  url: string;
-  /** Stops listening, and lets the requests under way finish. */
-  close(): Promise<void>;
-}
 
 /** For every route but those that take documents. */
 const BODY_BYTES = 2 ** 20;

@@ -1,6 +1,7 @@
 import { checkCollectionName } from '../../core/document.js';
+import type { Server } from '../../core/server.js';
 import type { Engine } from '../engine.js';
-import { createApp, listen, type Server } from './app.js';
+import { createApp, listen } from './app.js';
 import { addBulkRoute } from './bulk-route.js';
 import { addDocumentRoutes } from './document-routes.js';
 import { addSuggestMetrics } from './metrics.js';
@@ -11,8 +12,6 @@ import { addQueryRoutes } from './query-routes.js';
 import { addRowRoute } from './row-route.js';
 import { addSearchRoute } from './search-route.js';
 import { addSuggestRoutes } from './suggest-routes.js';
-
-export type { Server };
 
 /** Starts the HTTP service. Instant answers go out at once; the model loads meanwhile. */
 export async function serve(engine: Engine, homeCollection: string): Promise<Server> {
