@@ -4,6 +4,10 @@ const BREAK = /(?<![\p{L}\p{M}])([\p{L}\p{M}]+)[-\u2010]\n([\p{L}\p{M}]+)/gu;
 /** As in "pre- and post-war". */
 const CONJUNCTION = /^(and|or|und|oder|bzw|sowie|et|ou|en|of|och|og|и|или)$/;
 
+/** English first halves that nearly always keep their hyphen. */
+const COMPOUND_HEAD = /^(self|non|well|cross|half|full|high|low|long|short|open|read|real|first|second|third)$/i;
+const SUFFIX = /^(ing|ings|ed|er|ers|est|ly|ness|able|age|en|ened|ary|ity|ized?|ised?)$/;
+
 /** A document's own words, as the dictionary that says which hyphens at line ends belong to the word. */
 class Vocabulary {
   readonly #counts = new Map<string, number>();
@@ -54,6 +58,7 @@ export function hyphenMender(texts: string[]): (text: string) => string {
     const evidence = vocabulary.evidence(head, tail);
     if (evidence !== 0) return evidence > 0 ? '-' : '';
     if (CONJUNCTION.test(tail) && vocabulary.wholeHalves(head, tail) > 0) return '- ';
+    if (COMPOUND_HEAD.test(head) && !SUFFIX.test(tail)) return '-';
     const changesCase = /\p{Lu}$/u.test(head) !== /^\p{Lu}/u.test(tail);
     return changesCase || head.length === 1 || isInCompound || votes[vocabulary.wholeHalves(head, tail)] > 0 ? '-' : '';
   };

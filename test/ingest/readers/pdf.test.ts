@@ -26,6 +26,21 @@ it('mends broken words and keeps real hyphens', async () => {
   );
 });
 
+it('keeps the hyphen of a common compound that occurs once', async () => {
+  expect(
+    await textOf('The register of all the tenants is read-', 'only, and each new tenant should be read-', 'ing it.'),
+  ).toBe('The register of all the tenants is read-only, and each new tenant should be reading it.');
+});
+
+it('drops a header that sits close on the text', async () => {
+  const bodies = ['Rent is due.', 'The yard is shared.', 'Signs need consent.'];
+  expect(
+    pageTexts(
+      await read(bodies.map((text) => linesAt(720, ['Workshop Lease', text, 'It is so.', 'Agreed.', 'Yes.', 'Done.']))),
+    ),
+  ).toEqual(bodies.map((text) => expect.stringMatching(`^${text}`)));
+});
+
 it('spells out ligatures and puts accents on their letters', async () => {
   expect(await textOf('The ﬁnal r´esum´e was baﬄing.')).toBe('The final résumé was baffling.');
 });

@@ -36,6 +36,13 @@ function signaturesOf(row: Row, pageNumber: number): string[] {
   return [words, ...new Set(counters)].map((signature) => `${Math.round(row.y)} ${signature}`);
 }
 
+/** A page's first row is a header, however close to the text, if most pages open with the very same. */
+function repeatedFirstRows(pages: Page[]): Row[] {
+  const firsts = pages.flatMap(({ rows }) => (rows.length > 1 ? [rows[0]] : []));
+  const repeats = countsOf(firsts.map(textOf));
+  return firsts.filter((row) => (repeats.get(textOf(row)) ?? 0) > Math.max(2, 0.7 * pages.length));
+}
+
 /** Running headers, running footers and page numbers. */
 function furnitureOf(pages: Page[], bodySize: number): Set<Row> {
   const candidates = pages.flatMap((page, n) =>
@@ -54,7 +61,7 @@ function furnitureOf(pages: Page[], bodySize: number): Set<Row> {
   const isReserved = (height: number): boolean => (marked.get(height) ?? 0) > 0.6 * (all.get(height) ?? 0);
   const furniture = candidates.filter(({ height }) => isReserved(height)).map(({ row }) => row);
   const isEverything = furniture.length === pages.flatMap(({ rows }) => rows).length;
-  return new Set(isEverything ? [] : furniture);
+  return new Set(isEverything ? [] : [...furniture, ...repeatedFirstRows(pages)]);
 }
 
 const LEADER = /(?:[.·…] ?){4,}/g;

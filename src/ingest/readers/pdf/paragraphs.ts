@@ -1,7 +1,7 @@
 import { PAGE_END, UNSPACED_SIGN } from '../layout.js';
 import { BULLET, ENUMERATOR } from '../text/lines.js';
 import { type Row, textOf } from './rows.js';
-import type { Typography } from './typography.js';
+import { isLarge, type Typography } from './typography.js';
 
 /** Rows that belong together, with a line break between one and the next. */
 export interface Paragraph {
@@ -37,23 +37,35 @@ function runsOn(row: Row, next: Row): boolean {
   return isSameSize(row, next) && !hasEnded(row) && textOf(row).length > 20 && CONTINUATION.test(next.cells[0].text);
 }
 
-function continues({ first, last: row }: Paragraph, next: Row, neighbours: Row[], body: Typography): boolean {
-  const text = next.cells[0].text;
+/** A table's row goes on only in its last cell. */
+function startsTableRow(row: Row, next: Row): boolean {
+  return next.cells.length > 1 || (row.cells.length > 1 && next.cells[0].left < lastCell(row).left - row.size);
+}
+
+/** For a row of running text that stands directly below the paragraph. */
+function wrapsInto({ first, last: row }: Paragraph, next: Row, neighbours: Row[]): boolean {
+  const [ending, { text, left }] = [lastCell(row).text, next.cells[0]];
+  if (/\p{L}[-\u00ad\u2010]$/u.test(ending.slice(-2))) return true;
+  if (startsTableRow(row, next)) return false;
+  const changesFont = ![...next.fonts].some((font) => row.fonts.has(font));
+  const isIndented = row !== first && left > row.cells[0].left + 0.8 * row.size;
+  if (hasEnded(row) && (changesFont || isIndented || ENUMERATOR.test(text))) return false;
+  const isInMidSentence = !hasEnded(row) && !changesFont && ending.length > 30 && /^\p{Ll}/u.test(text);
+  const followsHeading = changesFont && textOf(row).length < 50 && /^\p{Lu}/u.test(text);
+  return isInMidSentence || !(followsHeading || stopsShort(row, next, neighbours));
+}
+
+function continues(paragraph: Paragraph, next: Row, neighbours: Row[], body: Typography): boolean {
+  const [row, { text, left }] = [paragraph.last, next.cells[0]];
   if (!isSameSize(row, next) || BULLET.test(text)) return false;
   const step = (row.y - next.y) / row.size;
-  if (step < 0) return runsOn(row, next) && next.cells[0].left > lastCell(row).right && step < -4;
-  if (step > Math.max(body.leading, 1.2) * 1.15)
-    return step < 1.8 && runsOn(row, next) && !stopsShort(row, next, neighbours);
+  const opensColumn = step < -4 && left > lastCell(row).right;
+  if (step < 0) return opensColumn && runsOn(row, next);
+  // Abstracts and quotations may be set more loosely than the rest.
+  const isLoose = step > 1.15 * Math.max(body.leading, 1.2);
+  if (isLoose) return step < 1.8 && runsOn(row, next) && !stopsShort(row, next, neighbours);
   // A title breaks where its author likes.
-  if (row.size > 1.15 * body.size) return !ENUMERATOR.test(text);
-  if (/\p{L}[-\u00ad\u2010]$/u.test(lastCell(row).text.slice(-2))) return true;
-  if (next.cells.length > 1 || (row.cells.length > 1 && next.cells[0].left < lastCell(row).left - row.size))
-    return false;
-  const changesFont = ![...next.fonts].some((font) => row.fonts.has(font));
-  const isIndented = row !== first && next.cells[0].left > row.cells[0].left + 0.8 * row.size;
-  if (hasEnded(row) && (changesFont || isIndented || ENUMERATOR.test(text))) return false;
-  if (/^\p{Ll}/u.test(text) && !hasEnded(row) && !changesFont && lastCell(row).text.length > 30) return true;
-  return !stopsShort(row, next, neighbours) && !(changesFont && /^\p{Lu}/u.test(text) && textOf(row).length < 50);
+  return isLarge(row, body) ? !ENUMERATOR.test(text) : wrapsInto(paragraph, next, neighbours);
 }
 
 const lineOf = (row: Row, isCode: boolean): string =>

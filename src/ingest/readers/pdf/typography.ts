@@ -46,3 +46,5 @@ export function typographyOf(runs: Run[], rows: Row[]): Typography {
   // A typescript is not code.
   return { size, font, leading, codeFonts: new Set(codeFonts.includes(font) ? [] : codeFonts) };
 }
+
+export const isLarge = (row: Row, body: Typography): boolean => row.size > 1.15 * body.size;
