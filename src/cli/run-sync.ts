@@ -1,0 +1,97 @@
+import { DocqacError, messageOf } from '../core/errors.js';
+import type { Query } from '../infra/elasticsearch/driver.js';
+import { estimateSync } from '../service/sync/estimate.js';
+import { type SyncOptions, syncIndex, unwatch } from '../service/sync/sync-index.js';
+import { describeChanges } from '../worker/sync/round.js';
+import type { FieldChoice } from '../worker/sync/source.js';
+import { EXIT, type Invocation } from './command.js';
+import { printError, printResult } from './output.js';
+import { amount, duration, ProgressDisplay } from './progress-display.js';
+import { withCollection } from './session.js';
+import { stopSignal } from './shutdown.js';
+
+export interface SyncFlags extends Pick<SyncOptions, 'titleField' | 'urlField' | 'public' | 'lexicalOnly' | 'force'> {
+  textField?: string[];
+  htmlField?: string[];
+  query?: string;
+  watch?: boolean;
+  every: number;
+  unwatch?: boolean;
+  dryRun?: boolean;
+}
+
+function parseQuery(json: string): Query {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    const remedy = `Put it in single quotes, as in '{"term": {"status": "published"}}'.`;
+    throw new DocqacError('invalid_input', `--query is not JSON: ${messageOf(error)}. ${remedy}`);
+  }
+}
+
+function optionsOf({ textField, htmlField, query, watch, every, ...flags }: SyncFlags): SyncOptions {
+  return {
+    ...flags,
+    textFields: textField,
+    htmlFields: htmlField,
+    query: query === undefined ? undefined : parseQuery(query),
+    watchSeconds: watch ? every : undefined,
+  };
+}
+
+function describeFields({ text, title, url }: FieldChoice): string {
+  return `Text from ${text.join(', ')}${title ? `; title from ${title}` : ''}${url ? `; URL from ${url}` : ''}.`;
+}
+
+async function printEstimate({ settings, json, args, flags }: Invocation<SyncFlags>): Promise<void> {
+  const display = new ProgressDisplay();
+  const estimate = await estimateSync(settings, display, args[0], optionsOf(flags)).finally(() => display.clear());
+  printResult(json, estimate, ({ rows, fields, sampled, documents, storedBytes, seconds }) => [
+    `${args[0]} has ${amount(rows, 'rows')} to follow. ${describeFields(fields)}`,
+    `Projected from ${sampled}: ${amount(documents, 'documents')}, ${amount(storedBytes, 'bytes')} of ${settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,
+    'Nothing was stored.',
+  ]);
+}
+
+function follow(invocation: Invocation<SyncFlags>): Promise<void> {
+  const { settings, collection, json, args, flags } = invocation;
+  const options = optionsOf(flags);
+  return withCollection(invocation, async (_collection, engine, display) => {
+    const stopping = new AbortController();
+    const stopped = stopSignal().then(() => {
+      stopping.abort(new DocqacError('unavailable', 'The sync was stopped. Run it again to resume.'));
+    });
+    const result = await syncIndex(engine, collection, args[0], { ...options, signal: stopping.signal }).catch(
+      (error) => {
+        throw stopping.signal.reason ?? error;
+      },
+    );
+    display.clear();
+    for (const { id, error } of result.failures) printError(`${id}: ${error.message}`);
+    if (result.notEmbedded) printError(`${result.notEmbedded.count} not embedded: ${result.notEmbedded.error.message}`);
+    if (result.failed > 0) process.exitCode = EXIT.someInputsFailed;
+    printResult(json, result, () => [
+      `Synced ${args[0]} into "${collection}": ${describeChanges(result)}. ${describeFields(result.fields)}`,
+      result.isPublic
+        ? 'The collection is public.'
+        : 'The collection is protected: readers need a credential or a token.',
+    ]);
+    if (!flags.watch) return;
+    if (settings.redis) {
+      display.notice(`Workers now follow it, and need the same --elasticsearch settings. --unwatch ends that.`);
+    } else {
+      display.notice(`Watching ${args[0]}. Press Ctrl+C to stop.`);
+      await stopped;
+    }
+  });
+}
+
+export function runSync(invocation: Invocation<SyncFlags>): Promise<void> {
+  const { flags, collection, json } = invocation;
+  if (flags.dryRun) return printEstimate(invocation);
+  if (!flags.unwatch) return follow(invocation);
+  return withCollection(invocation, async (_collection, engine) => {
+    await unwatch(engine, collection);
+    printResult(json, { watching: false }, () => [`"${collection}" is no longer watched.`]);
+  });
+}
