@@ -4,8 +4,9 @@ import { estimateSync } from '../service/sync/estimate.js';
 import { type SyncOptions, syncIndex, unwatch } from '../service/sync/sync-index.js';
 import { describeChanges } from '../worker/sync/round.js';
 import type { FieldChoice } from '../worker/sync/source.js';
-import { EXIT, type Invocation } from './command.js';
-import { printError, printResult } from './output.js';
+import type { Invocation } from './command.js';
+import { printFailure, printNotEmbedded } from './ingestion-reports.js';
+import { printResult } from './output.js';
 import { amount, duration, ProgressDisplay } from './progress-display.js';
 import { withCollection } from './session.js';
 import { stopSignal } from './shutdown.js';
@@ -67,9 +68,8 @@ function follow(invocation: Invocation<SyncFlags>): Promise<void> {
       },
     );
     display.clear();
-    for (const { id, error } of result.failures) printError(`${id}: ${error.message}`);
-    if (result.notEmbedded) printError(`${result.notEmbedded.count} not embedded: ${result.notEmbedded.error.message}`);
-    if (result.failed > 0) process.exitCode = EXIT.someInputsFailed;
+    for (const failure of result.failures) printFailure(failure);
+    printNotEmbedded(result);
     printResult(json, result, () => [
       `Synced ${args[0]} into "${collection}": ${describeChanges(result)}. ${describeFields(result.fields)}`,
       result.isPublic
@@ -78,7 +78,7 @@ function follow(invocation: Invocation<SyncFlags>): Promise<void> {
     ]);
     if (!flags.watch) return;
     if (settings.redis) {
-      display.notice(`Workers now follow it, and need the same --elasticsearch settings. --unwatch ends that.`);
+      display.notice('Workers now follow it, and need the same --elasticsearch settings. --unwatch ends that.');
     } else {
       display.notice(`Watching ${args[0]}. Press Ctrl+C to stop.`);
       await stopped;

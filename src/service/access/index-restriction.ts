@@ -1,15 +1,26 @@
 import type { Restriction } from '../../core/caller.js';
 import { DocqacError } from '../../core/errors.js';
-import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
+import type { DocumentEntry } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { Hit, Query } from '../../infra/elasticsearch/driver.js';
 import { rowNameOf } from '../../worker/sync/row.js';
 import type { SyncSource } from '../../worker/sync/source.js';
 import { aboutField, type ClusterView, searchAs } from './cluster-view.js';
 import { documentIdOf, mirroredRowOf } from './mirrors.js';
-import type { RowCheck } from './row-check.js';
+import type { MirroredRow, RowCheck } from './row-check.js';
 
-/** The documents of a synced collection whose rows a reader can read in the cluster. Others have no row to ask about. */
+/** Lenient, since a field may be a number or not indexed. */
+const MATCHES = [
+  { type: 'bool_prefix', boost: 100, lenient: true },
+  { fuzziness: 'AUTO', prefix_length: 1, max_expansions: 10, lenient: true },
+];
+
+/** No row matches this. Asking about it all the same makes a missing document as slow and as fallible as a forbidden one. */
+function unmatchedRowOf(id: string, { fields }: SyncSource): MirroredRow {
+  return { index: '', id, fields: fields.text, digest: '' };
+}
+
+/** The documents of a synced collection whose rows a reader can read in the cluster. */
 export class IndexRestriction implements Restriction {
   constructor(
     private readonly collection: CollectionStore,
@@ -19,22 +30,17 @@ export class IndexRestriction implements Restriction {
   ) {}
 
   async readable(entries: readonly DocumentEntry[]): Promise<DocumentEntry[]> {
-    const mirrored = entries.filter(mirroredRowOf);
-    const answers = this.check.allows(this.view, this.source, mirrored.map(mirroredRowOf) as IndexOrigin[]);
+    const origins = entries.map((entry) => mirroredRowOf(entry) ?? unmatchedRowOf(entry.id, this.source));
+    const answers = this.check.allows(this.view, this.source, origins);
     const settled = answers.some((answer) => answer instanceof Promise) ? await Promise.all(answers) : answers;
-    return mirrored.filter((_entry, n) => settled[n]);
+    return entries.filter((_entry, n) => settled[n]);
   }
 
   /** The typed text only ranks the reader's rows, so a typo or a stemmed field still leaves some to complete from. */
   async find(typed: string, limit: number): Promise<string[]> {
     const { fields, query: selection } = this.source;
     const matches = (field: string): Query[] =>
-      [
-        { match_bool_prefix: { [field]: { query: typed, boost: 100 } } },
-        {
-          match: { [field]: { query: typed, fuzziness: 'AUTO', prefix_length: 1, max_expansions: 10, lenient: true } },
-        },
-      ].map((query) => aboutField(this.source, field, query));
+      MATCHES.map((match) => aboutField(this.source, field, { multi_match: { ...match, query: typed, fields: [field] } }));
     const should = typed.trim() === '' ? [] : fields.text.flatMap(matches);
     // Not a filter: it may be about a field that is hidden from this reader.
     if (selection) should.push({ constant_score: { filter: selection, boost: 1e5 } });

@@ -12,24 +12,26 @@ const ROWS_PER_READING = 25;
 /** The most hits that a search may return by default. */
 const RESULT_WINDOW = 10_000;
 
+export type MirroredRow = Omit<IndexOrigin, 'kind' | 'indexUuid' | 'version'>;
+
 interface Decision {
   untilMs: number;
   isAllowed: boolean | Promise<boolean>;
 }
 
 /** An alias may have moved on to another index since the sync. */
-function isSameRow(hit: Hit, origin: IndexOrigin): boolean {
+function isSameRow(hit: Hit, origin: MirroredRow): boolean {
   return (
     hit._id === origin.id && hit._routing === origin.routing && (hit._index === origin.index || !origin.isIdShared)
   );
 }
 
 /** Changes when the row does, or when one of its fields is hidden from the reader. */
-function stateOf(hit: Hit, origin: IndexOrigin): string {
+function stateOf(hit: Hit, origin: MirroredRow): string {
   return `${hit._index} ${versionOf(hit)} ${origin.fields.map((field) => hit.matched_queries?.includes(field))}`;
 }
 
-function rowKeyOf({ index, id, routing, digest }: IndexOrigin): string {
+function rowKeyOf({ index, id, routing, digest }: MirroredRow): string {
   return `${digest} ${index} ${id}\0${routing}`;
 }
 
@@ -46,11 +48,11 @@ export class RowCheck {
   constructor(private readonly decisionLifeMs: number) {}
 
   /** One answer for each origin. */
-  allows(view: ClusterView, source: SyncSource, origins: readonly IndexOrigin[]): Decision['isAllowed'][] {
+  allows(view: ClusterView, source: SyncSource, origins: readonly MirroredRow[]): Decision['isAllowed'][] {
     const now = performance.now();
     const reader = `${view.credentialKey}${view.filter?.key ?? ''} ${source.index} `;
-    const undecided: IndexOrigin[] = [];
-    let allowed: Promise<Set<IndexOrigin>> | undefined;
+    const undecided: MirroredRow[] = [];
+    let allowed: Promise<Set<MirroredRow>> | undefined;
     return origins.map((origin) => {
       const key = reader + rowKeyOf(origin);
       const known = this.#decisions.get(key);
@@ -76,9 +78,9 @@ export class RowCheck {
     return isAllowed;
   }
 
-  async #ask(view: ClusterView, source: SyncSource, origins: IndexOrigin[]): Promise<Set<IndexOrigin>> {
-    const proofKeyOf = (origin: IndexOrigin): string => view.credentialKey + rowKeyOf(origin);
-    const allowed = new Set<IndexOrigin>();
+  async #ask(view: ClusterView, source: SyncSource, origins: MirroredRow[]): Promise<Set<MirroredRow>> {
+    const proofKeyOf = (origin: MirroredRow): string => view.credentialKey + rowKeyOf(origin);
+    const allowed = new Set<MirroredRow>();
     const proven = origins.filter((origin) => this.#proofs.has(proofKeyOf(origin)));
     for (const [origin, hit] of await rowsOf(view, source, proven, false)) {
       if (this.#proofs.get(proofKeyOf(origin)) === stateOf(hit, origin)) allowed.add(origin);
@@ -101,9 +103,9 @@ export class RowCheck {
 async function rowsOf(
   view: ClusterView,
   source: SyncSource,
-  origins: readonly IndexOrigin[],
+  origins: readonly MirroredRow[],
   withText: boolean,
-): Promise<[IndexOrigin, Hit][]> {
+): Promise<[MirroredRow, Hit][]> {
   if (origins.length === 0) return [];
   const fields = [...new Set(origins.flatMap((origin) => origin.fields))];
   const should = fields.map((field) => ({
@@ -118,6 +120,6 @@ async function rowsOf(
     { size, _source: withText && fields, ...WITH_VERSIONS },
   );
   return origins.flatMap((origin) =>
-    hits.filter((hit) => isSameRow(hit, origin)).map((hit): [IndexOrigin, Hit] => [origin, hit]),
+    hits.filter((hit) => isSameRow(hit, origin)).map((hit): [MirroredRow, Hit] => [origin, hit]),
   );
 }
