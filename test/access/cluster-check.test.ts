@@ -48,7 +48,7 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
       const get = (who, path, server = service) => server.ask(who, `/v1/${synced.name}/${path}`);
       const opens = async (who, id, server?) => (await get(who, `suggest?q=r&mode=instant&document=${id}`, server)).status;
       const offers = async (who, q) => (await get(who, `suggest?q=${q}&mode=instant`)).body.suggestions.map(({ text }) => text);
-      return { ...synced, index, get, opens, offers, token: (claims) => bearer({ collection: synced.name, ...claims }) };
+      return { ...synced, get, opens, offers, token: (claims) => bearer({ collection: synced.name, ...claims }) };
     }
 
     it("gives each caller their own rows, asking with the caller's credential alone", async () => {

@@ -14,7 +14,7 @@ export async function syncInto(docqac, index, options = {}) {
   const name = `synced-${collections++}`;
   const collection = docqac.collection(name);
   const again = (changed = {}) => collection.sync(index, { lexicalOnly: true, ...options, ...changed });
-  return { name, collection, again, result: await again() };
+  return { name, index, collection, again, result: await again() };
 }
 
 export async function idsIn(collection) {

@@ -153,12 +153,14 @@ describeUnlessMissing(missingCluster, 'sync', () => {
       expect(await idsIn(collection)).toEqual(['bread', 'lease']);
     });
 
-    it('changes to another index only when forced', async () => {
-      const { collection } = await syncInto(docqac, await cluster.createIndex([LEASE]));
-      const other = await cluster.createIndex([BREAD]);
+    it('changes to another index only when forced, and keeps only the searches of equal texts', async () => {
+      const { collection } = await syncInto(docqac, await cluster.createIndex([LEASE, BREAD, { _id: 'old', body: 'Old.' }]));
+      for (const id of ['lease', 'bread']) await collection.logSearch({ query: 'quarry', document: id, user: id });
+      const other = await cluster.createIndex([{ ...LEASE, body: 'Something else.' }, BREAD]);
       await expect(collection.sync(other)).rejects.toThrow(/follows docqac-test.*--collection/);
       await collection.sync(other, { force: true, lexicalOnly: true });
-      expect(await idsIn(collection)).toEqual(['bread']);
+      expect(await idsIn(collection)).toEqual(['bread', 'lease']);
+      expect([await collection.eraseUser('bread'), await collection.eraseUser('lease')]).toEqual([1, 0]);
     });
 
     it('neither replaces nor deletes a document that was put, and fails a bad row alone', async () => {

@@ -1,10 +1,17 @@
 import type { FastifyInstance } from 'fastify';
 import { DocqacError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import type { RowRequest, RowResponse } from '../../core/token.js';
+import type { RowName, RowRequest, RowResponse, TokenClaims } from '../../core/token.js';
+import type { Credential } from '../access/credentials.js';
 import { findMirror } from '../access/mirrors.js';
 import type { Engine } from '../engine.js';
 import { object, replies, string } from './schemas.js';
+
+function claimsOf(credential: Credential): { row: RowName; collection?: string } {
+  const { row, collection } = credential.kind === 'token' ? credential.token : ({} as Partial<TokenClaims>);
+  if (row) return { row, collection };
+  throw new DocqacError('forbidden', 'This route needs a token with a "row" claim. Sign one.');
+}
 
 /** For a host, such as Kibana, that knows a row of an index but not which collection mirrors it. */
 export function addRowRoute(app: FastifyInstance, { store }: Engine): void {
@@ -13,6 +20,8 @@ export function addRowRoute(app: FastifyInstance, { store }: Engine): void {
     {
       config: { access: 'read' },
       bodyLimit: LIMITS.recordBytes,
+      // Before a large body is read.
+      onRequest: async ({ credential }) => void claimsOf(credential),
       schema: {
         summary: "The collection and the document that mirror the token's row",
         body: object({
@@ -23,10 +32,9 @@ export function addRowRoute(app: FastifyInstance, { store }: Engine): void {
         }),
       },
     },
-    async ({ credential, body }): Promise<RowResponse> => {
-      const token = credential.kind === 'token' ? credential.token : undefined;
-      if (token?.row) return findMirror(store, token.row, body.source, token.collection);
-      throw new DocqacError('forbidden', 'This route needs a token with a "row" claim. Sign one.');
+    ({ credential, body }): Promise<RowResponse> => {
+      const { row, collection } = claimsOf(credential);
+      return findMirror(store, row, body.source, collection);
     },
   );
 }

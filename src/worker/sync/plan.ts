@@ -75,9 +75,11 @@ export function stampOf({ indexUuid, id, routing, version }: RowState): string {
   return shortHash([indexUuid, id, routing, version]);
 }
 
-/** Joined to each row's version, so that another choice of fields makes every row a changed one. */
-export function versionSuffixOf({ fields }: SyncSource): string {
-  return `.${shortHash(fields).slice(0, 6)}`;
+const targetSuffixOf = ({ cluster, index }: SyncSource): string => `.${shortHash([cluster.url, index]).slice(0, 6)}`;
+
+/** Joined to each row's version, so that another choice of fields or of index makes every row a changed one. */
+export function versionSuffixOf(source: SyncSource): string {
+  return `.${shortHash(source.fields).slice(0, 6)}${targetSuffixOf(source)}`;
 }
 
 const isSamePlace = (a: Row | undefined, b: Row): boolean => a?.index === b.index && a.routing === b.routing;
@@ -94,20 +96,26 @@ function isCurrent(held: RowState, row: RowState): boolean {
 /** Compares a complete scan with what the collection holds. */
 export function planRound(source: SyncSource, indices: Index[], holdings: Holdings, { rowsById, count }: Scan): Plan {
   const uuids = new Map(indices.map(({ name, uuid }) => [name, uuid]));
-  const suffix = versionSuffixOf(source);
+  const [suffix, targetSuffix] = [versionSuffixOf(source), targetSuffixOf(source)];
   const gone = new Map(holdings.documents);
   const staleStamps = new Set(holdings.skipped);
   const present = new Set(uuids.values());
   const plan = { wanted: [] as Wanted[], unnamed: [] as RowState[], unchanged: 0, skipped: 0, isRefilling: false };
+
+  /** A row stays itself when its index is recreated, or its alias moves on and leaves the old index behind. */
+  function isSameRow(held: RowState, row: RowState): boolean {
+    if (held.routing !== row.routing) return false;
+    if (held.indexUuid === row.indexUuid) return true;
+    const isLeftBehind = held.index === row.index || !(held.isIdShared || present.has(held.indexUuid));
+    return isLeftBehind && held.version.endsWith(targetSuffix);
+  }
 
   function place(document: string, row: RowState): void {
     const held = holdings.documents.get(document);
     if (!held && staleStamps.size > 0 && staleStamps.delete(stampOf(row))) plan.skipped++;
     else if (held && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) plan.unchanged++;
     else {
-      // Where an alias has moved on and left the old index behind, it is still the same row.
-      const hasMoved = held?.routing === row.routing && !held?.isIdShared && !uuids.has(held?.index ?? '');
-      const predecessorDigest = held && !isSamePlace(held, row) && !hasMoved ? held.digest : undefined;
+      const predecessorDigest = held && !isSameRow(held, row) ? held.digest : undefined;
       plan.wanted.push({ document, row, predecessorDigest });
       if (held && !present.has(held.indexUuid)) plan.isRefilling = true;
     }
