@@ -82,7 +82,7 @@ describe('_search through the official client', () => {
 
   it.each([
     ['query', { query: { match_all: {} }, suggest: { s: completion('a') } }],
-    ['suggest', {}],
+    ['suggest', { size: 3 }],
     ['routing', { routing: 'x', suggest: { s: completion('a') } }],
     ['regex', { suggest: { s: { regex: 'a.*', completion: { field: 's' } } } }],
     ['term', { suggest: { s: { text: 'a', term: { field: 's' } } } }],
