@@ -46,8 +46,10 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
       const index = await cluster.createIndex(rows, definition);
       const synced = await syncInto(service.docqac, index, options);
       const get = (who, path, server = service) => server.ask(who, `/v1/${synced.name}/${path}`);
-      const opens = async (who, id, server?) => (await get(who, `suggest?q=r&mode=instant&document=${id}`, server)).status;
-      const offers = async (who, q) => (await get(who, `suggest?q=${q}&mode=instant`)).body.suggestions.map(({ text }) => text);
+      const opens = async (who, id, server?) =>
+        (await get(who, `suggest?q=r&mode=instant&document=${id}`, server)).status;
+      const offers = async (who, q) =>
+        (await get(who, `suggest?q=${q}&mode=instant`)).body.suggestions.map(({ text }) => text);
       return { ...synced, get, opens, offers, token: (claims) => bearer({ collection: synced.name, ...claims }) };
     }
 
@@ -62,7 +64,12 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
 
     it('answers for a forbidden document as for a missing one', async () => {
       for (const who of [ANN, basic('barred')]) {
-        for (const path of ['suggest?q=m&document=', 'passages?q=plan&document=', 'matches?q=plan&document=', 'documents/']) {
+        for (const path of [
+          'suggest?q=m&document=',
+          'passages?q=plan&document=',
+          'matches?q=plan&document=',
+          'documents/',
+        ]) {
           const [forbidden, missing] = [await shared.get(who, `${path}blue`), await shared.get(who, `${path}none`)];
           expect([forbidden.status, forbidden.text]).toEqual([404, missing.text.replace('none', 'blue')]);
         }
@@ -70,7 +77,8 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
     });
 
     it('fails for a missing document as for a stored one while the cluster fails', async () => {
-      standIn.intercept = ({ path }, forward) => (path.endsWith('/_search') ? failure(500, 'exception', 'down') : forward());
+      standIn.intercept = ({ path }, forward) =>
+        path.endsWith('/_search') ? failure(500, 'exception', 'down') : forward();
       for (const who of [ANN, await shared.token({ filter: { match_all: {} } })]) {
         expect([await shared.opens(who, 'blue'), await shared.opens(who, 'none')]).toEqual([503, 503]);
       }
@@ -94,7 +102,10 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
     it('is protected before its first text is fetched', async () => {
       const seen = [];
       standIn.intercept = async ({ body }, forward) => {
-        seen.push({ asksForText: Array.isArray(body?._source), status: (await service.ask(READER, '/v1/early/documents')).status });
+        seen.push({
+          asksForText: Array.isArray(body?._source),
+          status: (await service.ask(READER, '/v1/early/documents')).status,
+        });
         return forward();
       };
       await service.docqac.collection('early').sync(shared.index, { lexicalOnly: true });
@@ -103,7 +114,10 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
     });
 
     it('needs every field that gave text, unmasked', async () => {
-      const rows = [{ ...RED, note: 'A pay rise.' }, { _id: 'plain', team: 'red', body: 'Only a body.' }];
+      const rows = [
+        { ...RED, note: 'A pay rise.' },
+        { _id: 'plain', team: 'red', body: 'Only a body.' },
+      ];
       const { opens } = await mirror(rows, { textFields: ['body', 'note'] });
       for (const rule of [{ hidden: ['note'] }, { hidden: ['title'] }, { masked: ['note'] }]) {
         standIn.users.ann = rule;
@@ -113,7 +127,11 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
 
     it('reads a text once, and then still sees a field, a role or the row taken away', async () => {
       const mappings = { properties: { parts: { type: 'nested' } } };
-      const { index, opens } = await mirror([{ ...RED, parts: [{ text: 'A part.' }] }], { textFields: ['body', 'parts.text'] }, { mappings });
+      const { index, opens } = await mirror(
+        [{ ...RED, parts: [{ text: 'A part.' }] }],
+        { textFields: ['body', 'parts.text'] },
+        { mappings },
+      );
       expect(await opens(ANN, 'red')).toBe(200);
       standIn.requests.length = 0;
       expect(await opens(ANN, 'red')).toBe(200);
@@ -136,7 +154,10 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
 
     it('withholds old text from one who may read only the new, but not for a change in another field', async () => {
       const { index, opens, again } = await mirror([RED, BLUE]);
-      await cluster.put(index, [{ ...RED, views: 2 }, { ...BLUE, team: 'red', body: 'The rest is redacted.' }]);
+      await cluster.put(index, [
+        { ...RED, views: 2 },
+        { ...BLUE, team: 'red', body: 'The rest is redacted.' },
+      ]);
       expect([await opens(ANN, 'red'), await opens(ANN, 'blue')]).toEqual([200, 404]);
       await again();
       expect(await opens(ANN, 'blue')).toBe(200);
@@ -160,7 +181,9 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
       await again();
       expect([await statusOf(ANN, 'blue'), await statusOf(ANN, `blue@${stem}-r`)]).toEqual([404, 200]);
       expect(await statusOf(await bearer({ collection: name, documents: ['blue'] }), 'blue')).toBe(404);
-      expect(await statusOf(await bearer({ collection: name, row: { index: `${stem}-b`, id: 'blue' } }), 'blue')).toBe(200);
+      expect(await statusOf(await bearer({ collection: name, row: { index: `${stem}-b`, id: 'blue' } }), 'blue')).toBe(
+        200,
+      );
     });
 
     it('shows a document that was put only to the admin and to a token that covers it', async () => {
@@ -201,7 +224,11 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
 
     it("applies a token's filter on the field that Elastic's connectors write", async () => {
       const properties = { _allow_access_control: { type: 'text', fields: { enum: { type: 'keyword' } } } };
-      const rows = [{ ...RED, _allow_access_control: ['group:Red Team'] }, { ...BLUE, _allow_access_control: ['user:bob'] }, { _id: 'all', body: 'Read by all.' }];
+      const rows = [
+        { ...RED, _allow_access_control: ['group:Red Team'] },
+        { ...BLUE, _allow_access_control: ['user:bob'] },
+        { _id: 'all', body: 'Read by all.' },
+      ];
       const { get, opens, offers, token } = await mirror(rows, {}, { mappings: { properties } });
       const should = [
         { bool: { must_not: { exists: { field: '_allow_access_control' } } } },
@@ -218,11 +245,18 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
 
     it("sends nothing to a cluster but the collection's own, and never one of docqac's secrets", async () => {
       const other = await startStandIn(cluster, { product, users: usersOf() });
-      const elsewhere = await startService({ ...KEYS, data, elasticsearch: other.url, elasticsearchApiKey: apiKeyOf('sync') });
+      const elsewhere = await startService({
+        ...KEYS,
+        data,
+        elasticsearch: other.url,
+        elasticsearchApiKey: apiKeyOf('sync'),
+      });
       standIn.requests.length = 0;
       const token = await shared.token({ filter: { match_all: {} } });
       const callers = [ANN, token, `${token}x`, READER];
-      expect(await Promise.all(callers.map((who) => shared.opens(who, 'red', elsewhere)))).toEqual([200, 503, 401, 401]);
+      expect(await Promise.all(callers.map((who) => shared.opens(who, 'red', elsewhere)))).toEqual([
+        200, 503, 401, 401,
+      ]);
       expect(other.requests).toEqual([]);
       expect(new Set(standIn.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([ANN, undefined]));
     });
@@ -256,7 +290,9 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
       expect(await find(row, { title: RED.title })).toEqual({ synced: false });
       expect(await find({ index, id: 'none' }, RED)).toEqual({ synced: false });
       const reader = await token({ row });
-      expect([await opens(reader, 'red'), await opens(reader, 'blue'), await opens(await asking(row), 'red')]).toEqual([200, 404, 403]);
+      expect([await opens(reader, 'red'), await opens(reader, 'blue'), await opens(await asking(row), 'red')]).toEqual([
+        200, 404, 403,
+      ]);
     });
   });
 

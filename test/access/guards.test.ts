@@ -26,11 +26,14 @@ async function send({ url }, method, path, headers) {
 describe('the address to listen on', () => {
   const check = (given) => () => checkListenAddress(resolveSettings(given));
 
-  it.each(['0.0.0.0', '::', '192.0.2.1', '127.0.0.1.example.org'])('may not be %s without a key of some length', (host) => {
-    expect(check({ host })).toThrow(/no key set/);
-    expect(check({ host, adminKey: 'secret' })).toThrow(/16 characters/);
-    expect(check({ host, ...KEYS })).not.toThrow();
-  });
+  it.each(['0.0.0.0', '::', '192.0.2.1', '127.0.0.1.example.org'])(
+    'may not be %s without a key of some length',
+    (host) => {
+      expect(check({ host })).toThrow(/no key set/);
+      expect(check({ host, adminKey: 'secret' })).toThrow(/16 characters/);
+      expect(check({ host, ...KEYS })).not.toThrow();
+    },
+  );
 
   it.each(['127.0.0.1', 'localhost', '::1'])('may be %s', (host) => {
     expect(check({ host })).not.toThrow();
@@ -70,7 +73,11 @@ describe('a server with no key', () => {
     expect((await send(service, 'GET', '/', { 'sec-fetch-site': 'cross-site' })).statusCode).toBe(200);
     const listed = { origin: 'https://app.example.org', 'sec-fetch-site': 'cross-site' };
     expect((await send(service, 'GET', SUGGEST, listed)).headers['access-control-allow-origin']).toBe(listed.origin);
-    const asking = { ...listed, 'access-control-request-method': 'GET', 'access-control-request-headers': 'authorization' };
+    const asking = {
+      ...listed,
+      'access-control-request-method': 'GET',
+      'access-control-request-headers': 'authorization',
+    };
     expect((await send(service, 'OPTIONS', SUGGEST, asking)).headers).toMatchObject({
       'access-control-allow-headers': 'authorization',
       'access-control-max-age': '7200',
@@ -92,7 +99,9 @@ describe('a server with keys', () => {
   it('refuses every route but the open ones without a valid credential, and every write to a reader', async () => {
     const routes = await routesOf(service, 'default', 'lease');
     const admitting = async (authorization) => {
-      const statuses = await Promise.all(routes.map(([method, path]) => statusOf(authorization, path, undefined, method)));
+      const statuses = await Promise.all(
+        routes.map(([method, path]) => statusOf(authorization, path, undefined, method)),
+      );
       return routes.filter((_, n) => ![401, 403].includes(statuses[n])).map((route) => route.join(' '));
     };
     for (const stranger of [undefined, 'Bearer wrong', `Bearer ${KEYS.signingKey}`]) {
@@ -128,7 +137,10 @@ describe('a server with keys', () => {
   });
 
   it('finds the right document among the many that a token lists', async () => {
-    const documents = Array.from({ length: 60 }, (_, n) => ({ id: `note-${n}`, text: n === 59 ? 'A zebra crossing.' : 'Plain notes.' }));
+    const documents = Array.from({ length: 60 }, (_, n) => ({
+      id: `note-${n}`,
+      text: n === 59 ? 'A zebra crossing.' : 'Plain notes.',
+    }));
     await collectionWith(service.docqac, documents, 'many');
     const token = await bearer({ collection: 'many', documents: documents.map(({ id }) => id) });
     expect((await service.ask(token, '/v1/many/suggest?q=zeb&mode=instant')).text).toContain('zebra');
@@ -136,7 +148,8 @@ describe('a server with keys', () => {
 
   const now = Math.floor(Date.now() / 1000);
   const CLAIMS = { sub: 'ann', collection: 'default', exp: now + 600 };
-  const signed = (claims, key = KEYS.signingKey) => new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).sign(Buffer.from(key));
+  const signed = (claims, key = KEYS.signingKey) =>
+    new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).sign(Buffer.from(key));
 
   it.each([
     ['another key', () => signed(CLAIMS, 'x'.repeat(32)), /signature/],
@@ -167,7 +180,8 @@ describe('a server with keys', () => {
 
   it("counts a token's searches as its own user's, whoever they claim to be", async () => {
     const token = await bearer({ sub: 'mallory' });
-    for (const user of ['a', 'b', 'c']) await service.ask(token, '/v1/default/queries', { query: `quarry ${user}`, user });
+    for (const user of ['a', 'b', 'c'])
+      await service.ask(token, '/v1/default/queries', { query: `quarry ${user}`, user });
     expect(await service.docqac.collection().eraseUser('mallory')).toBe(3);
   });
 

@@ -17,11 +17,23 @@ const PLANTED = {
   searchedElsewhere: 'zyphrollon',
   searchedInDeleted: 'zwelkartum',
 };
-const ANY = new RegExp(Object.values(PLANTED).map((word) => word.slice(0, 7)).join('|'), 'i');
+const ANY = new RegExp(
+  Object.values(PLANTED)
+    .map((word) => word.slice(0, 7))
+    .join('|'),
+  'i',
+);
 
 /** The rows share their topics, so that each is a related document of the others. */
-const textOf = (word) => `The lease renewal needs ${word}. A lease renewal with ${word} is void. The security deposit covers ${word}.`;
-const rowOf = (_id, team, word) => ({ _id, team, title: `About ${word}`, url: `https://example.org/${word}`, body: textOf(word) });
+const textOf = (word) =>
+  `The lease renewal needs ${word}. A lease renewal with ${word} is void. The security deposit covers ${word}.`;
+const rowOf = (_id, team, word) => ({
+  _id,
+  team,
+  title: `About ${word}`,
+  url: `https://example.org/${word}`,
+  body: textOf(word),
+});
 const ROWS = [
   rowOf('mine', 'red', 'zinc'),
   rowOf('neighbour', 'red', 'zest'),
@@ -44,7 +56,10 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     const standIn = await startStandIn(cluster, { users });
     const own = { elasticsearch: standIn.url, elasticsearchApiKey: apiKeyOf('sync') };
     service = await startService({ ...KEYS, ...own, data, model: undefined, deadlineMs: 60_000, rateLimit: 1e6 });
-    const synced = await syncInto(service.docqac, await cluster.createIndex(ROWS), { textFields: ['body', 'note'], lexicalOnly: false });
+    const synced = await syncInto(service.docqac, await cluster.createIndex(ROWS), {
+      textFields: ['body', 'note'],
+      lexicalOnly: false,
+    });
     name = synced.name;
     const search = (user, word, document) => synced.collection.logSearch({ query: `lease ${word}`, document, user });
     for (const document of ['mine', 'mine', 'mine', undefined]) await search('bob', PLANTED.searchedByOne, document);
@@ -53,10 +68,11 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
       for (const document of ['forbidden', undefined]) await search(user, PLANTED.searchedElsewhere, document);
     }
     // The admin sees them, which proves that they were planted and leaves them in every cache.
+    const adminSees = (text, path) => vi.waitUntil(async () => (await ask(ADMIN, path)).text.includes(text), SOON);
     for (const word of Object.values(PLANTED).filter((each) => each !== PLANTED.searchedByOne)) {
-      await expect.poll(async () => (await ask(ADMIN, `suggest?q=lease ${word.slice(0, 5)}&mode=instant`)).text, SOON).toContain(word);
+      await adminSees(word, `suggest?q=lease ${word.slice(0, 5)}&mode=instant`);
     }
-    await expect.poll(async () => (await ask(ADMIN, 'suggest?q=lease z&document=mine')).body.mode, SOON).toBe('guided');
+    await adminSees('"guided"', 'suggest?q=lease z&document=mine');
     await cluster.remove(synced.index, 'deleted');
     await synced.again();
     await cluster.remove(synced.index, 'deleted-unsynced');
@@ -70,14 +86,17 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     const typed = ['', 'z', 'lease ', 'renewal needs z', 'zraq', ...starts, ...starts.map((start) => `lease ${start}`)];
     for (const document of ['', ...IDS]) {
       for (const q of typed) {
-        for (const mode of ['instant', 'guided']) await add(`/v1/${name}/suggest?${new URLSearchParams({ q, document, mode, size: '50' })}`);
+        for (const mode of ['instant', 'guided'])
+          await add(`/v1/${name}/suggest?${new URLSearchParams({ q, document, mode, size: '50' })}`);
         const completion = { field: 's', size: 50, fuzzy: true, ...(document && { contexts: { document } }) };
         await add(`/${name}/_search`, { suggest: { s: { prefix: q, completion } } });
       }
       for (const q of ['lease renewal', ...Object.values(PLANTED)]) {
-        for (const route of ['passages', 'matches']) await add(`/v1/${name}/${route}?${new URLSearchParams({ q, document })}`);
+        for (const route of ['passages', 'matches'])
+          await add(`/v1/${name}/${route}?${new URLSearchParams({ q, document })}`);
       }
-      for (const [method, path] of await routesOf(service, name, document || 'none')) await add(path, undefined, method);
+      for (const [method, path] of await routesOf(service, name, document || 'none'))
+        await add(path, undefined, method);
     }
     await add('/');
     return answers;
@@ -85,7 +104,14 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
 
   it.each([
     ['their own credential', async () => basic('ann')],
-    ['a token with a filter', () => bearer({ collection: name, filter: { bool: { filter: { term: { team: 'red' } }, must_not: { exists: { field: 'note' } } } } })],
+    [
+      'a token with a filter',
+      () =>
+        bearer({
+          collection: name,
+          filter: { bool: { filter: { term: { team: 'red' } }, must_not: { exists: { field: 'note' } } } },
+        }),
+    ],
     ['a token with ids', () => bearer({ collection: name, documents: ['mine', 'neighbour', 'deleted'] })],
   ])('reaches no route, mode or prompt of a reader with %s', async (_credential, credentialOf) => {
     const complete = vi.spyOn(InferencePool.prototype, 'complete');
@@ -101,7 +127,8 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
 
   it('changes neither the counts nor the order of what a reader gets', async () => {
     const alone = service.docqac.collection('alone');
-    for (const { _id: id, title, body: text } of ROWS.slice(0, 2)) await alone.put({ id, title, text }, { lexicalOnly: true });
+    for (const { _id: id, title, body: text } of ROWS.slice(0, 2))
+      await alone.put({ id, title, text }, { lexicalOnly: true });
     for (const prefix of ['le', 'se', 'z']) {
       const { suggestions } = await alone.suggest({ prefix, mode: 'instant' });
       expect((await ask(basic('ann'), `suggest?q=${prefix}&mode=instant`)).body.suggestions).toEqual(suggestions);
@@ -109,9 +136,12 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
   });
 
   it("stays out of the server's log, as do credentials", async () => {
-    const server = startCommand(['serve', '--data', data, '--port', '0', '--json', '--log-level', 'debug', '--model', scratchFolder()], {
-      env: { DOCQAC_SIGNING_KEY: KEYS.signingKey },
-    });
+    const server = startCommand(
+      ['serve', '--data', data, '--port', '0', '--json', '--log-level', 'debug', '--model', scratchFolder()],
+      {
+        env: { DOCQAC_SIGNING_KEY: KEYS.signingKey },
+      },
+    );
     onTestFinished(() => server.child.kill('SIGKILL'));
     await expect.poll(() => server.output.stdout, SOON).toContain('\n');
     const { url } = JSON.parse(server.output.stdout);

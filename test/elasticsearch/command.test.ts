@@ -29,15 +29,37 @@ describeUnlessMissing(missingCluster ?? missingRedis, 'docqac sync', () => {
   it('takes an index to suggestions with no flag but the URL', async () => {
     const [index, data] = [await cluster.createIndex([...rowsOf(2), { _id: 'blank' }]), scratchFolder()];
     const synced = await runCommand(['sync', index, '--elasticsearch', cluster.url, '--data', data]);
-    expect(synced).toMatchObject({ status: 0, stdout: expect.stringMatching(/2 added, 1 skipped.*body.*\n.*protected/) });
+    expect(synced).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/2 added, 1 skipped.*body.*\n.*protected/),
+    });
     expect(await (await openLibrary({ data })).collection().get('row-1')).toMatchObject({ state: 'ready' });
-    const { stdout } = await runCommand(['suggest', 'lease r', '--document', 'row-1', '--mode', 'instant', '--data', data]);
+    const { stdout } = await runCommand([
+      'suggest',
+      'lease r',
+      '--document',
+      'row-1',
+      '--mode',
+      'instant',
+      '--data',
+      data,
+    ]);
     expect(stdout).toContain('lease renewal');
   });
 
   it('estimates from a sample, and stores nothing', async () => {
     const [index, data] = [await cluster.createIndex(rowsOf(300)), join(scratchFolder(), 'data')];
-    const args = ['sync', index, '--elasticsearch', cluster.url, '--data', data, '--dry-run', '--lexical-only', '--json'];
+    const args = [
+      'sync',
+      index,
+      '--elasticsearch',
+      cluster.url,
+      '--data',
+      data,
+      '--dry-run',
+      '--lexical-only',
+      '--json',
+    ];
     const estimate = JSON.parse((await runCommand(args)).stdout);
     expect(estimate).toMatchObject({ rows: 300, sampled: 100, documents: 300 });
     expect(estimate.storedBytes).toBeGreaterThan(300 * rowsOf(1)[0].body.length);
@@ -50,25 +72,28 @@ describeUnlessMissing(missingCluster ?? missingRedis, 'docqac sync', () => {
     expect((await sync('--elasticsearch', cluster.url, '--query', '{a:1}')).stderr).toContain('--query is not JSON');
   });
 
-  it.each(['elasticsearch', 'opensearch'])('records the authority of %s for the server, and no secret', async (product) => {
-    const { 'tls-cert-file': ca, 'tls-key-file': key } = await tlsConfig();
-    const tls = { cert: readFileSync(ca), key: readFileSync(key) };
-    const standIn = await startStandIn(cluster, { product, users: USERS, tls });
-    const [index, data] = [await cluster.createIndex(rowsOf(1)), scratchFolder()];
-    const url = standIn.url.replace('//', '//sync:sync-password@');
-    const args = ['sync', index, '--elasticsearch', url, '--data', data, '--lexical-only'];
-    const untrusted = await runCommand(args);
-    expect(untrusted).toMatchObject({ status: 2, stderr: expect.stringMatching(/certificate.*--elasticsearch-ca/) });
-    const trusted = await runCommand([...args, '--elasticsearch-ca', ca]);
-    expect(trusted.status).toBe(0);
-    const files = readdirSync(data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    const written = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
-    expect(written.includes('BEGIN CERTIFICATE')).toBe(true);
-    const everything = written + JSON.stringify([untrusted, trusted]);
-    expect(['sync-password', basic('sync').slice(6)].filter((secret) => everything.includes(secret))).toEqual([]);
-    const { ask } = await startService({ data });
-    expect((await ask(basic('reader'), '/v1/default/documents/row-0')).status).toBe(200);
-  });
+  it.each(['elasticsearch', 'opensearch'])(
+    'records the authority of %s for the server, and no secret',
+    async (product) => {
+      const { 'tls-cert-file': ca, 'tls-key-file': key } = await tlsConfig();
+      const tls = { cert: readFileSync(ca), key: readFileSync(key) };
+      const standIn = await startStandIn(cluster, { product, users: USERS, tls });
+      const [index, data] = [await cluster.createIndex(rowsOf(1)), scratchFolder()];
+      const url = standIn.url.replace('//', '//sync:sync-password@');
+      const args = ['sync', index, '--elasticsearch', url, '--data', data, '--lexical-only'];
+      const untrusted = await runCommand(args);
+      expect(untrusted).toMatchObject({ status: 2, stderr: expect.stringMatching(/certificate.*--elasticsearch-ca/) });
+      const trusted = await runCommand([...args, '--elasticsearch-ca', ca]);
+      expect(trusted.status).toBe(0);
+      const files = readdirSync(data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+      const written = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
+      expect(written.includes('BEGIN CERTIFICATE')).toBe(true);
+      const everything = written + JSON.stringify([untrusted, trusted]);
+      expect(['sync-password', basic('sync').slice(6)].filter((secret) => everything.includes(secret))).toEqual([]);
+      const { ask } = await startService({ data });
+      expect((await ask(basic('reader'), '/v1/default/documents/row-0')).status).toBe(200);
+    },
+  );
 
   it('resumes after kill -9 without fetching again what it had stored, then watches until it is stopped', async () => {
     const standIn = await startStandIn(cluster, { users: USERS });
@@ -94,7 +119,10 @@ describeUnlessMissing(missingCluster ?? missingRedis, 'docqac sync', () => {
   });
 
   it('leaves a watch on Redis to the workers, which bring their own credential', async () => {
-    const [redis, standIn] = [await startRedis({ rdbcompression: 'no' }), await startStandIn(cluster, { users: USERS })];
+    const [redis, standIn] = [
+      await startRedis({ rdbcompression: 'no' }),
+      await startStandIn(cluster, { users: USERS }),
+    ];
     const index = await cluster.createIndex(rowsOf(2));
     const shared = ['--redis', redis.url, '--elasticsearch', standIn.url, '--elasticsearch-api-key', apiKeyOf('sync')];
     const scheduled = await runCommand(['sync', index, ...shared, '--lexical-only', '--watch', '--every', '0.2']);

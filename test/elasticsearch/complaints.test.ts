@@ -5,9 +5,24 @@ import { apiKeyOf, basic, startStandIn } from '../support/stand-in.js';
 import { ADMIN, bearer, KEYS, SOON, startService, syncInto } from './helpers.js';
 
 const ROWS = [
-  { _id: 'hire', tenant: 'north', group: 'staff', body: 'The van hire starts today. Van insurance is extra. Van mileage is capped. A guarantee covers repairs.' },
-  { _id: 'words', tenant: 'north', group: 'staff', body: 'A boat. The boat. One boat. A boar. The boar. A bolt. A boot.' },
-  { _id: 'takeover', tenant: 'north', group: 'directors', body: 'The takeover bid is due. Account NINO55120 pays for the takeover bid.' },
+  {
+    _id: 'hire',
+    tenant: 'north',
+    group: 'staff',
+    body: 'The van hire starts today. Van insurance is extra. Van mileage is capped. A guarantee covers repairs.',
+  },
+  {
+    _id: 'words',
+    tenant: 'north',
+    group: 'staff',
+    body: 'A boat. The boat. One boat. A boar. The boar. A bolt. A boot.',
+  },
+  {
+    _id: 'takeover',
+    tenant: 'north',
+    group: 'directors',
+    body: 'The takeover bid is due. Account NINO55120 pays for the takeover bid.',
+  },
   { _id: 'first', tenant: 'north', group: 'staff', body: 'The stocktake is on Monday.' },
   { _id: 'second', tenant: 'north', group: 'staff', body: 'A stocktake takes a day.' },
 ];
@@ -28,17 +43,24 @@ describeUnlessMissing(missingCluster, 'known complaints about suggesters', () =>
   });
 
   const search = (who, prefix, more = {}, body = {}) =>
-    service.ask(who, `/${synced.name}/_search`, { suggest: { s: { prefix, completion: { field: 's', size: 10, ...more } } }, ...body });
+    service.ask(who, `/${synced.name}/_search`, {
+      suggest: { s: { prefix, completion: { field: 's', size: 10, ...more } } },
+      ...body,
+    });
   const optionsOf = async (...asked) => (await search(...asked)).body.suggest.s[0].options;
   const offers = async (...asked) => (await optionsOf(...asked)).map(({ text }) => text.toLowerCase());
   const within = (document) => ({ contexts: { document } });
 
   it('one document yields many suggestions (elastic/elasticsearch#31738)', async () => {
-    expect(await offers(ADMIN, 'van', within('hire'))).toEqual(expect.arrayContaining(['van hire', 'van insurance', 'van mileage']));
+    expect(await offers(ADMIN, 'van', within('hire'))).toEqual(
+      expect.arrayContaining(['van hire', 'van insurance', 'van mileage']),
+    );
   });
 
   it('two conditions narrow the match (elastic/elasticsearch#21291)', async () => {
-    expect(await offers(await bearer({ collection: synced.name, filter: STAFF.bool.filter[0] }), 'take')).toContain('takeover bid');
+    expect(await offers(await bearer({ collection: synced.name, filter: STAFF.bool.filter[0] }), 'take')).toContain(
+      'takeover bid',
+    );
     expect(await offers(await bearer({ collection: synced.name, filter: STAFF }), 'takeo')).toEqual([]);
   });
 

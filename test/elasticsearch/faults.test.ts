@@ -85,7 +85,8 @@ describeUnlessMissing(missingCluster, 'sync under faults, and --watch', () => {
 
   it('names a refused credential, a missing privilege and a missing index, and makes no collection', async () => {
     const index = await cluster.createIndex(rowsOf(1));
-    const as = async (name) => (await openLibrary({ elasticsearch: standIn.url, elasticsearchApiKey: apiKeyOf(name) })).collection();
+    const as = async (name) =>
+      (await openLibrary({ elasticsearch: standIn.url, elasticsearchApiKey: apiKeyOf(name) })).collection();
     await expect((await as('nobody')).sync(index)).rejects.toThrow(/401.*--elasticsearch-api-key/);
     await expect((await as('reader')).sync(index)).rejects.toThrow(/403.*view_index_metadata/);
     const collection = await as('sync');
@@ -108,7 +109,8 @@ describeUnlessMissing(missingCluster, 'sync under faults, and --watch', () => {
 
   it('sees a delete in one shard that a write in another would cancel out', async () => {
     const index = await cluster.createIndex([], { shards: 2, mappings });
-    const shardOf = async (id) => (await cluster.call('GET', `${index}/_search_shards?routing=${id}`)).shards[0][0].shard;
+    const shardOf = async (id) =>
+      (await cluster.call('GET', `${index}/_search_shards?routing=${id}`)).shards[0][0].shard;
     const shards = await Promise.all(rowsOf(10).map(({ _id }) => shardOf(_id)));
     const [first, second] = [0, 1].map((shard) => rowsOf(10)[shards.indexOf(shard)]);
     await cluster.put(index, [first]);

@@ -4,7 +4,8 @@ import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { chooseFields } from '../../src/worker/sync/fields.js';
 
 const [text, keyword] = [{ type: 'text' }, { type: 'keyword' }];
-const choose = (properties, options = {}, more = {}) => chooseFields([{ mapping: { properties, ...more } }], options).fields;
+const choose = (properties, options = {}, more = {}) =>
+  chooseFields([{ mapping: { properties, ...more } }], options).fields;
 
 describe('choosing fields from a mapping', () => {
   it.each([
@@ -14,7 +15,11 @@ describe('choosing fields from a mapping', () => {
       { data: text, attachment: { properties: { content: text, content_type: text, title: text } } },
       { text: ['attachment.content'], title: 'attachment.title' },
     ],
-    ["a crawler's page", { body_content: text, full_html: text, title: text, url: keyword }, { text: ['body_content'], url: 'url', html: [] }],
+    [
+      "a crawler's page",
+      { body_content: text, full_html: text, title: text, url: keyword },
+      { text: ['body_content'], url: 'url', html: [] },
+    ],
     ['a body that is only HTML', { body_html: text, author: text }, { text: ['body_html'], html: ['body_html'] }],
     [
       'unknown names, without the title and access lists',

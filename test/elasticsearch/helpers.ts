@@ -3,7 +3,11 @@ import { signToken } from '../../src/service/library.js';
 import { offered, openLibrary } from '../support/library.js';
 import { scratchFolder } from '../support/scratch.js';
 
-export const KEYS = { adminKey: 'admin-key-of-the-tests', readKeys: ['read-key-of-the-tests'], signingKey: 's'.repeat(32) };
+export const KEYS = {
+  adminKey: 'admin-key-of-the-tests',
+  readKeys: ['read-key-of-the-tests'],
+  signingKey: 's'.repeat(32),
+};
 export const [ADMIN, READER] = [`Bearer ${KEYS.adminKey}`, `Bearer ${KEYS.readKeys[0]}`];
 export const SOON = { timeout: 60_000, interval: 100 };
 
@@ -53,6 +57,9 @@ export async function startService(options = {}) {
 export async function routesOf({ ask }, collection, id) {
   const { paths } = (await ask(undefined, '/openapi.json')).body;
   return Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => [method.toUpperCase(), path.replace('{collection}', collection).replace(/\{.*\}/, id)]),
+    Object.keys(methods).map((method) => [
+      method.toUpperCase(),
+      path.replace('{collection}', collection).replace(/\{.*\}/, id),
+    ]),
   );
 }

@@ -27,13 +27,28 @@ describe('_search through the official client', () => {
 
   it("answers in Elasticsearch's shape", async () => {
     const suggest = { mine: completion('lease r', { size: 1, ...within('lease') }) };
-    const option = { text: 'lease renewal', _index: 'docs', _id: 'lease', _score: expect.any(Number), ...within('lease') };
+    const option = {
+      text: 'lease renewal',
+      _index: 'docs',
+      _id: 'lease',
+      _score: expect.any(Number),
+      ...within('lease'),
+    };
     expect(await client.search({ index: 'docs', suggest })).toEqual({
       took: expect.any(Number),
       timed_out: false,
       _shards: { total: 1, successful: 1, skipped: 0, failed: 0 },
       hits: { total: { value: 0, relation: 'eq' }, max_score: null, hits: [] },
-      suggest: { mine: [{ text: 'lease r', offset: 0, length: 7, options: [{ ...option, _source: { title: LEASE.title, url: LEASE.url } }] }] },
+      suggest: {
+        mine: [
+          {
+            text: 'lease r',
+            offset: 0,
+            length: 7,
+            options: [{ ...option, _source: { title: LEASE.title, url: LEASE.url } }],
+          },
+        ],
+      },
     });
   });
 
@@ -48,7 +63,9 @@ describe('_search through the official client', () => {
   it('gives five by default, and filters _source', async () => {
     expect(await optionsOf(completion(''))).toHaveLength(5);
     expect((await optionsOf(completion('sour'), { _source: false }))[0]).not.toHaveProperty('_source');
-    expect((await optionsOf(completion('ind'), { _source: { excludes: ['url'] } }))[0]._source).toEqual({ title: LEASE.title });
+    expect((await optionsOf(completion('ind'), { _source: { excludes: ['url'] } }))[0]._source).toEqual({
+      title: LEASE.title,
+    });
   });
 
   it('merges several documents by boost, and skips duplicates when asked', async () => {
@@ -77,7 +94,9 @@ describe('_search through the official client', () => {
     ['idnemnity', { fuzziness: '1' }, true],
     ['idnemnity', { fuzziness: 1, transpositions: false }, false],
   ])('corrects %s under fuzzy %j: %s', async (prefix, fuzzy, isCorrected) => {
-    expect((await textsOf(completion(prefix, { fuzzy, ...within('lease') }))).includes('indemnity clause')).toBe(isCorrected);
+    expect((await textsOf(completion(prefix, { fuzzy, ...within('lease') }))).includes('indemnity clause')).toBe(
+      isCorrected,
+    );
   });
 
   it.each([
@@ -103,8 +122,13 @@ describe('_search through the official client', () => {
   it("gives the guards' and the parser's refusals in that shape too", async () => {
     const request = { index: 'nowhere', suggest: { s: completion('a') } };
     await expect(client.search(request)).rejects.toThrow(/index_not_found_exception/);
-    await expect(client.search(request, { headers: { authorization: 'ApiKey wrong' } })).rejects.toThrow(/security_exception/);
-    const broken = client.transport.request({ method: 'POST', path: '/docs/_search', body: '{' }, { headers: { 'content-type': 'application/json' } });
+    await expect(client.search(request, { headers: { authorization: 'ApiKey wrong' } })).rejects.toThrow(
+      /security_exception/,
+    );
+    const broken = client.transport.request(
+      { method: 'POST', path: '/docs/_search', body: '{' },
+      { headers: { 'content-type': 'application/json' } },
+    );
     await expect(broken).rejects.toThrow(/illegal_argument_exception/);
   });
 });
@@ -113,7 +137,9 @@ describeUnlessMissing(missingCluster, 'the Search UI recipe in docs/elasticsearc
   it("takes the open document's suggestions from docqac, and results from the cluster", async () => {
     const cluster = await testCluster();
     const standIn = await startStandIn(cluster, { users: { sync: { maySync: true }, ann: {} } });
-    const index = await cluster.createIndex([LEASE, RECIPE].map(({ id, title, text }) => ({ _id: id, title, body: text })));
+    const index = await cluster.createIndex(
+      [LEASE, RECIPE].map(({ id, title, text }) => ({ _id: id, title, body: text })),
+    );
     const service = await startService({ elasticsearch: standIn.url, elasticsearchApiKey: apiKeyOf('sync') });
     const { name } = await syncInto(service.docqac, index);
 
@@ -124,11 +150,16 @@ describeUnlessMissing(missingCluster, 'the Search UI recipe in docs/elasticsearc
       .replace("'default'", `'${name}'`)
       .replace("'contracts'", `'${index}'`);
     const { default: Connector } = await import('@elastic/search-ui-elasticsearch-connector');
-    const config = new Function('Connector', 'apiKey', 'documentId', `${local}; return config`)(Connector, apiKeyOf('ann'), 'recipe');
+    const config = new Function('Connector', 'apiKey', 'documentId', `${local}; return config`)(
+      Connector,
+      apiKeyOf('ann'),
+      'recipe',
+    );
     const driver = new SearchDriver({ ...config, trackUrlState: false });
 
     driver.getActions().setSearchTerm('se', { autocompleteSuggestions: true, refresh: false });
-    const suggestions = () => driver.getState().autocompletedSuggestions.inDocument?.map(({ suggestion }) => suggestion);
+    const suggestions = () =>
+      driver.getState().autocompletedSuggestions.inDocument?.map(({ suggestion }) => suggestion);
     await expect.poll(suggestions, SOON).toContain('sea salt');
     expect(suggestions().join()).not.toContain('security');
     driver.getActions().setSearchTerm('sea salt');

@@ -6,7 +6,11 @@ import { apiKeyOf, startStandIn } from '../support/stand-in.js';
 import { idsIn, SOON, searchedByThree, syncInto } from './helpers.js';
 
 const LEASE = { _id: 'lease', title: 'Lease', body: 'The lease renewal is due in May. A lease renewal costs nothing.' };
-const BREAD = { _id: 'bread', title: 'Bread', body: 'Feed the sourdough starter. The sourdough starter must be lively.' };
+const BREAD = {
+  _id: 'bread',
+  title: 'Bread',
+  body: 'Feed the sourdough starter. The sourdough starter must be lively.',
+};
 
 describeUnlessMissing(missingCluster, 'sync', () => {
   describe.concurrent.each(['the real cluster', 'the Elasticsearch stand-in'])('against %s', (target) => {
@@ -23,11 +27,20 @@ describeUnlessMissing(missingCluster, 'sync', () => {
     });
 
     it('mirrors rows under their _id, and counts those with no text', async () => {
-      const rows = [{ ...LEASE, url: 'https://example.org/l', note: 'zebra' }, BREAD, { _id: 'blank', body: ' ' }, { _id: 'bare' }];
+      const rows = [
+        { ...LEASE, url: 'https://example.org/l', note: 'zebra' },
+        BREAD,
+        { _id: 'blank', body: ' ' },
+        { _id: 'bare' },
+      ];
       const { collection, result, again } = await syncInto(docqac, await cluster.createIndex(rows, { shards: 3 }));
       expect(result).toMatchObject({ rows: 4, created: 2, skipped: 2, failed: 0 });
       expect(result.fields).toMatchObject({ text: ['body'], title: 'title', url: 'url' });
-      expect(await collection.get('lease')).toMatchObject({ title: 'Lease', url: 'https://example.org/l', text: LEASE.body });
+      expect(await collection.get('lease')).toMatchObject({
+        title: 'Lease',
+        url: 'https://example.org/l',
+        text: LEASE.body,
+      });
       expect(await offered(collection, 'lease r', 'lease')).toContain('lease renewal');
       expect(await again()).toMatchObject({ created: 0, unchanged: 2, skipped: 2 });
     });
@@ -35,7 +48,11 @@ describeUnlessMissing(missingCluster, 'sync', () => {
     it('follows edits, deletes, and rows that gain or lose their text', async () => {
       const index = await cluster.createIndex([LEASE, BREAD, { _id: 'late' }, { _id: 'gone', body: 'Soon gone.' }]);
       const { collection, again } = await syncInto(docqac, index);
-      await cluster.put(index, [{ ...LEASE, body: 'A rent review.' }, { _id: 'bread' }, { _id: 'late', body: 'Late text.' }]);
+      await cluster.put(index, [
+        { ...LEASE, body: 'A rent review.' },
+        { _id: 'bread' },
+        { _id: 'late', body: 'Late text.' },
+      ]);
       await cluster.remove(index, 'gone');
       expect(await again()).toMatchObject({ created: 1, updated: 1, deleted: 2, skipped: 1 });
       expect(await idsIn(collection)).toEqual(['late', 'lease']);
@@ -59,7 +76,10 @@ describeUnlessMissing(missingCluster, 'sync', () => {
     });
 
     it('follows part of an index, and a change of query or of fields', async () => {
-      const index = await cluster.createIndex([{ ...LEASE, open: true, note: 'A private note.' }, { ...BREAD, open: false }]);
+      const index = await cluster.createIndex([
+        { ...LEASE, open: true, note: 'A private note.' },
+        { ...BREAD, open: false },
+      ]);
       const { collection, again } = await syncInto(docqac, index, { query: { term: { open: true } } });
       expect(await idsIn(collection)).toEqual(['lease']);
       await again({ query: undefined, textFields: ['body', 'note'] });
@@ -96,9 +116,16 @@ describeUnlessMissing(missingCluster, 'sync', () => {
 
     it('tells rows with one _id apart, by index and by routing', async () => {
       const stem = cluster.newName();
-      const routed = ['x', 'y', 'z', 'w'].map((_routing) => ({ _id: 'r', _routing, content: `Routed by ${_routing}.` }));
+      const routed = ['x', 'y', 'z', 'w'].map((_routing) => ({
+        _id: 'r',
+        _routing,
+        content: `Routed by ${_routing}.`,
+      }));
       await cluster.createIndex([LEASE, { _id: 'one', body: 'In the first.' }], { name: `${stem}-a` });
-      await cluster.createIndex([{ _id: 'one', content: 'In the second.' }, ...routed], { name: `${stem}-b`, shards: 4 });
+      await cluster.createIndex([{ _id: 'one', content: 'In the second.' }, ...routed], {
+        name: `${stem}-b`,
+        shards: 4,
+      });
       const { collection, result, again } = await syncInto(docqac, `${stem}-*`);
       expect(result.rows).toBeGreaterThan(4);
       expect(result).toMatchObject({ created: result.rows, failed: 0 });
@@ -154,7 +181,10 @@ describeUnlessMissing(missingCluster, 'sync', () => {
     });
 
     it('changes to another index only when forced, and keeps only the searches of equal texts', async () => {
-      const { collection } = await syncInto(docqac, await cluster.createIndex([LEASE, BREAD, { _id: 'old', body: 'Old.' }]));
+      const { collection } = await syncInto(
+        docqac,
+        await cluster.createIndex([LEASE, BREAD, { _id: 'old', body: 'Old.' }]),
+      );
       for (const id of ['lease', 'bread']) await collection.logSearch({ query: 'quarry', document: id, user: id });
       const other = await cluster.createIndex([{ ...LEASE, body: 'Something else.' }, BREAD]);
       await expect(collection.sync(other)).rejects.toThrow(/follows docqac-test.*--collection/);
@@ -168,7 +198,11 @@ describeUnlessMissing(missingCluster, 'sync', () => {
       const { collection, again } = await syncInto(docqac, index);
       await collection.put({ id: 'lease', text: 'Written by hand.' }, { lexicalOnly: true });
       await expect(collection.put({ id: 'bread', text: 'Other text.' })).rejects.toMatchObject({ code: 'conflict' });
-      await cluster.put(index, [LEASE, { _id: 'bell\u0007', body: 'Text.' }, { _id: '__proto__/a b', body: 'Odd id.' }]);
+      await cluster.put(index, [
+        LEASE,
+        { _id: 'bell\u0007', body: 'Text.' },
+        { _id: '__proto__/a b', body: 'Odd id.' },
+      ]);
       const { created, failures } = await again();
       expect(created).toBe(1);
       expect(failures.map(({ error }) => error.code).sort()).toEqual(['conflict', 'invalid_input']);

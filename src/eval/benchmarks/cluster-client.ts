@@ -34,11 +34,16 @@ export class BenchmarkCluster {
     let lines: string[] = [];
     let indexing: Promise<void> | undefined;
     const send = async (body: string): Promise<void> => {
-      const answer = await this.#client.transport.request({ method: 'POST', path: `/${index}/_bulk?filter_path=errors`, bulkBody: body });
+      const answer = await this.#client.transport.request({
+        method: 'POST',
+        path: `/${index}/_bulk?filter_path=errors`,
+        bulkBody: body,
+      });
       if (answer.body.errors) throw new Error('OpenSearch refused some rows.');
     };
     for (const { id, source } of rows) {
-      if (lines.push(`${JSON.stringify({ index: { _id: id } })}\n${JSON.stringify(source)}\n`) < ROWS_PER_BULK) continue;
+      if (lines.push(`${JSON.stringify({ index: { _id: id } })}\n${JSON.stringify(source)}\n`) < ROWS_PER_BULK)
+        continue;
       const earlier = indexing;
       indexing = send(lines.join(''));
       lines = [];

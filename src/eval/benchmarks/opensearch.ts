@@ -52,14 +52,21 @@ async function typeAll(keystrokes: readonly Keystroke[], ask: Ask, typists: numb
 /** Warm-up, latency and throughput each get a third of the visits, so no timed request has been made before. */
 async function measure(visits: Keystroke[][], ask: Ask): Promise<[median: number, p95: number, perSecond: number]> {
   const [warmUp, alone, together] = [0, 1, 2].map((third) => visits.filter((_, n) => n % 3 === third).flat());
-  await typeAll(Array.from({ length: WARM_UP_REQUESTS }, (_, n) => warmUp[n % warmUp.length]), ask, 4);
+  await typeAll(
+    Array.from({ length: WARM_UP_REQUESTS }, (_, n) => warmUp[n % warmUp.length]),
+    ask,
+    4,
+  );
   const times = await typeAll(alone, ask, 1);
   const ms = await timed(() => typeAll(together, ask, TYPISTS));
   return [quantile(times, 0.5), quantile(times, 0.95), (1000 * together.length) / ms];
 }
 
 /** Milliseconds from text to suggestible, in processes that have indexed a few documents before. */
-async function timeIndexing(documents: readonly Document[], index: (documents: readonly Document[], isWarmUp: boolean) => Promise<unknown>): Promise<number> {
+async function timeIndexing(
+  documents: readonly Document[],
+  index: (documents: readonly Document[], isWarmUp: boolean) => Promise<unknown>,
+): Promise<number> {
   await index(documents.slice(0, WARM_UP_DOCUMENTS), true);
   return timed(() => index(documents, false));
 }
@@ -71,7 +78,9 @@ const [words, visits] = [wordsIn(dataset.documents).length, visitsOf(dataset)];
 const data = scratchFolder();
 const docqac = await open({ data });
 const ownMs = await timeIndexing(dataset.documents, (documents, isWarmUp) =>
-  Promise.all(documents.map((each) => docqac.collection(isWarmUp ? 'warm-up' : 'default').put(each, { lexicalOnly: true }))),
+  Promise.all(
+    documents.map((each) => docqac.collection(isWarmUp ? 'warm-up' : 'default').put(each, { lexicalOnly: true })),
+  ),
 );
 await docqac.close();
 const server = await startServer(['--data', data]);
@@ -83,12 +92,27 @@ const cluster = await BenchmarkCluster.start();
 const client = new HttpClient(cluster.url);
 try {
   const [spare, index] = [await cluster.createIndex(MAPPINGS), await cluster.createIndex(MAPPINGS)];
-  const peerMs = await timeIndexing(dataset.documents, (documents, isWarmUp) => cluster.load(isWarmUp ? spare : index, phraseRowsOf(documents)));
+  const peerMs = await timeIndexing(dataset.documents, (documents, isWarmUp) =>
+    cluster.load(isWarmUp ? spare : index, phraseRowsOf(documents)),
+  );
   const peer = await measure(visits, suggesterAt(client, `/${index}/_search`));
-  const ratiosOf = ([median, p95, perSecond]: number[]): number[] => [peer[0] / median, peer[1] / p95, perSecond / peer[2]];
+  const ratiosOf = ([median, p95, perSecond]: number[]): number[] => [
+    peer[0] / median,
+    peer[1] / p95,
+    perSecond / peer[2],
+  ];
   console.log(`${dataset.documents.length} documents, ${words.toLocaleString('en')} words; ${hardware()}\n`);
   printTable(
-    ['instant over HTTP', 'median ms', 'p95 ms', `requests/s, ${TYPISTS} typists`, '× median', '× p95', '× requests/s', 'target'],
+    [
+      'instant over HTTP',
+      'median ms',
+      'p95 ms',
+      `requests/s, ${TYPISTS} typists`,
+      '× median',
+      '× p95',
+      '× requests/s',
+      'target',
+    ],
     [
       ["OpenSearch's completion suggester", ...peer, '', '', '', ''],
       ['docqac suggest', ...own, ...ratiosOf(own), '3× each'],

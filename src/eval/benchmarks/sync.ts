@@ -12,7 +12,17 @@ import { runSyncJob } from '../../worker/sync/job.js';
 import { type Dataset, readDataset } from '../dataset.js';
 import { BenchmarkCluster } from './cluster-client.js';
 import { excerptsOf, wordsIn } from './corpus.js';
-import { figure, type HttpClient, hardware, median, printTable, runCli, scratchFolder, startServer, timed } from './harness.js';
+import {
+  figure,
+  type HttpClient,
+  hardware,
+  median,
+  printTable,
+  runCli,
+  scratchFolder,
+  startServer,
+  timed,
+} from './harness.js';
 import { sampleOf, visitsOf } from './typists.js';
 
 const WORDS_PER_ROW = 100;
@@ -22,7 +32,10 @@ const TYPING_PASSES = 4;
 async function timeRounds(cluster: BenchmarkCluster, { documents }: Dataset, count: number): Promise<void> {
   const index = await cluster.createIndex();
   const excerpts = excerptsOf(wordsIn(documents), count, WORDS_PER_ROW);
-  await cluster.load(index, excerpts.map(({ id, text }) => ({ id, source: { body: text } })));
+  await cluster.load(
+    index,
+    excerpts.map(({ id, text }) => ({ id, source: { body: text } })),
+  );
   let fetched = 0;
   const reporter: Reporter = {
     progress({ task, done }) {
@@ -42,7 +55,13 @@ async function timeRounds(cluster: BenchmarkCluster, { documents }: Dataset, cou
   await cluster.load(index, [{ id: excerpts[0].id, source: { body: 'An edited row.' } }]);
   const changed = await measure(sync);
   await engine.close();
-  const row = (name: string, [ms, rows]: number[], target: string): (string | number)[] => [name, ms / 1000, rows, `1/${figure(first[0] / ms)}`, target];
+  const row = (name: string, [ms, rows]: number[], target: string): (string | number)[] => [
+    name,
+    ms / 1000,
+    rows,
+    `1/${figure(first[0] / ms)}`,
+    target,
+  ];
   printTable(
     [`${figure(count)} rows of ${WORDS_PER_ROW} words`, 'seconds', 'rows fetched', 'of the first', 'target'],
     [
@@ -54,7 +73,11 @@ async function timeRounds(cluster: BenchmarkCluster, { documents }: Dataset, cou
 }
 
 /** The median µs of two callers, who take turns at going first with each keystroke. The first pass warms up. */
-async function compare(client: HttpClient, dataset: Dataset, callers: [collection: string, authorization?: string][]): Promise<number[]> {
+async function compare(
+  client: HttpClient,
+  dataset: Dataset,
+  callers: [collection: string, authorization?: string][],
+): Promise<number[]> {
   const times: number[][] = [[], []];
   for (let pass = 0; pass <= TYPING_PASSES; pass++) {
     for (const [n, { document, prefix }] of visitsOf(dataset).flat().entries()) {
@@ -71,20 +94,35 @@ async function compare(client: HttpClient, dataset: Dataset, callers: [collectio
 
 async function timeCheck(cluster: BenchmarkCluster, dataset: Dataset): Promise<void> {
   const index = await cluster.createIndex();
-  await cluster.load(index, dataset.documents.map(({ id, title, text }) => ({ id, source: { title, body: text, team: 'red' } })));
+  await cluster.load(
+    index,
+    dataset.documents.map(({ id, title, text }) => ({ id, source: { title, body: text, team: 'red' } })),
+  );
   const common = ['--data', scratchFolder(), '--elasticsearch', cluster.url];
   await runCli(['sync', index, ...common, '--lexical-only', '--collection', 'protected']);
   await runCli(['sync', index, ...common, '--lexical-only', '--collection', 'public', '--public']);
   const [adminKey, signingKey] = [randomUUID(), randomUUID()];
-  const token = await signToken({ sub: 'reader', collection: 'protected', filter: { term: { team: 'red' } } }, signingKey, 3600);
+  const token = await signToken(
+    { sub: 'reader', collection: 'protected', filter: { term: { team: 'red' } } },
+    signingKey,
+    3600,
+  );
   const cases: [name: string, flags: string[], unchecked: string | undefined, checked: string][] = [
     ["the caller's own credential", [], undefined, `Basic ${btoa('reader:password')}`],
-    ['a token with a filter', ['--admin-key', adminKey, '--signing-key', signingKey, '--rate-limit', '1000000'], `Bearer ${adminKey}`, `Bearer ${token}`],
+    [
+      'a token with a filter',
+      ['--admin-key', adminKey, '--signing-key', signingKey, '--rate-limit', '1000000'],
+      `Bearer ${adminKey}`,
+      `Bearer ${token}`,
+    ],
   ];
   const rows = [];
   for (const [name, flags, unchecked, checked] of cases) {
     const server = await startServer([...common, ...flags]);
-    const [without, withCheck] = await compare(server.client, dataset, [['public', unchecked], ['protected', checked]]);
+    const [without, withCheck] = await compare(server.client, dataset, [
+      ['public', unchecked],
+      ['protected', checked],
+    ]);
     await server.stop();
     rows.push([name, without, withCheck, `${figure(100 * (withCheck / without - 1))}%`, 'under 10%']);
   }

@@ -40,7 +40,9 @@ export class IndexRestriction implements Restriction {
   async find(typed: string, limit: number): Promise<string[]> {
     const { fields, query: selection } = this.source;
     const matches = (field: string): Query[] =>
-      MATCHES.map((match) => aboutField(this.source, field, { multi_match: { ...match, query: typed, fields: [field] } }));
+      MATCHES.map((match) =>
+        aboutField(this.source, field, { multi_match: { ...match, query: typed, fields: [field] } }),
+      );
     const should = typed.trim() === '' ? [] : fields.text.flatMap(matches);
     // Not a filter: it may be about a field that is hidden from this reader.
     if (selection) should.push({ constant_score: { filter: selection, boost: 1e5 } });

@@ -30,7 +30,8 @@ export interface SyncReport extends RunReport {
 }
 
 export function describeChanges({ created, updated, unchanged, deleted, skipped, failed }: SyncReport): string {
-  const counts = Object.entries({ added: created,
+  const counts = Object.entries({
+    added: created,
     updated,
     unchanged,
     deleted,
