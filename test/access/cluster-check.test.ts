@@ -207,7 +207,8 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
 
     it('gives full lists and whole pages to a caller who may read 1%', async () => {
       const words = ['permit', 'period', 'perimeter', 'person'];
-      const textOf = (word) => ['check', 'form', 'review'].map((noun) => `The ${word} ${noun} is due.`).join(' ');
+      const textOf = (word) =>
+        ['check', 'form', 'review'].map((noun) => `The ${word} ${noun} is due. Pay for a ${word} ${noun}.`).join(' ');
       const reds = words.map((word) => ({ _id: word, team: 'red', body: textOf(word) }));
       const blues = Array.from({ length: 396 }, (_, n) => ({ _id: `b${n}`, team: 'blue', body: textOf('perfect') }));
       const { get, offers } = await mirror([...blues, ...reds], {}, { shards: 3 });
@@ -223,16 +224,15 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
     });
 
     it("applies a token's filter on the field that Elastic's connectors write", async () => {
-      const properties = { _allow_access_control: { type: 'text', fields: { enum: { type: 'keyword' } } } };
       const rows = [
         { ...RED, _allow_access_control: ['group:Red Team'] },
         { ...BLUE, _allow_access_control: ['user:bob'] },
         { _id: 'all', body: 'Read by all.' },
       ];
-      const { get, opens, offers, token } = await mirror(rows, {}, { mappings: { properties } });
+      const { get, opens, offers, token } = await mirror(rows);
       const should = [
         { bool: { must_not: { exists: { field: '_allow_access_control' } } } },
-        { terms: { '_allow_access_control.enum': ['user:ann', 'group:Red Team'] } },
+        { terms: { '_allow_access_control.keyword': ['user:ann', 'group:Red Team'] } },
       ];
       const ann = await token({ filter: { bool: { should } } });
       expect(await opens(await token({ filter: { match_all: {} } }), 'blue')).toBe(200);

@@ -69,8 +69,9 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     }
     // The admin sees them, which proves that they were planted and leaves them in every cache.
     const adminSees = (text, path) => vi.waitUntil(async () => (await ask(ADMIN, path)).text.includes(text), SOON);
-    for (const word of Object.values(PLANTED).filter((each) => each !== PLANTED.searchedByOne)) {
-      await adminSees(word, `suggest?q=lease ${word.slice(0, 5)}&mode=instant`);
+    const scopes = { searchedElsewhere: 'forbidden', searchedInDeleted: 'deleted' };
+    for (const [place, word] of Object.entries(PLANTED).filter(([place]) => place !== 'searchedByOne')) {
+      await adminSees(word, `suggest?q=lease ${word.slice(0, 5)}&mode=instant&document=${scopes[place] ?? ''}`);
     }
     await adminSees('"guided"', 'suggest?q=lease z&document=mine');
     await cluster.remove(synced.index, 'deleted');

@@ -13,7 +13,7 @@ import type {
 
 export interface Index {
   name: string;
-  /** A recreated index has a new one. */
+  /** A recreated index has a new one. It is the name where the cluster hides it. */
   uuid: string;
   shards: number;
   isClosed: boolean;
@@ -102,8 +102,10 @@ export class Cluster {
   async indices(target: string): Promise<Index[]> {
     const states = await this.#call((options) => this.driver.indices(target, options));
     const indices = Object.entries(typeof states === 'object' ? states : {}).flatMap(([name, state]) => {
-      const { uuid, number_of_shards: shards = 1, verified_before_close: closed } = state?.settings?.index ?? {};
-      return uuid ? [{ name, uuid, shards: Number(shards), isClosed: closed === 'true', mapping: state.mappings }] : [];
+      const { uuid = name, number_of_shards: shards = 1, verified_before_close: closed } = state?.settings?.index ?? {};
+      return state?.mappings
+        ? [{ name, uuid, shards: Number(shards), isClosed: closed === 'true', mapping: state.mappings }]
+        : [];
     });
     if (indices.length > 0) return indices.sort((a, b) => (a.name < b.name ? -1 : 1));
     throw new DocqacError(
