@@ -1,7 +1,8 @@
 import type { Logger } from 'pino';
 import { Counter, Histogram, type Registry } from 'prom-client';
+import type { Server } from '../core/server.js';
 import { Engine } from '../service/engine.js';
-import { createApp, listen, type Server } from '../service/http/app.js';
+import { createApp, listen } from '../service/http/app.js';
 import { addMonitoringRoutes } from '../service/http/monitoring.js';
 import { createLog, reporterOf } from '../service/log.js';
 import { startWorker, type WorkerContext } from '../worker/worker.js';

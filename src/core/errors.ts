@@ -4,6 +4,7 @@ const STATUS_BY_CODE = {
   unauthorised: 401,
   forbidden: 403,
   not_found: 404,
+  wrong_method: 405,
   conflict: 409,
   still_indexing: 409,
   too_large: 413,

@@ -1,18 +1,19 @@
 import type { AddressInfo } from 'node:net';
+import { Ajv } from 'ajv';
 import {
   type FastifyBaseLogger,
-  type FastifyError,
   type FastifyInstance,
   type FastifyReply,
   type FastifyRequest,
   fastify,
   LogController,
 } from 'fastify';
-import { DocqacError, failureOf } from '../../core/errors.js';
+import { DocqacError } from '../../core/errors.js';
 import type { Server } from '../../core/server.js';
 import { Collection } from '../collection.js';
 import type { Engine } from '../engine.js';
 import { createLog } from '../log.js';
+import { refuseRoute, refuseUnreadable, sendError } from './errors.js';
 import { addGuards, checkListenAddress } from './guards.js';
 
 /** For every route but those that take documents. */
@@ -31,28 +32,6 @@ export function signalOf(reply: FastifyReply): AbortSignal {
   return controller.signal;
 }
 
-function asDocqacError(error: FastifyError, { routeOptions }: FastifyRequest): DocqacError {
-  if (error instanceof DocqacError) return error;
-  const { statusCode = 500, message } = error;
-  if (statusCode === 413) {
-    return new DocqacError(
-      'too_large',
-      `The body is larger than ${routeOptions.bodyLimit} bytes. Send less at a time.`,
-    );
-  }
-  if (statusCode === 415) return new DocqacError('unsupported_format', 'Send the body as application/json.');
-  if (statusCode < 500) return new DocqacError('invalid_input', `${message}. /openapi.json describes each request.`);
-  return new DocqacError('internal', 'The server failed. Its log has the cause.');
-}
-
-function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
-  const known = asDocqacError(error, request);
-  // The route's pattern, never its URL, which holds what the reader typed.
-  if (known.status >= 500 && !reply.raw.destroyed) request.log.error({ route: request.routeOptions.url, err: error });
-  if (known.status === 503) reply.header('retry-after', 1);
-  reply.code(known.status).send({ error: failureOf(known) });
-}
-
 /** A server with the guards and the error shape in place, and no routes yet. */
 export function createApp(engine: Engine): FastifyInstance {
   checkListenAddress(engine.settings);
@@ -63,12 +42,16 @@ export function createApp(engine: Engine): FastifyInstance {
     childLoggerFactory: () => log,
     bodyLimit: BODY_BYTES,
     frameworkErrors: sendError,
+    clientErrorHandler: refuseUnreadable,
     routerOptions: { maxParamLength: 1024 },
   });
   app.setErrorHandler(sendError);
-  app.setNotFoundHandler(({ method }) => {
-    throw new DocqacError('not_found', `There is no such ${method} route. /openapi.json lists them.`);
-  });
+  app.setNotFoundHandler(refuseRoute);
+  // A URL holds only text, which must be read as numbers and switches. JSON says what it means.
+  const [forUrls, forBodies] = [true, false].map(
+    (coerceTypes) => new Ajv({ coerceTypes, useDefaults: true, allowUnionTypes: true }),
+  );
+  app.setValidatorCompiler(({ schema, httpPart }) => (httpPart === 'body' ? forBodies : forUrls).compile(schema));
   addGuards(app, engine);
   return app;
 }

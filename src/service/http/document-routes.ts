@@ -28,12 +28,13 @@ const IDENTITY = { id: string(), state: string({ enum: ['queued', 'suggestible',
 const DETAILS = { title: string(), url: string(), language: string(), words: integer(), error: FAILURE };
 const SUMMARY = object(IDENTITY, DETAILS);
 
+const TEXT_OR_NULL = { type: ['string', 'null'] };
 const PUT_BODY = {
   content: {
     'application/json': {
       schema: object(
-        { text: { description: 'A string. `#` headings and code fences are understood.' } },
-        { title: {}, url: {}, summary: {} },
+        { text: string({ description: '`#` headings and code fences are understood.' }) },
+        { title: TEXT_OR_NULL, url: TEXT_OR_NULL, summary: TEXT_OR_NULL },
       ),
     },
     'application/octet-stream': {

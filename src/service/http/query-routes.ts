@@ -4,11 +4,15 @@ import type { Search } from '../../core/wire.js';
 import type { BlocklistChange } from '../blocklist.js';
 import type { Engine } from '../engine.js';
 import { collectionOf } from './app.js';
-import { array, COLLECTION_PARAMS, integer, object, QUERY, replies, string } from './schemas.js';
+import { array, COLLECTION_PARAMS, integer, OPTIONAL_ID, object, QUERY, replies, string } from './schemas.js';
 
 const USER = string({ minLength: 1, maxLength: LIMITS.userLength, description: 'Stored only as a keyed hash.' });
+/** Host applications often number their users and documents. */
+const ID_TYPES = ['string', 'integer', 'null'];
 const TERMS = array(QUERY, { maxItems: LIMITS.blockedTerms });
 const BLOCKLIST_REPLIES = replies({ 200: object({ terms: array(string()) }) });
+
+const idOf = (given: unknown): string | undefined => String(given ?? '') || undefined;
 
 export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
   app.post<{ Body: Search }>(
@@ -19,12 +23,16 @@ export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
         summary: 'Log a search that was made',
         description: 'It is suggested once three users have made it. A credential that names a user overrides `user`.',
         params: COLLECTION_PARAMS,
-        body: object({ query: QUERY }, { document: string({ maxLength: LIMITS.idBytes }), user: USER }),
+        body: object(
+          { query: QUERY },
+          { document: { ...OPTIONAL_ID, type: ID_TYPES }, user: { ...USER, type: ID_TYPES } },
+        ),
         response: replies({ 202: object({ accepted: { type: 'boolean' } }) }),
       },
     },
     async (request, reply) => {
-      await collectionOf(engine, request).logSearch({ ...request.body, document: request.body.document || undefined });
+      const { query, document, user } = request.body;
+      await collectionOf(engine, request).logSearch({ query, document: idOf(document), user: idOf(user) });
       return reply.code(202).send({ accepted: true });
     },
   );

@@ -14,8 +14,10 @@ export function object(required: Record<string, Schema>, optional: Record<string
 
 export const COLLECTION = string({ pattern: '^[A-Za-z0-9][\\w.-]{0,127}$', examples: ['default'] });
 export const COLLECTION_PARAMS = object({ collection: COLLECTION });
-export const DOCUMENT_ID = string({ minLength: 1, maxLength: LIMITS.idBytes });
-export const QUERY = string({ minLength: 1, maxLength: LIMITS.queryLength });
+/** An empty one stands for none. */
+export const OPTIONAL_ID = string({ maxLength: LIMITS.idBytes, pattern: '^[^\\u0000-\\u001f\\u007f-\\u009f]*$' });
+export const DOCUMENT_ID = { ...OPTIONAL_ID, minLength: 1 };
+export const QUERY = string({ minLength: 1, maxLength: LIMITS.queryLength, pattern: '\\S' });
 export const MODE = string({ enum: ['guided', 'instant'] });
 export const SPANS = array(array(integer(), { minItems: 2, maxItems: 2 }));
 export const FAILURE = object({ code: string(), message: string() });

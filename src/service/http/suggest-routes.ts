@@ -10,6 +10,7 @@ import {
   DOCUMENT_ID,
   integer,
   MODE,
+  OPTIONAL_ID,
   object,
   QUERY,
   replies,
@@ -19,7 +20,7 @@ import {
 } from './schemas.js';
 
 const NUMBER = { type: 'number' };
-const SCOPE = string({ maxLength: LIMITS.idBytes, description: "A document's id. Without it, the whole collection." });
+const SCOPE = { ...OPTIONAL_ID, description: "A document's id. Without it, the whole collection." };
 
 const SUGGESTION = object(
   {
