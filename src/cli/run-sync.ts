@@ -90,6 +90,9 @@ export function runSync(invocation: Invocation<SyncFlags>): Promise<void> {
   const { flags, collection, json } = invocation;
   if (flags.dryRun) return printEstimate(invocation);
   if (!flags.unwatch) return follow(invocation);
+  if (!invocation.settings.redis) {
+    throw new DocqacError('invalid_setting', '--unwatch needs --redis. Without it, stop the command that is watching.');
+  }
   return withCollection(invocation, async (_collection, engine) => {
     await unwatch(engine, collection);
     printResult(json, { watching: false }, () => [`"${collection}" is no longer watched.`]);

@@ -146,10 +146,13 @@ describeUnlessMissing(missingCluster, 'a protected collection', () => {
       expect(await opens(ANN, 'red')).toBe(404);
     });
 
-    it('completes from a field that is a keyword, or is not indexed', async () => {
+    it('completes from a field that is a keyword or is not indexed, whatever is typed', async () => {
       const mappings = { properties: { body: { type: 'text', index: false }, title: { type: 'keyword' } } };
       const { offers } = await mirror([RED, BLUE], { textFields: ['body', 'title'] }, { mappings });
       expect(await offers(ANN, 'red r')).toContain('red rota');
+      for (const odd of ['a '.repeat(100), '"*:/\\(', '😀'.repeat(40).concat('x'), '\0']) {
+        expect(await offers(ANN, encodeURIComponent(odd))).toBeInstanceOf(Array);
+      }
     });
 
     it('withholds old text from one who may read only the new, but not for a change in another field', async () => {

@@ -100,6 +100,14 @@ describeUnlessMissing(missingCluster, 'sync', () => {
       expect(await idsIn(collection)).toEqual([]);
     });
 
+    it('does not publish a field that has turned up in the mapping unless it is named', async () => {
+      const index = await cluster.createIndex([{ _id: 'a', terms: 'Public terms.' }]);
+      const { again } = await syncInto(docqac, index, { public: true });
+      await cluster.put(index, [{ _id: 'a', terms: 'Public terms.', remarks: 'Internal remarks.' }]);
+      await expect(again()).rejects.toThrow(/also publish remarks.*--text-field/);
+      expect(await again({ textFields: ['terms', 'remarks'] })).toMatchObject({ updated: 1 });
+    });
+
     it("obeys an alias's filter, and keeps ids and searches when the alias moves", async () => {
       const [first, second] = [await cluster.createIndex([LEASE, BREAD]), await cluster.createIndex([LEASE, BREAD])];
       const alias = { alias: cluster.newName(), filter: { match: { title: 'lease' } } };

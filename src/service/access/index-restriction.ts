@@ -9,11 +9,18 @@ import { aboutField, type ClusterView, searchAs } from './cluster-view.js';
 import { documentIdOf, mirroredRowOf } from './mirrors.js';
 import type { MirroredRow, RowCheck } from './row-check.js';
 
+/** Keeps a search within the cluster's limit on clauses. */
+const SEARCHED_CHARACTERS = 64;
+
 /** Lenient, since a field may be a number or not indexed. */
-const MATCHES = [
-  { type: 'bool_prefix', boost: 100, lenient: true },
-  { fuzziness: 'AUTO', prefix_length: 1, max_expansions: 10, lenient: true },
-];
+function matchesOf(typed: string, field: string): Query[] {
+  const common = { fields: [field], lenient: true };
+  const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
+  return [
+    { multi_match: { ...common, query: typed, type: 'bool_prefix', boost: 100 } },
+    { multi_match: { ...common, query: lastWord, fuzziness: 'AUTO', prefix_length: 1, max_expansions: 10 } },
+  ];
+}
 
 /** No row matches this. Asking about it all the same makes a missing document as slow and as fallible as a forbidden one. */
 function unmatchedRowOf(id: string, { fields }: SyncSource): MirroredRow {
@@ -39,11 +46,10 @@ export class IndexRestriction implements Restriction {
   /** The typed text only ranks the reader's rows, so a typo or a stemmed field still leaves some to complete from. */
   async find(typed: string, limit: number): Promise<string[]> {
     const { fields, query: selection } = this.source;
-    const matches = (field: string): Query[] =>
-      MATCHES.map((match) =>
-        aboutField(this.source, field, { multi_match: { ...match, query: typed, fields: [field] } }),
-      );
-    const should = typed.trim() === '' ? [] : fields.text.flatMap(matches);
+    const text = [...typed.trim()].slice(-SEARCHED_CHARACTERS).join('');
+    const should = (text ? fields.text : []).flatMap((field) =>
+      matchesOf(text, field).map((match) => aboutField(this.source, field, match)),
+    );
     // Not a filter: it may be about a field that is hidden from this reader.
     if (selection) should.push({ constant_score: { filter: selection, boost: 1e5 } });
     return this.#idsOf(await searchAs(this.view, this.source, { filter: [], should }, { size: limit }));

@@ -1,17 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DocqacError } from '../../core/errors.js';
 import type { CollectionStore } from '../../core/store.js';
 import { remove } from '../../worker/submit.js';
-import { entriesOf, type Plan, versionSuffixOf } from '../../worker/sync/plan.js';
+import { entriesOf, versionSuffixOf } from '../../worker/sync/plan.js';
 import { Round, type SyncReport } from '../../worker/sync/round.js';
 import { fingerprintOf, selectionOf } from '../../worker/sync/scan.js';
-import {
-  type FieldChoice,
-  readSource,
-  SOURCE_CACHE_MS,
-  type SyncSource,
-  writeSource,
-} from '../../worker/sync/source.js';
+import { type FieldChoice, readSource, type SyncSource, writeSource } from '../../worker/sync/source.js';
 import type { Engine } from '../engine.js';
 import { type Survey, type SyncOptions, withSurvey } from './options.js';
 
@@ -22,15 +15,22 @@ export interface SyncResult extends SyncReport {
   isPublic: boolean;
 }
 
-/** Refuses the changes that are more likely slips than meant, since a deleted document's searches go with it. */
-function checkChange(name: string, previous: SyncSource, { cluster, source }: Survey, rows: number): void {
-  if (previous.index !== source.index || previous.cluster.url !== cluster.address.url) {
-    const cause = `"${name}" follows ${previous.index} at ${previous.cluster.url}`;
+/** Refuses the changes that are more likely slips than meant: they would delete logged searches, or publish text. */
+function checkChange(name: string, previous: SyncSource, source: SyncSource, rows: number, options: SyncOptions): void {
+  const refuse = (message: string): never => {
+    throw new DocqacError('conflict', message);
+  };
+  if (previous.index !== source.index || previous.cluster.url !== source.cluster.url) {
     const remedy = 'Name another --collection, or add --force to follow this index instead and drop the other rows.';
-    throw new DocqacError('conflict', `${cause}. ${remedy}`);
+    refuse(`"${name}" follows ${previous.index} at ${previous.cluster.url}. ${remedy}`);
   }
   if (rows === 0 && JSON.stringify(previous.query) !== JSON.stringify(source.query)) {
-    throw new DocqacError('conflict', `The new query selects no row. Correct it, or add --force to empty "${name}".`);
+    refuse(`The new query selects no row. Correct it, or add --force to empty "${name}".`);
+  }
+  const named = [previous.fields.text, options.textFields, options.htmlFields].flat();
+  const found = source.fields.text.filter((field) => !named.includes(field));
+  if (previous.isPublic && source.isPublic && found.length > 0) {
+    refuse(`This would also publish ${found.join(', ')}. Name the fields to publish with --text-field.`);
   }
 }
 
@@ -39,20 +39,18 @@ async function adopt(
   { reporter }: Engine,
   collection: CollectionStore,
   survey: Survey,
-  force = false,
+  options: SyncOptions,
 ): Promise<SyncSource> {
   const previous = await readSource(collection);
   // Also shows that the query is sound and the rows may be read, before anything is changed.
   const { total } = await survey.cluster.search(survey.source.index, { query: selectionOf(survey.source), size: 0 });
-  if (previous && !force) checkChange(collection.name, previous, survey, total);
-  const source = { ...survey.source, isPublic: survey.source.isPublic && previous?.isPublic !== false };
+  if (previous && !options.force) checkChange(collection.name, previous, survey.source, total, options);
+  const wasProtected = previous?.isPublic === false;
+  const source = { ...survey.source, isPublic: survey.source.isPublic && !wasProtected };
   await writeSource(collection, source);
-  if (source.isPublic || previous?.isPublic === false) return source;
-  if ((await collection.documents.tally()).stored > 0) {
+  if (!source.isPublic && !wasProtected && (await collection.documents.tally()).stored > 0) {
     reporter.notice(`"${collection.name}" is now protected, and so are the documents that it already holds.`);
   }
-  // Until then a server may still take the collection for an open one.
-  await sleep(2 * SOURCE_CACHE_MS);
   return source;
 }
 
@@ -70,7 +68,12 @@ async function makePublic(engine: Engine, collection: CollectionStore, source: S
 }
 
 /** Mirrors an index in a collection and waits until its documents are indexed. A bad row is listed in the result. */
-export function syncIndex(engine: Engine, name: string, index: string, options: SyncOptions = {}): Promise<SyncResult> {
+export async function syncIndex(
+  engine: Engine,
+  name: string,
+  index: string,
+  options: SyncOptions = {},
+): Promise<SyncResult> {
   const { store, reporter, settings } = engine;
   const { watchSeconds, force } = options;
   if (watchSeconds !== undefined && !(watchSeconds >= 0.1 && watchSeconds <= 86_400)) {
@@ -80,9 +83,9 @@ export function syncIndex(engine: Engine, name: string, index: string, options: 
   return withSurvey(settings, index, options, async (survey) => {
     const { cluster, indices } = survey;
     const queue = await engine.queue();
-    const source = await adopt(engine, collection, survey, force);
+    const source = await adopt(engine, collection, survey, options);
     const round = new Round({ store, queue, reporter }, name, cluster, source, options);
-    await round.store(indices, await fingerprintOf(cluster, source, indices), (plan: Plan) => {
+    await round.store(indices, await fingerprintOf(cluster, source, indices), (plan) => {
       const isHeld = plan.rows === 0 && plan.isIndexReplaced && !force;
       if (isHeld) reporter.notice(`${index} is a new index with no rows yet, so nothing was deleted. --force deletes.`);
       return isHeld;

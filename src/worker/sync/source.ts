@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DocqacError } from '../../core/errors.js';
 import { getJson, setJson } from '../../core/json-values.js';
 import type { CollectionStore } from '../../core/store.js';
@@ -5,6 +6,7 @@ import type { ClusterAddress, Query } from '../../infra/elasticsearch/driver.js'
 
 const KEY = 'sync-source';
 const FORMAT = 1;
+export const SOURCE_CACHE_MS = 400;
 
 /** Which fields of a row make its document. Each is a dotted path into `_source`. */
 export interface FieldChoice {
@@ -37,12 +39,12 @@ export async function readSource(collection: CollectionStore): Promise<SyncSourc
   return stored?.source;
 }
 
-export function writeSource(collection: CollectionStore, source: SyncSource): Promise<void> {
-  return setJson(collection.values, KEY, { format: FORMAT, source });
+/** Where this protects the collection, it returns only once every running server knows. */
+export async function writeSource(collection: CollectionStore, source: SyncSource): Promise<void> {
+  const wasProtected = (await readSource(collection))?.isPublic === false;
+  await setJson(collection.values, KEY, { format: FORMAT, source });
+  if (!source.isPublic && !wasProtected) await sleep(2 * SOURCE_CACHE_MS);
 }
-
-/** A sync that protects a collection waits longer than this before it stores a document. */
-export const SOURCE_CACHE_MS = 400;
 
 const recent = new WeakMap<CollectionStore, { untilMs: number; source: Promise<SyncSource | undefined> }>();
 
