@@ -8,7 +8,7 @@ const PLAIN_WORDS = /^[\p{L}\p{N}]+(?: [\p{L}\p{N}]+)*$/u;
 
 /**
  * A query that the model wrote, in the document's spelling. Undefined unless it is whole and leads to a passage: it
- * repeats no word, does not end in a stop word, and the document has all its content words.
+ * repeats no word, does not end in a stop word, and the document has all its content words in some form.
  */
 export function groundedCandidate(key: string, tries: Tries): Candidate | undefined {
   const { content, concordance, language } = tries;
@@ -19,7 +19,7 @@ export function groundedCandidate(key: string, tries: Tries): Candidate | undefi
   if (!PLAIN_WORDS.test(key) || normalise(key) !== key) return undefined;
   const words = wordsInKey(key);
   const contentWords = words.filter((word) => !isStopWord(word, language));
-  const families = new Set(contentWords.map((word) => concordance.familyAt(concordance.vocabulary.rowOf(word))));
+  const families = new Set(contentWords.map((word) => concordance.familyOf(word, language)));
   if (families.has(-1) || families.size < contentWords.length || contentWords.at(-1) !== words.at(-1)) return undefined;
   const text = key.replace(/\S+/g, (word) => concordance.vocabulary.get(word)?.text ?? word);
   return { ...generated, text, count: concordance.count(key), source: 'model' };
