@@ -127,7 +127,7 @@ class DocqacSuggestElement extends Base {
   #changeScope(): void {
     this.#httpBackend = undefined;
     this.#combobox.reset();
-    if (this.shadowRoot?.activeElement) this.#combobox.suggest();
+    if (this.#view.hasFocus) this.#combobox.suggest();
   }
 
   #relabel(): void {

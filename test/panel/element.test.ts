@@ -179,6 +179,14 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
     expect(await box.inputValue()).toBe('');
   });
 
+  it("keeps its keys from the host's shortcuts, but for an Escape that it has no use for", async () => {
+    const { page, box } = await openHost();
+    await page.evaluate("globalThis.keys = []; addEventListener('keydown', ({ key }) => keys.push(key))");
+    await typeAndSettle(page, 're');
+    for (const key of ['ArrowLeft', 'Escape', 'Escape', 'Escape']) await box.press(key);
+    expect(await page.evaluate('keys')).toEqual(['Escape']);
+  });
+
   it.each([
     ['click', {}],
     ['tap', { hasTouch: true, isMobile: true, viewport: { width: 320, height: 600 } }],

@@ -129,6 +129,24 @@ describeInBrowser('the reading page', (openPage) => {
     expect(await page.getByRole('combobox').inputValue()).toBe('steam turbine');
   });
 
+  it('reloads a document that was edited since it was opened, before it marks anything', async () => {
+    await docqac.put('edited', { id: 'note', text: 'The valve is shut.' });
+    const page = await visit('?collection=edited');
+    await page.getByText('The valve is shut.').waitFor();
+    await docqac.put('edited', { id: 'note', text: 'Since Monday, the valve is open.' });
+    await search(page, 'valve');
+    await eventually(textOf(page, 'article p:has(mark)')).toEqual(['Since Monday, the valve is open.']);
+    expect(await page.locator('mark.current').textContent()).toBe('valve');
+  });
+
+  it('puts the topics away when the reader scrolls', async () => {
+    const page = await visit('');
+    await page.getByRole('listbox').waitFor();
+    await page.mouse.move(640, 650);
+    await page.mouse.wheel(0, 200);
+    await eventually(() => rowsOf(page)).toEqual([]);
+  });
+
   it('jumps to a heading from the outline on a phone', async () => {
     const page = await visit('?collection=several&document=manual', NARROW);
     await page.getByRole('button', { name: 'Outline' }).tap();

@@ -57,7 +57,7 @@ export async function startDocqac(args = [], { adminKey, data = scratchFolder(),
     async put(collection, { id, ...document }) {
       const path = `${collection}/documents/${encodeURIComponent(id)}`;
       await send('PUT', path, document);
-      while (!(await send('GET', path)).text) await new Promise((resolve) => setTimeout(resolve, 25));
+      while ((await send('GET', path)).text !== document.text) await new Promise((resolve) => setTimeout(resolve, 25));
     },
     stop() {
       child.kill();

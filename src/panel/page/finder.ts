@@ -35,7 +35,11 @@ export class Finder {
     this.#id = id;
     this.#view = view;
     const { box } = frame;
-    box.addEventListener('docqac-search', ({ detail }) => this.#find(detail.query, detail.passages));
+    box.addEventListener('docqac-search', ({ detail: { query, passages } }) => {
+      // After an edit, the server's offsets would mark the wrong words of the text on show.
+      if (passages.every(({ snippet, start }) => view.holds(snippet, start))) this.#find(query, passages);
+      else location.reload();
+    });
     box.addEventListener('docqac-clear', () => this.#find(undefined));
     box.addEventListener('keydown', (event) => this.#onBoxKey(event), { capture: true });
     for (const type of ['input', 'focus', 'click']) {

@@ -45,8 +45,3 @@ export function button(attributes: Record<string, string>, content: Child, onCli
   element.addEventListener('click', onClick);
   return element;
 }
-
-/** On a touch screen, focus would cover half the page with a keyboard. */
-export function inviteTyping({ box }: Frame): void {
-  if (!matchMedia('(pointer: coarse)').matches) box.focus();
-}

@@ -4,7 +4,7 @@ import { firstIndex } from '../shared/marks.js';
 import { webAddress } from '../shared/passage-list.js';
 import { currentAddress } from './address.js';
 import { Finder } from './finder.js';
-import { button, type Frame, inviteTyping, pollPause, showMessage, showView } from './frame.js';
+import { button, type Frame, pollPause, showMessage, showView } from './frame.js';
 import { Outline } from './outline.js';
 import { TextView } from './text-view.js';
 
@@ -71,6 +71,14 @@ function addOutline(frame: Frame, text: string, headings: TextBlock[], view: Tex
   return outline;
 }
 
+const isTouchScreen = (): boolean => matchMedia('(pointer: coarse)').matches;
+
+/** Puts away the list of topics when the reader scrolls, and a phone's keyboard when there is a passage to read. */
+function keepTextUncovered({ box, main }: Frame): void {
+  main.addEventListener('wheel', () => box.value === '' && box.blur(), { passive: true });
+  box.addEventListener('docqac-search', ({ detail }) => detail.passages.length > 0 && isTouchScreen() && box.blur());
+}
+
 export async function openReader(frame: Frame, id: string): Promise<void> {
   frame.box.document = id;
   const reading = await whenPublished(frame, id);
@@ -83,6 +91,7 @@ export async function openReader(frame: Frame, id: string): Promise<void> {
   const article = create('article', { lang: language }, titleBlockOf(reading), view.element);
   showView(frame, 'reader', title, article, finder.bestPassages);
   frame.tools.append(finder.stepper, pageNumber);
+  keepTextUncovered(frame);
 
   const headings = blocks.filter(({ kind }) => kind === 'heading');
   const outline = headings.length > 0 ? addOutline(frame, text, headings, view) : undefined;
@@ -92,5 +101,5 @@ export async function openReader(frame: Frame, id: string): Promise<void> {
   });
 
   if (currentAddress().q) await finder.followAddress();
-  else inviteTyping(frame);
+  else if (!isTouchScreen()) frame.box.focus();
 }

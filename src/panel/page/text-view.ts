@@ -51,6 +51,10 @@ export class TextView {
     this.#drawInBackground();
   }
 
+  holds(part: string, offset: number): boolean {
+    return this.#text.startsWith(part, offset);
+  }
+
   /** The spans are in reading order. */
   mark(matches: Span[]): void {
     for (const span of [...this.#matches, ...matches]) {

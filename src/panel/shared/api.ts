@@ -36,7 +36,7 @@ export function queryString(parameters: Parameters): string {
 export class Api {
   readonly #base: string;
   readonly #token?: Token;
-  #fetchedToken?: Promise<string | undefined>;
+  #keptToken?: Promise<string | undefined>;
 
   constructor(endpoint: string, collection: string, token?: Token) {
     this.#base = `${endpoint.replace(/\/$/, '')}/v1/${encodeURIComponent(collection)}/`;
@@ -49,10 +49,11 @@ export class Api {
 
   /** A token function is asked once, and again when the server turns its token down. */
   async send<Body>(path: string, init: RequestInit): Promise<Body> {
-    let response = await this.#fetch(path, init);
+    const token = this.#currentToken();
+    let response = await this.#fetch(path, init, await token);
     if (response?.status === 401 && typeof this.#token === 'function') {
-      this.#fetchedToken = undefined;
-      response = await this.#fetch(path, init);
+      this.#forget(token);
+      response = await this.#fetch(path, init, await this.#currentToken());
     }
     if (response?.status === 204) return undefined as Body;
     const body = await response?.json().catch(() => undefined);
@@ -60,21 +61,21 @@ export class Api {
     throw refusalOf(response?.status, body);
   }
 
-  async #fetch(path: string, init: RequestInit): Promise<Response | undefined> {
+  async #fetch(path: string, init: RequestInit, token?: string): Promise<Response | undefined> {
     const headers = new Headers(init.headers);
-    const token = await this.#currentToken();
     if (token) headers.set('authorization', /^(bearer|apikey|basic) /i.test(token) ? token : `Bearer ${token}`);
     return fetch(this.#base + path, { ...init, headers }).catch(() => undefined);
   }
 
-  async #currentToken(): Promise<string | undefined> {
-    if (typeof this.#token !== 'function') return this.#token;
-    this.#fetchedToken ??= Promise.resolve(this.#token());
-    try {
-      return await this.#fetchedToken;
-    } catch (error) {
-      this.#fetchedToken = undefined;
-      throw error;
-    }
+  #currentToken(): Promise<string | undefined> {
+    const token = this.#keptToken ?? Promise.resolve(typeof this.#token === 'function' ? this.#token() : this.#token);
+    token.catch(() => this.#forget(token));
+    this.#keptToken = token;
+    return token;
+  }
+
+  /** Several requests may fail with one token; only the first makes way for a new one. */
+  #forget(token: Promise<unknown>): void {
+    if (this.#keptToken === token) this.#keptToken = undefined;
   }
 }

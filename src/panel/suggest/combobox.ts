@@ -33,6 +33,8 @@ export class Combobox {
   #selected = -1;
   /** Without this, Tab could go on completing and never leave the box. */
   #hasTypedSinceTab = false;
+  /** The window lost the focus, not the box: coming back must not open the list over what is being read. */
+  #keptFocus = false;
   #suggesting = new AbortController();
   #searching = new AbortController();
 
@@ -40,9 +42,12 @@ export class Combobox {
     this.#view = view;
     this.#host = host;
     const { input, list, popup, clearButton } = view;
-    input.addEventListener('focus', () => this.suggest());
+    input.addEventListener('focus', () => this.#keptFocus || this.suggest());
     input.addEventListener('click', () => this.#popup || this.suggest());
-    input.addEventListener('blur', () => this.close());
+    input.addEventListener('blur', () => {
+      this.#keptFocus = view.hasFocus;
+      this.close();
+    });
     input.addEventListener('input', () => this.#onInput());
     input.addEventListener('keydown', (event) => this.#onKey(event));
     list.addEventListener('pointermove', (event) => this.#select(view.rowAt(event)));
@@ -132,10 +137,12 @@ export class Combobox {
   }
 
   #onKey(event: KeyboardEvent): void {
-    if (event.isComposing || event.keyCode === IME_KEY_CODE || !this.#handleKey(event)) return;
-    event.preventDefault();
-    // A dialog around the element must not close on the Escape that closed the list.
-    event.stopPropagation();
+    const isComposing = event.isComposing || event.keyCode === IME_KEY_CODE;
+    const isHandled = !isComposing && this.#handleKey(event);
+    if (isHandled) event.preventDefault();
+    // Outside the shadow root a key does not seem to come from a text field, so the host's shortcuts would take it.
+    const isForHost = event.ctrlKey || event.metaKey || event.key === 'Tab' || event.key === 'Escape';
+    if (isComposing || isHandled || !isForHost) event.stopPropagation();
   }
 
   /** False leaves the key to the browser. */
@@ -208,9 +215,10 @@ export class Combobox {
   }
 
   #show(popup: Popup | undefined): void {
-    this.#popup = popup;
-    this.#view.show(popup, this.#host.messages());
-    this.#select(popup?.rows[this.#selected] ? this.#selected : -1);
+    // Nothing could close a popup that opened after the reader had left.
+    this.#popup = this.#view.hasFocus ? popup : undefined;
+    this.#view.show(this.#popup, this.#host.messages());
+    this.#select(this.#popup?.rows[this.#selected] ? this.#selected : -1);
   }
 
   #select(index: number): void {

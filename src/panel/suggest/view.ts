@@ -61,6 +61,11 @@ export class View {
     styledShadow(host, css, true).append(field, this.popup, this.#announcer);
   }
 
+  /** Also while the window is in the background. */
+  get hasFocus(): boolean {
+    return (this.input.getRootNode() as ShadowRoot).activeElement === this.input;
+  }
+
   label(label: string, placeholder: string, messages: Messages): void {
     setAttributes(this.input, { 'aria-label': label, placeholder });
     setAttributes(this.clearButton, { 'aria-label': messages.clear });
