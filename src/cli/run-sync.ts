@@ -5,7 +5,7 @@ import { type SyncOptions, syncIndex, unwatch } from '../service/sync/sync-index
 import { describeChanges } from '../worker/sync/round.js';
 import type { FieldChoice } from '../worker/sync/source.js';
 import type { Invocation } from './command.js';
-import { printFailure, printNotEmbedded } from './ingestion-reports.js';
+import { counted, printFailure, printNotEmbedded } from './ingestion-reports.js';
 import { printResult } from './output.js';
 import { amount, duration, ProgressDisplay } from './progress-display.js';
 import { withCollection } from './session.js';
@@ -48,8 +48,8 @@ async function printEstimate({ settings, json, args, flags }: Invocation<SyncFla
   const display = new ProgressDisplay();
   const estimate = await estimateSync(settings, display, args[0], optionsOf(flags)).finally(() => display.clear());
   printResult(json, estimate, ({ rows, fields, sampled, documents, storedBytes, seconds }) => [
-    `${args[0]} has ${amount(rows, 'rows')} to follow. ${describeFields(fields)}`,
-    `Projected from ${sampled}: ${amount(documents, 'documents')}, ${amount(storedBytes, 'bytes')} of ${settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,
+    `${args[0]} has ${counted(rows, 'row')} to follow. ${describeFields(fields)}`,
+    `Projected from ${sampled}: ${counted(documents, 'document')}, ${amount(storedBytes, 'bytes')} of ${settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,
     'Nothing was stored.',
   ]);
 }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DocumentContent } from '../../core/document.js';
+import { DocqacError } from '../../core/errors.js';
 import type { BlobName } from '../../core/manifest.js';
 import { type Reporter, SILENT } from '../../core/progress.js';
 import type { CollectionStore } from '../../core/store.js';
@@ -88,7 +89,9 @@ async function rehearse(
     const context = { store: engine.store, queue: await engine.queue(), reporter: SILENT };
     const run = new IngestRun(context, name, { lexicalOnly, signal });
     for (const [n, document] of contents.entries()) await run.add({ id: String(n), document });
-    await run.finish();
+    const { notEmbedded } = await run.finish();
+    if (notEmbedded)
+      throw new DocqacError(notEmbedded.error.code, `${notEmbedded.error.message} Or add --lexical-only.`);
   };
   try {
     // Starting the processes and loading the model is paid once, so it must not be multiplied.
