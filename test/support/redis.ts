@@ -1,58 +1,21 @@
-import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { Redis } from 'ioredis';
 import { afterAll, vi } from 'vitest';
+import { freePort, REDIS_SERVER, RedisServer } from '../../src/eval/benchmarks/redis-server.js';
 import { scratchFolder } from './scratch.js';
 
-const PROGRAM = process.env.DOCQAC_TEST_REDIS_SERVER ?? 'redis-server';
+export { freePort };
 
 /** For `describeUnlessMissing`. */
-export const missingRedis = spawnSync(PROGRAM, ['--version']).error ? 'redis-server' : undefined;
+export const missingRedis = spawnSync(REDIS_SERVER, ['--version']).error ? 'redis-server' : undefined;
 
 const servers = [];
 afterAll(() => Promise.all(servers.map((server) => server.kill())));
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
-/** A real redis-server on loopback, which is killed when the test file ends. `config` holds its directives. */
-export async function startRedis(config = {}) {
-  const port = await freePort();
-  const directives = { port, bind: '127.0.0.1', dir: scratchFolder(), save: '', ...config };
-  const args = Object.entries(directives).flatMap(([name, value]) => [`--${name}`, String(value)]);
-  let child: ChildProcess;
-  const server = {
-    port,
-    folder: directives.dir,
-    url: `redis://127.0.0.1:${port}`,
-    async start() {
-      child = spawn(PROGRAM, args, { stdio: ['ignore', 'pipe', 'inherit'] });
-      let log = '';
-      await new Promise((resolve, reject) => {
-        child.stdout.on('data', (text) => {
-          log += text;
-          if (log.includes('Ready to accept connections')) resolve();
-        });
-        child.on('close', () => reject(new Error(`redis-server ended:\n${log}`)));
-      });
-    },
-    async kill() {
-      if (child.kill('SIGKILL')) await once(child, 'exit');
-    },
-    async call(...command) {
-      const client = new Redis({ port, host: '127.0.0.1', password: config.requirepass });
-      return client.call(...command).finally(() => client.disconnect());
-    },
-  };
+/** A real redis-server, which is killed when the test file ends. `config` holds its directives. */
+export async function startRedis(config = {}, folder = scratchFolder()) {
+  const server = await RedisServer.start(folder, config);
   servers.push(server);
-  await server.start();
   return server;
 }
 

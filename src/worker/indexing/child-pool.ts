@@ -29,6 +29,7 @@ class Seat<Functions extends Capped> {
   isAlive = true;
   idleTimer: NodeJS.Timeout | undefined;
   readonly #settings: PoolOptions['settings'];
+  readonly #started: Promise<void>;
   #deadline: NodeJS.Timeout | undefined;
   #startedMs = 0;
 
@@ -46,12 +47,13 @@ class Seat<Functions extends Capped> {
     this.child.process.once('exit', () => {
       this.isAlive = false;
     });
-    (this.child.call as Remote<Capped>).capMemory(settings.fileMemoryMb * 2 ** 20).catch(() => {});
+    this.#started = (this.child.call as Remote<Capped>).capMemory(settings.fileMemoryMb * 2 ** 20).catch(() => {});
   }
 
   async run<Result>(task: (call: Remote<Functions>) => Promise<Result>): Promise<Result> {
     const { fileSeconds, fileMemoryMb } = this.#settings;
     let isLate = false;
+    await this.#started;
     this.#startedMs = performance.now();
     this.#deadline = setTimeout(() => {
       isLate = true;
