@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Acceptance } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
@@ -58,6 +59,8 @@ export class IngestRun {
   readonly #options: RunOptions;
   readonly #window = new Window();
   readonly #awaited = new IdSet();
+  /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
+  readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
   readonly #noticedMs = new Map<string, number>();
   #nextWorkerCheckMs = performance.now() + WORKER_CHECK_MS;
 
@@ -65,6 +68,7 @@ export class IngestRun {
     this.collection = context.store.collection(name);
     this.#context = context;
     this.#options = options;
+    if (options.signal) setMaxListeners(0, options.signal);
   }
 
   /** Resolves once there is room and the work has started. A fault of the input is counted against `place`. */
@@ -141,7 +145,16 @@ export class IngestRun {
 
   #count({ outcome, entry }: Acceptance): void {
     this.report[outcome]++;
-    if (!isSettled(entry) || entry.failure) this.follow(entry.id);
+    if (isSettled(entry) && !entry.failure) return;
+    this.follow(entry.id);
+    this.#counted[outcome].add(entry.id);
+  }
+
+  #failStored(id: string, error: Failure): void {
+    for (const outcome of ['created', 'updated', 'unchanged'] as const) {
+      if (this.#counted[outcome].has(id)) this.report[outcome]--;
+    }
+    this.fail({ id, error });
   }
 
   /** A document only moves on, so one pass over the mark is enough, and other runs' documents are not waited for. */
@@ -179,7 +192,7 @@ export class IngestRun {
     for await (const { id, state, failure } of failedEntries(this.collection.documents, (id) =>
       this.#awaited.has(id),
     )) {
-      if (state === 'failed') this.fail({ id, error: failure });
+      if (state === 'failed') this.#failStored(id, failure);
       else if (this.report.notEmbedded) this.report.notEmbedded.count++;
       else this.report.notEmbedded = { count: 1, error: failure };
     }

@@ -157,11 +157,11 @@ describe('a file of records', () => {
   it('is not opened again, unless one of its documents has gone', async () => {
     const path = join(folderWith({}), 'a.jsonl');
     disguise(path, jsonl(numbered(3)));
-    await ingest(path);
+    await ingest(path, { prune: true });
     disguise(path, jsonl(numbered(3)).replaceAll('valve', 'VALVE'));
     expect(await ingest(path, { prune: true })).toMatchObject({ unchanged: 3, pruned: 0 });
     await collection.delete('d1');
-    expect(await ingest(path)).toMatchObject({ created: 1, updated: 2 });
+    expect(await ingest(path, { prune: true })).toMatchObject({ created: 1, updated: 2 });
   });
 });
 

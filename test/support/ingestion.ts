@@ -25,7 +25,12 @@ export const about = (topic) => `The ${topic} is described here. Every ${topic} 
 export const numbered = (count) =>
   Array.from({ length: count }, (_, n) => ({ id: `d${n}`, text: about(`gadget${n} valve`) }));
 
-export const fileOf = (records) => join(folderWith({ 'documents.jsonl': jsonl(records) }), 'documents.jsonl');
+let files = 0;
+
+export function fileOf(records, folder = scratchFolder()) {
+  const name = `records-${files++}.jsonl`;
+  return join(folderWith({ [name]: jsonl(records) }, folder), name);
+}
 
 export async function entriesOf({ documents }) {
   return (await documents.list({ limit: 100_000 })).entries;

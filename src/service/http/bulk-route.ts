@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
-import { DocqacError, failureOf } from '../../core/errors.js';
+import { DocqacError, failureOf, hasCode } from '../../core/errors.js';
 import type { Engine } from '../engine.js';
 import { signalOf } from './app.js';
 import { COLLECTION_PARAMS, object, replies, string } from './schemas.js';
@@ -32,6 +32,9 @@ const SCHEMA = {
 
 type BulkRoute = { Params: { collection: string }; Querystring: { wait: boolean; lexicalOnly: boolean } };
 
+const noDocuments = (): DocqacError =>
+  new DocqacError('invalid_input', 'The body holds no document. Send one JSON object on each line.');
+
 export function addBulkRoute(app: FastifyInstance, engine: Engine): void {
   app.register(async (streams) => {
     streams.removeAllContentTypeParsers();
@@ -54,10 +57,9 @@ export function addBulkRoute(app: FastifyInstance, engine: Engine): void {
           // The request must outlive a fault in its body, so that the fault can be told.
           const body = request.raw.iterator({ destroyOnReturn: false });
           await ingestBulk(engine, request.params.collection, body, { ...request.query, signal, onResult: write });
-          if (!results)
-            throw new DocqacError('invalid_input', 'The body holds no document. Send one JSON object on each line.');
+          if (!results) throw noDocuments();
         } catch (error) {
-          if (!results) throw error;
+          if (!results) throw hasCode(error, 'unreadable_file') ? noDocuments() : error;
           if (!signal.aborted) await write({ error: failureOf(error) });
         } finally {
           results?.end();

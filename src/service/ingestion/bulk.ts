@@ -61,7 +61,7 @@ export async function ingestBulk(
   }
 
   try {
-    for await (const record of readRecords('bulk.ndjson', body)) {
+    for await (const record of readRecords('bulk', body)) {
       const asked = (await submissionOf(record, restoration)) ?? {};
       await window.start('id' in asked ? sizeOf(asked as Submission) : 0, () => {
         const result = 'id' in asked ? resultOf(asked as Submission) : asked;

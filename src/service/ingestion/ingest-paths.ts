@@ -21,7 +21,7 @@ const STANDARD_INPUT = '-';
 
 async function takePath(intake: Intake, root: string, dataFolder: string): Promise<Survey> {
   const { run, context, options } = intake;
-  const survey: Survey = { root, hasWalkError: false, met: 0, wholeFiles: new Set() };
+  const survey: Survey = { root, hasWalkError: false, met: 0, wholeFiles: new Set(), stamps: [] };
   for await (const found of walk(root, { exclude: options.exclude, dataFolder })) {
     if (found.kind === 'skipped') {
       intake.skip(found.type);
@@ -40,11 +40,13 @@ async function takePath(intake: Intake, root: string, dataFolder: string): Promi
   return survey;
 }
 
-async function pruneAll({ run, context, met, options }: Intake, surveys: Survey[]): Promise<number> {
+/** Prunes where that was asked for, stamps the files that need no second reading, and returns how many were pruned. */
+async function conclude({ run, context, met, options }: Intake, surveys: Survey[]): Promise<number> {
   let pruned = 0;
   for (const survey of surveys) {
     try {
-      pruned += await prune(context.store, run.collection.name, survey, { ...options, met });
+      if (options.prune) pruned += await prune(context.store, run.collection.name, survey, { ...options, met });
+      for (const [stamp, documents] of survey.stamps) await run.start({}, 0, () => stamp.write(documents));
     } catch (error) {
       if (!isInputFault(error)) throw error;
       run.fail({ path: survey.root, error: failureOf(error) });
@@ -70,7 +72,7 @@ export async function ingestPaths(
     else surveys.push(await takePath(intake, path, settings.data));
   }
   await intake.run.stored();
-  const pruned = options.prune ? await pruneAll(intake, surveys) : 0;
+  const pruned = await conclude(intake, surveys);
   await keepRefusedInputs(
     intake.run.collection,
     surveys.map(({ root }) => root),

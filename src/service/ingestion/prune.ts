@@ -6,7 +6,7 @@ import type { IdSet } from '../../worker/id-set.js';
 import { remove } from '../../worker/submit.js';
 import { Window } from '../../worker/window.js';
 import { type DiskOrigin, isOnDisk } from './ownership.js';
-import { forgetStamp } from './stamps.js';
+import { type FileStamp, forgetStamp } from './stamps.js';
 
 /** Without --force. An unmounted share looks like a folder whose files have all been deleted. */
 const LARGEST_SHARE = 1 / 5;
@@ -19,6 +19,8 @@ export interface Survey {
   met: number;
   /** The files of records that were read to their end with no bad record. */
   wholeFiles: Set<string>;
+  /** With their files' numbers of documents. They wait for the prune, which must see those files' ids until it succeeds. */
+  stamps: [FileStamp, number][];
 }
 
 interface Stale {

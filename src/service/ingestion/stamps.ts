@@ -35,9 +35,9 @@ export class FileStamp {
     return undefined;
   }
 
-  write(documents: number): Promise<void> {
+  async write(documents: number): Promise<undefined> {
     const stamp: Stamp = { reading: this.#reading, displaced: this.#displaced, documents };
-    return setJson(this.#collection.values, this.#key, stamp);
+    await setJson(this.#collection.values, this.#key, stamp);
   }
 }
 

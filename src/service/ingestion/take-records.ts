@@ -104,9 +104,10 @@ export async function takeRecordFile(
 ): Promise<void> {
   const { run, context, options } = intake;
   const { path, size, modifiedMs } = file;
+  const { fields, idPrefix, lexicalOnly, prune } = options;
   if (intake.unopened.has(path) || survey.wholeFiles.has(path)) return;
   await run.stored();
-  const reading = [survey.root, size, modifiedMs, options.fields, options.idPrefix, options.lexicalOnly];
+  const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune];
   const stamp = new FileStamp(run.collection, path, reading);
   const known = await run.patiently(() => stamp.check(intake.wasAtRest && size > 0));
   if (known !== undefined) {
@@ -130,8 +131,7 @@ export async function takeRecordFile(
     survey.met += records.documents;
   }
   await run.stored();
-  if (run.report.failed === failedBefore && !records.isExport)
-    await run.patiently(() => stamp.write(records.documents));
+  if (run.report.failed === failedBefore && !records.isExport) survey.stamps.push([stamp, records.documents]);
 }
 
 export async function takeStandardInput(intake: Intake): Promise<void> {
