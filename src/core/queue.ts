@@ -33,8 +33,8 @@ export interface Queue {
   add(jobs: readonly Job[]): Promise<void>;
   /** Repeats the job until it is scheduled again with no interval. */
   schedule(job: Job, everyMs: number | undefined): Promise<void>;
-  /** Runs the jobs of one kind, so no kind waits behind another. `run` must not reject. */
-  consume(kind: JobKind, atOnce: number, run: (job: Job) => Promise<void>): Consumer;
+  /** Runs the jobs of one kind, so no kind waits behind another. `atOnce` may vary; `run` must not reject. */
+  consume(kind: JobKind, atOnce: () => number, run: (job: Job) => Promise<void>): Consumer;
   stats(): Promise<QueueStats>;
   close(): Promise<void>;
 }

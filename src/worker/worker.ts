@@ -26,11 +26,7 @@ const SWEEP_MS = { underBacklog: 500, otherwise: 3000 };
 const PARKED_MS = 5 * 60_000;
 /** The same fault is mentioned this often at most. */
 const REPEAT_MS = 60_000;
-
-/** Lexical jobs outnumber their processes, so that reading and publishing overlap with indexing, and are batched. */
-function jobsAtOnce(processes: number): Record<JobKind, number> {
-  return { lexical: 16 * processes, semantic: processes + 1, fold: 4, sync: 4 };
-}
+const FOLDS_OR_SYNCS_AT_ONCE = 4;
 
 class Worker implements RunningWorker {
   readonly #context: WorkerContext;
@@ -44,8 +40,15 @@ class Worker implements RunningWorker {
     setMaxListeners(0, signal);
     this.#context = context;
     this.#indexer = new Indexer(context, signal);
-    const atOnce = jobsAtOnce(context.settings.concurrency);
-    const consumers = JOB_KINDS.map((kind) => context.queue.consume(kind, atOnce[kind], (job) => this.#run(job)));
+    const atOnce = (kind: JobKind): number =>
+      kind === 'fold' || kind === 'sync' ? FOLDS_OR_SYNCS_AT_ONCE : this.#indexer.jobsWanted(kind);
+    const consumers = JOB_KINDS.map((kind) =>
+      context.queue.consume(
+        kind,
+        () => atOnce(kind),
+        (job) => this.#run(job),
+      ),
+    );
     const chores = [
       this.#repeat(async () => ((await sweep(context)) ? SWEEP_MS.underBacklog : SWEEP_MS.otherwise)),
       this.#repeat(() => resumeParked(context, () => this.#indexer.canEmbed()).then(() => PARKED_MS)),

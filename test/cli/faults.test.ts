@@ -242,7 +242,7 @@ describeUnlessMissing(missingRedis, 'an ingest through Redis', () => {
     const { url: redis } = await startRedis();
     const collection = await watch({ redis });
     const first = worker(redis, '--metrics-port', '0');
-    const { url } = await eventually(() => JSON.parse(first.output.stderr.split('\n')[0]));
+    const { url } = await eventually(() => JSON.parse(first.output.stderr.match(/.*The worker is running.*/)[0]));
     await runCommand(['ingest', fileOf(DOCUMENTS), '--no-wait', '--redis', redis]);
     await eventually(async () => {
       expect(await (await fetch(`${url}/metrics`)).text()).toMatch(

@@ -168,8 +168,8 @@ describeUnlessMissing(missingRedis, 'the shared deployment', () => {
     );
   });
 
-  it("runs from the README's lines", async () => {
-    const [, lines] = readFileSync('README.md', 'utf8').match(/```sh\n(redis-server[^`]*)```/);
+  it.each(['README.md', 'docs/ingestion.md'])('runs from the lines in %s', async (page) => {
+    const [, lines] = readFileSync(page, 'utf8').match(/```sh\n(redis-server[^`]*)```/);
     // Only the port and the way to the command differ from what a reader runs.
     const port = await freePort();
     const script = lines

@@ -23,7 +23,7 @@ describeDeployments('the queue', (deployment) => {
       started.push(each);
       if (holds(each)) await new Promise((resume) => held.push(resume));
     };
-    consumers.push(deployment.queue.consume(kind, atOnce, run));
+    consumers.push(deployment.queue.consume(kind, () => atOnce, run));
     return started;
   }
 

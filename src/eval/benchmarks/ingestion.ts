@@ -2,12 +2,11 @@
 // DIR holds documents.jsonl. DOCUMENTS is the size of the largest run of short ones. Needs redis-server and a build.
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Document } from '../../core/document.js';
 import { type Docqac, open } from '../../service/library.js';
 import { readDocuments } from '../dataset.js';
+import { excerptsOf, fileOf, wordsIn } from './corpus.js';
 import { CLI, hardware, median, printTable, scratchFolder, timed } from './harness.js';
 import { RedisServer } from './redis-server.js';
 
@@ -17,21 +16,8 @@ const SAMPLE_MS = 500;
 
 const [folder, size = '20000', ...chosen] = process.argv.slice(2);
 const corpus = await readDocuments(folder);
-const words = corpus.flatMap(({ text }) => text.split(/(?<=\s)(?=\S)/));
-
-/** Stretches of the corpus, at strides that make no two alike. */
-function excerpts(count: number, length: number): Document[] {
-  return Array.from({ length: count }, (_, n) => {
-    const start = (n * 7919) % Math.max(1, words.length - length);
-    return { id: `document-${n}`, text: words.slice(start, start + length).join('') };
-  });
-}
-
-function fileOf(documents: readonly Document[]): string {
-  const path = join(scratchFolder(), 'documents.jsonl');
-  writeFileSync(path, documents.map((document) => `${JSON.stringify(document)}\n`).join(''));
-  return path;
-}
+const words = wordsIn(corpus);
+const excerpts = (count: number, length: number): Document[] => excerptsOf(words, count, length);
 
 interface Rig {
   redis: RedisServer;

@@ -9,6 +9,8 @@ import { asBuffer, type Backend, boundsOf, type Commit } from '../store/backend.
 type Database = RootDatabase<Buffer, Buffer>;
 
 const MOST_KEY_BYTES = 1978;
+/** Address space only, and it grows. lmdb keeps every outgrown map, whose pages would count as resident twice. */
+const MAP_BYTES = 2 ** 33;
 const NOTHING = Buffer.alloc(0);
 
 const valueKey = (shard: string, key: string): Buffer => Buffer.from(`${shard}\0v${key}`);
@@ -94,7 +96,14 @@ function openDatabase(path: string): Database {
   accessSync(path, constants.R_OK | constants.W_OK);
   // The CommonJS build is one file, and loads in half the time.
   const { open } = createRequire(import.meta.url)('lmdb') as typeof import('lmdb');
-  return open({ path, noSubdir: false, encoding: 'binary', keyEncoding: 'binary', maxReaders: 1024 });
+  return open({
+    path,
+    noSubdir: false,
+    encoding: 'binary',
+    keyEncoding: 'binary',
+    maxReaders: 1024,
+    mapSize: MAP_BYTES,
+  });
 }
 
 /** Made before the transaction, since a throw inside one would not roll it back. A write with no value deletes. */

@@ -58,13 +58,14 @@ export class BullQueue implements Queue {
       );
   }
 
-  consume(kind: JobKind, atOnce: number, run: (job: Job) => Promise<void>): Consumer {
+  consume(kind: JobKind, atOnce: () => number, run: (job: Job) => Promise<void>): Consumer {
     const connection = this.#target.connectPatiently();
     const runs = new Set<Promise<unknown>>();
     const worker = new Worker<Job>(
       kind,
       // A scheduler's jobs cannot be deduplicated, so each only adds one that is.
-      ({ name, data }) => {
+      ({ name, data }): Promise<void> => {
+        worker.concurrency = atOnce();
         const running: Promise<void> = (name === TICK ? this.add([data]) : run(data)).finally(() =>
           runs.delete(running),
         );
@@ -75,7 +76,7 @@ export class BullQueue implements Queue {
         ...RECOVERY,
         connection,
         prefix: prefixOf(kind),
-        concurrency: atOnce,
+        concurrency: atOnce(),
         runRetryDelay: 1000,
         skipVersionCheck: true,
       },

@@ -13,7 +13,8 @@ import { statsOf } from './stats.js';
 const MOST_WAITING = 5000;
 
 interface Runner {
-  room: number;
+  readonly runs: Set<Promise<void>>;
+  atOnce(): number;
   run(job: Job): Promise<void>;
 }
 
@@ -31,9 +32,10 @@ class Lane {
 
   dispatch(): void {
     for (const runner of this.runners) {
-      if (runner.room === 0) continue;
+      const isFull = (): boolean => runner.runs.size >= runner.atOnce();
+      if (isFull()) continue;
       for (const [key, { job }] of this.waiting) {
-        if (runner.room === 0) break;
+        if (isFull()) break;
         if (!this.#running.has(key)) this.#start(runner, key, job);
       }
     }
@@ -42,12 +44,12 @@ class Lane {
   #start(runner: Runner, key: string, job: Job): void {
     this.waiting.delete(key);
     this.#running.add(key);
-    runner.room--;
-    runner.run(job).finally(() => {
+    const running = runner.run(job).finally(() => {
       this.#running.delete(key);
-      runner.room++;
+      runner.runs.delete(running);
       this.dispatch();
     });
+    runner.runs.add(running);
   }
 }
 
@@ -70,23 +72,15 @@ export class LocalQueue implements Queue {
     add();
   }
 
-  consume(kind: JobKind, atOnce: number, run: (job: Job) => Promise<void>): Consumer {
+  consume(kind: JobKind, atOnce: () => number, run: (job: Job) => Promise<void>): Consumer {
     const lane = this.#lanes[kind];
-    const runs = new Set<Promise<unknown>>();
-    const runner: Runner = {
-      room: atOnce,
-      run(job) {
-        const running: Promise<void> = run(job).finally(() => runs.delete(running));
-        runs.add(running);
-        return running;
-      },
-    };
+    const runner: Runner = { runs: new Set(), atOnce, run };
     lane.runners.add(runner);
     lane.dispatch();
     return {
       async stop() {
         lane.runners.delete(runner);
-        await Promise.all(runs);
+        await Promise.all(runner.runs);
       },
     };
   }

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DocumentRecord, DocumentStore } from '../../core/document-store.js';
+import type { DocumentRecord, DocumentStore, LexicalResult } from '../../core/document-store.js';
 import { DocqacError, type Failure, failureOf, hasCode } from '../../core/errors.js';
 import type { Stage } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
 import { pendingStageOf, wake } from '../submit.js';
 import type { WorkerContext } from '../worker.js';
+import { BATCH, Batches } from './batches.js';
 import { ChildDied, ChildPool } from './child-pool.js';
 import type { LexicalFunctions } from './lexical.child.js';
 import type { SemanticFunctions } from './semantic.child.js';
-import { fetchBlob } from './stored-blob.js';
+import { fetchBlob, type StoredBlob } from './stored-blob.js';
 import { tidy } from './tidy.js';
 
 /** Smaller input is fetched while its job waits for a process; larger only once it has one, to bound memory. */
@@ -27,6 +28,11 @@ export class Indexer {
   readonly #stopping: AbortSignal;
   readonly #lexical: ChildPool<LexicalFunctions>;
   readonly #semantic: ChildPool<SemanticFunctions>;
+  readonly #batches = new Batches<[string, StoredBlob], LexicalResult | undefined>((seal) =>
+    this.#lexical.run((child) => child.compileAll(seal())),
+  );
+  /** A moving average of the input's size. */
+  #typicalBytes = BATCH.bytes;
   #modelFault: { error: DocqacError; untilMs: number } | undefined;
 
   constructor(context: WorkerContext, stopping: AbortSignal) {
@@ -39,6 +45,16 @@ export class Indexer {
       this.#lexical.close();
       this.#semantic.close();
     });
+  }
+
+  /**
+   * How many jobs keep the processes busy, without hoarding those that another worker could start.
+   * For each lexical process, one batch runs, one waits and one is being published.
+   */
+  jobsWanted(stage: Stage): number {
+    const { concurrency } = this.#context.settings;
+    if (stage === 'semantic') return concurrency + 1;
+    return 3 * concurrency * Math.min(BATCH.items, Math.round(BATCH.bytes / this.#typicalBytes));
   }
 
   async run(stage: Stage, collection: CollectionStore, id: string): Promise<JobOutcome> {
@@ -74,10 +90,19 @@ export class Indexer {
 
   async #compile(documents: DocumentStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
     const name = record.state === 'queued' ? 'input' : 'content';
-    const early = (record.inputBytes ?? Infinity) < PREFETCH_BYTES && (await fetchBlob(documents, record, name));
-    const result = await this.#despiteDeaths(() =>
-      this.#lexical.run(async (child) => child.compile(record.id, early || (await fetchBlob(documents, record, name)))),
-    );
+    const bytes = record.inputBytes ?? Infinity;
+    this.#typicalBytes += (Math.min(bytes, BATCH.bytes) - this.#typicalBytes) / 8;
+    const early = bytes < PREFETCH_BYTES && (await fetchBlob(documents, record, name));
+    const isSmall = early && bytes < BATCH.bytes / 4;
+    // When a batch fails as a whole, its documents run one by one, so that the culprit fails alone.
+    const batched = isSmall ? await this.#batches.add([record.id, early], bytes).catch(() => undefined) : undefined;
+    const result =
+      batched ??
+      (await this.#despiteDeaths(() =>
+        this.#lexical.run(async (child) =>
+          child.compile(record.id, early || (await fetchBlob(documents, record, name))),
+        ),
+      ));
     return documents.publishLexical(record, result);
   }
 

@@ -17,16 +17,21 @@ async function documentIn(id: string, source: StoredBlob): Promise<Document> {
   return checkDocument({ ...(await readFile(input.file.name, input.file.bytes, input.file.mediaType)), id });
 }
 
-const functions = {
-  capMemory,
+async function compile(id: string, source: StoredBlob): Promise<LexicalResult> {
+  const document = await documentIn(id, source);
+  const { description, blobs } = compileLexical(document);
+  const packed = packAll({ ...blobs, content: encodeContent(document) });
+  return { ...description, models: { ranker: RANKER_NAME }, blobs: packed };
+}
 
-  async compile(id: string, source: StoredBlob): Promise<LexicalResult> {
-    const document = await documentIn(id, source);
-    const { description, blobs } = await compileLexical(document);
-    const packed = packAll({ ...blobs, content: encodeContent(document) });
-    return { ...description, models: { ranker: RANKER_NAME }, blobs: packed };
-  },
-};
+/** Undefined for a document that fails, which is then compiled alone for its error. */
+async function compileAll(documents: Parameters<typeof compile>[]): Promise<(LexicalResult | undefined)[]> {
+  const results = [];
+  for (const document of documents) results.push(await compile(...document).catch(() => undefined));
+  return results;
+}
+
+const functions = { capMemory, compile, compileAll };
 
 export type LexicalFunctions = typeof functions;
 

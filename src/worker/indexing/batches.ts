@@ -1,0 +1,40 @@
+/** Bounds a batch to some tens of milliseconds of work. */
+export const BATCH = { items: 32, bytes: 32 * 2 ** 10 };
+
+interface Batch<Item, Result> {
+  items: Item[];
+  bytes: number;
+  results: Promise<Result[]>;
+}
+
+/**
+ * Joins the items that wait for one process into one task. Their results then come back together, so they share their
+ * commits and round trips too. An item that finds a process free goes at once, alone.
+ */
+export class Batches<Item, Result> {
+  #open: Batch<Item, Result> | undefined;
+
+  /** `run` calls `seal` when it is ready to start, and gives a result for each item that this returns. */
+  constructor(private readonly run: (seal: () => Item[]) => Promise<Result[]>) {}
+
+  async add(item: Item, bytes: number): Promise<Result> {
+    const isFull = !this.#open || this.#open.items.length === BATCH.items || this.#open.bytes + bytes > BATCH.bytes;
+    const batch = isFull ? this.#start() : (this.#open as Batch<Item, Result>);
+    const place = batch.items.push(item) - 1;
+    batch.bytes += bytes;
+    return (await batch.results)[place];
+  }
+
+  #start(): Batch<Item, Result> {
+    const items: Item[] = [];
+    const seal = (): Item[] => {
+      if (this.#open?.items === items) this.#open = undefined;
+      return items;
+    };
+    const results = Promise.resolve()
+      .then(() => this.run(seal))
+      .finally(seal);
+    this.#open = { items, bytes: 0, results };
+    return this.#open;
+  }
+}
