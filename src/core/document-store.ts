@@ -42,7 +42,8 @@ export type Mark = 'stored' | 'lexical' | 'semantic' | 'untidy' | 'parked' | 'fa
 export interface Tally extends Record<Mark | 'queued' | 'ready', number> {
   /** Of input that waits for the lexical stage. */
   queuedBytes: number;
-  /** Only rises: how often the lexical stage, and the semantic one, has been published. */
+  /** These only rise: how often input has been accepted, and each stage published. */
+  accepted: number;
   indexed: number;
   embedded: number;
   /** Only rises: how often a document that came from a file of records has failed, gone or changed its origin. */
@@ -84,7 +85,7 @@ export interface DocumentStore extends DocumentReader {
   /** `edit` sees the entry that it replaces, and may throw to refuse. It runs again after losing a race. */
   accept(id: string, edit: (current: DocumentEntry | undefined) => Edit): Promise<Acceptance>;
   /** Records an edit whose input could not be had. The published version keeps serving. */
-  reject(id: string, failure: Failure, origin?: Origin): Promise<void>;
+  reject(id: string, failure: Failure, edit: Omit<Edit, 'input'>): Promise<void>;
   /** Undefined where there was nothing to delete, or `only` declined. */
   remove(id: string, only?: (current: DocumentEntry) => boolean): Promise<DocumentRecord | undefined>;
   /** Makes a failed stage pending again, where its input is still stored. */
@@ -96,7 +97,8 @@ export interface DocumentStore extends DocumentReader {
   packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined>;
   publishLexical(from: DocumentRecord, result: LexicalResult): Promise<DocumentRecord | undefined>;
   publishSemantic(from: DocumentRecord, result: SemanticResult): Promise<DocumentRecord | undefined>;
-  fail(from: DocumentRecord, failure: Failure): Promise<DocumentRecord | undefined>;
+  /** Input that can never succeed is dropped: a share's scanned PDFs would otherwise fill the store. */
+  fail(from: DocumentRecord, failure: Failure, keepsInput: boolean): Promise<DocumentRecord | undefined>;
   /** False if the document was published again or deleted since `from`. */
   clearLeftovers(from: DocumentRecord): Promise<boolean>;
 

@@ -83,7 +83,7 @@ export interface DocumentEntry {
   manifest?: Manifest;
   /** The hash of the last accepted input. */
   digest?: string;
-  /** The size of that input, while it is stored: until it has been published. */
+  /** The size of that input, while it is stored: until it is published, or has failed for good. */
   inputBytes?: number;
   /** No semantic stage was asked for. */
   lexicalOnly?: boolean;

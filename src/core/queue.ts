@@ -22,7 +22,8 @@ export interface Consumer {
 
 export interface QueueStats {
   waiting: number;
-  waitingByKind: Record<JobKind, number>;
+  /** Those that wait or run. */
+  unfinished: Record<JobKind, number>;
   oldestWaitingMs: number;
   workers: number;
 }

@@ -43,8 +43,10 @@ const RECORDS_PER_LOOK = 32;
 const OUTAGE_MS = 60_000;
 const REPEAT_NOTICE_MS = 30_000;
 /** A worker that was started together with the run gets this long to show itself. */
-const WORKER_CHECK_MS = 1500;
+const STALL_CHECK_MS = 1500;
 const NO_WORKER = 'No worker is running, so the documents wait. Start one: docqac worker --redis URL';
+const FULL = 0.98;
+const NO_MEMORY = 'Redis is out of memory, so the documents wait. Raise maxmemory, or delete documents.';
 
 /** Whether an error is one input's own, rather than the end of the run. */
 export function isInputFault(error: unknown): error is DocqacError {
@@ -62,7 +64,8 @@ export class IngestRun {
   /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
   readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
   readonly #noticedMs = new Map<string, number>();
-  #nextWorkerCheckMs = performance.now() + WORKER_CHECK_MS;
+  #acceptedBefore: Promise<number> | undefined;
+  #nextStallCheckMs = performance.now() + STALL_CHECK_MS;
 
   constructor(context: Deployment & { reporter: Reporter }, name: string, options: RunOptions = {}) {
     this.collection = context.store.collection(name);
@@ -76,6 +79,8 @@ export class IngestRun {
     this.#options.signal?.throwIfAborted();
     return this.#window.start(bytes, async () => {
       try {
+        this.#acceptedBefore ??= this.patiently(async () => (await this.collection.documents.tally()).accepted);
+        await this.#acceptedBefore;
         const acceptance = await this.patiently(work);
         if (acceptance) this.#count(acceptance);
       } catch (error) {
@@ -90,7 +95,7 @@ export class IngestRun {
     const { lexicalOnly, signal } = this.#options;
     const onPause = (reason: string): void => {
       this.notice(reason);
-      this.#checkForWorkers().catch(() => {});
+      this.#explainAnyStall().catch(() => {});
     };
     return submit(this.#context, this.collection.name, submission, { lexicalOnly, signal, onPause, originOver });
   }
@@ -127,6 +132,7 @@ export class IngestRun {
     } else if ((await this.#context.queue.stats()).workers === 0) {
       this.notice(NO_WORKER);
     }
+    await this.#checkNothingWasLost();
     await this.#collectFailures();
     return this.report;
   }
@@ -175,17 +181,28 @@ export class IngestRun {
           const done = total - Math.min(total, (await documents.tally())[stage]);
           if (done !== shown) this.#context.reporter.progress({ task, unit: 'documents', done, total });
           shown = done;
-          await this.#checkForWorkers();
+          await this.#explainAnyStall();
           return undefined;
         }, this.#options.signal);
       }
     }
   }
 
-  async #checkForWorkers(): Promise<void> {
-    if (performance.now() < this.#nextWorkerCheckMs) return;
-    this.#nextWorkerCheckMs = performance.now() + WORKER_CHECK_MS;
-    if ((await this.#context.queue.stats()).workers === 0) this.notice(NO_WORKER);
+  async #explainAnyStall(): Promise<void> {
+    if (performance.now() < this.#nextStallCheckMs) return;
+    this.#nextStallCheckMs = performance.now() + STALL_CHECK_MS;
+    const [{ workers }, memory] = await Promise.all([this.#context.queue.stats(), this.#context.store.memory()]);
+    if (memory && memory.usedBytes >= FULL * memory.limitBytes) this.notice(NO_MEMORY);
+    else if (workers === 0) this.notice(NO_WORKER);
+  }
+
+  /** A document that has vanished looks like one that is done, so a Redis that restarted without its data must be caught. */
+  async #checkNothingWasLost(): Promise<void> {
+    const { accepted } = await this.patiently(() => this.collection.documents.tally());
+    if (accepted - ((await this.#acceptedBefore) ?? 0) >= this.report.created + this.report.updated) return;
+    const message =
+      'Redis lost documents that it had accepted, as it does when it restarts without appendonly. Turn that on, and ingest again.';
+    throw new DocqacError('unavailable', message);
   }
 
   async #collectFailures(): Promise<void> {

@@ -1,14 +1,16 @@
 import type { DocumentStore, Mark } from '../core/document-store.js';
 import { hasCode } from '../core/errors.js';
+import type { Stage } from '../core/manifest.js';
 import type { Job } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
 import { tidy } from './indexing/tidy.js';
 import { hasUnfoldedSearches } from './searches/fold.js';
 import { type Deployment, retry } from './submit.js';
 
-/** A kind of job is refilled only when fewer than this wait, since most marks of a backlog have their job already. */
-const LOW_WATER = 1000;
-const MOST_PER_SWEEP = 3000;
+const STAGES = ['lexical', 'semantic'] as const;
+/** A stage's jobs are refilled only when there are fewer than its marks, and fewer than this. */
+const LOW_WATER = 2000;
+const MOST_PER_SWEEP = 4000;
 
 async function firstMarked(documents: DocumentStore, mark: Mark): Promise<string[]> {
   const ids: string[] = [];
@@ -34,21 +36,20 @@ async function tidyAll(collection: CollectionStore): Promise<void> {
 
 /** Refills the queue from the pending marks, and finishes what a crash left undone. True if a backlog remains. */
 export async function sweep({ store, queue }: Deployment): Promise<boolean> {
-  const { waitingByKind } = await queue.stats();
-  let hasBacklog = false;
-  for (const name of await store.collections()) {
-    const collection = store.collection(name);
-    const tally = await collection.documents.tally();
-    if (tally.untidy > 0) await tidyAll(collection);
-    if (await hasUnfoldedSearches(collection)) await queue.add([{ kind: 'fold', collection: name }]);
-    for (const kind of ['lexical', 'semantic'] as const) {
-      hasBacklog ||= tally[kind] > LOW_WATER;
-      if (tally[kind] === 0 || waitingByKind[kind] >= LOW_WATER) continue;
+  const collections = (await store.collections()).map((name) => store.collection(name));
+  const tallies = await Promise.all(collections.map(({ documents }) => documents.tally()));
+  const { unfinished } = await queue.stats();
+  const pending = (stage: Stage): number => tallies.reduce((sum, tally) => sum + tally[stage], 0);
+  const lacking = STAGES.filter((stage) => unfinished[stage] < Math.min(LOW_WATER, pending(stage)));
+  for (const [n, collection] of collections.entries()) {
+    if (tallies[n].untidy > 0) await tidyAll(collection);
+    if (await hasUnfoldedSearches(collection)) await queue.add([{ kind: 'fold', collection: collection.name }]);
+    for (const kind of lacking.filter((stage) => tallies[n][stage] > 0)) {
       const ids = await firstMarked(collection.documents, kind);
-      await queue.add(ids.map((id): Job => ({ kind, collection: name, id })));
+      await queue.add(ids.map((id): Job => ({ kind, collection: collection.name, id })));
     }
   }
-  return hasBacklog;
+  return STAGES.some((stage) => pending(stage) > LOW_WATER);
 }
 
 /** Takes up the documents that were set aside for want of the embedding model, if it can be had now. */

@@ -179,6 +179,18 @@ describeUnlessMissing(missingRedis, 'an ingest through Redis', () => {
     expect(await contentsOf(collection)).toEqual((await reference()).contents);
   }, 300_000);
 
+  it('fails, and does not report success, when Redis restarts without its data', async () => {
+    const server = await startRedis();
+    const ingest = background(['ingest', fileOf(numbered(3)), '--redis', server.url]);
+    await eventually(() => expect(ingest.output.stderr).toContain('No worker is running'));
+    await server.kill();
+    await server.launch();
+    expect(await ingest.finished).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/lost documents.*appendonly/),
+    });
+  });
+
   it('pauses near the memory limit, says why, and goes on once there is room', async () => {
     const server = await startRedis({ maxmemory: '5mb' });
     worker(server.url);

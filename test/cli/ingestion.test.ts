@@ -41,6 +41,8 @@ describe('status, retry and delete', () => {
     );
 
     expect(await docqac('retry')).toMatchObject({ status: 1, stdout: 'Retried 1 document; 1 failed.\n' });
+    folderWith({ 'empty.txt': about('valve') }, folder);
+    expect(await docqac('retry')).toMatchObject({ status: 0, stdout: 'Retried 1 document.\n' });
     expect(await docqac('delete', 'empty.txt', 'unknown')).toMatchObject({
       status: 1,
       stdout: 'Deleted 1 document.\n',

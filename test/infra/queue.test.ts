@@ -67,6 +67,6 @@ describeDeployments('the queue', (deployment) => {
     const folds = consume('fold', 1);
     await deployment.queue.add([{ kind: 'fold', collection: 'c' }]);
     await eventually(() => expect(folds).toHaveLength(1));
-    expect((await deployment.queue.stats()).waitingByKind.lexical).toBeGreaterThanOrEqual(99);
+    expect((await deployment.queue.stats()).unfinished.lexical).toBe(100);
   });
 });

@@ -121,7 +121,7 @@ describeDeployments('the store', (deployment) => {
   it('serves the old version, under its old origin, while an edit is queued or has failed', async () => {
     const { manifest } = await publish('a', 'one');
     const { entry } = await documents.accept('a', edit('two', { origin: { kind: 'record', root: '/r', path: '/r' } }));
-    await documents.fail(entry, FAILURE);
+    await documents.fail(entry, FAILURE, true);
     expect(await documents.entry('a')).toMatchObject({ state: 'failed', failure: FAILURE });
     expect((await documents.entry('a')).manifest).toEqual(manifest);
     expect(await documents.blob('a', manifest, 'content')).toEqual(bytesOf('one'));
@@ -132,7 +132,7 @@ describeDeployments('the store', (deployment) => {
     const { entry: slow } = await documents.accept('a', edit('one'));
     const { manifest } = await publish('a', 'two');
     expect(await documents.publishLexical(slow, compiled('one'))).toBeUndefined();
-    expect(await documents.fail(slow, FAILURE)).toBeUndefined();
+    expect(await documents.fail(slow, FAILURE, true)).toBeUndefined();
     expect((await documents.entry('a')).manifest).toEqual(manifest);
 
     await documents.clearLeftovers(await documents.remove('a'));

@@ -17,9 +17,10 @@ const DEPLOYMENTS = {
     await startRedis({ ...tls, requirepass: PASSWORD });
     return { redis: `rediss://${CREDENTIAL}127.0.0.1:${tls['tls-port']}/1`, redisCa: tls['tls-cert-file'] };
   },
-  async 'a three-node Redis Cluster'() {
-    const [{ port }] = await startCluster({ requirepass: PASSWORD });
-    return { redis: `redis://${CREDENTIAL}127.0.0.1:${port}` };
+  async 'a three-node Redis Cluster with both'() {
+    const tls = await tlsConfig();
+    const [{ directives }] = await startCluster({ requirepass: PASSWORD }, tls);
+    return { redis: `rediss://${CREDENTIAL}127.0.0.1:${directives['tls-port']}`, redisCa: tls['tls-cert-file'] };
   },
 };
 

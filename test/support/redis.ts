@@ -34,13 +34,14 @@ export async function tlsConfig() {
   };
 }
 
-/** Three masters that share the slots. */
-export async function startCluster(config = {}) {
+/** Three masters that share the slots. With `tls`, clients are led from one to another by their TLS ports. */
+export async function startCluster(config = {}, tls = undefined) {
   const nodes = [];
   const SLOTS = [0, 5461, 10_922, 16_384];
   for (let n = 0; n < 3; n++) {
     const busPort = await freePort();
-    const node = await startRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort, ...config });
+    const secure = tls && { ...tls, 'tls-port': await freePort(), 'tls-cluster': 'yes' };
+    const node = await startRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort, ...config, ...secure });
     await node.call('cluster', 'addslotsrange', SLOTS[n], SLOTS[n + 1] - 1);
     await node.call('cluster', 'set-config-epoch', n + 1);
     for (const other of nodes) await other.call('cluster', 'meet', '127.0.0.1', node.port, busPort);

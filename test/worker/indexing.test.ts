@@ -42,6 +42,15 @@ describeDeployments('a worker', (deployment) => {
     expect(await rows()).toEqual(await rowsDueIn(collection));
   });
 
+  it('makes a backlog suggestible before it embeds', async () => {
+    await Promise.all(Array.from({ length: 400 }, (_, n) => put(`${n}`, `topic${n}`, {})));
+    const worker = await work(deployment);
+    await eventually(async () => expect((await collection.documents.tally()).lexical).toBe(0));
+    await worker.stop();
+    expect((await collection.documents.tally()).embedded).toBeLessThan(200);
+    await Promise.all(Array.from({ length: 400 }, (_, n) => remove(deployment, collection.name, `${n}`)));
+  });
+
   it('lets the last of racing edits and deletes win, and leaves nothing of the others', async () => {
     await Promise.all([work(deployment), work(deployment)]);
     for (let round = 0; round < 25; round++) {
@@ -93,6 +102,7 @@ describeDeployments('a worker', (deployment) => {
     await submit(deployment, collection.name, { id: 'a', file: { name: 'a.txt', bytes: new Uint8Array() } });
     expect(await settled(collection, 'a')).toMatchObject({ state: 'failed', failure: { code: 'unreadable_file' } });
     expect(await topicsOf('a')).toContain('pressure valve');
+    expect(await collection.documents.packed('a', 'input')).toBeUndefined();
     await eventually(() => expect(outcomes.filter(Boolean)).toEqual(['unreadable_file']));
   });
 });
@@ -112,7 +122,8 @@ describe('a worker whose document misbehaves', () => {
     const { deployment, collection, put } = await start({ fileSeconds: 4 });
     await put('first');
     process.kill(childrenOf(process.pid)[0], 'SIGSTOP');
-    const [hung, next] = await Promise.all([put('hung'), put('next')]);
+    const hung = await put('hung', { document: { text: about('valve').repeat(200) } });
+    const next = await put('next');
     expect(hung.failure.message).toMatch(/more than 4 s.*--file-seconds/);
     expect(next.state).toBe('ready');
     await retry(deployment, 'c', 'hung');
@@ -125,6 +136,13 @@ describe('a worker whose document misbehaves', () => {
     const [large, next] = await Promise.all([put('large', { file: { name: 'large.txt.gz', bytes } }), put('next')]);
     expect(large.failure.message).toMatch(/more than 200 MB.*--file-memory-mb/);
     expect(next.state).toBe('ready');
+  });
+
+  it('indexes the others of its batch', async () => {
+    const { put } = await start();
+    const broken = { file: { name: 'b.pdf', bytes: Buffer.from('%PDF-1.7 and no more') } };
+    const entries = await Promise.all([put('a'), put('b', broken), put('c'), put('d'), put('e')]);
+    expect(entries.map(({ state, manifest }) => manifest?.title ?? state)).toEqual(['a', 'failed', 'c', 'd', 'e']);
   });
 
   it('tries again when something else kills its process', async () => {

@@ -48,7 +48,7 @@ function addIngest(program: Command): void {
       ...FIELDS.map((field) => new Option(`--${field}-field <name>`, `the field that holds a record's ${field}`)),
     ],
     run: (invocation) =>
-      withCollection(invocation, async (collection, _engine, display) => {
+      withCollection(invocation, async (collection, engine, display) => {
         const { flags, args, json } = invocation;
         const { wait, lexicalOnly, exclude, idPrefix, prune, force } = flags;
         const fields = Object.fromEntries(FIELDS.map((field) => [field, flags[`${field}Field`]]));
@@ -56,6 +56,8 @@ function addIngest(program: Command): void {
         const report = await collection.ingest(args, { ...options, onFailure: failurePrinter(display) });
         display.clear();
         printNotEmbedded(report);
+        if (!wait && !engine.settings.redis)
+          display.notice('The next ingest, serve or worker on this data folder does what is pending.');
         printResult(json, report, describeIngest);
       }),
   });
@@ -95,7 +97,7 @@ function addStatus(program: Command): void {
 function addRetry(program: Command): void {
   addCommand<{ wait: boolean }>(program, {
     usage: 'retry [id...]',
-    summary: 'Run failed documents again from their stored input: those named, or all',
+    summary: 'Run failed documents again: those named, or all',
     examples: ['docqac retry', 'docqac retry atlas.pdf --file-seconds 900'],
     settings: [WORKER_SETTINGS, MODEL_FILE_SETTINGS],
     flags: [noWaitFlag()],

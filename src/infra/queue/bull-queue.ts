@@ -100,8 +100,11 @@ export class BullQueue implements Queue {
     const now = await this.#ask(this.#now());
     const lanes = JOB_KINDS.map(async (kind) => {
       const lane = this.#lane(kind);
-      const [waiting, [oldest]] = await Promise.all([lane.getWaitingCount(), lane.getJobs('wait', 0, 0, true)]);
-      return { waiting, oldestMs: Math.max(0, Date.now() - (oldest?.timestamp ?? Infinity)) };
+      const [{ wait, active }, [oldest]] = await Promise.all([
+        lane.getJobCounts('wait', 'active'),
+        lane.getJobs('wait', 0, 0, true),
+      ]);
+      return { waiting: wait, running: active, oldestMs: Math.max(0, Date.now() - (oldest?.timestamp ?? Infinity)) };
     });
     const workers = this.#client.zcount(WORKERS_KEY, now - 3 * HEARTBEAT_MS, '+inf');
     return statsOf(...(await this.#ask(Promise.all([Promise.all(lanes), workers]))));

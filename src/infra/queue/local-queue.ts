@@ -22,7 +22,7 @@ interface Runner {
 class Lane {
   readonly waiting = new Map<string, { job: Job; sinceMs: number }>();
   readonly runners = new Set<Runner>();
-  readonly #running = new Set<string>();
+  readonly running = new Set<string>();
 
   add(job: Job): void {
     const key = keyOf(job);
@@ -36,20 +36,20 @@ class Lane {
       if (isFull()) continue;
       for (const [key, { job }] of this.waiting) {
         if (isFull()) break;
-        if (!this.#running.has(key)) this.#start(runner, key, job);
+        if (!this.running.has(key)) this.#start(runner, key, job);
       }
     }
   }
 
   #start(runner: Runner, key: string, job: Job): void {
     this.waiting.delete(key);
-    this.#running.add(key);
-    const running = runner.run(job).finally(() => {
-      this.#running.delete(key);
-      runner.runs.delete(running);
+    this.running.add(key);
+    const run = runner.run(job).finally(() => {
+      this.running.delete(key);
+      runner.runs.delete(run);
       this.dispatch();
     });
-    runner.runs.add(running);
+    runner.runs.add(run);
   }
 }
 
@@ -88,8 +88,12 @@ export class LocalQueue implements Queue {
   async stats(): Promise<QueueStats> {
     const now = Date.now();
     const lanes = JOB_KINDS.map((kind) => {
-      const { waiting } = this.#lanes[kind];
-      return { waiting: waiting.size, oldestMs: now - (waiting.values().next().value?.sinceMs ?? now) };
+      const { waiting, running } = this.#lanes[kind];
+      return {
+        waiting: waiting.size,
+        running: running.size,
+        oldestMs: now - (waiting.values().next().value?.sinceMs ?? now),
+      };
     });
     return statsOf(lanes, this.#lanes.lexical.runners.size);
   }

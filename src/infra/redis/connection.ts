@@ -35,6 +35,8 @@ export class RedisTarget {
       db: Number(url.pathname.slice(1)),
       tls: url.protocol === 'rediss:' ? { servername, ca: redisCa && readAuthority(redisCa) } : undefined,
       retryStrategy: () => RECONNECT_MS,
+      // After a failover, the same name leads to the new primary.
+      reconnectOnError: ({ message }) => message.includes('READONLY'),
     };
   }
 

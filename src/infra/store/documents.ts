@@ -12,7 +12,7 @@ import type {
 } from '../../core/document-store.js';
 import { DocqacError, type Failure } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import type { BlobName, DocumentEntry, Manifest, Origin } from '../../core/manifest.js';
+import type { BlobName, DocumentEntry, Manifest } from '../../core/manifest.js';
 import type { Shards } from './backend.js';
 import { unpack } from './packing.js';
 import { Partitions } from './partitions.js';
@@ -127,8 +127,8 @@ export class Documents implements DocumentStore {
     return { outcome: before.generation === entry.generation ? 'unchanged' : 'updated', entry };
   }
 
-  async reject(id: string, failure: Failure, origin?: Origin): Promise<void> {
-    await this.#advance(id, (current) => transitions.rejected(id, current, failure, origin));
+  async reject(id: string, failure: Failure, edit: Omit<Edit, 'input'>): Promise<void> {
+    await this.#advance(id, (current) => transitions.rejected(id, current, failure, edit));
   }
 
   remove(id: string, only: (current: DocumentEntry) => boolean = () => true): Promise<Current> {
@@ -154,8 +154,8 @@ export class Documents implements DocumentStore {
     return this.#advance(from.id, (current) => transitions.semanticPublished(current, from, result));
   }
 
-  fail(from: DocumentRecord, failure: Failure): Promise<Current> {
-    return this.#advance(from.id, (current) => transitions.failed(current, from, failure));
+  fail(from: DocumentRecord, failure: Failure, keepsInput: boolean): Promise<Current> {
+    return this.#advance(from.id, (current) => transitions.failed(current, from, failure, keepsInput));
   }
 
   async clearLeftovers(from: DocumentRecord): Promise<boolean> {

@@ -38,7 +38,7 @@ const GAUGES = {
   queuedBytes: ({ state, inputBytes = 0 }) => (state === 'queued' ? inputBytes : 0),
 } satisfies Partial<Record<keyof Tally, (record: DocumentRecord) => number | boolean>>;
 
-export const COUNTERS = [...Object.keys(GAUGES), 'indexed', 'embedded', 'displaced'] as (keyof Tally)[];
+export const COUNTERS = [...Object.keys(GAUGES), 'accepted', 'indexed', 'embedded', 'displaced'] as (keyof Tally)[];
 
 function blobNamesOf(record: DocumentRecord | undefined): string[] {
   return [...Object.keys(record?.manifest?.blobs ?? {}), ...(record?.inputBytes === undefined ? [] : ['input'])];
@@ -59,6 +59,7 @@ export function commitOf(id: string, before: DocumentRecord | undefined, { recor
     increment[name] = change;
     if (name in MARKS) sets.push(change > 0 ? { name, add: [id] } : { name, remove: [id] });
   }
+  if (blobs.input) increment.accepted = 1;
   if (blobs.content) increment.indexed = 1;
   if (blobs.vectors) increment.embedded = 1;
   if (isDisplaced(before, record)) increment.displaced = 1;

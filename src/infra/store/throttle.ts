@@ -7,6 +7,8 @@ const FRESH_MS = 100;
 const USABLE_MEMORY = 0.85;
 /** What a document has yet to take when it is indexed: a multiple of its input, its rows, and its vectors. */
 const GROWTH = { perByte: 3, perDocument: 12_000, perEmbedding: 2000 };
+/** What a larger file has beyond this is most likely images. */
+const LIKELY_TEXT_BYTES = 8 * 2 ** 20;
 
 const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(0)} MB`;
 
@@ -61,5 +63,5 @@ export class Throttle {
 }
 
 function growthOf(inputBytes: number, documents: number): number {
-  return inputBytes * GROWTH.perByte + documents * GROWTH.perDocument;
+  return Math.min(inputBytes, documents * LIKELY_TEXT_BYTES) * GROWTH.perByte + documents * GROWTH.perDocument;
 }

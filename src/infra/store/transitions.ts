@@ -69,8 +69,8 @@ function withSemanticStage(record: DocumentRecord): DocumentRecord {
   return { ...record, lexicalOnly: undefined, state: record.state === 'ready' ? 'suggestible' : record.state };
 }
 
-export function rejected(id: string, current: Current, failure: Failure, origin: Origin | undefined): Step {
-  return { record: { ...successorOf(id, current), origin, failure, state: 'failed' } };
+export function rejected(id: string, current: Current, failure: Failure, edit: Omit<Edit, 'input'>): Step {
+  return { record: { ...successorOf(id, current), ...edit, failure, state: 'failed' } };
 }
 
 function leftoversOf({ leftovers, manifest }: DocumentRecord): Leftovers {
@@ -127,9 +127,18 @@ export function semanticPublished(current: Current, from: DocumentRecord, result
   return { record: { ...current, manifest, state: 'ready', failure: undefined }, blobs: result.blobs };
 }
 
-export function failed(current: Current, from: DocumentRecord, failure: Failure): Step | undefined {
+export function failed(
+  current: Current,
+  from: DocumentRecord,
+  failure: Failure,
+  keepsInput: boolean,
+): Step | undefined {
   if (!isStillWanted(current, from)) return undefined;
-  if (from.state === 'queued') return { record: { ...current, failure, state: 'failed' } };
+  if (from.state === 'queued') {
+    return {
+      record: { ...current, failure, state: 'failed', inputBytes: keepsInput ? current.inputBytes : undefined },
+    };
+  }
   if (from.needsRebuild) return { record: { ...current, failure, state: 'failed', needsRebuild: undefined } };
   return { record: { ...current, failure } };
 }

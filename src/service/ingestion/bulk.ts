@@ -6,7 +6,7 @@ import { IngestRun, isInputFault } from '../../worker/ingest-run.js';
 import { type Submission, settled, sizeOf } from '../../worker/submit.js';
 import { Window } from '../../worker/window.js';
 import type { Engine } from '../engine.js';
-import { Restoration, submissionOf } from './restore.js';
+import { SubmissionReader } from './submission-reader.js';
 
 /** How one line fared. With a `result` it was stored; an `error` beside one is that of a stage. */
 export interface BulkResult {
@@ -34,7 +34,7 @@ export async function ingestBulk(
   options: BulkOptions,
 ): Promise<void> {
   const run = new IngestRun({ ...(await engine.writer()), reporter: engine.reporter }, name, options);
-  const restoration = new Restoration(run.collection, true);
+  const reader = new SubmissionReader(run.collection);
   const window = new Window();
   const lastById = new Map<string, Promise<unknown>>();
   let reported = Promise.resolve();
@@ -62,9 +62,10 @@ export async function ingestBulk(
 
   try {
     for await (const record of readRecords('bulk', body)) {
-      const asked = (await submissionOf(record, restoration)) ?? {};
-      await window.start('id' in asked ? sizeOf(asked as Submission) : 0, () => {
-        const result = 'id' in asked ? resultOf(asked as Submission) : asked;
+      const asked = await reader.submissionOf(record);
+      const isDocument = asked !== undefined && 'id' in asked;
+      await window.start(isDocument ? sizeOf(asked) : 0, () => {
+        const result = isDocument ? resultOf(asked) : asked;
         reported = Promise.all([result, reported]).then(([ready]) => options.onResult({ line: record.line, ...ready }));
         return reported;
       });

@@ -39,7 +39,7 @@ type Line = Partial<Document & QueryRecord> & { docqac: Omit<ExportNote, 'format
 
 const ENTRIES_PER_PAGE = 200;
 
-/** The last accepted edit if it is still queued, else the version that serves, else the input that failed. */
+/** The last accepted edit if it is still queued, else the version that serves, else input that is kept for a retry. */
 async function lineOf(documents: DocumentStore, entry: DocumentEntry): Promise<Line | undefined> {
   const { id, manifest, state } = entry;
   if (manifest && state !== 'queued') {
@@ -50,7 +50,7 @@ async function lineOf(documents: DocumentStore, entry: DocumentEntry): Promise<L
   const input = decodeInput(openBlob(await fetchBlob(documents, entry, 'input')));
   if ('document' in input) return { id, ...input.document, docqac: { origin: entry.origin } };
   const { bytes, ...file } = input.file;
-  return { id, docqac: { origin: entry.origin, file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
+  return { id, docqac: { file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
 }
 
 /** What looks damaged may only have been published or edited since the entry was read. */

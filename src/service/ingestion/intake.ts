@@ -1,8 +1,10 @@
+import type { DocumentEntry, Origin } from '../../core/manifest.js';
 import type { Reporter } from '../../core/progress.js';
 import type { FieldNames } from '../../ingest/readers/records.js';
 import { IdSet } from '../../worker/id-set.js';
 import { IngestRun, type RunOptions, type Wait } from '../../worker/ingest-run.js';
 import type { Deployment } from '../../worker/submit.js';
+import { isOnDisk, originOfRepeat, originOver } from './ownership.js';
 
 export interface IngestOptions extends RunOptions {
   wait?: Wait;
@@ -39,6 +41,18 @@ export class Intake {
 
   idOf(ownId: string): string {
     return (this.options.idPrefix ?? '') + ownId;
+  }
+
+  /** The origin that a document gets when this run's input meets its id. Throws where the input may not replace it. */
+  originOver(current: DocumentEntry, mine: Origin | undefined, isSameInput: boolean): Origin | undefined {
+    const theirs = isOnDisk(current.origin) ? current.origin : undefined;
+    if (theirs && this.unopened.has(theirs.path)) return originOfRepeat(current, isSameInput);
+    if (this.options.force || mine?.kind === 'index') return mine;
+    const origin = originOver(current, mine, isSameInput);
+    if (!isSameInput && mine?.kind === 'record' && theirs && theirs.path !== mine.path) {
+      this.run.notice(`${mine.path} replaces documents that came from ${theirs.path}. To keep both, use --id-prefix.`);
+    }
+    return origin;
   }
 
   skip(type: string): void {

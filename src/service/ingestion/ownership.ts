@@ -9,7 +9,7 @@ export const isOnDisk = (origin: Origin | undefined): origin is DiskOrigin =>
   origin?.kind === 'file' || origin?.kind === 'record';
 
 /** The file was named itself, not found in a folder. */
-const wasNamed = ({ root, path }: DiskOrigin): boolean => root === path;
+export const wasNamed = ({ root, path }: DiskOrigin): boolean => root === path;
 
 function isSamePlace(a: string, b: string): boolean {
   try {
@@ -52,4 +52,10 @@ export function duplicateId(id: string): DocqacError {
     'conflict',
     `The id "${id}" came earlier in this run, with other content, which is kept. ${remedy}`,
   );
+}
+
+/** An id that comes twice in one run keeps what came first. */
+export function originOfRepeat(first: DocumentEntry, isSameInput: boolean): Origin | undefined {
+  if (isSameInput) return first.origin;
+  throw duplicateId(first.id);
 }

@@ -1,10 +1,27 @@
+import { stat } from 'node:fs/promises';
+import type { DocumentEntry } from '../../core/manifest.js';
 import { failedEntries } from '../../worker/failures.js';
 import { IngestRun, type RunOptions, type RunReport } from '../../worker/ingest-run.js';
-import { retry } from '../../worker/submit.js';
+import { type Deployment, retry, submit } from '../../worker/submit.js';
 import type { Engine } from '../engine.js';
 import { noSuchDocument } from '../shelf.js';
+import { readSubmittedFile } from './take-file.js';
 
 export type RetryReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { retried: number };
+
+/** A broken file's bytes are not kept, so it is read again from where it lies, and may have been mended. */
+async function reread(
+  deployment: Deployment,
+  name: string,
+  { id, origin: was, lexicalOnly }: DocumentEntry,
+): Promise<boolean> {
+  if (was?.kind !== 'file') return false;
+  const stats = await stat(was.path).catch(() => undefined);
+  if (!stats?.isFile()) return false;
+  const origin = { ...was, size: stats.size, modifiedMs: stats.mtimeMs };
+  await submit(deployment, name, { id, origin, file: await readSubmittedFile(origin) }, { lexicalOnly });
+  return true;
+}
 
 /** Runs the failed stage of the named documents again, or of all that have one. */
 export async function retryFailed(
@@ -15,14 +32,17 @@ export async function retryFailed(
 ): Promise<RetryReport> {
   const context = { ...(await engine.writer()), reporter: engine.reporter };
   const run = new IngestRun(context, name, options);
+  const { documents } = run.collection;
   let retried = 0;
-  const retryOne = async (id: string): Promise<undefined> => {
-    if (await retry(context, name, id)) retried++;
-    else if (!(await run.collection.documents.entry(id))) throw noSuchDocument(run.collection, id);
-    run.follow(id);
-  };
-  for await (const { id } of ids.length > 0 ? ids.map((id) => ({ id })) : failedEntries(run.collection.documents)) {
-    await run.start({ id }, 0, () => retryOne(id));
+  for await (const { id } of ids.length > 0 ? ids.map((id) => ({ id })) : failedEntries(documents)) {
+    const entry = await documents.entry(id);
+    await run.start({ id }, entry?.origin?.kind === 'file' ? entry.origin.size : 0, async () => {
+      if (!entry) throw noSuchDocument(run.collection, id);
+      const isReadAgain =
+        entry.state === 'failed' && entry.inputBytes === undefined && entry.failure?.code !== 'damaged_data';
+      if (await (isReadAgain ? reread(context, name, entry) : retry(context, name, id))) retried++;
+      return void run.follow(id);
+    });
   }
   const { failed, failures, notEmbedded } = await run.finish(options);
   return { retried, failed, failures, notEmbedded };

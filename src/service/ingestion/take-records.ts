@@ -1,15 +1,15 @@
 import { createReadStream } from 'node:fs';
-import { failureOf, hasCode, messageOf } from '../../core/errors.js';
+import { failureOf, hasCode } from '../../core/errors.js';
 import type { DocumentEntry, Origin, RecordOrigin } from '../../core/manifest.js';
 import { extensionOf } from '../../ingest/readers/formats.js';
-import { unreadable } from '../../ingest/readers/refusals.js';
 import { isInputFault, type Place } from '../../worker/ingest-run.js';
 import { type Submission, sizeOf } from '../../worker/submit.js';
 import type { Intake } from './intake.js';
-import { duplicateId, isOnDisk, originOver } from './ownership.js';
+import { originOfRepeat } from './ownership.js';
 import type { Survey } from './prune.js';
-import { Restoration, submissionOf } from './restore.js';
 import { FileStamp } from './stamps.js';
+import { SubmissionReader } from './submission-reader.js';
+import { cannotRead } from './take-file.js';
 
 /** One stream of records on its way into a run. Standard input has no origin. */
 class RecordStream {
@@ -31,10 +31,10 @@ class RecordStream {
   async read(stream: AsyncIterable<Uint8Array>): Promise<void> {
     const { run, options } = this.#intake;
     const { readRecords } = await import('../../ingest/readers/records.js');
-    const restoration = new Restoration(run.collection, this.#origin?.root === this.#origin?.path);
+    const reader = new SubmissionReader(run.collection, this.#origin);
     for await (const record of readRecords(this.#path, stream, options.fields)) {
       const place = { path: this.#path, line: record.line };
-      const submission = await submissionOf(record, restoration, this.#origin);
+      const submission = await reader.submissionOf(record);
       if (submission && 'error' in submission) {
         this.isWhole = false;
         run.fail({ ...place, error: submission.error });
@@ -43,8 +43,8 @@ class RecordStream {
       }
       this.isExport ||= 'exported' in record;
     }
-    if (restoration.searches > 0) {
-      run.notice(`The export also holds ${restoration.searches} searches. Read them with docqac queries import.`);
+    if (reader.searches > 0) {
+      run.notice(`The export also holds ${reader.searches} searches. Read them with docqac queries import.`);
     }
   }
 
@@ -55,29 +55,9 @@ class RecordStream {
     // The first record of an id is the one that stands, so it must be stored before its repeat is compared with it.
     if (isRepeat) await run.stored();
     else this.documents++;
-    await run.start({ ...place, id: submission.id }, sizeOf(submission), () =>
-      run.submit(submission, (current, isSame) => this.#originOver(current, submission.origin, isSame, isRepeat)),
-    );
-  }
-
-  #originOver(
-    current: DocumentEntry,
-    mine: Origin | undefined,
-    isSame: boolean,
-    isRepeat: boolean,
-  ): Origin | undefined {
-    const { run, unopened, options } = this.#intake;
-    const theirs = isOnDisk(current.origin) ? current.origin : undefined;
-    if (isRepeat || (theirs && unopened.has(theirs.path))) {
-      if (isSame) return current.origin;
-      throw duplicateId(current.id);
-    }
-    if (options.force || mine?.kind === 'index') return mine;
-    const origin = originOver(current, mine, isSame);
-    if (!isSame && theirs && mine && theirs.path !== mine.path) {
-      run.notice(`${mine.path} replaces documents that came from ${theirs.path}. To keep both, use --id-prefix.`);
-    }
-    return origin;
+    const over = (current: DocumentEntry, isSame: boolean): Origin | undefined =>
+      isRepeat ? originOfRepeat(current, isSame) : this.#intake.originOver(current, submission.origin, isSame);
+    await run.start({ ...place, id: submission.id }, sizeOf(submission), () => run.submit(submission, over));
   }
 }
 
@@ -89,10 +69,7 @@ async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGen
       onRead(stream.bytesRead);
     }
   } catch (cause) {
-    throw unreadable(
-      `The file cannot be read (${messageOf(cause)}). Grant access, or leave it out with --exclude.`,
-      cause,
-    );
+    throw cannotRead(cause);
   }
 }
 

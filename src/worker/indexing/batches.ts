@@ -1,5 +1,5 @@
-/** Bounds a batch to some tens of milliseconds of work. */
-export const BATCH = { items: 32, bytes: 32 * 2 ** 10 };
+/** About a tenth of a second of work. It is given up early, so that a file that hangs holds up no others. */
+export const BATCH = { items: 32, bytes: 32 * 2 ** 10, seconds: 10 };
 
 interface Batch<Item, Result> {
   items: Item[];

@@ -23,6 +23,13 @@ export interface PoolOptions {
 /** The death of a child for no reason that its task is known to have given. */
 export class ChildDied extends Error {}
 
+/** A task that passed the deadline or the memory cap, and might succeed under a higher one. */
+export class TooCostly extends DocqacError {
+  constructor(what: string, flag: string) {
+    super('too_large', `Indexing it ${what}. Check or split the file, or raise ${flag} and run docqac retry.`);
+  }
+}
+
 /** One child process, which runs one task at a time so that a failure has one culprit. */
 class Seat<Functions extends Capped> {
   readonly child: Child<Functions>;
@@ -50,7 +57,7 @@ class Seat<Functions extends Capped> {
     this.#started = (this.child.call as Remote<Capped>).capMemory(settings.fileMemoryMb * 2 ** 20).catch(() => {});
   }
 
-  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>): Promise<Result> {
+  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>, mostSeconds: number): Promise<Result> {
     const { fileSeconds, fileMemoryMb } = this.#settings;
     let isLate = false;
     await this.#started;
@@ -59,17 +66,17 @@ class Seat<Functions extends Capped> {
       isLate = true;
       this.isAlive = false;
       this.child.stop();
-    }, fileSeconds * 1000);
+    }, Math.min(mostSeconds, fileSeconds) * 1000);
     try {
       return await task(this.child.call);
     } catch (error) {
       if (!this.child.call.$closed) throw error;
       this.isAlive = false;
       const cause = await this.child.exited;
-      if (isLate) throw tooCostly(`took more than ${fileSeconds} s`, '--file-seconds');
+      if (isLate) throw new TooCostly(`took more than ${fileSeconds} s`, '--file-seconds');
       // V8 aborts at its heap limit.
       if (cause === MEMORY_SIGNAL || cause === 'SIGABRT')
-        throw tooCostly(`needed more than ${fileMemoryMb} MB of memory`, '--file-memory-mb');
+        throw new TooCostly(`needed more than ${fileMemoryMb} MB of memory`, '--file-memory-mb');
       throw new ChildDied(
         `The process that indexed it ended (${cause}). Check the machine's memory, then run docqac retry.`,
       );
@@ -78,13 +85,6 @@ class Seat<Functions extends Capped> {
       this.#deadline = undefined;
     }
   }
-}
-
-function tooCostly(what: string, flag: string): DocqacError {
-  return new DocqacError(
-    'too_large',
-    `Indexing it ${what}. Check or split the file, or raise ${flag} and run docqac retry.`,
-  );
 }
 
 function lowerPriority(pid: number, niceness: number): void {
@@ -112,13 +112,13 @@ export class ChildPool<Functions extends Capped> {
     return this.#waiting.length > 0;
   }
 
-  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>): Promise<Result> {
+  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>, mostSeconds = Infinity): Promise<Result> {
     if (this.#running < this.#options.settings.concurrency) this.#running++;
     else await new Promise<void>((start) => this.#waiting.push(start));
     let seat: Seat<Functions> | undefined;
     try {
       seat = this.#takeSeat();
-      return await seat.run(task);
+      return await seat.run(task, mostSeconds);
     } finally {
       if (seat) this.#release(seat);
       const next = this.#waiting.shift();

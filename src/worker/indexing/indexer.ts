@@ -3,10 +3,10 @@ import type { DocumentRecord, DocumentStore, LexicalResult } from '../../core/do
 import { DocqacError, type Failure, failureOf, hasCode } from '../../core/errors.js';
 import type { Stage } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
-import { pendingStageOf, wake } from '../submit.js';
+import { pendingStageOf, rebuild, wake } from '../submit.js';
 import type { WorkerContext } from '../worker.js';
 import { BATCH, Batches } from './batches.js';
-import { ChildDied, ChildPool } from './child-pool.js';
+import { ChildDied, ChildPool, TooCostly } from './child-pool.js';
 import type { LexicalFunctions } from './lexical.child.js';
 import type { SemanticFunctions } from './semantic.child.js';
 import { fetchBlob, type StoredBlob } from './stored-blob.js';
@@ -29,7 +29,7 @@ export class Indexer {
   readonly #lexical: ChildPool<LexicalFunctions>;
   readonly #semantic: ChildPool<SemanticFunctions>;
   readonly #batches = new Batches<[string, StoredBlob], LexicalResult | undefined>((seal) =>
-    this.#lexical.run((child) => child.compileAll(seal())),
+    this.#lexical.run((child) => child.compileAll(seal()), BATCH.seconds),
   );
   /** A moving average of the input's size. */
   #typicalBytes = BATCH.bytes;
@@ -136,22 +136,26 @@ export class Indexer {
   }
 
   async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<JobOutcome> {
-    const { documents } = collection;
-    if (hasCode(error, 'model_unavailable')) {
-      if (error !== this.#modelFault?.error) this.#modelFault = { error, untilMs: performance.now() + MODEL_FAULT_MS };
-    } else if (
-      this.#stopping.aborted ||
-      hasCode(error, 'newer_format') ||
-      (error instanceof DocqacError && error.retryable)
-    ) {
-      throw error;
-    } else if (hasCode(error, 'damaged_data') && pendingStageOf(record) === 'semantic') {
-      const isCurrent = (await documents.record(record.id))?.generation === record.generation;
-      const marked = isCurrent && (await documents.requestRebuild(record.id));
-      if (marked) await wake(this.#context.queue, collection.name, marked);
-      return 'idle';
+    if (this.#stopping.aborted || isNotTheDocuments(error)) throw error;
+    if (hasCode(error, 'damaged_data') && pendingStageOf(record) === 'semantic')
+      return this.#rebuild(collection, record);
+    if (hasCode(error, 'model_unavailable') && error !== this.#modelFault?.error) {
+      this.#modelFault = { error, untilMs: performance.now() + MODEL_FAULT_MS };
     }
     const failure = failureOf(error);
-    return (await documents.fail(record, failure)) ? failure : 'idle';
+    const mayPassLater = error instanceof TooCostly || failure.code === 'internal';
+    return (await collection.documents.fail(record, failure, mayPassLater)) ? failure : 'idle';
   }
+
+  async #rebuild(collection: CollectionStore, { id, generation }: DocumentRecord): Promise<JobOutcome> {
+    const isCurrent = (await collection.documents.record(id))?.generation === generation;
+    if (isCurrent) await rebuild(this.#context, collection.name, id);
+    return 'idle';
+  }
+}
+
+/** A fault of the store, or data that a newer release must work on: the document stays pending, untouched. */
+function isNotTheDocuments(error: unknown): boolean {
+  if (!(error instanceof DocqacError) || error.code === 'model_unavailable') return false;
+  return error.retryable || error.code === 'newer_format' || error.code === 'invalid_setting';
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { checkDocument, checkDocumentId } from '../../core/document.js';
 import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
-import type { Origin } from '../../core/manifest.js';
+import type { Origin, RecordOrigin } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { readRecords } from '../../ingest/readers/records.js';
 import { isInputFault } from '../../worker/ingest-run.js';
@@ -10,6 +10,7 @@ import type { Submission } from '../../worker/submit.js';
 import { readSource, SOURCE_CACHE_MS, type SyncSource, writeSource } from '../../worker/sync/source.js';
 import { changeBlocklist } from '../blocklist.js';
 import { EXPORT_FORMAT, type ExportNote } from './export.js';
+import { wasNamed } from './ownership.js';
 
 const refusal = (message: string): DocqacError => new DocqacError('conflict', message);
 
@@ -21,22 +22,35 @@ function isOrigin(origin: Origin | undefined): origin is Origin {
   );
 }
 
-/** Reads the lines of an export back into a collection. */
-export class Restoration {
-  /** They are left to `queries import`. */
+type Read = ReturnType<typeof readRecords> extends AsyncIterable<infer Each> ? Each : never;
+
+/** Turns one stream's records into submissions. Lines of an export also bring back their origins and their protection. */
+export class SubmissionReader {
+  /** Those of an export, which are left to `queries import`. */
   searches = 0;
   readonly #collection: CollectionStore;
+  readonly #origin: RecordOrigin | undefined;
+  /** A file that was only found in a folder has no say in who may read the collection, or in where documents came from. */
   readonly #isTrusted: boolean;
   #source: Promise<SyncSource | undefined> | undefined;
 
-  /** A file that was only found in a folder is not trusted with the collection's settings, such as who may read it. */
-  constructor(collection: CollectionStore, isTrusted: boolean) {
+  constructor(collection: CollectionStore, origin?: RecordOrigin) {
     this.#collection = collection;
-    this.#isTrusted = isTrusted;
+    this.#origin = origin;
+    this.#isTrusted = !origin || wasNamed(origin);
   }
 
-  /** The document on the line, if it holds one. Throws where the line is bad, or would become public here. */
-  async read(line: Record<string, unknown>): Promise<Submission | undefined> {
+  /** What the record asks to be stored, if anything, or why it cannot be. */
+  async submissionOf(record: Read): Promise<Submission | { error: Failure } | undefined> {
+    if ('error' in record) return { error: record.error };
+    if ('document' in record) return { id: record.document.id, document: record.document, origin: this.#origin };
+    return this.#restore(record.exported).catch((error) => {
+      if (!isInputFault(error)) throw error;
+      return { error: failureOf(error) };
+    });
+  }
+
+  async #restore(line: Record<string, unknown>): Promise<Submission | undefined> {
     const note = line.docqac as ExportNote;
     if (note.format > EXPORT_FORMAT) {
       throw new DocqacError(
@@ -53,11 +67,12 @@ export class Restoration {
         'It comes from a protected collection, and would be public here. Ingest the whole export into an empty collection.',
       );
     }
-    const origin = isOrigin(note.origin) && (source || note.origin.kind !== 'index') ? note.origin : undefined;
     const id = checkDocumentId(line.id);
-    if (!note.file) return { id, origin, document: checkDocument(line) };
+    const stated = isOrigin(note.origin) && (source || note.origin.kind !== 'index') ? note.origin : undefined;
+    if (!note.file) return { id, origin: this.#isTrusted ? stated : this.#origin, document: checkDocument(line) };
+    // With no origin: were these bytes to fail, `retry` would open whatever path the line had named.
     const { name, mediaType, base64 } = note.file;
-    return { id, origin, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
+    return { id, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
   }
 
   async #restoreCollection({ source, blocklist }: NonNullable<ExportNote['collection']>): Promise<void> {
@@ -81,20 +96,4 @@ export class Restoration {
       throw refusal('The export is of a protected collection. Name the file itself, and an empty collection.');
     }
   }
-}
-
-type Read = ReturnType<typeof readRecords> extends AsyncIterable<infer Each> ? Each : never;
-
-/** What one record asks to be stored, if anything, or why it cannot be. `origin` is for those that bring none. */
-export async function submissionOf(
-  record: Read,
-  restoration: Restoration,
-  origin?: Origin,
-): Promise<Submission | { error: Failure } | undefined> {
-  if ('error' in record) return { error: record.error };
-  if ('document' in record) return { id: record.document.id, document: record.document, origin };
-  return restoration.read(record.exported).catch((error) => {
-    if (!isInputFault(error)) throw error;
-    return { error: failureOf(error) };
-  });
 }
