@@ -66,6 +66,11 @@ export class Trie {
     return best.rows.map((row) => this.entryAt(row));
   }
 
+  /** Whether some key of several words ends with just these words. */
+  hasEnding(words: string): boolean {
+    return this.#laterWords.indexOf(words) >= 0;
+  }
+
   /** The summed weight of the entries that start with `prefix`. */
   mass(prefix: string): number {
     const node = this.#keys.find(prefix);

@@ -6,10 +6,10 @@ import type { Phrase, Supplier } from './pool.js';
 import { SEARCH_WORDS } from './search-words.js';
 
 /** The document's text weighs as much as this many searches made in it. */
-const TEXT_IN_SEARCHES = 8;
+const TEXT_IN_SEARCHES = 4;
 /** The most that the searches made elsewhere weigh against the text, and how many of them earn half of that. */
-const GLOBAL_SHARE = 2;
-const GLOBAL_HALF_TRUST = 50;
+const GLOBAL_SHARE = 0.5;
+const GLOBAL_HALF_TRUST = 20;
 /** For a query whose words the document has, though never together. */
 const SCATTERED_FIT = 0.2;
 

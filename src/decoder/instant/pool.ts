@@ -19,6 +19,9 @@ const LEAST_INEXACT = 0.002;
 /** Many of a log's best queries do not fit a given document, so this many are read for each one wanted. */
 const LOG_SURPLUS = 3;
 
+/** Readers who search for "sleep disorder" are this much likelier to want some other "… disorder". */
+const LOGGED_ENDING = 1.8;
+
 /** Gathers weighted evidence from every source, sums it by phrase, and turns it into probabilities. */
 export class Pool {
   /** Until `candidates` is called, a score is a sum of weights. `largest` is the most that one source gave. */
@@ -45,6 +48,8 @@ export class Pool {
     if (weight <= known.largest) return;
     known.largest = weight;
     known.candidate.source = source;
+    // A search keeps the hyphens and signs that people gave it, but takes the document's capitals.
+    if (source !== 'document' && text.toLowerCase() !== known.candidate.text.toLowerCase()) known.candidate.text = text;
     known.candidate.document = document ?? known.candidate.document;
   }
 
@@ -55,6 +60,7 @@ export class Pool {
 
   /** Adds a log's best queries for a prefix, and its evidence for the phrases that are here already. */
   addLog({ trie, source, weigh }: Supplier, prefix: string, limit: number): void {
+    this.#favourEndingsOf(trie);
     const entries = trie.top(prefix, limit * LOG_SURPLUS);
     if (entries.length === limit * LOG_SURPLUS) {
       const read = new Set(entries.map(({ key }) => key));
@@ -84,5 +90,14 @@ export class Pool {
       if (candidate.tier === TIER.exact || probability >= LEAST_INEXACT) candidates.push(candidate);
     }
     return candidates.sort(byClaimToSlot).slice(0, limit);
+  }
+
+  #favourEndingsOf(log: Trie): void {
+    for (const { candidate } of this.#found.values()) {
+      const space = candidate.key.lastIndexOf(' ');
+      if (space < 0 || !log.hasEnding(candidate.key.slice(space + 1))) continue;
+      this.#total += (LOGGED_ENDING - 1) * candidate.score;
+      candidate.score *= LOGGED_ENDING;
+    }
   }
 }
