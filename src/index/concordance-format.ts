@@ -20,6 +20,8 @@ export const FLAG = { stopWord: 1, startsClause: 2, startsSentence: 4 } as const
 
 const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`, 'gu');
 
+/** "join" occurs in `os.path.join`, and "tenant" in "tenant's". */
+const PART_BREAK = / |(?<=\w)(?:::|\.)(?=[a-z_])|(?='s$)/;
 const SPACE = 0x20;
 
 /** A to z, or a digit. */
@@ -27,7 +29,7 @@ const isPlain = (unit: number): boolean => (unit >= 0x61 && unit <= 0x7a) || (un
 
 /** The concordance's words in the key of one token. Where a script has no spaces, each character is a word. */
 export function wordsInToken(key: string): string[] {
-  return isUnspaced(key) ? [...key] : key.split(' ');
+  return isUnspaced(key) ? [...key] : key.split(PART_BREAK);
 }
 
 /** The concordance's words in any normalised text. */
@@ -39,7 +41,8 @@ export function wordsInKey(key: string): string[] {
     if (unit === SPACE) {
       if (at > start) words.push(key.slice(start, at));
       start = at + 1;
-    } else if (!isPlain(unit)) return wordsOf(key.replace(UNSPACED_CHARACTER, ' $& ')).map(({ text }) => text);
+    } else if (!isPlain(unit))
+      return wordsOf(key.replace(UNSPACED_CHARACTER, ' $& ')).flatMap(({ text }) => wordsInToken(text));
   }
   return words;
 }

@@ -16,8 +16,15 @@ export interface Company {
   before: number;
 }
 
-/** Bounds the work for a common word. */
+/** Half-open. The words that start with a prefix have such a range of ids. */
+export interface IdRange {
+  first: number;
+  end: number;
+}
+
+/** These bound the work for a common word. */
 const SAMPLED_PLACES = 48;
+const SAMPLED_FOLLOWERS = 500;
 const INFLECTIONS_TRIED = 6;
 
 /** Every word of a document in order: it counts any text, and knows which words keep company. */
@@ -129,8 +136,33 @@ export class Concordance {
     return true;
   }
 
+  /** The words from `place` to the first that is no stop word, or none if the clause or `most` words end before it. */
+  bridgeAt(place: number, most: number): number[] {
+    const ids: number[] = [];
+    for (const cell of this.#sequence.subarray(place, place + most)) {
+      if (cell & FLAG.startsClause) break;
+      ids.push(cell >>> FLAG_BITS);
+      if (!(cell & FLAG.stopWord)) return ids;
+    }
+    return [];
+  }
+
+  /** By id, how often each word in `among` comes straight after this family. */
+  followersOf(family: number, among: IdRange): Map<number, number> {
+    const followers = new Map<number, number>();
+    const places = this.#placesOf(family);
+    const stride = Math.ceil(places.length / SAMPLED_FOLLOWERS);
+    for (let n = 0; n < places.length; n += stride) {
+      const cell = this.#sequence[places[n] + 1] ?? FLAG.startsClause;
+      const id = cell >>> FLAG_BITS;
+      if (id >= among.first && id < among.end && !(cell & FLAG.startsClause))
+        followers.set(id, (followers.get(id) ?? 0) + stride);
+    }
+    return followers;
+  }
+
   /** By family, the content words with ids in `among` that stand within `reach` words of this family. */
-  companyOf(family: number, among: { first: number; end: number }, reach: number): Map<number, Company> {
+  companyOf(family: number, among: IdRange, reach: number): Map<number, Company> {
     const company = new Map<number, Company>();
     const sequence = this.#sequence;
     const places = this.#placesOf(family);

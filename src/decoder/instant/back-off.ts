@@ -30,6 +30,7 @@ export function choiceOf(typed: Typed, tries: Tries, limit: number): { options: 
   const { concordance } = tries;
   const [last] = typed.splits;
   const head = new Head(last, tries);
+  const needsVerb = last.headKey.endsWith('how to ') && head.followers.size > 0;
   const options: Option[] = [];
   for (const continuation of continuationsOf(typed, head, tries, limit)) {
     const { key, text, tail, whole } = continuation;
@@ -38,15 +39,13 @@ export function choiceOf(typed: Typed, tries: Tries, limit: number): { options: 
     if (count === 0) for (const end of head.ends) count += Number(concordance.continuesWith(end, ids));
     const isAttested = whole !== undefined || count > 0;
     const repeatsHead = ids.some((id) => head.families.includes(concordance.familyAt(id)));
-    if (!isAttested && (repeatsHead || tail.endsWith("'s"))) continue;
+    const isOutOfPlace = tail.endsWith("'s") || (needsVerb && !head.followers.has(ids[0]));
+    if (!isAttested && (repeatsHead || isOutOfPlace)) continue;
     options.push({ key, text, isAttested, evidence: evidenceOf(continuation, ids, count, head, tries) });
   }
-  // After a hyphen or an underscore, a new pairing would look like a name that the document lacks.
-  const keepsToNames = /[_-]$/.test(last.head) && options.some(({ isAttested }) => isAttested);
-  return {
-    options: keepsToNames ? options.filter(({ isAttested }) => isAttested) : options,
-    other: otherEvidence(last.tail, head, tries),
-  };
+  // After a hyphen or an underscore, anything but the trie's phrases would look like a name that the document lacks.
+  const names = /[_-]$/.test(last.head) ? options.filter(({ evidence }) => evidence.kind === 'whole') : [];
+  return { options: names.length > 0 ? names : options, other: otherEvidence(last.tail, head, tries) };
 }
 
 let fitted: Weights | undefined;

@@ -1,3 +1,4 @@
+import { isUnspaced } from '../../text/scripts.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { backOff } from './back-off.js';
 import { InexactMatcher } from './inexact.js';
@@ -62,7 +63,7 @@ class Search {
       this.#addCompletions(typed, 1, TIER.typo);
     }
     if (typos && hasRoom(this.#pool, this.limit)) this.#addTypos(respelt ? parseTyped(respelt) : typed);
-    return this.#pool.candidates(typed.key, this.limit);
+    return this.#pool.candidates(typed.key, this.tries.language, this.limit);
   }
 
   #addCompletions(typed: Typed, likelihood: number, tier: Tier): void {
@@ -95,10 +96,12 @@ class Search {
   #addTypos({ key, splits: [last] }: Typed): void {
     const { vocabulary } = this.tries.concordance;
     const lastWord = last?.tail ?? key;
-    const isUnknown = this.#pool.size === 0 && vocabulary.mass(lastWord) === 0;
+    const isUnknown = this.#pool.size === 0 && !isUnspaced(lastWord) && vocabulary.mass(lastWord) === 0;
     this.#inexact.addTypos(key, this.limit);
     if (!isUnknown) return;
     for (const { prefix, likelihood } of readingsOf(lastWord, vocabulary, true).slice(0, LAST_WORD_READINGS)) {
+      // With a head that may be anything, two letters would match by chance.
+      if (last && prefix.length <= 2) continue;
       this.#addReading((last?.headKey ?? '') + prefix, likelihood);
     }
   }

@@ -48,7 +48,7 @@ export function collectionCandidates(
     inexact.addLaterWords(typed.key);
     if (typos && hasRoom(pool, wanted)) inexact.addTypos(typed.key, wanted);
     addDocuments(TIER.typo);
-    return pool.candidates(typed.key, wanted);
+    return pool.candidates(typed.key, language, wanted);
   };
   const candidates = typed.key === '' ? mainTopics(search, language, limit) : search(limit);
   for (const candidate of candidates) {

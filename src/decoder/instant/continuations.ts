@@ -21,6 +21,9 @@ export interface Continuation {
   ending?: TrieEntry;
 }
 
+const BRIDGED_PLACES = 24;
+const LONGEST_BRIDGE = 3;
+
 /** The whole prefix is sought in the trie, then ever shorter ends of it, and last of all single words. */
 export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: number): Continuation[] {
   const { content } = tries;
@@ -41,6 +44,7 @@ export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: n
   }
   for (const entry of content.top(last.tail, limit)) add(entry.key, last.head + entry.text).ending = entry;
   for (const word of likelyWords(last.tail, head, tries, limit)) add(word.key, last.head + word.text);
+  for (const { key, text } of bridges(last.tail, head, tries)) add(key, last.head + text);
   for (const continuation of byTail.values()) continuation.ending ??= content.get(continuation.tail);
   return [...byTail.values()];
 }
@@ -52,7 +56,9 @@ function likelyWords(start: string, head: Head, { concordance, language }: Tries
   for (const { word, near, after, before } of head.company[0]?.values() ?? []) {
     closest.offer(word, near + 2 * after + before);
   }
-  const words = closest.rows.map((id) => vocabulary.entryAt(id));
+  const following = new BestRows(Math.ceil(limit / 2));
+  for (const [word, count] of head.followers) following.offer(word, count);
+  const words = [...closest.rows, ...following.rows].map((id) => vocabulary.entryAt(id));
   if (start !== '') {
     words.push(...vocabulary.top(start, Math.ceil(limit / 2)));
     for (const word of SEARCH_WORDS) {
@@ -61,6 +67,19 @@ function likelyWords(start: string, head: Head, { concordance, language }: Tries
     }
   }
   return words.filter(({ key }) => key.startsWith(start) && isContentWord(key, language));
+}
+
+/** What the text itself goes on with, across stop words: `drag al` gives "along right". */
+function bridges(start: string, { ends, among }: Head, { concordance }: Tries): Pick<TrieEntry, 'key' | 'text'>[] {
+  if (start === '' || isUnspaced(start)) return [];
+  return ends.slice(0, BRIDGED_PLACES).flatMap((end) => {
+    const ids = concordance.bridgeAt(end, LONGEST_BRIDGE);
+    if (ids.length < 2 || ids[0] < among.first || ids[0] >= among.end) return [];
+    const words = ids.map((id) => concordance.vocabulary.entryAt(id));
+    const key = words.map((word) => word.key).join(' ');
+    const text = words.map((word) => word.text).join(' ');
+    return key.startsWith(start) && words[words.length - 1].key.length > 2 ? [{ key, text }] : [];
+  });
 }
 
 /** One that can stand as a search's last word. The concordance holds unspaced scripts only as single characters. */

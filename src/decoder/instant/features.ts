@@ -12,6 +12,7 @@ export const FEATURE_NAMES = {
     'bias', 'overlaps', 'overlapWeight', 'endingWeight', 'endingWeightIfLoose', 'noEnding', 'occurs',
     'moreWords', 'moreWordsIfLoose', 'familySize', 'endsPhrases', 'shareOfFamily', 'firstPlace',
     'plural', 'pluralIsLikely', 'verbal', 'searchWord', 'near', 'nearRate', 'nearEarlier', 'after', 'before', 'apart',
+    'followsStopWord', 'neverFollows',
   ],
   other: ['bias', 'mass', 'withoutLetters', 'afterStopWord', 'letters'],
 } as const;
@@ -56,6 +57,7 @@ function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], cou
   const { occurrences, familySize, weight, firstPlace } = concordance.statisticsOf(ids.at(-1) ?? -1);
   const family = concordance.familyAt(ids[0] ?? -1);
   const { near, after, before } = head.companyWith(family, 0);
+  const follows = head.followers.get(ids[0]) ?? 0;
   const loose = Number(head.endsInStopWord || head.anchorCount === 0);
   const endingWeight = strengthOf(ending, tries);
   const moreWords = Math.min(3, ids.length - 1);
@@ -68,6 +70,7 @@ function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], cou
     plural, plural * Number(head.takesPlural), Number(VERBAL.test(tail)), Number(SEARCH_WORDS.has(tail)),
     Math.log1p(near), Math.log1p((10 * near) / (head.anchorCount + 1)), Math.log1p(head.companyWith(family, 1).near),
     Math.log1p(after), Math.log1p(before), Number(near === 0 && head.anchorCount > 0),
+    Math.log1p(follows), Number(follows === 0 && head.endsInStopWord),
   ];
 }
 

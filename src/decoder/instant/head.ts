@@ -1,4 +1,4 @@
-import { type Company, wordsInKey } from '../../index/concordance.js';
+import { type Company, type IdRange, wordsInKey } from '../../index/concordance.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Split } from './typed.js';
@@ -7,6 +7,7 @@ import type { Split } from './typed.js';
 const REACH = { withLetters: 14, withoutLetters: 3 };
 const ANCHORS = 2;
 
+const NO_FOLLOWERS: ReadonlyMap<number, number> = new Map();
 const NO_COMPANY: Company = { word: -1, near: 0, after: 0, before: 0 };
 
 /** The finished words of a prefix, and what the document says about the word that may follow them. */
@@ -22,6 +23,10 @@ export class Head {
   readonly anchorCount: number;
   /** By family: the company of its last content word, and of the one before. */
   readonly company: Map<number, Company>[];
+  /** The words that the next one may be. */
+  readonly among: IdRange;
+  /** By id: how often a word follows the stop word that it ends in, as verbs follow "to". */
+  readonly followers: ReadonlyMap<number, number>;
 
   constructor({ headKey, tail }: Split, { concordance, language }: Tries) {
     const words = wordsInKey(headKey);
@@ -35,6 +40,9 @@ export class Head {
     const anchors = this.families.slice(-ANCHORS).reverse();
     this.anchorCount = anchors.length > 0 ? concordance.familySize(anchors[0]) : 0;
     const among = concordance.vocabulary.rowsOf(wordsInKey(tail)[0] ?? '');
+    this.among = among;
+    const stopWord = this.endsInStopWord ? concordance.familyOf(words[words.length - 1], language) : -1;
+    this.followers = stopWord < 0 ? NO_FOLLOWERS : concordance.followersOf(stopWord, among);
     const reach = tail === '' ? REACH.withoutLetters : REACH.withLetters;
     this.company = among.end > among.first ? anchors.map((family) => concordance.companyOf(family, among, reach)) : [];
   }

@@ -12,6 +12,7 @@ const SHORTEST_LATER_WORD = 3;
 const LATER_WORD_MATCHES = 6;
 /** Phrases with the first typed word in them that are read to find those with the other words. */
 const REORDERING_SCAN = 16;
+const REORDERINGS = 4;
 
 /** Finds the phrases that match a normalised prefix in some other way than by starting with it. */
 export class InexactMatcher {
@@ -47,6 +48,6 @@ export class InexactMatcher {
     const starts = key.split(' ').filter((word) => word.length > 1 && !isStopWord(word, this.language));
     if (starts.length < 2) return [];
     const holdsAll = (phrase: Phrase): boolean => starts.every((start) => ` ${phrase.key}`.includes(` ${start}`));
-    return trie.topByLaterWord(starts[0], REORDERING_SCAN).filter(holdsAll);
+    return trie.topByLaterWord(starts[0], REORDERING_SCAN).filter(holdsAll).slice(0, REORDERINGS);
   }
 }

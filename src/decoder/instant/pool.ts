@@ -1,6 +1,7 @@
 import type { Source } from '../../core/wire.js';
 import type { Trie, TrieEntry } from '../../index/trie.js';
 import { byClaimToSlot, type Candidate, TIER, type Tier } from '../candidate.js';
+import { sharedFormOf } from '../shared-form.js';
 
 export type Phrase = Pick<TrieEntry, 'key' | 'text' | 'weight'>;
 
@@ -13,7 +14,7 @@ export interface Supplier {
 }
 
 /** What is already typed saves no typing, so it keeps only this share of its claim to a slot. */
-const ALREADY_TYPED = 0.3;
+const ALREADY_TYPED = 0.2;
 /** An inexact match that is less likely than this is noise beside the rest. */
 const LEAST_INEXACT = 0.002;
 /** Many of a log's best queries do not fit a given document, so this many are read for each one wanted. */
@@ -80,9 +81,8 @@ export class Pool {
   }
 
   /** The likeliest `limit`, with typos last and no counts yet. This ends the pool's use. */
-  candidates(typedKey: string, limit: number): Candidate[] {
-    const typed = this.#found.get(typedKey.trimEnd());
-    if (typed) typed.candidate.score *= ALREADY_TYPED;
+  candidates(typedKey: string, language: string, limit: number): Candidate[] {
+    this.#demoteTyped(typedKey.trimEnd(), language);
     const candidates: Candidate[] = [];
     for (const { candidate } of this.#found.values()) {
       const probability = candidate.score / this.#total;
@@ -90,6 +90,20 @@ export class Pool {
       if (candidate.tier === TIER.exact || probability >= LEAST_INEXACT) candidates.push(candidate);
     }
     return candidates.sort(byClaimToSlot).slice(0, limit);
+  }
+
+  /** It stays just above a weaker plural of itself, which would otherwise take its place in the list. */
+  #demoteTyped(key: string, language: string): void {
+    const typed = this.#found.get(key)?.candidate;
+    if (!typed) return;
+    const form = sharedFormOf(key, language);
+    let score = ALREADY_TYPED * typed.score;
+    for (const { candidate } of this.#found.values()) {
+      const isWeaker = candidate.score < typed.score && candidate.score >= score;
+      if (isWeaker && sharedFormOf(candidate.key, language) === form)
+        score = Math.min(typed.score, 1.001 * candidate.score);
+    }
+    typed.score = score;
   }
 
   #favourEndingsOf(log: Trie): void {

@@ -4,7 +4,7 @@ export const SEARCH_WORDS: ReadonlySet<string> = new Set(
   guide`.split(/\s+/),
 );
 
-const QUESTION_OPENINGS = ['how to ', 'what is ', 'what are ', 'what does ', 'how does ', 'how do i '];
+const QUESTION_OPENINGS = ['how to ', 'what is ', 'what are '];
 
 /** The rest of the question opening that a prefix has stopped inside: "o " for `how t`. */
 export function restOfOpening(key: string): string | undefined {

@@ -18,6 +18,11 @@ const RESPELT_WORDS = 3;
 /** A number or a name with signs is typed with care, and its neighbours mean something else. */
 const CORRECTABLE = /^[^!-&(-@[-`{-~]*$/;
 
+/** An input method shows a loan word in hiragana until the reader converts it. */
+const HIRAGANA = /^[ぁ-ゖー]+$/;
+const asKatakana = (text: string): string =>
+  text.replace(/[ぁ-ゖ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60));
+
 const lettersOf = (text: string): string => [...text].sort().join('');
 
 function likelihoodOf(typed: string, { prefix, edits }: Correction): number {
@@ -27,13 +32,14 @@ function likelihoodOf(typed: string, { prefix, edits }: Correction): number {
 
 /** Two edits are a much longer walk, so they are tried only where one finds nothing. */
 function widestCorrections(typed: string, trie: Trie): Correction[] {
-  const close = trie.corrections(typed, { maxEdits: 1, inFirstLetter: true });
+  const close = trie.corrections(typed, { maxEdits: 1, inFirstLetter: typed.length >= SHORTEST.finishedWord });
   if (close.length > 0 || typed.length < SHORTEST.twoEdits) return close;
   return trie.corrections(typed, { maxEdits: 2, inFirstLetter: false });
 }
 
 /** The likeliest other prefixes of a trie that `typed` may be a slip for. It looks harder when nothing else matched. */
 export function readingsOf(typed: string, trie: Trie, isLost: boolean): Reading[] {
+  if (HIRAGANA.test(typed)) return [{ prefix: asKatakana(typed), likelihood: LIKELIHOOD.swap }];
   const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
   // A letter or two, or a trailing space, is no evidence of a slip.
   const fixedEnd = lastWord.length < SHORTEST.oneEdit || !CORRECTABLE.test(lastWord) ? lastWord : undefined;
