@@ -48,7 +48,7 @@ describe('exact matches', () => {
     ['os.path.j', 'os.path.join'],
     ['autovacuum_fr', 'autovacuum_freeze_max_age'],
     ['iso 27', 'ISO 27001'],
-    ['c++', 'C++'],
+    ['c+', 'C++'],
   ])('keeps the name in %j whole, and invents none', (prefix, wanted) => {
     expect(texts(prefix, manual)[0]).toBe(wanted);
     expect(texts(prefix, manual).filter((text) => !text.includes(wanted))).toEqual([]);

@@ -14,7 +14,7 @@ export interface Supplier {
 }
 
 /** What is already typed saves no typing, so it keeps only this share of its claim to a slot. */
-const ALREADY_TYPED = 0.2;
+const ALREADY_TYPED = 0.4;
 /** An inexact match that is less likely than this is noise beside the rest. */
 const LEAST_INEXACT = 0.002;
 /** Many of a log's best queries do not fit a given document, so this many are read for each one wanted. */
