@@ -85,8 +85,9 @@ export class TokenTree {
     return -NATS_PER_STEP * node.costs[this.#columnOf[token]];
   }
 
-  /** ln P(the query starts with the node's tokens). Its parent must have been evaluated. */
+  /** ln P(the query starts with the node's tokens). Until its parent has been evaluated, an upper bound. */
   logProbabilityOf({ parent, token }: TokenNode): number {
-    return parent ? this.logProbabilityOf(parent) + this.logProbabilityAfter(parent, token) : 0;
+    if (!parent) return 0;
+    return this.logProbabilityOf(parent) + (parent.evaluation ? this.logProbabilityAfter(parent, token) : 0);
   }
 }

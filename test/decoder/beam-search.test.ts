@@ -111,8 +111,8 @@ describe('beam search', () => {
   });
 
   it('scores all drafts in one pass, and none again at the next keystroke', async () => {
-    const model = toyModel(PIECES, 4);
-    const search = { drafts: ['abab', 'aba bb', 'ab?'], steps: 0, annealing: FREE };
+    const model = toyModel(PIECES, 4, (text, piece) => (text === '' && piece !== ' aba' ? 60 : 1));
+    const search = { drafts: ['abab', 'aba bb', 'ab?'], steps: 0, margin: 5, annealing: FREE };
     const { completions } = await run(model, { ...search, prefix: 'ab' });
     expect(completions.map(({ key }) => key).sort()).toEqual(['aba bb', 'abab']);
     await run(model, { ...search, prefix: 'aba' });

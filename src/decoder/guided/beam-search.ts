@@ -61,7 +61,8 @@ class BeamSearch {
   }
 
   async run(): Promise<Completion[]> {
-    let beams = await this.#start();
+    await this.#scoreDrafts();
+    let beams = await this.#firstBeams();
     for (this.steps = 1; beams.length > 0; this.steps++) {
       for (const [rank, beam] of beams.entries()) this.#tryEnding(beam, rank);
       beams = this.steps > this.#search.steps ? [] : this.#extend(beams);
@@ -71,24 +72,29 @@ class BeamSearch {
     return this.#merged();
   }
 
-  /** One pass scores the drafts and every reading of the prefix. */
-  async #start(): Promise<Beam[]> {
-    const { tree, spelling, prefix, guide, annealing } = this.#search;
+  async #scoreDrafts(): Promise<void> {
+    const { tree, spelling } = this.#search;
     const drafts = this.#search.drafts.flatMap((key) => {
       const tokens = spelling.spell(key);
       return tokens ? [{ key, node: tree.nodeOf(tokens) }] : [];
     });
-    const stems = retrace(spelling, prefix, this.#search.retrace).map((stem) => ({
-      ...stem,
-      node: tree.nodeOf(stem.tokens),
-    }));
-    await tree.evaluate([...drafts, ...stems].map(({ node }) => node));
+    await tree.evaluate(drafts.map(({ node }) => node));
     for (const { key, node } of drafts) this.#finish(key, node, tree.logProbabilityOf(node));
+  }
 
+  /** A beam for each reading of the prefix. The likely ones lie on the drafts' paths, so they seldom need a pass. */
+  async #firstBeams(): Promise<Beam[]> {
+    const { tree, spelling, prefix, guide, annealing } = this.#search;
     const isOnTrie = guide?.leadsOn(` ${prefix}`) ?? false;
     if (guide && !isOnTrie && annealing.bias === Infinity) return [];
+    const floor = this.#floor();
+    const stems = retrace(spelling, prefix, this.#search.retrace)
+      .map(({ tokens, ...stem }) => ({ ...stem, node: tree.nodeOf(tokens) }))
+      .filter(({ node }) => tree.logProbabilityOf(node) > floor);
+    await tree.evaluate(stems.map(({ node }) => node));
     return stems
-      .map(({ node, text, retraced }) => ({ node, text, retraced, score: tree.logProbabilityOf(node), isOnTrie }))
+      .map((stem) => ({ ...stem, score: tree.logProbabilityOf(stem.node), isOnTrie }))
+      .filter(({ score }) => score > floor)
       .sort((a, b) => b.score - a.score);
   }
 

@@ -1,10 +1,9 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Document } from '../../core/document.js';
 import type { Mode } from '../../core/wire.js';
 import { byDocument, type Dataset } from '../dataset.js';
 import { shuffled } from '../random.js';
+import { fileOf } from './corpus.js';
 import { type HttpClient, type RunningServer, runCli, scratchFolder, startServer } from './harness.js';
 
 export interface Keystroke {
@@ -75,9 +74,7 @@ export async function type(
 
 /** `docqac serve` with default settings and its model loaded. A `data` folder lets a later run skip the ingest. */
 export async function serveDocuments(documents: readonly Document[], data = scratchFolder()): Promise<RunningServer> {
-  const file = join(scratchFolder(), 'documents.jsonl');
-  writeFileSync(file, documents.map((document) => `${JSON.stringify(document)}\n`).join(''));
-  await runCli(['ingest', file, '--data', data]);
+  await runCli(['ingest', fileOf(documents), '--data', data]);
   const server = await startServer(['--data', data]);
   for (let tries = 0; tries < WAKE_UP_TRIES; tries++) {
     const { mode } = await server.client.json<{ mode: Mode }>('/v1/default/suggest?q=');
