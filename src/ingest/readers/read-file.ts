@@ -4,10 +4,10 @@ import { DocqacError, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { withoutContents } from './contents.js';
 import { type DocumentFormat, documentFormatOf, hasSignature } from './formats.js';
-import { contentOf, type Layout, titleOf } from './layout.js';
+import { contentOf, type Layout, type PageListener, titleOf } from './layout.js';
 import { encrypted, tooLarge, unreadable, unsupported } from './refusals.js';
 
-type Reader = (bytes: Uint8Array) => Layout | Promise<Layout>;
+type Reader = (bytes: Uint8Array, onPage?: PageListener) => Layout | Promise<Layout>;
 
 const textReader =
   (read: (text: string) => Layout): Reader =>
@@ -50,21 +50,26 @@ function refusalFor(error: unknown): DocqacError {
   return unreadable(`The file is damaged, or not what its name says (${cause}). Save it again.`, error);
 }
 
-async function layoutOf(name: string, packed: Uint8Array, mediaType?: string): Promise<Layout> {
+async function layoutOf(name: string, packed: Uint8Array, mediaType?: string, onPage?: PageListener): Promise<Layout> {
   try {
     const bytes = unpacked(packed);
     if (bytes.length === 0) throw unreadable('The file is empty. Remove it, or give it some text.');
     const read = await READERS[formatOf(name, bytes, mediaType)]();
-    return await read(bytes);
+    return await read(bytes, onPage);
   } catch (error) {
     throw refusalFor(error);
   }
 }
 
 /** Reads one document. A hostile file can keep a parser busy, so call this in a process that has a deadline. */
-export async function readFile(name: string, bytes: Uint8Array, mediaType?: string): Promise<DocumentContent> {
+export async function readFile(
+  name: string,
+  bytes: Uint8Array,
+  mediaType?: string,
+  onPage?: PageListener,
+): Promise<DocumentContent> {
   if (bytes.length > LIMITS.fileBytes) throw tooLarge('fileBytes');
-  const layout = await layoutOf(name, bytes, mediaType);
+  const layout = await layoutOf(name, bytes, mediaType, onPage);
   const content = contentOf(layout.isPaged ? layout : { blocks: withoutContents(layout.blocks) });
   if (content.text === '') throw unreadable('The file has no text: it is empty or holds only images. Give it some.');
   if (content.text.length > LIMITS.textLength) throw tooLarge('textLength');

@@ -119,6 +119,12 @@ it('drops a table of contents but keeps a price list', async () => {
   expect(text).toBe('Parking space … 95');
 });
 
+it('reports each page as it is read', async () => {
+  const reports = [];
+  await readFile('a.pdf', pdfOf([linesAt(600, PROSE), []]), undefined, (...report) => reports.push(report.join('/')));
+  expect(reports).toEqual(['1/2', '2/2']);
+});
+
 it('keeps table cells apart', async () => {
   const { text } = await read([
     [

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { getDocumentProxy } from 'unpdf';
+import type { PageListener } from '../layout.js';
 import { encrypted } from '../refusals.js';
 import type { Run } from './rows.js';
 
@@ -53,7 +54,7 @@ async function pageOf(pdf: Pdf, number: number): Promise<Extract['pages'][number
 }
 
 /** All that is needed of PDF.js. */
-export async function extract(bytes: Uint8Array): Promise<Extract> {
+export async function extract(bytes: Uint8Array, onPage?: PageListener): Promise<Extract> {
   const options = { verbosity: 0, CMapReaderFactory: ShippedCharacterMaps, useWorkerFetch: false };
   // A copy, because PDF.js detaches the array that it is given.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), options).catch((error) => {
@@ -61,7 +62,10 @@ export async function extract(bytes: Uint8Array): Promise<Extract> {
   });
   try {
     const pages: Extract['pages'] = [];
-    for (let number = 1; number <= pdf.numPages; number++) pages.push(await pageOf(pdf, number));
+    for (let number = 1; number <= pdf.numPages; number++) {
+      pages.push(await pageOf(pdf, number));
+      onPage?.(number, pdf.numPages);
+    }
     const { Title = '' } = (await pdf.getMetadata()).info as { Title?: string };
     return { title: Title, outline: (await pdf.getOutline()) ?? [], pages };
   } finally {

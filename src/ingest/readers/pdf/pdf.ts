@@ -1,5 +1,5 @@
 import { hyphenMender } from '../hyphens.js';
-import { type Block, code, heading, type Layout, PAGE_END, paragraph } from '../layout.js';
+import { type Block, code, heading, type Layout, PAGE_END, type PageListener, paragraph } from '../layout.js';
 import { unreadable } from '../refusals.js';
 import { extract } from './extract.js';
 import { withoutFurniture } from './furniture.js';
@@ -12,8 +12,8 @@ import { typographyOf } from './typography.js';
 const PLACEHOLDER_TITLE =
   /^(\(?(untitled|unknown|anonymous|unspecified)\)?$|untitled.?(doc|\d)|about:blank|document\d*$|microsoft \w+ - |powerpoint presentation)|\.[a-z]{3,4}$/i;
 
-export async function readPdf(bytes: Uint8Array): Promise<Layout> {
-  const { title, outline, pages } = await extract(bytes);
+export async function readPdf(bytes: Uint8Array, onPage?: PageListener): Promise<Layout> {
+  const { title, outline, pages } = await extract(bytes, onPage);
   const runs = pages.flatMap((page) => page.runs);
   if (!runs.some(({ text }) => /\p{L}/u.test(text))) {
     throw unreadable('The PDF has no text, only images or blank pages. If it is a scan, run OCR on it first.');
