@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 
 const BROWSER: BuildOptions = { minify: true, format: 'iife', target: 'es2023' };
+
+const licenceOf = (name: string): string => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE.md`, 'utf8')}*/`;
 
 const BUNDLES: BuildOptions[] = [
   {
@@ -21,6 +24,8 @@ const BUNDLES: BuildOptions[] = [
     format: 'cjs',
     platform: 'node',
     target: 'node20',
+    // Kibana installs no dependencies, so these two travel inside the plugin.
+    footer: { js: ['jose', 'lru-cache'].map(licenceOf).join('\n') },
     external: ['@kbn/config-schema'],
   },
 ];

@@ -4,20 +4,10 @@ import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { signToken } from '../../src/service/access/tokens.js';
-import {
-  axeViolations,
-  describeInBrowser,
-  eventually,
-  LEASE,
-  rowsOf,
-  startDocqac,
-  startSite,
-  typeAndSettle,
-} from './support.js';
+import { axeViolations, describeInBrowser, eventually, rowsOf, typeAndSettle } from './browser.js';
+import { ADMIN_KEY, LEASE, SIGNING_KEY, startDocqac, startSite } from './servers.js';
 
-const ADMIN_KEY = 'the-admin-key-of-this-suite';
 const READ_KEY = 'a-read-key-of-this-suite';
-const SIGNING_KEY = 'a-signing-key-of-more-than-32-characters';
 
 const REACT_APP = `
   import { createElement, StrictMode, useState } from 'react';

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
 import { unzipSync } from 'fflate';
 import { scratchFolder } from '../support/scratch.js';
-import { startSite } from './support.js';
+import { startSite } from './servers.js';
 
 const BASE_PATH = '/base';
 

@@ -8,10 +8,10 @@ import { Engine } from '../../src/service/engine.js';
 import { runCommand } from '../support/command.js';
 import { mirrorRow } from '../support/mirrored-row.js';
 import { scratchFolder } from '../support/scratch.js';
+import { axeViolations, describeInBrowser, eventually, rowsOf } from './browser.js';
 import { installPlugin, startKibana } from './kibana-harness.js';
-import { axeViolations, describeInBrowser, eventually, LEASE, rowsOf, startDocqac } from './support.js';
+import { LEASE, SIGNING_KEY, startDocqac } from './servers.js';
 
-const signingKey = 'a-signing-key-of-more-than-32-characters';
 const MANIFEST_KEYS =
   'id version kibanaVersion owner description configPath server ui requiredPlugins optionalPlugins requiredBundles';
 
@@ -56,8 +56,8 @@ beforeAll(async () => {
   const engine = await openEngine(data);
   for (const id of ['lease', 'memo']) await mirrorRow(engine, 'legal', { ...rowOf(id), source: SOURCES[id] });
   await engine.close();
-  docqac = await startDocqac(['--signing-key', signingKey], { data });
-  kibana = await startKibana(folder, { url: `${docqac.url}/`, signingKey }, search);
+  docqac = await startDocqac(['--signing-key', SIGNING_KEY], { data });
+  kibana = await startKibana(folder, { url: `${docqac.url}/`, signingKey: SIGNING_KEY }, search);
 });
 afterAll(async () => {
   kibana?.stop();
@@ -129,7 +129,7 @@ describe('the route', () => {
 
   it.each([
     ['no settings', () => ({}), /Set docqac\.url and docqac\.signingKey/],
-    ['another key', () => ({ url: docqac.url, signingKey: signingKey.toUpperCase() }), /refused Kibana's token/],
+    ['another key', () => ({ url: docqac.url, signingKey: SIGNING_KEY.toUpperCase() }), /refused Kibana's token/],
   ])('names the remedy for %s, with no 401 that would sign the user out', async (_, settings, remedy) => {
     const other = await startKibana(folder, settings(), search);
     onTestFinished(other.stop);

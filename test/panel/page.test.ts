@@ -1,19 +1,9 @@
 import { request as forward } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { signToken } from '../../src/service/access/tokens.js';
-import {
-  axeViolations,
-  describeInBrowser,
-  eventually,
-  LEASE,
-  rowsOf,
-  startDocqac,
-  startSite,
-  typeAndSettle,
-} from './support.js';
+import { axeViolations, describeInBrowser, eventually, rowsOf, typeAndSettle } from './browser.js';
+import { ADMIN_KEY, LEASE, SIGNING_KEY, startDocqac, startSite } from './servers.js';
 
-const ADMIN_KEY = 'the-admin-key-of-this-suite';
-const SIGNING_KEY = 'a-signing-key-of-more-than-32-characters';
 const NARROW = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 const MARKUP = '<img src=x onerror="alert(1)">';
 

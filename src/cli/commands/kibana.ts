@@ -9,7 +9,7 @@ import { printResult } from '../output.js';
 export function addKibanaCommands(program: Command): void {
   addCommand<{ kibanaVersion: string; output?: string }>(program, {
     usage: 'kibana-plugin',
-    summary: 'write the Kibana plugin as a zip, for one exact Kibana version',
+    summary: 'Write the Kibana plugin as a zip, for one exact Kibana version',
     examples: ['docqac kibana-plugin --kibana-version 8.19.2'],
     flags: [
       new Option('--kibana-version <X.Y.Z>', 'the version of Kibana that will load it').makeOptionMandatory(),
