@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { Acceptance } from '../core/document-store.js';
+import type { Acceptance, DocumentRecord } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
+import type { Stage } from '../core/manifest.js';
 import type { Reporter } from '../core/progress.js';
 import type { CollectionStore } from '../core/store.js';
 import { failedEntries } from './failures.js';
@@ -64,6 +65,7 @@ export class IngestRun {
   /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
   readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
   readonly #noticedMs = new Map<string, number>();
+  #doneShown = -1;
   #acceptedBefore: Promise<number> | undefined;
   #nextStallCheckMs = performance.now() + STALL_CHECK_MS;
 
@@ -167,25 +169,29 @@ export class IngestRun {
   async #waitFor(mark: 'lexical' | 'untidy' | 'semantic'): Promise<void> {
     const { documents } = this.collection;
     const stage = mark === 'semantic' ? mark : 'lexical';
-    const total = this.#awaited.size;
-    const task = stage === 'lexical' ? 'Indexing' : 'Embedding';
-    let shown = 0;
+    const isPending = (record?: DocumentRecord): boolean => record !== undefined && !isSettled(record, stage);
     for await (const marked of documents.marked(mark)) {
       const ids = marked.filter((id) => this.#awaited.has(id));
       while (ids.length > 0) {
-        await poll(async () => {
-          const records = await Promise.all(ids.slice(-RECORDS_PER_LOOK).map((id) => documents.record(id)));
-          const settled = records.reverse().findIndex((record) => record && !isSettled(record, stage));
-          ids.length -= settled < 0 ? records.length : settled;
-          if (settled < 0) return true;
-          const done = total - Math.min(total, (await documents.tally())[stage]);
-          if (done !== shown) this.#context.reporter.progress({ task, unit: 'documents', done, total });
-          shown = done;
-          await this.#explainAnyStall();
-          return undefined;
-        }, this.#options.signal);
+        const records = await Promise.all(ids.splice(0, RECORDS_PER_LOOK).map((id) => documents.record(id)));
+        for (const { id } of records.filter(isPending) as DocumentRecord[]) {
+          await poll(
+            async () => (isPending(await documents.record(id)) ? this.#showWaiting(stage) : true),
+            this.#options.signal,
+          );
+        }
       }
     }
+  }
+
+  async #showWaiting(stage: Stage): Promise<undefined> {
+    const total = this.#awaited.size;
+    const done = total - Math.min(total, (await this.collection.documents.tally())[stage]);
+    const progress = { task: stage === 'lexical' ? 'Indexing' : 'Embedding', unit: 'documents', done, total };
+    // While the count stands still, the line is left to a long document's own progress.
+    if (done !== this.#doneShown) this.#context.reporter.progress(progress);
+    this.#doneShown = done;
+    await this.#explainAnyStall();
   }
 
   async #explainAnyStall(): Promise<void> {
@@ -206,9 +212,8 @@ export class IngestRun {
   }
 
   async #collectFailures(): Promise<void> {
-    for await (const { id, state, failure } of failedEntries(this.collection.documents, (id) =>
-      this.#awaited.has(id),
-    )) {
+    const failed = failedEntries(this.collection.documents, (id) => this.#awaited.has(id));
+    for await (const { id, state, failure } of failed) {
       if (state === 'failed') this.#failStored(id, failure);
       else if (this.report.notEmbedded) this.report.notEmbedded.count++;
       else this.report.notEmbedded = { count: 1, error: failure };

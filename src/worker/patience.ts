@@ -18,9 +18,12 @@ export async function patiently<Result>(
 ): Promise<Result> {
   let waitedMs = 0;
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    const startedMs = performance.now();
     try {
       return await work();
     } catch (error) {
+      // Work that ran this long has met a new outage.
+      if (performance.now() - startedMs > forMs) waitedMs = 0;
       if (!(error instanceof DocqacError && error.retryable) || signal?.aborted || waitedMs >= forMs) throw error;
       onFault?.(error);
       waitedMs += pauseMs;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type JobsOptions, Queue as Lane, Worker } from 'bullmq';
+import { type JobsOptions, Queue as Lane, type QueueOptions, Worker } from 'bullmq';
 import {
   type Consumer,
   JOB_KINDS,
@@ -21,10 +21,16 @@ const TICK = 'tick';
 const FORGETFUL = { removeOnComplete: true, removeOnFail: true } satisfies JobsOptions;
 
 /** A dead worker's jobs run again within the lock's life and two checks. They may stall any number of times. */
-const RECOVERY = { lockDuration: 6000, stalledInterval: 2000, maxStalledCount: 2 ** 30 };
+const RECOVERY = { lockDuration: 5000, stalledInterval: 1500, maxStalledCount: 2 ** 30, runRetryDelay: 1000 };
 
-/** The hash tag keeps one kind's keys on one node of a cluster. */
-const prefixOf = (kind: JobKind): string => `docqac:{${kind}-jobs}`;
+/**
+ * The hash tag keeps one kind's keys on one node of a cluster.
+ * The version check would print its own warning about the eviction policy, once for every connection.
+ */
+const optionsOf = (kind: JobKind): Pick<QueueOptions, 'prefix' | 'skipVersionCheck'> => ({
+  prefix: `docqac:{${kind}-jobs}`,
+  skipVersionCheck: true,
+});
 
 /** The shared queue: one BullMQ queue for each kind of job. BullMQ numbers the jobs, so no user's id becomes a key. */
 export class BullQueue implements Queue {
@@ -51,36 +57,22 @@ export class BullQueue implements Queue {
 
   async schedule(job: Job, everyMs: number | undefined): Promise<void> {
     const lane = this.#lane(job.kind);
-    if (everyMs === undefined) await this.#ask(lane.removeJobScheduler(keyOf(job)));
-    else
-      await this.#ask(
-        lane.upsertJobScheduler(keyOf(job), { every: everyMs }, { name: TICK, data: job, opts: FORGETFUL }),
-      );
+    if (everyMs === undefined) return void (await this.#ask(lane.removeJobScheduler(keyOf(job))));
+    const tick = { name: TICK, data: job, opts: FORGETFUL };
+    await this.#ask(lane.upsertJobScheduler(keyOf(job), { every: everyMs }, tick));
   }
 
   consume(kind: JobKind, atOnce: () => number, run: (job: Job) => Promise<void>): Consumer {
     const connection = this.#target.connectPatiently();
     const runs = new Set<Promise<unknown>>();
-    const worker = new Worker<Job>(
-      kind,
+    const take = ({ name, data }: { name: string; data: Job }): Promise<void> => {
+      worker.concurrency = atOnce();
       // A scheduler's jobs cannot be deduplicated, so each only adds one that is.
-      ({ name, data }): Promise<void> => {
-        worker.concurrency = atOnce();
-        const running: Promise<void> = (name === TICK ? this.add([data]) : run(data)).finally(() =>
-          runs.delete(running),
-        );
-        runs.add(running);
-        return running;
-      },
-      {
-        ...RECOVERY,
-        connection,
-        prefix: prefixOf(kind),
-        concurrency: atOnce(),
-        runRetryDelay: 1000,
-        skipVersionCheck: true,
-      },
-    );
+      const running = name === TICK ? this.add([data]) : run(data);
+      runs.add(running);
+      return running.finally(() => runs.delete(running));
+    };
+    const worker = new Worker(kind, take, { ...optionsOf(kind), ...RECOVERY, connection, concurrency: atOnce() });
     // BullMQ reconnects by itself, and jobs report an outage through the store.
     worker.on('error', () => {});
     const leave = kind === 'lexical' ? this.#announceWorker() : undefined;
@@ -135,8 +127,7 @@ export class BullQueue implements Queue {
   #lane(kind: JobKind): Lane<Job> {
     let lane = this.#lanes.get(kind);
     if (!lane) {
-      // The version check would print its own warning about the eviction policy, once for every queue.
-      const options = { prefix: prefixOf(kind), streams: { events: { maxLen: 10 } }, skipVersionCheck: true };
+      const options = { ...optionsOf(kind), streams: { events: { maxLen: 10 } } };
       lane = new Lane<Job>(kind, { ...options, connection: this.#client }).on('error', () => {});
       this.#lanes.set(kind, lane);
     }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { checkDocument, checkDocumentId } from '../../core/document.js';
 import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
@@ -7,7 +6,7 @@ import type { CollectionStore } from '../../core/store.js';
 import type { readRecords } from '../../ingest/readers/records.js';
 import { isInputFault } from '../../worker/ingest-run.js';
 import type { Submission } from '../../worker/submit.js';
-import { readSource, SOURCE_CACHE_MS, type SyncSource, writeSource } from '../../worker/sync/source.js';
+import { readSource, type SyncSource, writeSource } from '../../worker/sync/source.js';
 import { changeBlocklist } from '../blocklist.js';
 import { EXPORT_FORMAT, type ExportNote } from './export.js';
 import { wasNamed } from './ownership.js';
@@ -88,8 +87,6 @@ export class SubmissionReader {
     if (isEmpty && this.#isTrusted) {
       await writeSource(this.#collection, source);
       this.#source = undefined;
-      // Running servers must know that the collection is protected before it holds anything.
-      await sleep(2 * SOURCE_CACHE_MS);
     } else if (!source.isPublic && !isDeepStrictEqual(source.cluster, current?.cluster)) {
       // Another cluster's rules would decide who reads these rows.
       this.#source = Promise.resolve(undefined);
