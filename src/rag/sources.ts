@@ -12,23 +12,29 @@ const CACHE_BYTES = 128 * 2 ** 20;
 /** How much more memory than its blob an opened structure holds. hnswlib keeps its own fp32 copy of the vectors. */
 const GROWTH: Partial<Record<BlobName, number>> = { content: 2, chunks: 2, bm25: 3, hnsw: 13 };
 
-/** Opened blobs, by content hash. */
+/** Opened blobs, by content hash. Callers that want the same one at once share its fetch. */
 export class OpenedBlobs {
-  readonly #cache = new LRUCache<string, object>({ maxSize: CACHE_BYTES });
+  readonly #cache = new LRUCache<string, object, () => Promise<{ opened: object; size: number }>>({
+    maxSize: CACHE_BYTES,
+    ignoreFetchAbort: true,
+    async fetchMethod(_key, _stale, { context: load, options }) {
+      const { opened, size } = await load();
+      // One that is larger than the cache empties it, but is kept: opening it for each word would cost more.
+      options.size = Math.min(CACHE_BYTES, size);
+      return opened;
+    },
+  });
 
-  async get<Opened extends object>(
+  get<Opened extends object>(
     document: PublishedDocument,
     name: BlobName,
     open: (bytes: Uint8Array) => Opened | Promise<Opened>,
   ): Promise<Opened> {
-    const key = `${name} ${document.manifest.blobs[name]}`;
-    const known = this.#cache.get(key);
-    if (known) return known as Opened;
-    const bytes = await document.blob(name);
-    const opened = await open(bytes);
-    // One that is larger than the cache empties it, but is kept: opening it for each word would cost more.
-    this.#cache.set(key, opened, { size: Math.min(CACHE_BYTES, bytes.length * (GROWTH[name] ?? 1)) });
-    return opened;
+    const context = async (): Promise<{ opened: Opened; size: number }> => {
+      const bytes = await document.blob(name);
+      return { opened: await open(bytes), size: bytes.length * (GROWTH[name] ?? 1) };
+    };
+    return this.#cache.forceFetch(`${name} ${document.manifest.blobs[name]}`, { context }) as Promise<Opened>;
   }
 }
 

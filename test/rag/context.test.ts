@@ -80,6 +80,15 @@ describe('retrieval', () => {
     }
   });
 
+  it('fetches each blob once, and again after a failure', async () => {
+    const fetched = [];
+    const blob = async (name) => (fetched.push(name) === 1 ? Promise.reject(new Error('gone')) : lease.blob(name));
+    const [shared, request] = [builder(), { prefix: 'rent ', document: { ...lease, blob }, related: [] }];
+    await expect(shared.segments(request)).rejects.toThrow('gone');
+    expect(await shared.segments(request)).toHaveLength(3);
+    expect(fetched.slice(1).sort()).toEqual(['bm25', 'chunks', 'content', 'keyphrases', 'vectors']);
+  });
+
   it('never gives one caller the related text that was cached for another', async () => {
     const shared = builder();
     expect(String(await shared.segments({ prefix: 'deposit ', document: lease, related }))).toContain('scheme');
