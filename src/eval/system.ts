@@ -44,7 +44,7 @@ export function servedSystem(
   };
 }
 
-/** Most popular completion from one trie. */
+/** Most popular completion from one trie. What is already typed is left out, which can only help it. */
 export function trieSystem(name: string, usesLog: boolean, triesOf: (bench: Bench) => (id: string) => Trie): System {
   return {
     name,
@@ -54,7 +54,7 @@ export function trieSystem(name: string, usesLog: boolean, triesOf: (bench: Benc
       return {
         openDocument(id) {
           const trie = trieOf(id);
-          return (prefix) => trie.top(prefix, LIST_SIZE).map(({ text }) => text);
+          return (prefix) => trie.top(prefix, LIST_SIZE + 1).flatMap(({ key, text }) => (key === prefix ? [] : text));
         },
       };
     },

@@ -1,18 +1,26 @@
+import type { Document } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
-import { ngramTrie, queryTrie } from './baselines.js';
+import type { Trie } from '../index/trie.js';
+import { ngramTrie, queryTrie, trieOfWeights } from './baselines.js';
 import { PAPER_SYSTEMS, sweepOf, sweptSystem } from './paper-systems.js';
 import { type System, servedSystem, trieSystem } from './system.js';
+import { triesOf } from './tries.js';
 
-function ngramSystem(name: string, stopWordsAtEnds: boolean): System {
+function documentSystem(name: string, trieOf: (document: Document) => Trie): System {
   return trieSystem(name, false, ({ documents }) => {
-    const texts = new Map(documents.map(({ id, text }) => [id, text]));
-    return (id) => ngramTrie(texts.get(id) ?? '', { stopWordsAtEnds });
+    const byId = new Map(documents.map((document) => [document.id, document]));
+    return (id) => trieOf(byId.get(id) as Document);
   });
 }
 
+/** The ranker's trie with nothing on top, keyed as the baselines are. */
+function rankedTrie(document: Document): Trie {
+  return trieOfWeights(Array.from(triesOf(document).content.entries(), ({ text, weight }) => [text, weight]));
+}
+
 const DEFAULT_SYSTEMS: readonly System[] = [
-  ngramSystem('docc', true),
-  ngramSystem('stock', false),
+  documentSystem('docc', ({ text }) => ngramTrie(text, { stopWordsAtEnds: true })),
+  documentSystem('stock', ({ text }) => ngramTrie(text, { mostWords: 4, stopWordsAtEnds: false })),
   servedSystem('instant', { mode: 'instant' }),
   servedSystem('guided', { mode: 'guided' }),
   trieSystem(
@@ -30,7 +38,7 @@ const DEFAULT_SYSTEMS: readonly System[] = [
   servedSystem('guided+log', { mode: 'guided', usesLog: true }),
 ];
 
-const SYSTEMS: readonly System[] = [...DEFAULT_SYSTEMS, ...PAPER_SYSTEMS];
+const SYSTEMS: readonly System[] = [...DEFAULT_SYSTEMS, documentSystem('ranked', rankedTrie), ...PAPER_SYSTEMS];
 
 /** The named systems, or the default ones. Those that use no log come first, as `Bench.serve` asks. */
 export function chooseSystems(names: readonly string[] | undefined, hasLog: boolean): System[] {

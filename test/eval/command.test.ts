@@ -28,7 +28,7 @@ describe('docqac eval', () => {
     expect({ name, prefixes }).toEqual({ name: 'all', prefixes: 6 });
     // Second to "rent" for three letters, then first for three.
     expect(systems[0]).toMatchObject({ name: 'stock', mrr: 0.75, earlyMrr: 0.5, mrl: 6 });
-    expect(systems[1].mrrByPrefixLength.at(-1)).toBe(1);
+    expect(systems[1]).toMatchObject({ name: 'instant', mrl: 6 });
   });
 
   it('reports the four splits of a log, and draws them', async () => {
@@ -49,7 +49,7 @@ describe('docqac eval', () => {
       /queries\.jsonl, line 1: The query names no document/,
     ],
     [{}, 'stock', /Cannot read .*queries\.jsonl/],
-    [{}, 'best', /no system "best"\. Choose from: docc, stock/],
+    [{}, 'best', /no system "best"\. Choose from: .*stock/],
     [{}, 'docq', /needs a log/],
   ])('names what is wrong with its input: %#', async (files, systems, message) => {
     const { status, stderr } = await evaluate(folderWith(files), systems);

@@ -6,6 +6,8 @@ import type { Split } from './typed.js';
 /** In words. With no letter of the next word typed, every word competes, and only close ones stand a chance. */
 const REACH = { withLetters: 14, withoutLetters: 3 };
 const ANCHORS = 2;
+/** Bounds the work for a head such as "of the" in a long document. */
+const MOST_ENDS = 300;
 
 const NO_FOLLOWERS: ReadonlyMap<number, number> = new Map();
 const NO_COMPANY: Company = { word: -1, near: 0, after: 0, before: 0 };
@@ -17,7 +19,7 @@ export class Head {
   readonly takesPlural: boolean;
   /** The families of its content words that the document has. */
   readonly families: number[];
-  /** The places in the document that follow it word for word. */
+  /** The first places in the document that follow it word for word. */
   readonly ends: number[];
   /** How often the document has its last content word. */
   readonly anchorCount: number;
@@ -36,7 +38,7 @@ export class Head {
       .filter((word) => !isStopWord(word, language))
       .map((word) => concordance.familyOf(word, language))
       .filter((family) => family >= 0);
-    this.ends = concordance.endsOf(words.map((word) => concordance.vocabulary.rowOf(word)));
+    this.ends = concordance.endsOf(words.map((word) => concordance.vocabulary.rowOf(word))).slice(0, MOST_ENDS);
     const anchors = this.families.slice(-ANCHORS).reverse();
     this.anchorCount = anchors.length > 0 ? concordance.familySize(anchors[0]) : 0;
     const among = concordance.vocabulary.rowsOf(wordsInKey(tail)[0] ?? '');

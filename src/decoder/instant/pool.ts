@@ -14,7 +14,7 @@ export interface Supplier {
 }
 
 /** What is already typed saves no typing, so it keeps only this share of its claim to a slot. */
-const ALREADY_TYPED = 0.4;
+const ALREADY_TYPED = { phrase: 0.4, logged: 0.02 };
 /** An inexact match that is less likely than this is noise beside the rest. */
 const LEAST_INEXACT = 0.002;
 /** Many of a log's best queries do not fit a given document, so this many are read for each one wanted. */
@@ -97,7 +97,7 @@ export class Pool {
     const typed = this.#found.get(key)?.candidate;
     if (!typed) return;
     const form = sharedFormOf(key, language);
-    let score = ALREADY_TYPED * typed.score;
+    let score = ALREADY_TYPED[typed.source === 'document' ? 'phrase' : 'logged'] * typed.score;
     for (const { candidate } of this.#found.values()) {
       const isWeaker = candidate.score < typed.score && candidate.score >= score;
       if (isWeaker && sharedFormOf(candidate.key, language) === form)
