@@ -355,6 +355,20 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
     expect(await axeViolations(page)).toEqual([]);
   });
 
+  it('takes properties that were set before its script loaded', async () => {
+    const { page } = await openHost();
+    await page.evaluate(
+      (given) => {
+        // A document with no window knows no custom elements.
+        const early = document.implementation.createHTMLDocument().createElement('docqac-suggest');
+        document.querySelector('docqac-suggest').replaceWith(Object.assign(early, given));
+      },
+      { endpoint: docqac.url, document: 'lease', token: READ_KEY, size: 3, messages: { topics: 'Themen' } },
+    );
+    await page.getByRole('combobox').focus();
+    await eventually(() => page.getByRole('listbox', { name: 'Themen' }).getByRole('option').count()).toBe(3);
+  });
+
   it('takes its colours from CSS variables', async () => {
     const { page, box } = await openHost();
     await page.evaluate("document.body.style.setProperty('--docqac-background', 'rgb(1, 2, 3)')");

@@ -232,6 +232,16 @@ describeInBrowser('the reading page', (openPage) => {
     await page.getByRole('heading', { name: 'Sign in' }).waitFor();
   });
 
+  it("sends an Elasticsearch user's name and password as Basic, in UTF-8", async () => {
+    const page = await openPage(docqac.url);
+    await page.getByLabel('Elasticsearch user').check();
+    await page.getByLabel('User name').fill('zoë');
+    await page.getByLabel('Password').fill('pässword');
+    const sent = page.waitForRequest(/\/v1\//);
+    await page.keyboard.press('Enter');
+    expect((await sent).headers().authorization).toBe(`Basic ${Buffer.from('zoë:pässword').toString('base64')}`);
+  });
+
   it('works below the path of a login proxy that supplies the token', async () => {
     const authorization = `Bearer ${await signToken({ sub: 'ada', collection: 'home' }, SIGNING_KEY)}`;
     const proxy = await startSite((request, response) => {
