@@ -16,6 +16,8 @@ import { hardware, printTable, scratchFolder } from './harness.js';
 
 type Ask = (prefix: string, document: string) => unknown;
 
+const WARM_UP_MS = 3000;
+
 interface Paragraph {
   id: string;
   document: string;
@@ -45,10 +47,10 @@ async function typeAll(cases: readonly Case[], ask: Ask): Promise<number[]> {
   return times;
 }
 
-const [folder, size = '800'] = process.argv.slice(2);
+const [folder, size = '200'] = process.argv.slice(2);
 const { documents, cases } = await readDataset(folder);
 const drawn = shuffled(cases, 1, labelOf);
-const [timed, warmUp] = [drawn.slice(0, Number(size)), drawn.slice(Number(size), 2 * Number(size))];
+const [timed, warmUp] = [drawn.slice(0, Number(size)), drawn.slice(Number(size))];
 
 const docqac = await open({ data: scratchFolder() });
 const collection = docqac.collection();
@@ -58,7 +60,8 @@ const whole = miniSearchOf(documents);
 const each = new Map(documents.map((document) => [document.id, miniSearchOf([document])]));
 
 const measure = async (ask: Ask): Promise<number[]> => {
-  await typeAll(warmUp, ask);
+  const end = performance.now() + WARM_UP_MS;
+  await typeAll(warmUp, (prefix, document) => performance.now() < end && ask(prefix, document));
   const times = await typeAll(timed, ask);
   return [quantile(times, 0.5), quantile(times, 0.95), sum(times) / times.length];
 };
