@@ -7,6 +7,7 @@ import type { Stage } from '../core/manifest.js';
 import type { Reporter } from '../core/progress.js';
 import type { QueryRecord } from '../core/wire.js';
 import type { Settings } from '../infra/settings/settings.js';
+import { RANKER_NAME } from '../ingest/lexical-stage.js';
 import { Collection } from '../service/collection.js';
 import { Engine } from '../service/engine.js';
 
@@ -70,7 +71,7 @@ export class Bench {
   }
 
   #nameOf(log: readonly QueryRecord[]): string {
-    const hash = createHash('sha256');
+    const hash = createHash('sha256').update(RANKER_NAME);
     for (const item of [...this.documents, ...log]) hash.update(JSON.stringify(item));
     return `eval-${hash.digest('hex').slice(0, 12)}`;
   }
