@@ -1,3 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** The loop gives way this often, since a server's suggestions share its thread. */
+const SLICE_MS = 2;
 const MOST_TASKS = 256;
 const MOST_BYTES = 16 * 2 ** 20;
 
@@ -6,10 +10,15 @@ export class Window {
   #tasks = 0;
   #bytes = 0;
   #fault: { error: unknown } | undefined;
+  #sliceEndMs = 0;
   #onEnd: (() => void)[] = [];
 
   /** Resolves once the task has started. Throws what an earlier one threw. */
   async start(bytes: number, task: () => Promise<void>): Promise<void> {
+    if (performance.now() > this.#sliceEndMs) {
+      await nextTurn();
+      this.#sliceEndMs = performance.now() + SLICE_MS;
+    }
     while (this.#tasks > 0 && (this.#tasks >= MOST_TASKS || this.#bytes + bytes > MOST_BYTES)) await this.#nextEnd();
     if (this.#fault) await this.drain();
     this.#tasks++;

@@ -1,5 +1,10 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 /** About a tenth of a second of work. It is given up early, so that a file that hangs holds up no others. */
 export const BATCH = { items: 32, bytes: 32 * 2 ** 10, seconds: 10 };
+
+/** Results are handed out a few at a time, since a server's suggestions share the thread that publishes them. */
+const RESULTS_PER_TURN = 4;
 
 interface Batch<Item, Result> {
   items: Item[];
@@ -22,7 +27,9 @@ export class Batches<Item, Result> {
     const batch = isFull ? this.#start() : (this.#open as Batch<Item, Result>);
     const place = batch.items.push(item) - 1;
     batch.bytes += bytes;
-    return (await batch.results)[place];
+    const results = await batch.results;
+    for (let ahead = place; ahead >= RESULTS_PER_TURN; ahead -= RESULTS_PER_TURN) await nextTurn();
+    return results[place];
   }
 
   #start(): Batch<Item, Result> {

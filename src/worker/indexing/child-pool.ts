@@ -16,6 +16,8 @@ export interface PoolOptions {
   name: string;
   /** Added to this process's own, so that suggestions get the CPU first. */
   niceness: number;
+  /** Whether the deadline counts from a task's last report of progress, rather than from its start. */
+  trustsProgress: boolean;
   settings: Pick<Settings, 'concurrency' | 'fileSeconds' | 'fileMemoryMb'>;
   reporter: Reporter;
 }
@@ -40,11 +42,11 @@ class Seat<Functions extends Capped> {
   #deadline: NodeJS.Timeout | undefined;
   #startedMs = 0;
 
-  constructor({ name, niceness, settings, reporter }: PoolOptions) {
+  constructor({ name, niceness, trustsProgress, settings, reporter }: PoolOptions) {
     const listener: Reporter = {
       notice: (message) => reporter.notice(message),
       progress: (progress) => {
-        this.#deadline?.refresh();
+        if (trustsProgress) this.#deadline?.refresh();
         if (performance.now() - this.#startedMs > LONG_TASK_MS) reporter.progress(progress);
       },
     };

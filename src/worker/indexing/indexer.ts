@@ -39,8 +39,8 @@ export class Indexer {
     const { settings, reporter } = context;
     this.#context = context;
     this.#stopping = stopping;
-    this.#lexical = new ChildPool({ name: 'lexical', niceness: 4, settings, reporter });
-    this.#semantic = new ChildPool({ name: 'semantic', niceness: 8, settings, reporter });
+    this.#lexical = new ChildPool({ name: 'lexical', niceness: 4, trustsProgress: false, settings, reporter });
+    this.#semantic = new ChildPool({ name: 'semantic', niceness: 8, trustsProgress: true, settings, reporter });
     stopping.addEventListener('abort', () => {
       this.#lexical.close();
       this.#semantic.close();

@@ -1,5 +1,6 @@
 import { checkDocument, type Document } from '../../core/document.js';
 import type { LexicalResult } from '../../core/document-store.js';
+import type { Reporter } from '../../core/progress.js';
 import { decodeContent, encodeContent } from '../../index/content.js';
 import { serveParent } from '../../infra/child-process.js';
 import { packAll } from '../../infra/store/packing.js';
@@ -13,8 +14,11 @@ async function documentIn(id: string, source: StoredBlob): Promise<Document> {
   if (source.name === 'content') return decodeContent(bytes);
   const input = decodeInput(bytes);
   if ('document' in input) return checkDocument({ ...input.document, id });
+  const { name, bytes: contents, mediaType } = input.file;
+  const onPage = (done: number, total: number): void =>
+    void parent.progress.asEvent({ task: `Reading ${id}`, unit: 'pages', done, total });
   const { readFile } = await import('../../ingest/readers/read-file.js');
-  return checkDocument({ ...(await readFile(input.file.name, input.file.bytes, input.file.mediaType)), id });
+  return checkDocument({ ...(await readFile(name, contents, mediaType, onPage)), id });
 }
 
 async function compile(id: string, source: StoredBlob): Promise<LexicalResult> {
@@ -35,4 +39,4 @@ const functions = { capMemory, compile, compileAll };
 
 export type LexicalFunctions = typeof functions;
 
-serveParent(functions);
+const parent = serveParent<Reporter>(functions);
