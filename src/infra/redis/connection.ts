@@ -87,16 +87,21 @@ export class RedisTarget {
 
   async #onceReady<Result>(client: Client, ask: () => Promise<Result>): Promise<Result> {
     let timer: NodeJS.Timeout | undefined;
+    let lastError: Error | undefined;
     const failed = new Promise<never>((_, reject) => {
       // The listener stays: later errors reach whoever sent a command, and must not be printed as unhandled.
-      client.on('error', reject);
+      client.on('error', (error: NodeJS.ErrnoException) => {
+        lastError = error;
+        // A Redis that was started together with us gets the second that any command would wait.
+        if (error.code !== 'ECONNREFUSED') reject(error);
+      });
       timer = setTimeout(() => reject(new Error(`no answer in ${CONNECT_MS / 1000} s`)), CONNECT_MS);
     });
     try {
       return await Promise.race([failed, ask()]);
     } catch (cause) {
       client.disconnect();
-      throw this.explain(cause);
+      throw this.explain(lastError ?? cause);
     } finally {
       clearTimeout(timer);
     }

@@ -34,7 +34,7 @@ async function takePath(intake: Intake, root: string, dataFolder: string): Promi
       const { path, size, modifiedMs } = found;
       survey.met++;
       await takeFile(intake, found.id, { kind: 'file', root, path, size, modifiedMs });
-      context.reporter.progress({ task: 'Reading', unit: 'documents', done: intake.met.size });
+      if (intake.met.size > 1) context.reporter.progress({ task: 'Reading', unit: 'documents', done: intake.met.size });
     }
   }
   return survey;
