@@ -5,9 +5,10 @@ import { InexactMatcher } from './inexact.js';
 import { logsOf } from './logs.js';
 import { mainTopics } from './main-topics.js';
 import { type Phrase, Pool, type Supplier } from './pool.js';
+import { respell } from './respelling.js';
 import { restOfOpening } from './search-words.js';
 import { parseTyped, type Typed } from './typed.js';
-import { readingsOf, respellHead } from './typos.js';
+import { readingsOf } from './typos.js';
 
 export interface CandidateOptions {
   /** Ask for more than the list's size: the filter drops some. */
@@ -53,7 +54,7 @@ class Search {
   }
 
   run(typed: Typed, typos: boolean): Candidate[] {
-    const respelt = typos && typed.splits.length > 0 ? respellHead(typed.key, this.tries) : undefined;
+    const respelt = typos && typed.splits.length > 0 ? respell(typed, this.tries) : undefined;
     if (!respelt) this.#addCompletions(typed, 1, TIER.exact);
     for (const log of this.#logs) this.#pool.addLog(log, typed.key, this.limit);
     this.#inexact.addLaterWords(typed.key);
@@ -88,9 +89,10 @@ class Search {
 
   /** Adds all that a corrected prefix would bring, as typos. */
   #addReading(prefix: string, likelihood: number): void {
-    this.#addCompletions(parseTyped(prefix), likelihood, TIER.typo);
-    this.#pool.addSelected(this.#logs, (trie) => trie.top(prefix, this.limit), likelihood, TIER.typo);
-    this.#inexact.addLaterWords(prefix, likelihood, TIER.typo);
+    const typed = parseTyped(prefix);
+    this.#addCompletions(typed, likelihood, TIER.typo);
+    this.#pool.addSelected(this.#logs, (trie) => trie.top(typed.key, this.limit), likelihood, TIER.typo);
+    this.#inexact.addLaterWords(typed.key, likelihood, TIER.typo);
   }
 
   #addTypos({ key, splits: [last] }: Typed): void {
@@ -99,10 +101,10 @@ class Search {
     const isUnknown = this.#pool.size === 0 && !isUnspaced(lastWord) && vocabulary.mass(lastWord) === 0;
     this.#inexact.addTypos(key, this.limit);
     if (!isUnknown) return;
-    for (const { prefix, likelihood } of readingsOf(lastWord, vocabulary, true).slice(0, LAST_WORD_READINGS)) {
+    for (const { prefix, likelihood } of readingsOf(lastWord, vocabulary, 'utmost').slice(0, LAST_WORD_READINGS)) {
       // With a head that may be anything, two letters would match by chance.
       if (last && prefix.length <= 2) continue;
-      this.#addReading((last?.headKey ?? '') + prefix, likelihood);
+      this.#addReading((last?.head ?? '') + prefix, likelihood);
     }
   }
 }

@@ -36,9 +36,9 @@ export class InexactMatcher {
 
   /** Phrases that start with something close to the prefix. */
   addTypos(key: string, limit: number): void {
-    const isLost = this.pool.size === 0;
+    const effort = this.pool.size === 0 ? 'utmost' : 'quick';
     for (const supplier of this.suppliers) {
-      for (const { prefix, likelihood } of readingsOf(key, supplier.trie, isLost)) {
+      for (const { prefix, likelihood } of readingsOf(key, supplier.trie, effort)) {
         this.pool.addSelected([supplier], (trie) => trie.top(prefix, limit), likelihood, TIER.typo);
       }
     }

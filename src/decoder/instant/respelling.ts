@@ -1,0 +1,55 @@
+import type { TrieEntry } from '../../index/trie.js';
+import { normalise, normalisePrefix } from '../../text/normalise.js';
+import { isStopWord } from '../../text/stop-words.js';
+import type { Tries } from '../candidate.js';
+import { SEARCH_WORDS } from './search-words.js';
+import type { Typed } from './typed.js';
+import { correctionsOf, isSwap, likelihoodOf, readingsOf } from './typos.js';
+
+/** Shorter prefixes and words lie an edit away from too much. */
+const SHORTEST = { prefix: 6, word: 4 };
+const RESPELT_WORDS = 3;
+const WORDS_UNDER_CORRECTION = 6;
+
+/** If a finished word is not in the document, the prefix that the reader more likely meant, if there is one. */
+export function respell({ text, key, splits: [last] }: Typed, tries: Tries): string | undefined {
+  const { content, concordance, language } = tries;
+  const isUnknown = (word: string): boolean =>
+    !concordance.has(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word);
+  const unknown = last.headKey.split(' ').filter(isUnknown);
+  if (unknown.length === 0 || content.mass(key) > 0) return undefined;
+  // A whole phrase one slip away is better evidence than any single word, and it also mends a lost or stray space.
+  const [reading] = key.length < SHORTEST.prefix ? [] : readingsOf(key, content, 'anywhere');
+  if (reading) return reading.prefix;
+
+  let respelt = text;
+  for (const word of unknown.slice(0, RESPELT_WORDS)) {
+    const closest = word.length >= SHORTEST.word && !/\d/.test(word) && closestWord(word, tries);
+    if (!closest) continue;
+    const mended = respelt.replace(/[^ _-]+(?=[ _-])/g, (typed) => (normalise(typed) === word ? closest.text : typed));
+    // Another form of a word in the text may be meant as it stands, unless the correction makes a phrase.
+    if (concordance.familyOf(word, language) < 0 || content.mass(normalisePrefix(mended)) > 0) respelt = mended;
+  }
+  return respelt === text ? undefined : respelt;
+}
+
+function closestWord(typed: string, { concordance: { vocabulary }, language }: Tries): TrieEntry | undefined {
+  let best: { entry: TrieEntry; promise: number } | undefined;
+  for (const { prefix, edits } of correctionsOf(typed, vocabulary, 'utmost')) {
+    for (const entry of [vocabulary.get(prefix), ...vocabulary.top(prefix, WORDS_UNDER_CORRECTION)]) {
+      if (!entry || !isWholeMatch(typed, prefix, entry.key)) continue;
+      // Stop words are short and common, so one lies an edit away from many a real word: "hash" is no slip for "has".
+      if (isStopWord(entry.key, language) && !isSwap(typed, entry.key)) continue;
+      const promise = entry.count * likelihoodOf(typed, { prefix: entry.key, edits: Math.max(1, edits) });
+      if (!best || promise > best.promise) best = { entry, promise };
+    }
+  }
+  return best?.entry;
+}
+
+/** The walk matches prefixes, and reports a slip at the end of a word as the prefix before it. */
+function isWholeMatch(typed: string, correction: string, word: string): boolean {
+  if (word === correction) return true;
+  if (!typed.startsWith(correction)) return false;
+  return word.length <= correction.length + 1 || (word.length <= typed.length + 1 && word.at(-1) === typed.at(-1));
+}
