@@ -3,6 +3,8 @@ import { isStopWord } from '../text/stop-words.js';
 import { byClaimToSlot, byRank, type Candidate } from './candidate.js';
 import { sharedFormOf } from './shared-form.js';
 
+const NEAR_ODDS = Math.log(2);
+
 export interface ListOptions {
   size: number;
   language: string;
@@ -20,7 +22,7 @@ export function finishList(candidates: readonly Candidate[], { size, language, i
     if (chosen.length >= size) break;
     const form = sharedFormOf(candidate.key, language);
     const twin = forms.indexOf(form);
-    if (twin >= 0 && chosen[twin].tier <= candidate.tier) continue;
+    if (twin >= 0 && !displaces(candidate, chosen[twin])) continue;
     if (isFragment(candidate, language) || isBlocked(candidate.key)) continue;
     chosen[twin < 0 ? chosen.length : twin] = candidate;
     if (twin < 0) forms.push(form);
@@ -32,6 +34,13 @@ export function finishList(candidates: readonly Candidate[], { size, language, i
       ? { text, score: ceiling, source, count }
       : { text, score: ceiling, source, count, document };
   });
+}
+
+/** A less likely form still wins by a closer match, or by being the document's own where the odds are near. */
+function displaces(candidate: Candidate, likelier: Candidate): boolean {
+  if (candidate.tier !== likelier.tier) return candidate.tier < likelier.tier;
+  const isMadeUp = likelier.count === 0 && (likelier.source === 'document' || likelier.source === 'model');
+  return isMadeUp && candidate.count > 0 && likelier.score - candidate.score < NEAR_ODDS;
 }
 
 /** To four significant digits, which keeps replies short. */

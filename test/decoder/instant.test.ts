@@ -80,6 +80,8 @@ describe('back-off', () => {
   });
 
   it('never repeats a word of the head', () => {
+    const permits = { ...compile('The permit form is due.'), content: logOf({ permit: 1, permits: 1 }) };
+    expect(texts('permit ', permits)).not.toContain('permit permits');
     expect(texts('tenant ', lease).filter((text) => /tenant.*tenant/.test(text))).toEqual([]);
   });
 

@@ -60,6 +60,12 @@ describe('finishList', () => {
     expect(texts(candidates)).toEqual(['renewal', 'renewed', 'lease renewal', 'review']);
   });
 
+  it('prefers the form that occurs, unless the other is far likelier', () => {
+    const plural = candidate('lease terms', 0.3, { count: 0 });
+    expect(texts([plural, candidate('lease term', 0.2)])).toEqual(['lease term']);
+    expect(texts([plural, candidate('lease term', 0.02)])).toEqual(['lease terms']);
+  });
+
   it('drops blocked phrases and generated fragments', () => {
     const candidates = [
       candidate('vacuum and', 0.4, { source: 'model' }),

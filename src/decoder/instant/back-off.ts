@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { wordsInKey } from '../../index/concordance.js';
 import type { Tries } from '../candidate.js';
 import { continuationsOf } from './continuations.js';
 import {
@@ -27,7 +28,7 @@ export interface Option {
 
 /** The choice that a prefix of several words leaves: one of the options, or a query that is none of them. */
 export function choiceOf(typed: Typed, tries: Tries, limit: number): { options: Option[]; other: Evidence } {
-  const { concordance } = tries;
+  const { concordance, language } = tries;
   const [last] = typed.splits;
   const head = new Head(last, tries);
   const needsVerb = last.headKey.endsWith('how to ') && head.followers.size > 0;
@@ -38,7 +39,10 @@ export function choiceOf(typed: Typed, tries: Tries, limit: number): { options: 
     let count = whole?.count ?? 0;
     if (count === 0) for (const end of head.ends) count += Number(concordance.continuesWith(end, ids));
     const isAttested = whole !== undefined || count > 0;
-    const repeatsHead = ids.some((id) => head.families.includes(concordance.familyAt(id)));
+    const families = ids.includes(-1)
+      ? wordsInKey(tail).map((word) => concordance.familyOf(word, language))
+      : ids.map((id) => concordance.familyAt(id));
+    const repeatsHead = families.some((family) => head.families.includes(family));
     const isOutOfPlace = tail.endsWith("'s") || (needsVerb && !head.followers.has(ids[0]));
     if (!isAttested && (repeatsHead || isOutOfPlace)) continue;
     options.push({ key, text, isAttested, evidence: evidenceOf(continuation, ids, count, head, tries) });
