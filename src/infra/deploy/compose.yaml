@@ -18,14 +18,14 @@ x-docqac: &docqac
   restart: unless-stopped
   stop_grace_period: 20s
   cap_drop: [ALL]
-  security_opt: ['no-new-privileges:true']
+  security_opt: ["no-new-privileges:true"]
 
 services:
   # Redis holds the only copy of the documents: it must write them to disk, and never evict. It publishes no port.
   redis:
     image: redis:7.4-bookworm
     command: redis-server --appendonly yes --maxmemory ${REDIS_MAXMEMORY:-2gb} --maxmemory-policy noeviction
-    volumes: ['redis:/data']
+    volumes: ["redis:/data"]
     restart: unless-stopped
     healthcheck:
       # While it loads its data, Redis answers a ping with an error, and redis-cli still exits with 0.
@@ -40,7 +40,7 @@ services:
   server:
     <<: *docqac
     command: serve
-    ports: ['${DOCQAC_PUBLISH:-127.0.0.1:7700}:7700']
+    ports: ["${DOCQAC_PUBLISH:-127.0.0.1:7700}:7700"]
 
 volumes:
   redis:

@@ -125,6 +125,16 @@ it('reports each page as it is read', async () => {
   expect(reports).toEqual(['1/2', '2/2']);
 });
 
+it("takes a book's authors for no heading, and gives a heading back its underscores", async () => {
+  const titlePage = [
+    { text: 'The Manual', y: 600, size: 24 },
+    { text: 'The Maintainers', y: 500, size: 16 },
+  ];
+  const entry = [{ text: 'rent due', y: 620, size: 14 }, ...linesAt(600, [...PROSE, 'Call rent_due to ask.'])];
+  const { text } = await read([titlePage, entry, ...Array(8).fill([])]);
+  expect(text.match(/^#.*/gm)).toEqual(['# The Manual', '### rent_due']);
+});
+
 it('keeps table cells apart', async () => {
   const { text } = await read([
     [

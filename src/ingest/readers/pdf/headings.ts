@@ -6,6 +6,8 @@ import { isLarge, type Typography } from './typography.js';
 const LONGEST_HEADING = 160;
 /** What comes more often is the label of a box, such as "Note". */
 const MOST_REPEATS = 8;
+/** In pages. */
+const SHORTEST_BOOK = 10;
 const SECTION_NUMBER = /^(?:\d{1,3}|[A-Z](?=\.\d))(?:\.\d{1,3})*(?=\.? )/;
 
 /** Bookmarks often leave the section's number out. */
@@ -60,5 +62,21 @@ export function headingLevels(
     if (!isHeading) return undefined;
     const rank = sizes.filter((size) => size > Math.round(first.size)).length + 1;
     return level ?? SECTION_NUMBER.exec(text)?.[0].split('.').length ?? rank;
+  };
+}
+
+/** On a book's title page, the subtitle and the authors are set large but head nothing. */
+export function bylinesOf(firstPage: Paragraph[], pageCount: number): Paragraph[] {
+  const isTitlePage = pageCount >= SHORTEST_BOOK && firstPage.every(({ text }) => text.length <= LONGEST_HEADING);
+  const largest = Math.max(...new Set(firstPage.map(({ first }) => first.size)));
+  return isTitlePage ? firstPage.filter(({ first }) => first.size < largest) : [];
+}
+
+/** TeX draws a heading's underscores as rules, which are not text. The document's code has the name in full. */
+export function identifierSpeller(paragraphs: Paragraph[]): (heading: string) => string {
+  const identifiers = new Set(paragraphs.flatMap(({ text }) => (text.includes('_') ? text.split(/\W+/) : [])));
+  return (heading) => {
+    const joined = heading.replaceAll(' ', '_');
+    return identifiers.has(joined) ? joined : heading;
   };
 }

@@ -3,7 +3,7 @@ import { type Block, code, heading, type Layout, PAGE_END, type PageListener, pa
 import { unreadable } from '../refusals.js';
 import { extract } from './extract.js';
 import { withoutFurniture } from './furniture.js';
-import { headingLevels } from './headings.js';
+import { bylinesOf, headingLevels, identifierSpeller } from './headings.js';
 import { paragraphsOf } from './paragraphs.js';
 import { rowsOf } from './rows.js';
 import { typographyOf } from './typography.js';
@@ -27,11 +27,13 @@ export async function readPdf(bytes: Uint8Array, onPage?: PageListener): Promise
   const paragraphs = items.filter((item) => item !== PAGE_END);
   const mend = hyphenMender(paragraphs.map(({ text }) => text));
   const levelOf = headingLevels(paragraphs, outline, body);
+  const respell = identifierSpeller(paragraphs);
+  const bylines = new Set(bylinesOf(paragraphs.slice(0, items.indexOf(PAGE_END)), pages.length));
   const blocks = items.map((item): Block => {
     if (item === PAGE_END) return paragraph(PAGE_END);
     if (item.isCode) return code(item.text);
-    const level = levelOf(item);
-    return level ? heading(mend(item.text), level) : paragraph(mend(item.text));
+    const level = bylines.has(item) ? undefined : levelOf(item);
+    return level ? heading(respell(mend(item.text)), level) : paragraph(mend(item.text));
   });
   return { blocks, title: PLACEHOLDER_TITLE.test(title.trim()) ? undefined : title, isPaged: true };
 }
