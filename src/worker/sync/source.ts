@@ -6,7 +6,7 @@ import type { ClusterAddress, Query } from '../../infra/elasticsearch/driver.js'
 
 const KEY = 'sync-source';
 const FORMAT = 1;
-export const SOURCE_CACHE_MS = 400;
+const SOURCE_CACHE_MS = 400;
 
 /** Which fields of a row make its document. Each is a dotted path into `_source`. */
 export interface FieldChoice {
