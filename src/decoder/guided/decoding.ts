@@ -19,12 +19,12 @@ export const DEFAULT_DECODING: Decoding = {
   drafts: 12,
   draftMargin: 6,
   ranking: 'fitted',
-  beams: 3,
-  steps: 2,
+  beams: 4,
+  steps: 3,
   retrace: Infinity,
   marginalise: true,
-  annealing: { bias: 4, alpha: 0.5, beta: 0.05 },
-  margin: 2,
+  annealing: { bias: 2, alpha: 0.5, beta: 0.05 },
+  margin: 4,
 };
 
 /** Plain beam search, as DocQAC runs it: nothing is drafted, and the model alone ranks. */

@@ -2,25 +2,32 @@ import { wordsInKey } from '../../index/concordance.js';
 import { normalise } from '../../text/normalise.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { type Candidate, TIER, type Tries } from '../candidate.js';
+import type { Split } from '../instant/typed.js';
 
-/** Words of letters and digits. The model's guesses at punctuation are seldom what a reader would type. */
-const PLAIN_WORDS = /^[\p{L}\p{N}]+(?: [\p{L}\p{N}]+)*$/u;
+/** Words of letters. The model's guesses at numbers and punctuation are seldom what a reader would type. */
+const PLAIN_WORDS = /^\p{L}+(?: \p{L}+)*$/u;
+/** After a hyphen or an underscore, a new pairing would look like a name that the document lacks. */
+const INSIDE_NAME = /[_-]$/;
 
-/**
- * A query that the model wrote, in the document's spelling. Undefined unless it is whole and leads to a passage: it
- * repeats no word, does not end in a stop word, and the document has all its content words in some form.
- */
-export function groundedCandidate(key: string, tries: Tries): Candidate | undefined {
-  const { content, concordance, language } = tries;
-  const generated = { key, score: -Infinity, tier: TIER.exact };
-  const phrase = content.get(key);
-  if (phrase) return { ...generated, text: phrase.text, count: phrase.count, source: 'document' };
-
-  if (!PLAIN_WORDS.test(key) || normalise(key) !== key) return undefined;
+/** Whether a text is whole, repeats no word, and has only content words that the document has in some form. */
+function leadsToPassage(key: string, { concordance, language }: Tries): boolean {
   const words = wordsInKey(key);
   const contentWords = words.filter((word) => !isStopWord(word, language));
   const families = new Set(contentWords.map((word) => concordance.familyOf(word, language)));
-  if (families.has(-1) || families.size < contentWords.length || contentWords.at(-1) !== words.at(-1)) return undefined;
-  const text = key.replace(/\S+/g, (word) => concordance.vocabulary.get(word)?.text ?? word);
+  return !families.has(-1) && families.size === contentWords.length && contentWords.at(-1) === words.at(-1);
+}
+
+/** A query that the model wrote, if it is fit to show: the finished words as typed, the rest as the document spells them. */
+export function groundedCandidate(key: string, tries: Tries, typed?: Split): Candidate | undefined {
+  const { content, concordance } = tries;
+  const generated = { key, score: -Infinity, tier: TIER.exact };
+  const phrase = content.get(key);
+  if (phrase) return { ...generated, text: phrase.text, count: phrase.count || concordance.count(key), source: 'document' };
+
+  const { head = '', headKey = '' } = typed ?? {};
+  const tail = key.slice(headKey.length);
+  if (!PLAIN_WORDS.test(tail) || INSIDE_NAME.test(head) || normalise(key) !== key) return undefined;
+  if (!leadsToPassage(key, tries)) return undefined;
+  const text = head + tail.replace(/\S+/g, (word) => concordance.vocabulary.get(word)?.text ?? word);
   return { ...generated, text, count: concordance.count(key), source: 'model' };
 }

@@ -1,5 +1,6 @@
 import type { TokenTree } from '../../model/token-tree.js';
 import { byRank, type Candidate, TIER, type Tries } from '../candidate.js';
+import { parseTyped, type Typed } from '../instant/typed.js';
 import { beamSearch, type Completion, logSumExp } from './beam-search.js';
 import type { Decoding } from './decoding.js';
 import { type Contender, featuresOf } from './features.js';
@@ -9,6 +10,7 @@ import { type Ranking, scoreOf } from './ranking.js';
 import type { Spelling } from './spelling.js';
 
 export interface GuidedRequest {
+  /** As it was typed. */
   prefix: string;
   size: number;
   /** What the tries propose. */
@@ -31,22 +33,35 @@ export interface GuidedModel {
   ranking?: Ranking;
 }
 
-/** What readers did search for is better evidence than the model's opinion, so logged queries keep their scores. */
-function draftsOf(candidates: readonly Candidate[], { drafts, draftMargin }: Decoding): Candidate[] {
-  const exact = candidates.filter(({ tier, source }) => tier === TIER.exact && source === 'document').sort(byRank);
-  return exact.filter(({ score }) => score >= exact[0].score - draftMargin).slice(0, drafts);
+/** With no document the model has no context, and deserves only this much of its say. */
+const SAY_WITHOUT_CONTEXT = 0.5;
+/** Generated text with less than this share of the contest is noise, even where the list has room for it. */
+const LEAST_GENERATED_SHARE = 0.01;
+
+/** The model has no say on what is already typed, on inexact matches, or on what readers did search for. */
+function isOpenToModel({ key, tier, source }: Candidate, prefix: string): boolean {
+  return tier === TIER.exact && source === 'document' && key.length > prefix.length;
 }
 
-function contendersOf(
-  completions: Completion[],
-  drafts: Candidate[],
-  { candidates, tries }: GuidedRequest,
-): Contender[] {
+function draftsOf(candidates: readonly Candidate[], prefix: string, { drafts, draftMargin }: Decoding): string[] {
+  const open = candidates.filter((candidate) => isOpenToModel(candidate, prefix)).sort(byRank);
+  return open
+    .filter(({ score }) => score >= open[0].score - draftMargin)
+    .slice(0, drafts)
+    .map(({ key }) => key);
+}
+
+/** In a protected collection, others' searches must not steer what is written for this reader. */
+function guideOf(tries: Tries | undefined, { guides }: Decoding): Guide | undefined {
+  const allowed = guides.filter((name) => name !== 'globalLog' || !tries?.isProtected);
+  return guides.length > 0 ? new Guide(allowed.flatMap((name) => tries?.[name] ?? [])) : undefined;
+}
+
+function contendersOf(completions: Completion[], typed: Typed, { candidates, tries }: GuidedRequest): Contender[] {
   return completions.flatMap((completion) => {
-    const proposed = candidates.find(({ key, tier }) => key === completion.key && tier === TIER.exact);
-    if (proposed && proposed.source !== 'document') return [];
-    const candidate = proposed ?? (tries && groundedCandidate(completion.key, tries));
-    return candidate ? [{ candidate, completion, isDraft: drafts.includes(candidate) }] : [];
+    const proposed = candidates.find(({ key }) => key === completion.key);
+    const candidate = proposed ?? (tries && groundedCandidate(completion.key, tries, typed.splits[0]));
+    return candidate && (!proposed || isOpenToModel(proposed, typed.key)) ? [{ candidate, completion }] : [];
   });
 }
 
@@ -66,33 +81,37 @@ function asListed(completions: Completion[], tries: Tries | undefined): Candidat
   });
 }
 
+function reranked(contenders: Contender[], scores: number[], candidates: readonly Candidate[]): Candidate[] {
+  const [total, share] = [logSumExp(scores), logShareOf(contenders, candidates)];
+  const ranked = contenders.flatMap(({ candidate }, n) => {
+    const isNoise = candidate.score === -Infinity && Math.exp(scores[n] - total) < LEAST_GENERATED_SHARE;
+    return isNoise ? [] : [{ ...candidate, score: share + scores[n] - total }];
+  });
+  return [...ranked, ...candidates.filter((other) => !contenders.some(({ candidate }) => candidate === other))];
+}
+
 /** The tries propose and the model disposes: it scores their candidates, adds its own, and one ranking orders both. */
 export async function guidedCandidates(
   request: GuidedRequest,
   { tree, spelling, ranking }: GuidedModel,
   decoding: Decoding,
 ): Promise<GuidedAnswer> {
-  const { prefix, size, candidates, tries } = request;
-  const drafts = draftsOf(candidates, decoding);
+  const { size, candidates, tries } = request;
+  const typed = parseTyped(request.prefix);
+  const keystroke = { prefix: typed.key, tree, spelling };
   const { completions, steps } = await beamSearch({
     ...decoding,
-    tree,
-    spelling,
-    prefix,
+    ...keystroke,
     size,
-    drafts: drafts.map(({ key }) => key),
-    guide: decoding.guides.length > 0 ? new Guide(decoding.guides.flatMap((name) => tries?.[name] ?? [])) : undefined,
+    drafts: draftsOf(candidates, typed.key, decoding),
+    guide: guideOf(tries, decoding),
     steps: tries || decoding.ranking === 'model' ? decoding.steps : 0,
   });
   if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, contest: [] };
   if (!ranking) return { candidates: [...candidates], steps, contest: [] };
 
-  const contenders = contendersOf(completions, drafts, request);
-  const features = featuresOf(contenders, { prefix, tree, spelling, tries });
-  const scores = features.map((row) => scoreOf(ranking, row));
-  const shift = logShareOf(contenders, candidates) - logSumExp(scores);
-  const ranked = contenders.map(({ candidate }, n) => ({ ...candidate, score: scores[n] + shift }));
-  const others = candidates.filter((other) => !contenders.some(({ candidate }) => candidate === other));
-  const contest = ranked.map(({ key }, n) => ({ key, features: features[n] }));
-  return { candidates: [...ranked, ...others], steps, contest };
+  const contenders = contendersOf(completions, typed, request);
+  const contest = featuresOf(contenders, keystroke).map((features, n) => ({ key: contenders[n].candidate.key, features }));
+  const scores = contest.map(({ features }) => scoreOf(ranking, features, tries ? 1 : SAY_WITHOUT_CONTEXT));
+  return { candidates: reranked(contenders, scores, candidates), steps, contest };
 }

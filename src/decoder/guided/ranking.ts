@@ -23,9 +23,10 @@ export function activationsOf({ units }: Ranking, features: readonly number[]): 
   return units.map(({ weights, bias }) => Math.tanh(dot(weights, features) + bias));
 }
 
-export function scoreOf(ranking: Ranking, features: readonly number[]): number {
+/** The tries' score, moved by the share `say` of the correction. */
+export function scoreOf(ranking: Ranking, features: readonly number[], say = 1): number {
   const correction = activationsOf(ranking, features).reduce((sum, value, n) => sum + ranking.units[n].gain * value, 0);
-  return features[0] + dot(ranking.linear, features) + correction;
+  return features[0] + say * (dot(ranking.linear, features) + correction);
 }
 
 /** From an adapter's metadata, or else the shipped one. */

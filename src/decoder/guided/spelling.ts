@@ -8,6 +8,7 @@ export interface Spelling {
   tokens: readonly number[];
   end: number;
   longestPiece: number;
+  startsWord(token: number): boolean;
   /** Undefined for a key that cannot be spelled. */
   spell(key: string): number[] | undefined;
 }
@@ -19,6 +20,7 @@ export function spellingOf(tokeniser: Tokeniser, unit: Adapter['unit']): Spellin
     tokens: keyTokens,
     end,
     longestPiece: unit === 'character' ? 1 : Infinity,
+    startsWord: (token) => tokeniser.pieces[token].startsWith(' '),
     spell: (key) => (unit === 'character' ? tokeniser.characters(key) : tokeniser.query(key)),
   };
 }

@@ -95,9 +95,8 @@ export class GuidedSuggester {
     const { decoding = DEFAULT_DECODING, ranking = this.#ranking, ...prompt } = variant;
     const segments = await this.#contexts.segments(request, { ...this.#prompt, ...prompt });
     return this.#withTree(segments, async (tree) => {
-      const prefix = normalisePrefix(request.prefix);
-      if (prefix !== '')
-        return guidedCandidates({ ...request, prefix }, { tree, spelling: this.#spelling, ranking }, decoding);
+      if (normalisePrefix(request.prefix) !== '')
+        return guidedCandidates(request, { tree, spelling: this.#spelling, ranking }, decoding);
       await tree.evaluate([tree.root]);
       return { candidates: [...request.candidates], steps: 0, contest: [] };
     });

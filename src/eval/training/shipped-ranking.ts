@@ -1,0 +1,57 @@
+// Fits weights/guided-ranking.json. Name books that neither the adapter nor the phrase ranker has seen: docs/model.md.
+//   npx tsx src/eval/training/shipped-ranking.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import type { Document } from '../../core/document.js';
+import { SILENT } from '../../core/progress.js';
+import { FEATURE_COUNT } from '../../decoder/guided/features.js';
+import { resolveSettings } from '../../infra/settings/settings.js';
+import { normalise } from '../../text/normalise.js';
+import { Bench } from '../bench.js';
+import { LocalDecoder, shelfOf } from '../local-decoder.js';
+import { prefixesOf } from '../metrics.js';
+import { drawFor } from '../random.js';
+import { type Book, readBooks } from '../ranker/book.js';
+import { readInfoManuals } from '../ranker/info-manuals.js';
+import { sum } from '../statistics.js';
+import { blankRanking, fitRanking, type Trial } from './fit-ranking.js';
+
+const QUERIES_A_BOOK = 350;
+/** Neighbouring prefixes teach much the same, so the time is better spent on more queries. */
+const SHARE_OF_PREFIXES = 0.4;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { books: { type: 'string', default: '' }, info: { type: 'string' } },
+});
+
+function lessonsOf({ name, chapters }: Book): { document: Document; queries: string[] }[] {
+  const share = QUERIES_A_BOOK / sum(chapters.map(({ queries }) => queries.length));
+  return chapters.map(({ title, text, queries }, n) => ({
+    document: { id: `${name}/${n}`, title, text },
+    queries: queries.filter((query) => drawFor(n, query) < share),
+  }));
+}
+
+const books = [...(await Promise.all(positionals.map(readBooks))).flat(), ...(values.info ? readInfoManuals(values.info) : [])];
+const lessons = books.filter(({ name }) => values.books.split(',').includes(name)).flatMap(lessonsOf);
+const documents = lessons.map(({ document }) => document);
+const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
+// Embedding the books would take longer than all the rest, so the chunks in these prompts are BM25's.
+const { engine, collectionName, close } = await bench.serve('lexical', false);
+const decoder = await LocalDecoder.load(await shelfOf(engine, collectionName));
+const start = blankRanking(FEATURE_COUNT);
+const trials: Trial[] = [];
+for (const { document, queries } of lessons) {
+  for (const query of queries) {
+    for (const prefix of prefixesOf(query).filter(({ length }) => drawFor(length, query) < SHARE_OF_PREFIXES)) {
+      const { contest } = await decoder.suggest(document.id, prefix, { ranking: start });
+      trials.push({ contest, wanted: normalise(query) });
+    }
+  }
+}
+await close();
+await bench.close();
+writeFileSync(join('weights', 'guided-ranking.json'), `${JSON.stringify(fitRanking(trials, start))}\n`);
+console.log(`Fitted on ${trials.length} keystrokes in ${documents.length} documents.`);

@@ -1,0 +1,114 @@
+import { describe, expect, it } from 'vitest';
+import { byRank, TIER } from '../../src/decoder/candidate.js';
+import { DEFAULT_DECODING, PAPER_DECODING } from '../../src/decoder/guided/decoding.js';
+import { FEATURE_COUNT } from '../../src/decoder/guided/features.js';
+import { groundedCandidate } from '../../src/decoder/guided/grounding.js';
+import { guidedCandidates } from '../../src/decoder/guided/guided-decoder.js';
+import { loadRanking, scoreOf } from '../../src/decoder/guided/ranking.js';
+import { parseTyped } from '../../src/decoder/instant/typed.js';
+import { blankRanking, fitRanking } from '../../src/eval/training/fit-ranking.js';
+import { triesOf } from '../../src/eval/tries.js';
+import { toyModel } from './toy-model.js';
+
+const tries = triesOf({
+  id: 'lease',
+  text: 'The Tenant pays the rent. The rent review is held each year. A late payment bears interest, and the ISO rules apply.',
+});
+const PIECES = [' ', ' rent', ' review', ' rules', ' rocket', ' payment'];
+const candidate = (key, probability, more = {}) => ({
+  ...{ key, text: key, score: Math.log(probability), source: 'document', count: 1, tier: TIER.exact },
+  ...more,
+});
+
+/** A model that expects "rent" and then `favourite`, and a ranking that follows it. */
+function decode(favourite, candidates, { decoding = DEFAULT_DECODING, ...model } = {}) {
+  const expected = (text, piece) => piece === ({ '': ' rent', ' rent': favourite }[text] ?? '');
+  const toy = toyModel(PIECES, 0, (text, piece) => (expected(text, piece) ? 0 : piece === ' payment' ? 40 : 12));
+  const ranking = { ...blankRanking(FEATURE_COUNT), linear: [0, 4] };
+  return guidedCandidates({ prefix: 'rent ', size: 10, candidates, tries }, { ...toy, ranking, ...model }, decoding);
+}
+
+const keysOf = ({ candidates }) => candidates.toSorted(byRank).map(({ key }) => key);
+const PROPOSED = [candidate('rent review', 0.5), candidate('rent rules', 0.2)];
+
+describe('guided candidates', () => {
+  it('follow the model where it is sure, and hold the share that they held', async () => {
+    const answer = await decode(' rules', PROPOSED);
+    expect(keysOf(answer)).toEqual(['rent rules', 'rent review']);
+    expect(answer.candidates.reduce((sum, { score }) => sum + Math.exp(score), 0)).toBeCloseTo(0.7);
+  });
+
+  it('gain what the model writes, but no topic that the document lacks', async () => {
+    expect((await decode(' payment', PROPOSED)).candidates).toContainEqual(
+      expect.objectContaining({ key: 'rent payment' }),
+    );
+    expect(keysOf(await decode(' rocket', PROPOSED))).toEqual(['rent review', 'rent rules']);
+  });
+
+  it('leave alone what the model cannot spell, logged queries and inexact matches', async () => {
+    const untouched = [
+      candidate('rent {x}', 0.1),
+      candidate('rent rocket', 0.05, { source: 'document-log' }),
+      candidate('rant rules', 0.9, { tier: TIER.typo }),
+    ];
+    const answer = await decode(' rocket', [...PROPOSED, ...untouched]);
+    expect(answer.candidates).toEqual(expect.arrayContaining(untouched));
+    expect(answer.candidates).toHaveLength(5);
+    expect(keysOf(answer).at(-1)).toBe('rant rules');
+  });
+
+  it('come with all the features that the shipped ranking weighs', async () => {
+    expect((await decode(' rules', PROPOSED)).contest[0].features).toHaveLength(FEATURE_COUNT);
+    expect(loadRanking().linear).toHaveLength(FEATURE_COUNT);
+  });
+
+  it('keep the tries’ order when the model has no adapter', async () => {
+    expect((await decode(' rules', PROPOSED, { ranking: undefined })).candidates).toEqual(PROPOSED);
+  });
+
+  it('are the model’s own under the paper’s unguided decoding', async () => {
+    expect(keysOf(await decode(' rocket', PROPOSED, { decoding: { ...PAPER_DECODING, guides: [] } }))[0]).toBe(
+      'rent rocket',
+    );
+  });
+});
+
+describe('generated text', () => {
+  it('takes the document’s spelling, and may inflect its words', () => {
+    expect(groundedCandidate('iso payments', tries)).toMatchObject({ text: 'ISO payments', source: 'model', count: 0 });
+  });
+
+  it('keeps the finished words as typed, and makes up no name', () => {
+    const after = (prefix) => groundedCandidate('late rent', tries, parseTyped(prefix).splits[0]);
+    expect(after('LATE r').text).toBe('LATE rent');
+    expect(after('late_r')).toBeUndefined();
+  });
+
+  it.each(['rent rocket', 'rent of', 'rent and rents', 'rent (', 'the'])('is not "%s"', (key) => {
+    expect(groundedCandidate(key, tries)).toBeUndefined();
+  });
+});
+
+describe('fitting a ranking', () => {
+  // The wanted query is the one whose second feature has the sign of the third: no linear ranking can say so.
+  const trials = Array.from({ length: 2000 }, (_, n) => {
+    const sign = n % 2 ? 1 : -1;
+    const contest = [1, -1].map((value) => ({ key: `${value}`, features: [value / 2, value, sign] }));
+    return { contest, wanted: `${sign}` };
+  });
+  const winner = (ranking, { contest }) =>
+    contest.toSorted((a, b) => scoreOf(ranking, b.features) - scoreOf(ranking, a.features))[0].key;
+
+  it('learns an interaction from enough keystrokes', () => {
+    const ranking = fitRanking(trials, blankRanking(3));
+    expect(trials.slice(0, 2).map((trial) => winner(ranking, trial))).toEqual(['-1', '1']);
+  });
+
+  it('stays near its start on very few', () => {
+    expect(winner(fitRanking(trials.slice(0, 1), blankRanking(3)), trials[0])).toBe('1');
+  });
+
+  it('refuses a ranking of another format by name', () => {
+    expect(() => loadRanking('{"format": 99}')).toThrow(/format 99/);
+  });
+});
