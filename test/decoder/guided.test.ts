@@ -79,9 +79,9 @@ describe('generated text', () => {
   });
 
   it('keeps the finished words as typed, and makes up no name', () => {
-    const after = (prefix) => groundedCandidate('late rent', tries, parseTyped(prefix).splits[0]);
-    expect(after('LATE r').text).toBe('LATE rent');
-    expect(after('late_r')).toBeUndefined();
+    const typedAs = (prefix) => groundedCandidate('late rent', tries, parseTyped(prefix).splits[0]);
+    expect(typedAs('LATE r').text).toBe('LATE rent');
+    expect(typedAs('late_r')).toBeUndefined();
   });
 
   it.each(['rent rocket', 'rent of', 'rent and rents', 'rent (', 'the'])('is not "%s"', (key) => {

@@ -31,6 +31,13 @@ export function toyModel(givenPieces, seed, natsFor = () => undefined) {
     }
     return spelled;
   };
-  const spelling = { pieces, tokens, end: 0, longestPiece: Infinity, spell, startsWord: (token) => pieces[token][0] === ' ' };
+  const spelling = {
+    pieces,
+    tokens,
+    end: 0,
+    longestPiece: Infinity,
+    spell,
+    startsWord: (token) => pieces[token][0] === ' ',
+  };
   return { tree, spelling, passes, logProbability: (path, token) => -NATS_PER_STEP * costOf(path, token) };
 }

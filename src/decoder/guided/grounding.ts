@@ -22,7 +22,8 @@ export function groundedCandidate(key: string, tries: Tries, typed?: Split): Can
   const { content, concordance } = tries;
   const generated = { key, score: -Infinity, tier: TIER.exact };
   const phrase = content.get(key);
-  if (phrase) return { ...generated, text: phrase.text, count: phrase.count || concordance.count(key), source: 'document' };
+  if (phrase)
+    return { ...generated, text: phrase.text, count: phrase.count || concordance.count(key), source: 'document' };
 
   const { head = '', headKey = '' } = typed ?? {};
   const tail = key.slice(headKey.length);

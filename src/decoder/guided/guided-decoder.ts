@@ -111,7 +111,10 @@ export async function guidedCandidates(
   if (!ranking) return { candidates: [...candidates], steps, contest: [] };
 
   const contenders = contendersOf(completions, typed, request);
-  const contest = featuresOf(contenders, keystroke).map((features, n) => ({ key: contenders[n].candidate.key, features }));
+  const contest = featuresOf(contenders, keystroke).map((features, n) => ({
+    key: contenders[n].candidate.key,
+    features,
+  }));
   const scores = contest.map(({ features }) => scoreOf(ranking, features, tries ? 1 : SAY_WITHOUT_CONTEXT));
   return { candidates: reranked(contenders, scores, candidates), steps, contest };
 }

@@ -34,7 +34,10 @@ function lessonsOf({ name, chapters }: Book): { document: Document; queries: str
   }));
 }
 
-const books = [...(await Promise.all(positionals.map(readBooks))).flat(), ...(values.info ? readInfoManuals(values.info) : [])];
+const books = [
+  ...(await Promise.all(positionals.map(readBooks))).flat(),
+  ...(values.info ? readInfoManuals(values.info) : []),
+];
 const lessons = books.filter(({ name }) => values.books.split(',').includes(name)).flatMap(lessonsOf);
 const documents = lessons.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
