@@ -51,6 +51,14 @@ export function logSumExp(values: readonly number[]): number {
   return peak + Math.log(values.reduce((sum, value) => sum + Math.exp(value - peak), 0));
 }
 
+/** The search's innermost loop, kept to small integers. Gives `end` if no column costs less than `limit`. */
+function firstCheaper(costs: Uint16Array, from: number, end: number, limit: number): number {
+  const steps = Math.ceil(Math.min(limit, 2 ** 16)) | 0;
+  let column = from;
+  while (column < end && costs[column] >= steps) column++;
+  return column;
+}
+
 class BeamSearch {
   steps = 0;
   readonly #search: Search;
@@ -143,9 +151,10 @@ class BeamSearch {
     const penalty = offTriePenalty(annealing, beam.node.depth, rank);
     // Pieces are in order, so one look at the tries rules out all that start with the same dead end.
     let deadEnd: string | undefined;
-    for (let column = first; column < end; column++) {
+    const next = (from: number): number =>
+      firstCheaper(costs, from, end, (beam.score - best.threshold) / NATS_PER_STEP);
+    for (let column = next(first); column < end; column = next(column + 1)) {
       const score = beam.score - NATS_PER_STEP * costs[column];
-      if (score <= best.threshold) continue;
       const piece = spelling.pieces[column];
       if (piece.length > spelling.longestPiece || (piece[0] === ' ' && beam.text.endsWith(' '))) continue;
       if (beam.isOnTrie && !(deadEnd && piece.startsWith(deadEnd))) deadEnd = guide?.deadEnd(beam.text, piece);

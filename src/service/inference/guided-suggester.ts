@@ -18,8 +18,8 @@ import type { PromptSettings } from '../../rag/prompts.js';
 import { normalisePrefix } from '../../text/normalise.js';
 
 const MB = 2 ** 20;
-const ENCODING_CACHE_BYTES = 56 * MB;
-const TREE_CACHE_BYTES = 104 * MB;
+const ENCODING_CACHE_BYTES = 40 * MB;
+const TREE_CACHE_BYTES = 96 * MB;
 /** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
 const MOST_TREE_BYTES = 32 * MB;
 

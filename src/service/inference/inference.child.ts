@@ -8,7 +8,7 @@ import { serveParent } from '../../infra/child-process.js';
 import { GuidedSuggester, prepareDecoder } from './guided-suggester.js';
 import type { ChildFunctions, Job, Outcome, ParentFunctions, Structure } from './protocol.js';
 
-const STRUCTURE_CACHE_BYTES = 24 * 2 ** 20;
+const STRUCTURE_CACHE_BYTES = 16 * 2 ** 20;
 
 const structures = new LRUCache<string, Trie | Concordance>({
   maxSize: STRUCTURE_CACHE_BYTES,
