@@ -12,12 +12,11 @@ export { quantile };
 
 export const CLI = createRequire(import.meta.url).resolve('#dist/cli.js');
 
+const SCRATCH = mkdtempSync(join(tmpdir(), 'docqac-bench-'));
+process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
+
 /** An empty folder that is removed when the benchmark ends. */
-export function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'docqac-bench-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const scratchFolder = (): string => mkdtempSync(join(SCRATCH, 'folder-'));
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
 
