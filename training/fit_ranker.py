@@ -12,17 +12,17 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-DEPTH = 6
-ROUNDS = {"english": 300, "neutral": 80}
-LEARNING_RATES = {"english": 0.07, "neutral": 0.12}
+DEPTH = 7
+ROUNDS = {"english": 400, "neutral": 60}
+LEARNING_RATES = {"english": 0.08, "neutral": 0.15}
 PARAMETERS = {
     "max_depth": DEPTH,
-    "num_leaves": 48,
-    "min_data_in_leaf": 40,
-    "min_sum_hessian_in_leaf": 5,
-    "lambda_l2": 50,
+    "num_leaves": 96,
+    "min_data_in_leaf": 20,
+    "min_sum_hessian_in_leaf": 2,
+    "lambda_l2": 20,
     "max_delta_step": 2,
-    "feature_fraction": 0.3,
+    "feature_fraction": 0.25,
     "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
@@ -30,6 +30,9 @@ PARAMETERS = {
     "seed": 1,
     "verbosity": -1,
 }
+# After this many trees, the rows that score under this share of the queries are scored no further.
+# Like ROUNDS, they are multiples of four: trees are walked four at a time.
+EXITS = {"english": [(16, 0.03), (40, 0.1)], "neutral": []}
 # A book with fewer queries than this counts for less than the others.
 FULL_BOOK_QUERIES = 600
 
@@ -59,11 +62,11 @@ def lay_out(node: dict[str, Any], place: int, tree: dict[str, list[float]]) -> N
     """Fills a complete tree. A leaf above the last level is repeated in all the places below it."""
     inner_nodes = 2**DEPTH - 1
     if place >= inner_nodes:
-        tree["leaves"][place - inner_nodes] = round(node["leaf_value"], 4)
+        tree["leaves"][place - inner_nodes] = round(node["leaf_value"], 3)
         return
     if "split_feature" in node:
         tree["splits"][place] = node["split_feature"]
-        tree["thresholds"][place] = float(f"{node['threshold']:.5g}") if abs(node["threshold"]) > 1e-20 else 0
+        tree["thresholds"][place] = float(f"{node['threshold']:.4g}") if abs(node["threshold"]) > 1e-20 else 0
     lay_out(node.get("left_child", node), 2 * place + 1, tree)
     lay_out(node.get("right_child", node), 2 * place + 2, tree)
 
@@ -78,6 +81,20 @@ def forest_of(booster: lightgbm.Booster, features: list[str]) -> dict[str, Any]:
     return forest
 
 
+def exits_of(booster: lightgbm.Booster, rows: np.ndarray, is_query: np.ndarray, name: str) -> list[dict[str, float]]:
+    final = booster.predict(rows, raw_score=True)
+    remaining = np.ones(len(rows), dtype=bool)
+    exits = []
+    for trees, share_of_queries in EXITS[name]:
+        partial = booster.predict(rows, num_iteration=trees, raw_score=True)
+        floor = np.quantile(partial[is_query > 0], share_of_queries)
+        leaving = remaining & (partial < floor)
+        remaining &= ~leaving
+        rest = (final - partial)[leaving].mean()
+        exits.append({"trees": trees, "floor": round(float(floor), 4), "rest": round(float(rest), 4)})
+    return exits
+
+
 def main(rows_path: str, description_path: str, trees_path: str) -> None:
     description = json.loads(Path(description_path).read_text())
     columns = description["columns"]
@@ -90,8 +107,9 @@ def main(rows_path: str, description_path: str, trees_path: str) -> None:
     for name, features in description["forests"].items():
         print(f"Fitting the {name} trees to {len(rows)} rows", file=sys.stderr)
         parameters = {**PARAMETERS, "objective": objective, "learning_rate": LEARNING_RATES[name]}
-        data = lightgbm.Dataset(rows[:, [columns.index(feature) for feature in features]])
-        forests[name] = forest_of(lightgbm.train(parameters, data, ROUNDS[name]), features)
+        inputs = rows[:, [columns.index(feature) for feature in features]]
+        booster = lightgbm.train(parameters, lightgbm.Dataset(inputs), ROUNDS[name])
+        forests[name] = {**forest_of(booster, features), "exits": exits_of(booster, inputs, is_query, name)}
     Path(trees_path).write_text(json.dumps(forests, separators=(",", ":")) + "\n")
 
 

@@ -1,6 +1,4 @@
-import { normalise } from './normalise.js';
 import { stopWordsOf } from './stop-words.js';
-import { forEachWord } from './words.js';
 
 /** The languages that each script may stand for, the likeliest first. */
 const SCRIPTS: readonly [letter: RegExp, languages: string[]][] = [
@@ -21,18 +19,9 @@ const SCRIPT_SHARE = 0.2;
 const SURELY_ENGLISH_SHARE = 0.25;
 /** With fewer stop words than this, a table or a list of names would get a language by chance. */
 const LEAST_STOP_SHARE = 0.08;
-const SAMPLES = 24;
-const SAMPLE_LENGTH = 400;
 
-/** The ISO 639-1 code of a text's main language, by script and stop words; English when nothing tells. */
-export function languageOf(text: string): string {
-  const keys: string[] = [];
-  forEachWord(sampleOf(text), (word) => keys.push(normalise(word)));
-  return languageOfKeys(keys);
-}
-
-/** The same, from a fair sample of a text's normalised words. */
-export function languageOfKeys(sample: readonly string[]): string {
+/** The ISO 639-1 code of a text's main language, from a fair sample of its normalised words; English if nothing tells. */
+export function languageOf(sample: readonly string[]): string {
   const foreign = sample.filter((key) => key.charCodeAt(0) >= 0x370);
   for (const [letter, languages] of SCRIPTS) {
     const keys = foreign.filter((key) => letter.test(key));
@@ -61,10 +50,4 @@ function bestOf(languages: readonly string[], keys: readonly string[]): string {
 function stopCount(keys: readonly string[], language: string): number {
   const stopWords = stopWordsOf(language);
   return keys.reduce((count, key) => count + Number(stopWords.has(key)), 0);
-}
-
-function sampleOf(text: string): string {
-  if (text.length <= SAMPLES * SAMPLE_LENGTH) return text;
-  const stride = Math.floor(text.length / SAMPLES);
-  return Array.from({ length: SAMPLES }, (_, n) => text.slice(n * stride, n * stride + SAMPLE_LENGTH)).join('\n');
 }

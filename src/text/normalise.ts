@@ -1,7 +1,7 @@
 import { UNSPACED } from './scripts.js';
 
-const PLAIN_WORD = /^[a-z0-9]*$/;
 const NON_ASCII = /[^ -~]/;
+const UNFOLDED_JOINT = /[-_]|^ | {2}/;
 
 /** Letters and signs that decomposition leaves alone, as a plain keyboard types them. */
 const PLAIN_FORMS: Readonly<Record<string, string>> = {
@@ -52,16 +52,16 @@ function foldJoiners(word: string): string {
   return word.startsWith('_') ? word : word.replace(/([^-_])[-_]+/g, '$1 ');
 }
 
+function foldLetters(text: string): string {
+  if (!NON_ASCII.test(text)) return text.toLowerCase();
+  foldUnicode ??= unicodeFolder();
+  return foldUnicode(text);
+}
+
 /** As `normalise`, but one trailing space is kept: it says that the last word is finished. */
 export function normalisePrefix(typed: string): string {
-  let folded: string;
-  if (NON_ASCII.test(typed)) {
-    foldUnicode ??= unicodeFolder();
-    folded = foldUnicode(typed);
-  } else {
-    folded = typed.toLowerCase();
-    if (PLAIN_WORD.test(folded)) return folded;
-  }
+  const folded = foldLetters(typed);
+  if (!UNFOLDED_JOINT.test(folded)) return folded;
   return folded.replace(/[^ ]+/g, foldJoiners).replace(/ {2,}/g, ' ').trimStart();
 }
 

@@ -15,7 +15,7 @@ const ENGLISH = `a about above across after again against all almost along alrea
   wouldn't yet you you'd you'll you're you've your yours yourself`;
 
 /** Documents in other languages quote English. */
-const QUOTED_ENGLISH = 'the and of to is are for with that this from you';
+const QUOTED_ENGLISH = 'the and of to is are for with that this from you in etc';
 
 /** Function words that the `stopword` package lacks. */
 const ADDITIONS: Readonly<Record<string, string>> = {
@@ -43,7 +43,7 @@ const LIST_NAMES: Readonly<Record<string, string>> = {
 
 /** Words in the package's lists that name things. */
 const CONTENT_WORDS = new Set(
-  `beispiel dank ende gott jahr jahre jahren mann mensch menschen mittel ordnung recht rechte rechten sache schluss startseite
+  `beispiel dank ende gott grosse grossen jahr jahre jahren mann mensch menschen mittel ordnung recht rechte rechten sache schluss startseite
   suche tag tage tagen teil uhr zeit`.split(/\s+/),
 );
 

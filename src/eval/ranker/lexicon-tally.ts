@@ -3,7 +3,7 @@ import { hashOf } from '../../ingest/phrases/hashes.js';
 import { LEXICON_FORMAT, Lexicon, traitOf, WORD_TRAITS } from '../../ingest/phrases/lexicon.js';
 import { minePhrases } from '../../ingest/phrases/mining.js';
 import { ROLE } from '../../ingest/phrases/roles.js';
-import { Survey } from '../../ingest/phrases/survey.js';
+import { type Phrase, Survey } from '../../ingest/phrases/survey.js';
 import { CASE, frequencyTrait } from '../../ingest/phrases/vocabulary.js';
 import { GAP } from '../../text/gaps.js';
 import { normalise } from '../../text/normalise.js';
@@ -14,7 +14,7 @@ import type { Book, Chapter } from './book.js';
 // biome-ignore format: a table
 const WORD_COUNTS = [
   'books', 'share', 'uses', 'afterArticle', 'heads', 'closes', 'beforeArticle', 'afterModal', 'afterBe', 'inSentence',
-  'capitalised', 'chapters', 'isQuery', 'startsQuery', 'endsQuery',
+  'capitalised', 'chapters', 'isQuery', 'startsQuery', 'endsQuery', 'announces', 'announcesLater', 'follows',
 ] as const;
 const WORD = enumerate(WORD_COUNTS);
 const PHRASE = enumerate(['books', 'chapters', 'isQuery']);
@@ -23,6 +23,12 @@ const FEWEST_BOOKS_FOR_WORD = 2;
 const FEWEST_BOOKS_FOR_PHRASE = 3;
 /** Imagined chapters in which a word was no query, so that one lucky chapter counts for little. */
 const PRIOR_CHAPTERS = 3;
+
+/** Likewise, imagined uses in which a word stood next to a query as often as any word does. */
+const PRIOR_USES = 200;
+const USUAL_CUE = 0.003;
+/** Even the best cue stands next to a query less than one time in five. */
+const CUE_SCALE = 5;
 
 type Counts = Map<number, number[]>;
 
@@ -70,12 +76,26 @@ function tallyChapter(tally: Tally, { text, title, queries }: Chapter): void {
     rows[term][WORD.startsQuery] += Number(firsts.has(key));
     rows[term][WORD.endsQuery] += Number(lasts.has(key));
   });
-  for (const { length, hash } of minePhrases(survey)) {
+  for (const phrase of minePhrases(survey)) {
+    const { length, hash } = phrase;
+    if (wholes.has(hash)) tallyNeighbours(survey, phrase, rows);
     if (length === 1) continue;
     const row = rowIn(tally.phrases, hash, 3);
     row[PHRASE.books] = 1;
     row[PHRASE.chapters]++;
     row[PHRASE.isQuery] += Number(wholes.has(hash));
+  }
+}
+
+/** Each query has one vote, shared by its occurrences. */
+function tallyNeighbours({ tokens, ngrams }: Survey, { start: first, length, count }: Phrase, rows: number[][]): void {
+  const { terms, gaps } = tokens;
+  const nexts = ngrams.nextStarts(length);
+  for (let start = first, n = 0; n < count; start = nexts[start], n++) {
+    if (gaps[start + length] < GAP.sentence) rows[terms[start + length]][WORD.follows] += 1 / count;
+    if (gaps[start] >= GAP.sentence) continue;
+    rows[terms[start - 1]][WORD.announces] += 1 / count;
+    if (gaps[start - 1] < GAP.sentence) rows[terms[start - 2]][WORD.announcesLater] += 1 / count;
   }
 }
 
@@ -146,6 +166,8 @@ export function encodeLexicon(total: Tally, without?: Tally): Uint8Array {
 function wordTraits(row: number[], books: number): number[] {
   const share = (part: keyof typeof WORD, whole: keyof typeof WORD, prior: number): number =>
     row[WORD[whole]] > 0 ? traitOf(row[WORD[part]] / (row[WORD[whole]] + prior)) : 0;
+  const cue = (part: keyof typeof WORD): number =>
+    traitOf((CUE_SCALE * (row[WORD[part]] + PRIOR_USES * USUAL_CUE)) / (row[WORD.uses] + PRIOR_USES));
   const traits: Record<(typeof WORD_TRAITS)[number], number> = {
     spread: traitOf(row[WORD.books] / books),
     frequency: frequencyTrait(row[WORD.share] / books),
@@ -159,6 +181,9 @@ function wordTraits(row: number[], books: number): number[] {
     isQuery: share('isQuery', 'chapters', PRIOR_CHAPTERS),
     startsQuery: share('startsQuery', 'chapters', PRIOR_CHAPTERS),
     endsQuery: share('endsQuery', 'chapters', PRIOR_CHAPTERS),
+    announces: cue('announces'),
+    announcesLater: cue('announcesLater'),
+    follows: cue('follows'),
   };
   return WORD_TRAITS.map((name) => traits[name]);
 }

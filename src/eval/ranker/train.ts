@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { FEATURE_NAMES, NEUTRAL_FEATURES } from '../../ingest/phrases/features.js';
+import { FEATURE_NAMES, NEUTRAL_FEATURES } from '../../ingest/phrases/features/columns.js';
 import { Lexicon } from '../../ingest/phrases/lexicon.js';
 import { LEXICON_FILE, TREES_FILE } from '../../ingest/phrases/ranker.js';
 import { scratchFolder } from '../benchmarks/harness.js';

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { forEachCandidate, textOf } from '../../ingest/phrases/candidates.js';
-import { FEATURE, FEATURE_NAMES } from '../../ingest/phrases/features.js';
+import { FEATURE, FEATURE_NAMES } from '../../ingest/phrases/features/columns.js';
 import { hashOf } from '../../ingest/phrases/hashes.js';
 import type { Lexicon } from '../../ingest/phrases/lexicon.js';
 import { Survey } from '../../ingest/phrases/survey.js';
@@ -65,7 +65,7 @@ function chanceOf(row: Float32Array): number {
   const marks = row[FEATURE.headings] + row[FEATURE.definitions] + row[FEATURE.labels] + row[FEATURE.initialsMatch];
   const chance = Math.min(
     0.5,
-    0.03 * row[FEATURE.count] + (marks > 0 ? 0.2 : 0) + (row[FEATURE.capitals] > 1 ? 0.06 : 0),
+    0.02 + 0.03 * row[FEATURE.count] + (marks > 0 ? 0.2 : 0) + (row[FEATURE.capitals] > 1 ? 0.06 : 0),
   );
   return row[FEATURE.variant] > 0 ? Math.max(0.03, chance / 4) : chance;
 }

@@ -1,6 +1,7 @@
-import { FEATURE, FeatureWriter, PHRASE_TRAITS_COLUMN } from './features.js';
+import { FEATURE, PHRASE_TRAITS_COLUMN } from './features/columns.js';
+import { FeatureWriter } from './features/writer.js';
 import { HashIndex, hashOf, joinHashes, shiftOf } from './hashes.js';
-import { TRAIT } from './lexicon.js';
+import { type Lexicon, TRAIT } from './lexicon.js';
 import { minePhrases } from './mining.js';
 import { spell, spellWords } from './spelling.js';
 import type { Phrase, Survey } from './survey.js';
@@ -33,18 +34,26 @@ export function forEachCandidate(survey: Survey, visit: (candidate: Candidate, r
     for (let n = 0; n < rules.length; n++) {
       if (!rules[n].applies(source, row)) continue;
       const keys = rules[n].reword(source, source.keys());
-      const hash = keys.slice(1).reduce((head, key) => joinHashes(head, hashOf(key), shiftOf(key)), hashOf(keys[0]));
+      const hash = hashOf(keys.join(' '));
       if (index.get(hash) >= 0) continue;
-      row[FEATURE.variant] = n + 1;
-      row[FEATURE.variantFirst] = lexicon.words.trait(
-        hashOf(keys[0]),
-        keys.length > 1 ? TRAIT.startsQuery : TRAIT.isQuery,
-      );
-      row[FEATURE.variantLast] = lexicon.words.trait(hashOf(keys[keys.length - 1]), TRAIT.endsQuery);
-      lexicon.phrases.copy(hash, row, PHRASE_TRAITS_COLUMN);
+      describeVariant(lexicon, n, keys, hash, row);
       visit({ phrase, rule: rules[n], hash }, row);
     }
   }
+}
+
+/** A rewording keeps its phrase's features, and adds what other books say of its own words. */
+function describeVariant(
+  { words, phrases }: Lexicon,
+  rule: number,
+  keys: string[],
+  hash: number,
+  row: Float32Array,
+): void {
+  row[FEATURE.variant] = rule + 1;
+  row[FEATURE.variantFirst] = words.trait(hashOf(keys[0]), keys.length > 1 ? TRAIT.startsQuery : TRAIT.isQuery);
+  row[FEATURE.variantLast] = words.trait(hashOf(keys[keys.length - 1]), TRAIT.endsQuery);
+  phrases.copy(hash, row, PHRASE_TRAITS_COLUMN);
 }
 
 export function textOf(survey: Survey, { phrase, rule }: Candidate): string {

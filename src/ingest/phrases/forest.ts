@@ -1,4 +1,4 @@
-/** Complete binary trees of one depth, each laid out level by level, as training/fit_ranker.py writes them. */
+/** Complete binary trees of one depth, each laid out level by level. Their number, and each exit's, is a multiple of four. */
 export interface ForestData {
   features: string[];
   depth: number;
@@ -7,41 +7,79 @@ export interface ForestData {
   /** By inner node: greater values go right. */
   thresholds: number[];
   leaves: number[];
+  /** A row that has under `floor` after this many `trees` is hopeless: it is given `rest` for the trees that follow. */
+  exits: Exit[];
+}
+
+interface Exit {
+  trees: number;
+  floor: number;
+  rest: number;
 }
 
 /** Boosted trees. Every path is equally long, so a walk has no branch to mispredict. */
 export class Forest {
-  readonly size: number;
+  readonly #size: number;
+  readonly #exits: Exit[];
   readonly #depth: number;
   readonly #columns: Uint8Array;
   readonly #thresholds: Float32Array;
   readonly #leaves: Float32Array;
 
   /** `columnNames` are those of the rows that will be scored. */
-  constructor({ features, depth, splits, thresholds, leaves }: ForestData, columnNames: readonly string[]) {
+  constructor({ features, depth, splits, thresholds, leaves, exits }: ForestData, columnNames: readonly string[]) {
     const columns = features.map((name) => columnNames.indexOf(name));
     if (columns.includes(-1)) {
       throw new Error(`The ranker's trees need the feature ${features[columns.indexOf(-1)]}. Train the ranker again.`);
     }
-    this.size = leaves.length >> depth;
+    this.#size = leaves.length >> depth;
+    this.#exits = exits;
     this.#depth = depth;
-    this.#columns = new Uint8Array(splits.map((split) => columns[split]));
-    this.#thresholds = new Float32Array(thresholds);
+    // Each tree gets an unused first place, so that the children of place n are 2n and 2n + 1.
+    this.#columns = new Uint8Array(leaves.length);
+    this.#thresholds = new Float32Array(leaves.length);
+    splits.forEach((split, node) => {
+      const place = node + 1 + Math.floor(node / (2 ** depth - 1));
+      this.#columns[place] = columns[split];
+      this.#thresholds[place] = thresholds[node];
+    });
     this.#leaves = new Float32Array(leaves);
   }
 
-  /** The summed leaves of a half-open range of trees. */
-  score(row: Float32Array, from = 0, to = this.size): number {
+  /** The logarithm of the row's odds, up to a constant for each document. */
+  score(row: Float32Array): number {
+    let sum = 0;
+    let done = 0;
+    for (const { trees, floor, rest } of this.#exits) {
+      sum += this.#sumOfTrees(row, done, trees);
+      if (sum < floor) return sum + rest;
+      done = trees;
+    }
+    return sum + this.#sumOfTrees(row, done, this.#size);
+  }
+
+  /** Four walks side by side, since each step of one must wait for memory. */
+  #sumOfTrees(row: Float32Array, from: number, to: number): number {
     const columns = this.#columns;
     const thresholds = this.#thresholds;
     const leaves = this.#leaves;
-    const innerNodes = (1 << this.#depth) - 1;
+    const width = 1 << this.#depth;
     let sum = 0;
-    for (let tree = from; tree < to; tree++) {
-      const root = tree * innerNodes;
-      let node = 0;
-      while (node < innerNodes) node = 2 * node + 1 + +(row[columns[root + node]] > thresholds[root + node]);
-      sum += leaves[root + tree + node - innerNodes];
+    for (let root = from * width; root < to * width; root += 4 * width) {
+      const rootB = root + width;
+      const rootC = rootB + width;
+      const rootD = rootC + width;
+      let a = 1;
+      let b = 1;
+      let c = 1;
+      let d = 1;
+      while (a < width) {
+        a = (a << 1) | +(row[columns[root + a]] > thresholds[root + a]);
+        b = (b << 1) | +(row[columns[rootB + b]] > thresholds[rootB + b]);
+        c = (c << 1) | +(row[columns[rootC + c]] > thresholds[rootC + c]);
+        d = (d << 1) | +(row[columns[rootD + d]] > thresholds[rootD + d]);
+      }
+      sum += leaves[root + a - width] + leaves[root + b] + leaves[rootB + c] + leaves[rootC + d];
     }
     return sum;
   }

@@ -24,6 +24,10 @@ export const WORD_TRAITS = [
   'isQuery',
   'startsQuery',
   'endsQuery',
+  /** How often a query comes one or two words after it, as after "called", or just before it, as before "option". */
+  'announces',
+  'announcesLater',
+  'follows',
 ] as const;
 export const TRAIT = enumerate(WORD_TRAITS);
 

@@ -7,12 +7,15 @@ import type { Phrase, Survey } from './survey.js';
 import { CASE, SHAPE, TERM } from './vocabulary.js';
 
 const LONGEST_PLAIN_PHRASE = 4;
-const OFTEN_BEFORE_ARTICLE = traitOf(0.15);
+/** A text of fewer words has too few phrases to fill a list, and too few repeats to judge them by. */
+const SHORT_TEXT = 500;
+const OFTEN = traitOf(0.15);
 
 /** The cheap first pass: every content word, and the longer phrases that are plausible enough to be scored. */
 export function minePhrases(survey: Survey): Phrase[] {
   const { tokens, ngrams } = survey;
-  const { terms, isStop, keys, language } = tokens;
+  const { terms, spellingIds, isStop, keys, language } = tokens;
+  const { cases } = survey.vocabulary;
   const mayBeInside = keys.map((key, term) => !isStop[term] || isConnector(key, language));
   const phrases: Phrase[] = [];
   for (let start = 0; start < tokens.length; start++) {
@@ -20,11 +23,12 @@ export function minePhrases(survey: Survey): Phrase[] {
     for (let length = 1; length <= LONGEST_PHRASE; length++) {
       const id = ngrams.idAt(start, length);
       const term = terms[start + length - 1];
-      if (id === NONE || !mayBeInside[term]) break;
+      // "Drag Along Right"
+      if (id === NONE || !(mayBeInside[term] || cases[spellingIds[start + length - 1]] === CASE.capital)) break;
       stops += isStop[term];
       if (id !== start || isStop[term]) continue;
       const count = ngrams.countAt(start, length);
-      if (length === 1 || isPlausible(survey, start, length, count, stops)) {
+      if (length === 1 ? !isNumbering(survey, term) : isPlausible(survey, start, length, count, stops)) {
         phrases.push({ start, length, count, hash: survey.hashAt(start, length) });
       }
     }
@@ -32,9 +36,15 @@ export function minePhrases(survey: Survey): Phrase[] {
   return phrases;
 }
 
+/** "3" and "2.1" number pages, sections and items; "404" and "1812" may name something. */
+function isNumbering({ tokens, vocabulary }: Survey, term: number): boolean {
+  return vocabulary.feature(term, TERM.shape) === SHAPE.number && !/\d{3}/.test(tokens.keys[term]);
+}
+
 function isPlausible(survey: Survey, first: number, length: number, count: number, stops: number): boolean {
   const { tokens, vocabulary, lefts, rights } = survey;
   if (vocabulary.feature(tokens.terms[first], TERM.shape) === SHAPE.number && count < 2) return false;
+  if (length === 2 && tokens.length < SHORT_TEXT) return true;
   const nexts = survey.ngrams.nextStarts(length);
   let opens = false;
   let closes = false;
@@ -44,6 +54,7 @@ function isPlausible(survey: Survey, first: number, length: number, count: numbe
     if (kind === 'code' && count < 3) continue;
     if (isSetApart(survey, start, last)) return true;
     if (kind === 'heading' && length <= LONGEST_PLAIN_PHRASE) return true;
+    if (stops === 0 && length <= 3 && isNounPhrase(lefts[start], rights[last])) return true;
     opens ||= lefts[start] >= LEFT.verb || length === 2;
     closes ||= rights[last] >= RIGHT.verb || count > 1;
   }
@@ -55,6 +66,11 @@ function isPlausible(survey: Survey, first: number, length: number, count: numbe
     length - stops <= 3 &&
     (stops === 0 || length - stops === 2)
   );
+}
+
+/** "the permit check is", however often "check" is a verb elsewhere. */
+function isNounPhrase(left: number, right: number): boolean {
+  return (left === LEFT.the || left === LEFT.a || left === LEFT.openingArticle) && right >= RIGHT.of;
 }
 
 /** A whole line or quotation, a name, a term that is being defined, or an acronym's expansion. */
@@ -79,8 +95,5 @@ function isSetApart({ tokens, vocabulary, lefts, rights }: Survey, start: number
 function endsLikeNoun({ vocabulary }: Survey, term: number): boolean {
   if (vocabulary.feature(term, TERM.shape) === SHAPE.number) return false;
   if (vocabulary.feature(term, TERM.spread) === 0) return true;
-  return (
-    vocabulary.feature(term, TERM.beforeArticle) < OFTEN_BEFORE_ARTICLE &&
-    vocabulary.feature(term, TERM.afterBe) < traitOf(0.15)
-  );
+  return vocabulary.feature(term, TERM.beforeArticle) < OFTEN && vocabulary.feature(term, TERM.afterBe) < OFTEN;
 }

@@ -2,9 +2,10 @@ import type { TrieEntry } from '../../index/trie.js';
 import { normalise } from '../../text/normalise.js';
 import type { Tokens } from '../../text/tokens.js';
 import { type Candidate, forEachCandidate, textOf } from './candidates.js';
+import { FRAGMENT, formFactor } from './form-factor.js';
 import { type Ranker, rankerFor } from './ranker.js';
 import { Survey } from './survey.js';
-import { titleTopics } from './topic-prior.js';
+import { type Naming, titleTopics } from './topic-prior.js';
 
 /** The shares of the probability that go by the title's words and by plain counts. The trees give out the rest. */
 const TITLE_SHARE = 0.3;
@@ -12,11 +13,17 @@ const COUNT_SHARE = 0.05;
 /** The trees never saw another language, so there counts weigh as much as they do. */
 const FOREIGN_COUNT_SHARE = 0.5;
 
-/** What is kept besides single words, in multiples of the mean probability. A rewording must earn more trust. */
+/** What is kept besides single words, in multiples of the mean probability. What looks doubtful must earn more trust. */
 const LEAST_FOR_PHRASE = 0.03;
-const LEAST_FOR_VARIANT = 0.1;
+const LEAST_FOR_VARIANT = 0.2;
+const LEAST_FOR_FRAGMENT = 1.5;
+/** A phrase this likely is kept in any case, so a short text keeps nearly all. */
+const ALWAYS_KEPT = 1e-5;
 
 interface Scored extends Candidate {
+  odds: number;
+  /** See `formFactor`. */
+  form: number;
   probability: number;
 }
 
@@ -24,36 +31,48 @@ interface Scored extends Candidate {
  * A document's phrases, each weighted with the probability that a reader's query is that phrase. A key may come more
  * than once. The count is 0 where it is not known.
  */
-export function rankPhrases(tokens: Tokens, title: string, ranker = rankerFor(tokens.language)): TrieEntry[] {
-  const survey = new Survey(tokens, title, ranker.lexicon);
+export function rankPhrases(tokens: Tokens, naming: Naming, ranker = rankerFor(tokens.language)): TrieEntry[] {
+  const survey = new Survey(tokens, naming.title ?? '', ranker.lexicon);
   const scored = score(survey, ranker);
-  const topics = titleTopics(survey, title);
-  const share = topics.length > 0 ? 1 - TITLE_SHARE : 1;
-  const entries = topics.map((topic) => ({ ...topic, weight: TITLE_SHARE * topic.weight, count: 0 }));
+  const phrases: TrieEntry[] = [];
   for (const candidate of scored) {
     const { phrase, rule, probability } = candidate;
-    const least = rule ? LEAST_FOR_VARIANT : phrase.length > 1 ? LEAST_FOR_PHRASE : 0;
-    if (probability * scored.length < least) continue;
+    if (!isKept(candidate, 1 / scored.length)) continue;
     const text = textOf(survey, candidate);
-    entries.push({ key: normalise(text), text, weight: share * probability, count: rule ? 0 : phrase.count });
+    const key = rule || phrase.length > 1 ? normalise(text) : tokens.keys[tokens.terms[phrase.start]];
+    phrases.push({ key, text, weight: probability, count: rule ? 0 : phrase.count });
   }
-  return entries;
+  const topics = titleTopics(survey, naming, phrases);
+  scaleTo(topics.length > 0 ? 1 - TITLE_SHARE : 1, phrases);
+  scaleTo(TITLE_SHARE, topics);
+  return phrases.concat(topics);
+}
+
+function scaleTo(total: number, entries: TrieEntry[]): void {
+  const factor = total / entries.reduce((sum, { weight }) => sum + weight, 0);
+  for (const entry of entries) entry.weight *= factor;
+}
+
+function isKept({ phrase, rule, form, probability }: Scored, mean: number): boolean {
+  if (!rule && phrase.length === 1) return true;
+  if (rule) return probability >= LEAST_FOR_VARIANT * mean;
+  if (form <= FRAGMENT) return probability >= LEAST_FOR_FRAGMENT * mean;
+  return probability >= Math.min(ALWAYS_KEPT, LEAST_FOR_PHRASE * mean);
 }
 
 function score(survey: Survey, { forest }: Ranker): Scored[] {
+  const isEnglish = survey.tokens.language === 'en';
   const scored: Scored[] = [];
-  let allOdds = 0;
-  let allCounts = 0;
   forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
-    const odds = Math.exp(forest.score(row));
-    scored.push({ phrase, rule, hash, probability: odds });
-    allOdds += odds;
-    allCounts += rule ? 0 : phrase.count;
+    const form = formFactor(survey, phrase);
+    // The English trees have judged the form for themselves.
+    const odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
+    scored.push({ phrase, rule, hash, odds, form, probability: odds });
   });
-  const countShare = survey.tokens.language === 'en' ? COUNT_SHARE : FOREIGN_COUNT_SHARE;
-  for (const candidate of scored) {
-    const byCount = candidate.rule ? 0 : candidate.phrase.count / allCounts;
-    candidate.probability = ((1 - countShare) * candidate.probability) / allOdds + countShare * byCount;
-  }
+  const countOf = ({ phrase, rule, form }: Scored): number => (rule ? 0 : phrase.count * form);
+  const countShare = isEnglish ? COUNT_SHARE : FOREIGN_COUNT_SHARE;
+  const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);
+  const perCount = countShare / scored.reduce((sum, each) => sum + countOf(each), 0);
+  for (const each of scored) each.probability = perOdds * each.odds + perCount * countOf(each);
   return scored;
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { FEATURE_NAMES } from './features.js';
+import { FEATURE_NAMES } from './features/columns.js';
 import { Forest, type ForestData } from './forest.js';
 import { Lexicon } from './lexicon.js';
 

@@ -57,3 +57,19 @@ const CONNECTORS = new Map(
 export function isConnector(key: string, language: string): boolean {
   return CONNECTORS.get(language)?.has(key) ?? (key.length <= 3 || isUnspaced(key));
 }
+
+/** Verbs and adjectives, where their endings give them away. English has the lexicon for this. */
+const UNLIKELY_ENDINGS = new Map([
+  ['de', /^[a-zäöüß]{3,}(?:en|e[rmst]?|[ghlmnrz]t|lich|bar|ig|isch)$/],
+  ['fr', /[a-zé]{2}(?:ez|aient|[rs]ont|iser|isée?s?)$/],
+  [
+    'ru',
+    /[а-яё]{2}(?:[аяие]ть|ться|[еиюя]тся|[ийь]те|[ауя][ею]т|[ое]го|[ое]му|ы[йехм]|ыми|ая|ое|ую)$(?<!(?:данн|переменн).+|память|печать)/,
+  ],
+  ['ja', /[うくぐすつぬぶむるっのたてにはをがでな]$/],
+]);
+
+/** Whether a word, as written, seldom ends the name of a topic. */
+export function isUnlikelyEnding(spelling: string, language: string): boolean {
+  return UNLIKELY_ENDINGS.get(language)?.test(spelling) ?? false;
+}

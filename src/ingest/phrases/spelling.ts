@@ -4,27 +4,15 @@ import { isStopWord } from '../../text/stop-words.js';
 import { hashOf } from './hashes.js';
 import { TRAIT, traitOf } from './lexicon.js';
 import type { Phrase, Survey } from './survey.js';
-import { CASE } from './vocabulary.js';
+import { CASE, caseOf } from './vocabulary.js';
 
 const VOTERS = 15;
 const OFTEN_CAPITALISED = traitOf(0.6);
+/** "Read-Only", or a word in capitals that is too long for an acronym. */
+const HEADING_STYLE = /^[A-Z][a-z]+(?:-[A-Z]?[a-z]+)*$|^[A-Z]{5,}$/;
+const SHOUTED = /^[A-Z]{2,}$/;
 
-/** A phrase's words as the document usually writes them, without capitals that only their place gave them. */
-export function spellWords(survey: Survey, phrase: Phrase): string[] {
-  const { spellings, spellingIds, keys, terms, gaps, blocks } = survey.tokens;
-  const start = typicalStart(survey, phrase);
-  const isHeading = blocks[survey.blockIds[start]].kind === 'heading';
-  const startsName =
-    phrase.length > 1 && survey.vocabulary.cases[spellingIds[start + phrase.length - 1]] === CASE.capital;
-  const words: string[] = [];
-  for (let word = start; word < start + phrase.length; word++) {
-    const isForced = isHeading || (gaps[word] >= GAP.clause && (!startsName || survey.tokens.language === 'de'));
-    const spelling = spellings[spellingIds[word]];
-    words.push(isForced ? unforcedSpelling(survey, spelling, keys[terms[word]]) : spelling);
-  }
-  return words;
-}
-
+/** A phrase as the document usually writes it, without capitals that only its place gave it. */
 export function spell(survey: Survey, phrase: Phrase): string {
   const { text, gaps, starts, ends } = survey.tokens;
   const words = spellWords(survey, phrase);
@@ -37,10 +25,28 @@ export function spell(survey: Survey, phrase: Phrase): string {
   return spelt;
 }
 
-/** An occurrence with the majority's spelling among the first few in the middle of a sentence, else the first one. */
+export function spellWords(survey: Survey, phrase: Phrase): string[] {
+  const { spellings, spellingIds, keys, terms, gaps, blocks } = survey.tokens;
+  const start = typicalStart(survey, phrase);
+  const words: string[] = [];
+  for (let word = start; word < start + phrase.length; word++) {
+    words.push(spellings[spellingIds[word]]);
+  }
+  const isAllForced = isShouted(words) || blocks[survey.blockIds[start]].kind === 'heading';
+  if (!isAllForced && gaps[start] < GAP.clause) return words;
+  return unforced(
+    survey,
+    words,
+    words.map((_, n) => keys[terms[start + n]]),
+    isAllForced ? words.length : 1,
+  );
+}
+
+/** An occurrence with the majority's spelling among the first few in the middle of a sentence, else any outside a heading. */
 function typicalStart({ tokens, ngrams, blockIds }: Survey, { start: first, length, count }: Phrase): number {
   const { spellingIds, gaps, blocks } = tokens;
   const nexts = ngrams.nextStarts(length);
+  const last = length - 1;
   let leader = first;
   let lead = 0;
   for (let start = first, n = 0, voters = 0; n < count && voters < VOTERS; start = nexts[start], n++) {
@@ -51,24 +57,37 @@ function typicalStart({ tokens, ngrams, blockIds }: Survey, { start: first, leng
     }
     voters++;
     if (lead === 0) leader = start;
-    const agrees =
-      spellingIds[start] === spellingIds[leader] &&
-      spellingIds[start + length - 1] === spellingIds[leader + length - 1];
-    lead += agrees ? 1 : -1;
+    lead +=
+      spellingIds[start] === spellingIds[leader] && spellingIds[start + last] === spellingIds[leader + last] ? 1 : -1;
   }
   return leader;
 }
 
-/** A word of a title, a heading or a sentence's start, as it would be written in the middle of a sentence. */
-export function unforcedSpelling({ tokens, vocabulary }: Survey, spelling: string, key: string): string {
+/** Words as they would stand in the middle of a sentence. The first `forced` have capitals that say nothing. */
+export function unforced(survey: Survey, words: string[], keys: string[], forced = words.length): string[] {
+  const { language } = survey.tokens;
+  const usual = words.map((word, n) => (n < forced ? usualSpelling(survey, word, keys[n], isShouted(words)) : word));
+  const endsInName = language === 'en' && words.length > 1 && caseOf(usual[usual.length - 1]) === CASE.capital;
+  if (!endsInName) return usual;
+  // "Workshop Lease", not "workshop Lease".
+  return usual.map((word, n) =>
+    word === words[n] || isStopWord(keys[n], language) ? word : words[n][0] + word.slice(1),
+  );
+}
+
+function isShouted(words: string[]): boolean {
+  return words.length > 1 && words.every((word) => SHOUTED.test(word));
+}
+
+function usualSpelling({ tokens, vocabulary }: Survey, spelling: string, key: string, amongCapitals: boolean): string {
   const lower = spelling.toLowerCase();
   if (spelling === lower) return spelling;
-  const usual = vocabulary.usualSpellings[tokens.termByKey.get(key) ?? -1] ?? -1;
-  if (usual >= 0) return tokens.spellings[usual];
+  const usual: string | undefined = tokens.spellings[vocabulary.usualSpellings[tokens.termByKey.get(key) ?? -1]];
+  // The same key may stand for another word: "resume" and "Résumé".
+  const isAttested = usual?.toLowerCase() === lower;
+  if (isAttested && !(amongCapitals && usual === spelling)) return usual;
   if (isStopWord(key, tokens.language)) return lower;
   const capitalised = vocabulary.lexicon.words.trait(hashOf(key), TRAIT.capitalised);
   const isCommonWord = capitalised > 0 && capitalised < OFTEN_CAPITALISED;
-  return isCommonWord && !/[a-z][A-Z]/.test(spelling) && (spelling.length > 4 || spelling !== spelling.toUpperCase())
-    ? lower
-    : spelling;
+  return isCommonWord && (amongCapitals || HEADING_STYLE.test(spelling)) ? lower : spelling;
 }

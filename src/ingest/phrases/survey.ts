@@ -1,4 +1,6 @@
+import { GAP } from '../../text/gaps.js';
 import { normalise } from '../../text/normalise.js';
+import { isUnspaced } from '../../text/scripts.js';
 import type { Tokens } from '../../text/tokens.js';
 import { wordsOf } from '../../text/words.js';
 import { contextsOf } from './contexts.js';
@@ -69,10 +71,14 @@ export class Survey {
   }
 }
 
-/** Marks the pieces of web addresses and of encoded data, which nobody types. */
-function barredWords({ text, starts, ends, length }: Tokens): Uint8Array {
+/** Marks what nobody types: pieces of web addresses, of encoded data, and of unspaced words that a line's end may have cut. */
+function barredWords({ text, starts, ends, gaps, length }: Tokens): Uint8Array {
   const isBarred = new Uint8Array(length);
-  for (let word = 0; word < length; word++) if (ends[word] - starts[word] > LONGEST_WORD) isBarred[word] = 1;
+  for (let word = 0; word < length; word++) {
+    if (ends[word] - starts[word] > LONGEST_WORD) isBarred[word] = 1;
+    if (gaps[word] !== GAP.space || !isUnspaced(text[starts[word]]) || !isUnspaced(text[ends[word - 1] - 1])) continue;
+    if (text.slice(ends[word - 1], starts[word]).includes('\n')) isBarred.fill(1, word - 1, word + 1);
+  }
   let word = 0;
   for (const { 0: address, index } of text.matchAll(ADDRESS)) {
     while (word < length && starts[word] < index) word++;

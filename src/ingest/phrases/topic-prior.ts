@@ -1,138 +1,143 @@
 import type { TrieEntry } from '../../index/trie.js';
 import { normalise } from '../../text/normalise.js';
-import { isUnspaced } from '../../text/scripts.js';
-import { isStopWord } from '../../text/stop-words.js';
-import { wordsOf } from '../../text/words.js';
-import { hashOf } from './hashes.js';
-import { TRAIT } from './lexicon.js';
-import { isConnector } from './roles.js';
-import { unforcedSpelling } from './spelling.js';
+import { isConnector, isUnlikelyEnding } from './roles.js';
+import { unforced } from './spelling.js';
 import type { Survey } from './survey.js';
+import { readingsOfName, siteWord, type TitleWord, titleClauses } from './title-words.js';
 
-interface TitleWord {
-  text: string;
-  key: string;
-  isStop: boolean;
-  /** From 0 for a word of every book to 1 for one of none. */
-  rarity: number;
-  /** What joins it to the word before; absent after punctuation. */
-  joiner?: string;
+export interface Naming {
+  title?: string;
+  url?: string;
 }
 
 interface Run {
   words: TitleWord[];
   text: string;
+  key: string;
   weight: number;
+  /** Whether it cuts a compound, as "stock investment" does in "preferred stock investment agreement". */
+  isCut: boolean;
 }
 
-const MOST_TITLE_WORDS = 20;
-const LONGEST_RUN = 5;
-/** Only runs of up to this many words are paired with others. */
-const LONGEST_PAIRED_RUN = 2;
-const MOST_TOPICS = 40;
-const SEPARATOR = /::|(?<!\d)\.(?=\w\w)|_+/;
-const CAPITAL_INSIDE = /(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
-const FILE_EXTENSION = /\.(?:pdf|txt|md|html?|docx?|rst|pptx|xlsx|odt)$/i;
+const LONGEST_RUN = 6;
+const MOST_TOPICS = 24;
+/** A topic that weighs less than this share of the best one is dropped. */
+const LEAST_SHARE = 0.02;
 
 // Set by hand: book indexes cannot teach how people search for a page.
-const EACH_FURTHER_WORD = 0.7;
-const EACH_LATER_PLACE = 0.9;
-const SPLIT_NAME = 0.6;
-const PAIRED = 0.15;
-const CUT_COMPOUND = 0.5;
+const EACH_FURTHER_WORD = 0.8;
+const EACH_LATER_CLAUSE = 0.4;
+const PART_OF_NAME = 0.5;
+const PAIRED = 0.3;
+const CUT = 0.6;
+/** The trust in a cut run that the text does not bear out. */
+const LEAST_TRUST = 0.05;
 
 /**
- * Typed searches name a page's topic in its title's words: a short run of rare ones, or two runs in either order, as in
- * "python os.path". The weights sum to 1; there are no entries if the title says nothing of the text.
+ * Typed searches name a page's topic in its title's words: a short run of rare ones, a name taken apart, or the topic
+ * and the product in either order, as in "python os.path". There are no entries if the title says
+ * nothing of the text. `phrases` are the text's own, weighted by probability.
  */
-export function titleTopics(survey: Survey, title: string): Omit<TrieEntry, 'count'>[] {
-  const words = titleWords(survey, title.replace(FILE_EXTENSION, ''));
-  const readings = [runsOf(words, 1)];
-  for (const boundary of [SEPARATOR, new RegExp(`${SEPARATOR.source}|${CAPITAL_INSIDE.source}`)]) {
-    const parts = words.flatMap((word) => splitName(survey, word, boundary));
-    if (parts.length > words.length) readings.push(runsOf(parts, SPLIT_NAME));
-  }
-  const topics = new Map<string, Omit<TrieEntry, 'count'>>();
-  for (const { words: run, text, weight } of readings.flat()) {
-    const key = normalise(text);
-    if (weight > (topics.get(key)?.weight ?? 0) && run.some((word) => isInText(survey, word)))
-      topics.set(key, { key, text, weight });
-  }
-  const best = [...topics.values()].sort((a, b) => b.weight - a.weight).slice(0, MOST_TOPICS);
-  const total = best.reduce((sum, { weight }) => sum + weight, 0);
-  return best.map((topic) => ({ ...topic, weight: topic.weight / total }));
-}
-
-function isInText({ tokens }: Survey, { key, isStop }: TitleWord): boolean {
-  return (
-    !isStop &&
-    (tokens.termByKey.has(key) || tokens.keys.some((other) => other.includes('.') && other.split(/[. ]/).includes(key)))
+export function titleTopics(
+  survey: Survey,
+  { title = '', url = '' }: Naming,
+  phrases: readonly TrieEntry[],
+): TrieEntry[] {
+  const clauses = titleClauses(survey, title).filter((words) => words.some(({ rarity }) => rarity > 0));
+  const groups = clauses.map((words, n) => runsOfClause(survey, words, EACH_LATER_CLAUSE ** n));
+  const wanted = new Set(groups.flat().map(({ key }) => key));
+  const known = new Map(
+    phrases.filter(({ key, count }) => count > 0 && wanted.has(key)).map((entry) => [entry.key, entry]),
   );
+  for (const run of groups.flat()) {
+    const entry = known.get(run.key);
+    run.text = entry?.text ?? run.text;
+    const timesTheMean = (entry?.weight ?? 0) * phrases.length;
+    if (run.isCut) run.weight *= CUT * Math.min(1, Math.max(LEAST_TRUST, timesTheMean / 4));
+  }
+
+  const site = siteWord(survey, url, clauses);
+  const lastClause = clauses.length > 1 ? clauses[clauses.length - 1].filter(({ rarity }) => rarity > 0) : [];
+  const products = [...(site ? [site] : []), ...(lastClause.length === 1 ? lastClause : [])];
+  const pairs = products.flatMap((product) => pairsOf(survey, product, groups[0] ?? []));
+  return bestOf([...groups.flat(), ...pairs].filter(({ words }) => words.some(({ isInText }) => isInText)));
 }
 
-function titleWords(survey: Survey, title: string): TitleWord[] {
-  const words = wordsOf(title).slice(0, MOST_TITLE_WORDS);
-  return words.map(({ text, start }, n) => {
-    const between = n > 0 ? title.slice(words[n - 1].end, start) : '.';
-    return titleWord(survey, text, /^(?:\s*|[/'’・]| & )$/.test(between) ? between.replace(/\s+/, ' ') : undefined);
-  });
-}
-
-function titleWord(survey: Survey, text: string, joiner: string | undefined): TitleWord {
-  const key = normalise(text);
-  const { words } = survey.vocabulary.lexicon;
-  const isStop = isStopWord(key, survey.tokens.language);
-  const spread = words.trait(hashOf(key), TRAIT.spread) / 255;
-  const saysLittle = isStop || !/\p{L}/u.test(key) || (key.length === 1 && isUnspaced(key));
+function runOf(survey: Survey, words: TitleWord[], weight: number, isCut = false): Run {
+  const spellings = unforced(
+    survey,
+    words.map(({ text }) => text),
+    words.map(({ key }) => key),
+  );
+  const text = spellings.map((spelling, n) => (n > 0 ? words[n].joiner : '') + spelling).join('');
+  const content = words.filter(({ isStop }) => !isStop);
+  const rarity = content.reduce((sum, word) => sum + word.rarity, 0) / content.length;
   return {
-    text: unforcedSpelling(survey, text, key),
-    key,
-    isStop,
-    rarity: saysLittle ? 0 : 1 - 0.8 * spread ** 2,
-    joiner,
+    words,
+    text,
+    key: normalise(text),
+    weight: weight * rarity * EACH_FURTHER_WORD ** Math.max(0, content.length - 2),
+    isCut,
   };
 }
 
-function splitName(survey: Survey, word: TitleWord, boundary: RegExp): TitleWord[] {
-  const parts = word.text.split(boundary).filter((part) => part !== '');
-  return parts.length < 2 ? [word] : parts.map((part, n) => titleWord(survey, part, n === 0 ? word.joiner : ' '));
-}
-
-function runsOf(words: TitleWord[], weight: number): Run[] {
-  const runs: (Run & { clause: number })[] = [];
-  const continues = (at: number): boolean => words[at]?.joiner !== undefined;
-  let clause = 0;
-  words.forEach((first, start) => {
-    if (!continues(start)) clause++;
-    for (let end = start + 1; first.rarity > 0 && end <= Math.min(words.length, start + LONGEST_RUN); end++) {
+function runsOfClause(survey: Survey, words: TitleWord[], weight: number): Run[] {
+  const names = (at: number): boolean => words[at]?.rarity > 0;
+  const isBound = (at: number): boolean => words[at]?.joiner === '/';
+  const runs: Run[] = [];
+  for (let start = 0; start < words.length; start++) {
+    if (!names(start) || isBound(start)) continue;
+    runs.push(...runsOfName(survey, words[start], weight * PART_OF_NAME));
+    for (let end = start + 1; end <= Math.min(words.length, start + LONGEST_RUN); end++) {
       const last = words[end - 1];
-      if (
-        end - 1 > start &&
-        (!continues(end - 1) || (last.isStop && !isConnector(last.key, 'en') && last.key.length > 3))
-      )
-        break;
-      if (last.isStop) continue;
-      const run = words.slice(start, end);
-      const text = run.map((word, n) => (n > 0 ? word.joiner : '') + word.text).join('');
-      const cut = continues(end) && words[end].rarity > 0 ? CUT_COMPOUND : 1;
-      runs.push({ words: run, text, clause, weight: weight * cut * worthOf(run) * EACH_LATER_PLACE ** start });
+      if (last.isStop && !isConnector(last.key, survey.tokens.language)) break;
+      if (last.isStop || isBound(end) || isUnlikelyEnding(last.text, survey.tokens.language)) continue;
+      const isWhole = start === 0 && end === words.length;
+      const isCut = names(start - 1) || words[end]?.isStop === false || (last.rarity === 0 && !isWhole);
+      runs.push(runOf(survey, words.slice(start, end), weight, isCut));
     }
-  });
-  const short = runs.filter((run) => run.words.length <= LONGEST_PAIRED_RUN);
-  const pairs = short.flatMap((a) =>
-    short
-      .filter((b) => a.clause !== b.clause && !a.words.some(({ key }) => b.words.some((word) => word.key === key)))
-      .map((b) => ({
-        words: [...a.words, ...b.words],
-        text: `${a.text} ${b.text}`,
-        weight: PAIRED * Math.sqrt(a.weight * b.weight) * Math.min(worthOf(a.words), worthOf(b.words)),
-      })),
-  );
-  return [...runs, ...pairs];
+  }
+  return runs;
 }
 
-function worthOf(run: TitleWord[]): number {
-  const content = run.filter(({ isStop }) => !isStop);
-  const rarity = content.reduce((sum, word) => sum + word.rarity, 0) / content.length;
-  return rarity * EACH_FURTHER_WORD ** Math.max(0, content.length - 2);
+/** "Array.prototype.map" is searched for as "array map", "map" and "map array". */
+function runsOfName(survey: Survey, name: TitleWord, weight: number): Run[] {
+  return readingsOfName(survey, name).flatMap((parts) => {
+    if (parts.length < 2) return parts.map((part) => runOf(survey, [part], weight));
+    const tail = parts.slice(-2);
+    return [
+      runOf(survey, parts, 2 * weight),
+      runOf(survey, tail, weight),
+      runOf(survey, tail.slice(1), weight),
+      runOf(survey, tail.toReversed(), PAIRED * weight),
+    ];
+  });
+}
+
+function pairsOf(survey: Survey, product: TitleWord, topics: Run[]): Run[] {
+  const name = runOf(survey, [product], 1);
+  return topics
+    .filter(({ words, isCut }) => !isCut && words.length <= 3 && words.every(({ key }) => key !== product.key))
+    .flatMap((topic) =>
+      [
+        [name, topic],
+        [topic, name],
+      ].map(([first, second], n) => ({
+        ...topic,
+        text: `${first.text} ${second.text}`,
+        key: normalise(`${first.text} ${second.text}`),
+        // The product more often comes first.
+        weight: (topic.weight * PAIRED) / (1 + n),
+      })),
+    );
+}
+
+function bestOf(runs: Run[]): TrieEntry[] {
+  const ranked = runs.toSorted((a, b) => b.weight - a.weight);
+  const best = ranked
+    .filter(
+      (run, n) => run.weight >= LEAST_SHARE * ranked[0].weight && ranked.findIndex(({ key }) => key === run.key) === n,
+    )
+    .slice(0, MOST_TOPICS);
+  return best.map(({ key, text, weight }) => ({ key, text, weight, count: 0 }));
 }

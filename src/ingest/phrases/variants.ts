@@ -1,12 +1,8 @@
-import { FEATURE } from './features.js';
+import { FEATURE } from './features/columns.js';
 import { gerundOf, looksPlural } from './inflection.js';
-import { traitOf } from './lexicon.js';
 import { ROLE } from './roles.js';
 import type { Phrase, Survey } from './survey.js';
-import { SHAPE, TERM } from './vocabulary.js';
-
-const OFTEN_A_HEAD = traitOf(0.4);
-const SOMETIMES_A_VERB = traitOf(0.06);
+import { SHAPE, SOMETIMES_A_VERB, TERM } from './vocabulary.js';
 
 /** An English phrase of the document, as the rules see it. A negative place counts from its end. */
 export class Source {
@@ -37,9 +33,8 @@ export class Source {
     return this.survey.vocabulary.feature(this.term(place), TERM.shape);
   }
 
-  isNoun(term: number): boolean {
-    const { vocabulary } = this.survey;
-    return vocabulary.feature(term, TERM.heads) >= OFTEN_A_HEAD || vocabulary.feature(term, TERM.spread) === 0;
+  isNoun(place: number): boolean {
+    return this.survey.vocabulary.isNoun(this.term(place));
   }
 
   /** `word` is a key or a spelling of `term`. It is left as it is if it has no such form. */
@@ -57,7 +52,7 @@ export class Source {
     const { vocabulary, tokens } = this.survey;
     const verb = this.term(0);
     if (this.length < 2 || vocabulary.feature(verb, TERM.beforeArticle) < SOMETIMES_A_VERB) return undefined;
-    if (stops > Number(this.hasArticle()) || !this.isNoun(this.term(-1))) return undefined;
+    if (stops > Number(this.hasArticle()) || !this.isNoun(-1)) return undefined;
     return gerundOf(tokens.keys[verb], vocabulary.isWord);
   }
 
@@ -67,11 +62,11 @@ export class Source {
 
   /** The last word of the heading above the phrase, if it is a noun that the phrase lacks; else −1. */
   headingNoun(): number {
-    const { tokens, headingIds, blockIds } = this.survey;
+    const { tokens, vocabulary, headingIds, blockIds } = this.survey;
     const id = headingIds[blockIds[this.phrase.start]];
     if (id < 0 || tokens.blocks[id].endWord === tokens.blocks[id].firstWord) return -1;
     const term = tokens.terms[tokens.blocks[id].endWord - 1];
-    const isFit = this.survey.vocabulary.feature(term, TERM.heads) >= OFTEN_A_HEAD && !tokens.isStop[term];
+    const isFit = vocabulary.isNoun(term) && vocabulary.feature(term, TERM.spread) > 0 && !tokens.isStop[term];
     const stem = tokens.keys[term].slice(0, 4);
     return isFit && !this.keys().some((key) => key.includes(stem)) ? term : -1;
   }
@@ -106,8 +101,8 @@ export const VARIANT_RULES: readonly VariantRule[] = [
   {
     // "os.path.join" → "join"
     applies: (source) =>
-      source.length === 1 && source.shape(0) === SHAPE.identifier && /[.:][a-z][\w ]{3,}$/.test(source.keys()[0]),
-    reword: (_, [word]) => [word.replace(/^.*[.:]/, '')],
+      source.length === 1 && source.shape(0) === SHAPE.identifier && /[./:][a-z][\w ]{3,}$/.test(source.keys()[0]),
+    reword: (_, [word]) => [word.replace(/^.*[./:]/, '')],
   },
   {
     // "input and output streams" → "input streams"; "file names or types" → "file types"
@@ -115,15 +110,15 @@ export const VARIANT_RULES: readonly VariantRule[] = [
       source.length === 4 &&
       row[FEATURE.stops] === 1 &&
       row[FEATURE.innerRole] === ROLE.conjunction &&
-      source.isNoun(source.term(-1)),
+      source.isNoun(-1),
     reword: (_, words) => [words[0], words[3]],
   },
   {
-    // "sticky tags" → "sticky tag"
+    // "memory limits" → "memory limit"
     applies: (source, row) =>
       row[FEATURE.stops] === 0 &&
       isSalient(row, 3) &&
-      source.isNoun(source.term(-1)) &&
+      source.isNoun(-1) &&
       source.survey.vocabulary.otherNumber(source.term(-1)) !== '',
     reword: (source, words) => withLast(words, (last) => source.inflect(last, source.term(-1), 'other')),
   },
@@ -158,8 +153,8 @@ export const VARIANT_RULES: readonly VariantRule[] = [
       source.length > 2 &&
       source.role(1) === ROLE.of &&
       row[FEATURE.stops] === (source.role(2) === ROLE.the || source.role(2) === ROLE.a ? 2 : 1) &&
-      source.isNoun(source.term(0)) &&
-      source.isNoun(source.term(-1)),
+      source.isNoun(0) &&
+      source.isNoun(-1),
     reword: (source, words) => {
       const modifiers = words.slice(source.role(2) === ROLE.the || source.role(2) === ROLE.a ? 3 : 2);
       return [...withLast(modifiers, (last) => source.inflect(last, source.term(-1), 'singular')), words[0]];
@@ -167,8 +162,7 @@ export const VARIANT_RULES: readonly VariantRule[] = [
   },
   {
     // "operator precedence" → "precedence of operators"
-    applies: (source, row) =>
-      source.length === 2 && isSalient(row, 3) && source.isNoun(source.term(0)) && source.isNoun(source.term(1)),
+    applies: (source, row) => source.length === 2 && isSalient(row, 3) && source.isNoun(0) && source.isNoun(1),
     reword: (source, words) => [words[1], 'of', source.inflect(words[0], source.term(0), 'plural')],
   },
 ];

@@ -3,7 +3,7 @@ import type { Tokens } from '../../text/tokens.js';
 import { enumerate } from './enumeration.js';
 import { hashOf, shiftOf } from './hashes.js';
 import { looksPlural, otherNumberOf } from './inflection.js';
-import { type Lexicon, TRAIT, WORD_TRAITS } from './lexicon.js';
+import { type Lexicon, TRAIT, traitOf, WORD_TRAITS } from './lexicon.js';
 import { roleOf } from './roles.js';
 
 export const CASE = enumerate(['lower', 'capital', 'mixed', 'upper']);
@@ -12,6 +12,10 @@ export const SHAPE = enumerate(['plain', 'hyphenated', 'possessive', 'withDigit'
 /** Roughly from verbs and adverbs to abstract nouns, so that one threshold can part them. */
 const ENDINGS = [/ly$/, /ed$/, /(?:ble|ous|ful|less|ive)$/, /(?:al|ic|ar|ary)$/, /(?:ate|[iy][sz]e|ify)$/, /ing$/, /$/];
 const NOUN_ENDING = /(?:[ts]ion|ment|ity|ness|[ae]nce|ism|ogy|[eo]r|ist|sis|ia|um|us)s?$/;
+
+const OFTEN_A_HEAD = traitOf(0.4);
+const MOSTLY_CLOSES = traitOf(0.8);
+export const SOMETIMES_A_VERB = traitOf(0.06);
 
 /** What is known of a term: its lexicon traits, then its form and its use in the document. */
 export const TERM_FEATURES = [...WORD_TRAITS, 'shape', 'ending', 'plural', 'count', 'keyness', 'headings'] as const;
@@ -50,6 +54,21 @@ export class Vocabulary {
 
   feature(term: number, column: number): number {
     return this.features[term * TERM_FEATURES.length + column];
+  }
+
+  /** By what other books show. A word that they lack is most likely a name. */
+  isNoun(term: number): boolean {
+    if (this.feature(term, TERM.spread) === 0) return true;
+    const endsPhrases =
+      this.feature(term, TERM.heads) >= OFTEN_A_HEAD || this.feature(term, TERM.closes) >= MOSTLY_CLOSES;
+    return endsPhrases && !this.isOnlyVerb(term);
+  }
+
+  /** True of "contains", but not of "check". */
+  isOnlyVerb(term: number): boolean {
+    return (
+      this.feature(term, TERM.beforeArticle) > Math.max(SOMETIMES_A_VERB, 3 * this.feature(term, TERM.afterArticle))
+    );
   }
 
   readonly isWord = (key: string): boolean => this.tokens.termByKey.has(key) || this.lexicon.words.has(hashOf(key));
@@ -98,7 +117,7 @@ export function frequencyTrait(share: number): number {
   return Math.max(1, Math.min(255, Math.round(20 * Math.log(share * 1e7))));
 }
 
-function caseOf(spelling: string): number {
+export function caseOf(spelling: string): number {
   const lower = spelling.toLowerCase();
   if (spelling === lower) return CASE.lower;
   if (spelling.slice(1) === lower.slice(1)) return CASE.capital;
@@ -106,10 +125,10 @@ function caseOf(spelling: string): number {
 }
 
 function shapeOf(spelling: string): number {
-  if (!/[\d\-_.:'’\\$@#&+]|[a-z][A-Z]/.test(spelling)) return SHAPE.plain;
+  if (!/[\d\-_./:'’\\$@#&+]|[a-z][A-Z]/.test(spelling)) return SHAPE.plain;
   if (/^[\d.,\-:]+$/.test(spelling)) return SHAPE.number;
   if (/^[-.\\$@#]/.test(spelling)) return SHAPE.signed;
-  if (/[_.:]|[a-z][A-Z]/.test(spelling)) return SHAPE.identifier;
+  if (/[_./:]|[a-z][A-Z]/.test(spelling)) return SHAPE.identifier;
   if (/\d/.test(spelling)) return SHAPE.withDigit;
   return /['’]s$/.test(spelling) ? SHAPE.possessive : SHAPE.hyphenated;
 }

@@ -1,0 +1,43 @@
+import type { Phrase, Survey } from '../survey.js';
+import { CASE, SHAPE, TERM } from '../vocabulary.js';
+import { FEATURE, FEATURE_NAMES } from './columns.js';
+import { describeCues, describeNeighbours } from './neighbours.js';
+import { describeBursts, describeIntroduction, describeOther, describePlaces } from './places.js';
+import { describeWords } from './words.js';
+
+/** Describes phrases of one document as rows of FEATURE_NAMES. Training and ingestion both read these rows. */
+export class FeatureWriter {
+  readonly row = new Float32Array(FEATURE_NAMES.length);
+  readonly #blank = new Float32Array(FEATURE_NAMES.length);
+
+  constructor(readonly survey: Survey) {
+    const { tokens, vocabulary } = survey;
+    let names = 0;
+    let identifiers = 0;
+    for (let term = 0; term < tokens.keys.length; term++) {
+      if (vocabulary.cases[vocabulary.usualSpellings[term]] === CASE.capital) names++;
+      const shape = vocabulary.feature(term, TERM.shape);
+      if (shape === SHAPE.identifier || shape === SHAPE.signed) identifiers++;
+    }
+    // Coarse, so that the trees learn kinds of document and cannot tell single chapters apart.
+    const coarse = (share: number): number => Math.round(Math.log2(share + 1e-3));
+    this.#blank[FEATURE.documentLength] = coarse(tokens.length);
+    this.#blank[FEATURE.documentHeadings] = Number(survey.headingIds.at(-1) !== -1);
+    this.#blank[FEATURE.documentBlocks] = Number(tokens.blocks.length > 1);
+    this.#blank[FEATURE.documentNames] = coarse(names / tokens.keys.length);
+    this.#blank[FEATURE.documentIdentifiers] = coarse(identifiers / tokens.keys.length + 0.01);
+  }
+
+  /** Fills `row`. `other` is the same phrase in the other grammatical number, if the document has it. */
+  describe(phrase: Phrase, other: Phrase | undefined): void {
+    const { survey, row } = this;
+    row.set(this.#blank);
+    describeWords(survey, phrase, row);
+    describeNeighbours(survey, phrase, row);
+    describeCues(survey, phrase, row);
+    describePlaces(survey, phrase, row);
+    describeBursts(survey, phrase, row);
+    describeIntroduction(survey, phrase, row);
+    if (other) describeOther(survey, phrase, other, row);
+  }
+}

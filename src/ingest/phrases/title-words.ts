@@ -1,0 +1,95 @@
+import { normalise } from '../../text/normalise.js';
+import { isUnspaced } from '../../text/scripts.js';
+import { isStopWord } from '../../text/stop-words.js';
+import { wordsOf } from '../../text/words.js';
+import { hashOf } from './hashes.js';
+import { TRAIT } from './lexicon.js';
+import type { Survey } from './survey.js';
+import { TERM } from './vocabulary.js';
+
+export interface TitleWord {
+  text: string;
+  key: string;
+  isStop: boolean;
+  /** From 0 for a word that names nothing to 1 for one that other books lack. */
+  rarity: number;
+  /** Whether the text has it, as a word or as a part of a name. */
+  isInText: boolean;
+  /** What joins it to the word before. */
+  joiner: string;
+}
+
+const MOST_WORDS = 20;
+const JOINER = /^(?:\s*|[/'’・]| & )$/;
+const FILE_EXTENSION = /\.(?:pdf|txt|md|html?|docx?|rst|pptx|xlsx|odt)$/i;
+const NAME_SEPARATOR = /::|(?<!\d)\.(?=\w\w)|_+/;
+const CAPITAL_INSIDE = /(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
+
+/** These say what kind of page it is, not what it is about. */
+const PAGE_WORDS = new Set(
+  `api appendix book books chapter com doc docs document documentation guide home html index introduction latest library
+  manual org overview page pages part prototype reference section software stable untitled web wiki www`.split(/\s+/),
+);
+
+function titleWord({ tokens, vocabulary }: Survey, text: string, joiner: string): TitleWord {
+  const key = normalise(text);
+  const isStop = isStopWord(key, tokens.language);
+  const namesNothing = isStop || PAGE_WORDS.has(key) || !/\p{L}/u.test(key) || (key.length === 1 && isUnspaced(key));
+  const spread = vocabulary.lexicon.words.trait(hashOf(key), TRAIT.spread) / 255;
+  const isPartOf = (name: string): boolean => name.includes(key) && name.split(/[./: ]/).includes(key);
+  const isInText = !namesNothing && (tokens.termByKey.has(key) || tokens.keys.some(isPartOf));
+  return { text, key, isStop, isInText, rarity: namesNothing ? 0 : 1 - 0.7 * spread ** 2, joiner };
+}
+
+/** A title's words, cut wherever it has punctuation. */
+export function titleClauses(survey: Survey, title: string): TitleWord[][] {
+  const clauses: TitleWord[][] = [];
+  const words = wordsOf(title.replace(FILE_EXTENSION, '')).slice(0, MOST_WORDS);
+  words.forEach(({ text, start }, n) => {
+    const between = n > 0 ? title.slice(words[n - 1].end, start) : '.';
+    if (!JOINER.test(between)) clauses.push([]);
+    clauses.at(-1)?.push(titleWord(survey, text, between.replace(/\s+/, ' ')));
+  });
+  return clauses;
+}
+
+/** The ways to take a name apart: at its dots and underscores, and also at its capitals. Parts that name nothing are left out. */
+export function readingsOfName(survey: Survey, { text }: TitleWord): TitleWord[][] {
+  const parts = text.split(NAME_SEPARATOR);
+  const finer = parts.flatMap((part) => part.split(CAPITAL_INSIDE));
+  // Nobody searches for "Java Script".
+  const isBrand = finer.length === 2 && /^[A-Z]/.test(text);
+  return (finer.length > parts.length && !isBrand ? [parts, finer] : [parts])
+    .filter((reading) => reading.length > 1)
+    .map((reading) =>
+      reading
+        .slice(0, MOST_WORDS)
+        .map((part) => titleWord(survey, part, ' '))
+        .filter(({ rarity }) => rarity > 0),
+    );
+}
+
+/** The word of an address that the text uses most tellingly, other than the page's own name: often the product's. */
+export function siteWord(survey: Survey, url: string, clauses: TitleWord[][]): TitleWord | undefined {
+  const { tokens, vocabulary } = survey;
+  const title = clauses
+    .flat()
+    .map(({ key }) => key)
+    .join(' ');
+  let best: TitleWord | undefined;
+  let bestWorth = 0;
+  for (const part of url
+    .toLowerCase()
+    .replace(/^\w+:\/\//, '')
+    .split('/')
+    .slice(0, -1)
+    .join('.')
+    .split('.')) {
+    const term = tokens.termByKey.get(part);
+    if (term === undefined || part.length < 3 || title.includes(part) || vocabulary.usualSpellings[term] < 0) continue;
+    const word = titleWord(survey, tokens.spellings[vocabulary.usualSpellings[term]], ' ');
+    const worth = word.rarity ** 4 * Math.sqrt(vocabulary.feature(term, TERM.count));
+    if (worth > bestWorth) [best, bestWorth] = [word, worth];
+  }
+  return best;
+}
