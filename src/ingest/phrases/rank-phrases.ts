@@ -2,8 +2,10 @@ import type { TrieEntry } from '../../index/trie.js';
 import { normalise } from '../../text/normalise.js';
 import type { Tokens } from '../../text/tokens.js';
 import { type Candidate, forEachCandidate, textOf } from './candidates.js';
+import { FEATURE } from './features/columns.js';
 import { FRAGMENT, formFactor } from './form-factor.js';
 import { type Ranker, rankerFor } from './ranker.js';
+import { ROLE } from './roles.js';
 import { Survey } from './survey.js';
 import { type Naming, titleTopics } from './topic-prior.js';
 
@@ -19,6 +21,8 @@ const LEAST_FOR_VARIANT = 0.2;
 const LEAST_FOR_FRAGMENT = 1.5;
 /** A phrase this likely is kept in any case, so a short text keeps nearly all. */
 const ALWAYS_KEPT = 1e-5;
+
+const CHANCE_PAIR = 0.3;
 
 interface Scored extends Candidate {
   odds: number;
@@ -53,6 +57,11 @@ function scaleTo(total: number, entries: TrieEntry[]): void {
   for (const entry of entries) entry.weight *= factor;
 }
 
+/** "C++ and C#", said once in passing, is two topics, however much it looks like a name. */
+function isChancePair(row: Float32Array): boolean {
+  return row[FEATURE.innerRole] === ROLE.conjunction && row[FEATURE.count] === 1 && row[FEATURE.headings] === 0;
+}
+
 function isKept({ phrase, rule, form, probability }: Scored, mean: number): boolean {
   if (!rule && phrase.length === 1) return true;
   if (rule) return probability >= LEAST_FOR_VARIANT * mean;
@@ -66,7 +75,7 @@ function score(survey: Survey, { forest }: Ranker): Scored[] {
   forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
     const form = formFactor(survey, phrase);
     // The English trees have judged the form for themselves.
-    const odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
+    const odds = Math.exp(forest.score(row)) * (isEnglish ? (isChancePair(row) ? CHANCE_PAIR : 1) : form);
     scored.push({ phrase, rule, hash, odds, form, probability: odds });
   });
   const countOf = ({ phrase, rule, form }: Scored): number => (rule ? 0 : phrase.count * form);
