@@ -16,15 +16,13 @@ import { TokenTree } from '../../model/token-tree.js';
 import { ContextBuilder, type ContextRequest } from '../../rag/context.js';
 import type { PromptSettings } from '../../rag/prompts.js';
 import { normalisePrefix } from '../../text/normalise.js';
+import { noWork, type Work } from './protocol.js';
 
 const MB = 2 ** 20;
 const ENCODING_CACHE_BYTES = 40 * MB;
 const TREE_CACHE_BYTES = 96 * MB;
 /** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
 const MOST_TREE_BYTES = 32 * MB;
-
-/** What the model has done, as opposed to remembered. */
-export type Work = Record<'encodings' | 'cachedEncodings' | 'passes' | 'nodes', number>;
 
 export type Variant = Partial<PromptSettings> & { decoding?: Decoding; ranking?: Ranking };
 
@@ -53,7 +51,7 @@ export async function prepareDecoder(
 
 /** The whole guided path in this process: context, encoder, decoder, ranking. It takes one request at a time. */
 export class GuidedSuggester {
-  readonly work: Work = { encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 };
+  #work = noWork();
   readonly #model: LanguageModel;
   readonly #contexts: ContextBuilder;
   readonly #prompt: PromptSettings;
@@ -83,6 +81,13 @@ export class GuidedSuggester {
     this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt });
     this.#spelling = spellingOf(tokeniser, adapter?.unit ?? 'subword');
     this.#ranking = adapter && loadRanking(adapter.ranking);
+  }
+
+  /** The work done since the last call. */
+  takeWork(): Work {
+    const work = this.#work;
+    this.#work = noWork();
+    return work;
   }
 
   /** The runtime's first run is slow. It should not be a reader's. */
@@ -116,8 +121,8 @@ export class GuidedSuggester {
     for (const text of segments) encodings.push(await this.#encode(text));
     const pass = this.#model.conditionOn(encodings);
     const tree = new TokenTree(this.#model.checkpoint.tokeniser, (nodes) => {
-      this.work.passes++;
-      this.work.nodes += nodes.length;
+      this.#work.passes++;
+      this.#work.nodes += nodes.length;
       return pass(nodes);
     });
     return { tree, contextBytes: encodings.reduce((sum, { byteLength }) => sum + byteLength, 0) };
@@ -125,7 +130,7 @@ export class GuidedSuggester {
 
   async #encode(text: string): Promise<Encoding> {
     const cached = this.#encodings.get(text);
-    this.work[cached ? 'cachedEncodings' : 'encodings']++;
+    this.#work[cached ? 'cachedEncodings' : 'encodings']++;
     const encoding = cached ?? (await this.#model.encode(this.#model.checkpoint.tokeniser.segment(text)));
     if (!cached) this.#encodings.set(text, encoding);
     return encoding;

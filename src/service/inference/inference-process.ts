@@ -1,14 +1,15 @@
+import { setPriority } from 'node:os';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import { Child } from '../../infra/child-process.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import type { Work } from './guided-suggester.js';
-import { type ChildFunctions, documentsOf, type InferenceRequest, jobOf, type ParentFunctions } from './protocol.js';
+import { type ChildFunctions, documentsOf, type InferenceRequest, jobOf, type ParentFunctions, type Work } from './protocol.js';
 
 /** One job runs and one lies ready behind it. The rest wait here, where dropping one costs nothing. */
 const JOBS_SENT_AHEAD = 2;
 /** A process that has not answered for this long is hung. */
 const HUNG_AFTER_MS = 120_000;
+const LOWER_PRIORITY = 5;
 const NODE_OPTIONS = ['--max-semi-space-size=8'];
 
 interface Ticket {
@@ -23,7 +24,6 @@ export class InferenceProcess {
   /** Settles when the model has loaded, or has failed to. */
   readonly loaded: Promise<void>;
   lastUsedMs = performance.now();
-  work: Work = { encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 };
   #child!: Child<ChildFunctions>;
   #isLoaded = false;
   #isStopped = false;
@@ -32,7 +32,7 @@ export class InferenceProcess {
   #jobs = 0;
   #meanJobMs = 5;
 
-  constructor(settings: Settings, reporter: Reporter) {
+  constructor(settings: Settings, reporter: Reporter, readonly onWork: (work: Work) => void) {
     this.loaded = this.#load(settings, reporter);
   }
 
@@ -66,6 +66,14 @@ export class InferenceProcess {
     });
   }
 
+  lowerPriority(): void {
+    try {
+      if (this.pid) setPriority(this.pid, LOWER_PRIORITY);
+    } catch {
+      // It has already ended, or runs at a still lower priority.
+    }
+  }
+
   async stop(): Promise<void> {
     this.#isStopped = true;
     this.#child.process.ref();
@@ -86,10 +94,10 @@ export class InferenceProcess {
       },
       structure: (job, name) => sent(job).request.tries?.[name]?.bytes as Uint8Array,
     };
-    while (!this.#isLoaded && !this.#isStopped) {
+    for (let mayRestart = true; !this.#isLoaded && !this.#isStopped; mayRestart = false) {
       this.#child = new Child('inference', functions, NODE_OPTIONS);
       try {
-        this.#isLoaded = (await this.#child.call.load(settings)) === 'ready';
+        this.#isLoaded = (await this.#child.call.load(settings, mayRestart)) === 'ready';
       } finally {
         if (!this.#isLoaded) await this.#child.stop();
       }
@@ -116,7 +124,7 @@ export class InferenceProcess {
     try {
       const { candidates, tookMs, work } = await this.#child.call.complete(jobOf(id, ticket.request));
       this.#meanJobMs += (Math.min(tookMs, 4 * this.#meanJobMs) - this.#meanJobMs) / 32;
-      this.work = work;
+      this.onWork(work);
       return candidates;
     } finally {
       clearTimeout(watchdog);

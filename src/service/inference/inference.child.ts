@@ -48,7 +48,7 @@ async function run(job: Job): Promise<Outcome> {
     blob: async (name: BlobName) => aligned(await parent.blob(job.id, n, name)),
   }));
   const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job) });
-  return { candidates, tookMs: performance.now() - startMs, work: suggester.work };
+  return { candidates, tookMs: performance.now() - startMs, work: suggester.takeWork() };
 }
 
 const reporter: Reporter = {
@@ -57,9 +57,9 @@ const reporter: Reporter = {
 };
 
 const parent = serveParent<ParentFunctions>({
-  async load(settings) {
+  async load(settings, mayRestart) {
     const prepared = await prepareDecoder(settings, reporter);
-    if (prepared.graphs.wasStored) return 'built';
+    if (mayRestart && prepared.graphs.wasStored) return 'built';
     suggester = await GuidedSuggester.load(settings, reporter, prepared);
     await suggester.warmUp();
     return 'ready';

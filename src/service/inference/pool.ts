@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
-import { setPriority } from 'node:os';
-import { DocqacError, hasCode, messageOf } from '../../core/errors.js';
+import { hasCode, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import type { Work } from './guided-suggester.js';
-import { InferenceProcess } from './inference-process.js';
-import type { InferenceRequest } from './protocol.js';
+import { Fleet } from './fleet.js';
+import type { InferenceProcess } from './inference-process.js';
+import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
 /** How many candidates the tries should propose for a guided request, at least. */
 export const GUIDED_DRAFTS = 24;
@@ -17,13 +16,9 @@ const MODEL_LANGUAGE = 'en';
 const WAITING_SHARE = 0.4;
 /** Another process starts when a request finds this many ahead of it. */
 const BUSY_BACKLOG = 3;
-const IDLE_AFTER_MS = 5 * 60_000;
-const RETRY_MS = { first: 1000, most: 60_000 };
-/** Extra processes yield to the server, so that load on the model does not slow instant answers. */
-const EXTRA_PROCESS_NICENESS = 5;
 
 /** Why a request got the instant answer. */
-export type Fallback = 'unready' | 'overloaded' | 'late' | 'abandoned' | 'failed';
+type Fallback = 'unready' | 'overloaded' | 'late' | 'abandoned' | 'failed';
 
 export interface PoolCounters extends Work {
   /** Those that have the model loaded. */
@@ -33,177 +28,10 @@ export interface PoolCounters extends Work {
   fallbacks: Record<Fallback, number>;
 }
 
-export interface Patience {
+interface Patience {
   signal?: AbortSignal;
   /** Without one, a request waits for the model, and throws if there is none. */
   deadlineMs?: number;
-}
-
-/** The processes that run the model: one from the start, and more while there is load for them. */
-export class InferencePool {
-  readonly #settings: Settings;
-  readonly #reporter: Reporter;
-  readonly #processes = new Set<InferenceProcess>();
-  readonly #counts = {
-    deaths: 0,
-    completed: 0,
-    fallbacks: { unready: 0, overloaded: 0, late: 0, abandoned: 0, failed: 0 },
-  };
-  readonly #endedWork: Work = { encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 };
-  readonly #idleCheck = setInterval(() => this.#stopIdle(), IDLE_AFTER_MS).unref();
-  #retry = { atMs: 0, afterMs: RETRY_MS.first };
-  #lastNotice = '';
-  #isClosed = false;
-
-  constructor(settings: Settings, reporter: Reporter) {
-    this.#settings = settings;
-    this.#reporter = reporter;
-  }
-
-  get counters(): PoolCounters {
-    const work = { ...this.#endedWork };
-    for (const each of this.#processes) addWork(work, each.work);
-    return { ...structuredClone(this.#counts), ...work, processes: this.#ready().length };
-  }
-
-  get pids(): number[] {
-    return [...this.#processes].flatMap(({ pid }) => pid ?? []);
-  }
-
-  /** Resolves once a process has the model loaded, starting one if need be. */
-  async ready(): Promise<void> {
-    if (this.#isClosed) throw new DocqacError('unavailable', 'The model has been closed. Open docqac again.');
-    if (this.#ready().length === 0) await ([...this.#processes][0] ?? this.#start()).loaded;
-  }
-
-  /** The candidates as the model ranks them, or undefined if the instant answer should go out. */
-  async complete(request: InferenceRequest, { signal, deadlineMs }: Patience = {}): Promise<Candidate[] | undefined> {
-    if (deadlineMs === undefined) await this.ready();
-    else if (this.#processes.size === 0) this.#grow();
-    const ready = this.#ready();
-    if (ready.length === 0) return this.#fallBack('unready');
-    const language = request.language ?? request.document?.manifest.language ?? MODEL_LANGUAGE;
-    if (language !== MODEL_LANGUAGE) return [...request.candidates];
-
-    const mostWaitMs = WAITING_SHARE * (deadlineMs ?? Infinity);
-    const chosen = byAffinity(ready, request).find(({ expectedWaitMs }) => expectedWaitMs <= mostWaitMs);
-    if (!chosen || chosen.backlog >= BUSY_BACKLOG) this.#grow();
-    if (!chosen) return this.#fallBack('overloaded');
-    if (request.prefix.trim() === '') {
-      if (chosen.backlog < BUSY_BACKLOG) chosen.complete(request, () => true).catch(() => {});
-      return [...request.candidates];
-    }
-    return this.#await(chosen, request, { signal, deadlineMs });
-  }
-
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    clearInterval(this.#idleCheck);
-    await Promise.all([...this.#processes].map((each) => this.#stop(each)));
-  }
-
-  async #await(
-    chosen: InferenceProcess,
-    request: InferenceRequest,
-    { signal, deadlineMs }: Patience,
-  ): Promise<Candidate[] | undefined> {
-    let isLate = false;
-    let timer: NodeJS.Timeout | undefined;
-    const deadline = new Promise<undefined>((resolve) => {
-      if (deadlineMs !== undefined) timer = setTimeout(() => resolve(undefined), deadlineMs);
-    }).finally(() => {
-      isLate = true;
-    });
-    try {
-      const candidates = await Promise.race([chosen.complete(request, () => !isLate && !signal?.aborted), deadline]);
-      if (!candidates) return this.#fallBack(isLate ? 'late' : 'abandoned');
-      this.#counts.completed++;
-      return candidates;
-    } catch (error) {
-      if (deadlineMs === undefined && chosen.isReady) throw error;
-      if (!hasCode(error, 'unavailable')) this.#notice(`A guided request failed: ${messageOf(error)}`);
-      return this.#fallBack('failed');
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-
-  #fallBack(reason: Fallback): undefined {
-    this.#counts.fallbacks[reason]++;
-  }
-
-  #ready(): InferenceProcess[] {
-    return [...this.#processes].filter(({ isReady }) => isReady);
-  }
-
-  /** One at a time, and ever more slowly while they fail. */
-  #grow(): void {
-    const { size } = this.#processes;
-    const mayStart = size < this.#settings.inferenceProcesses && size === this.#ready().length;
-    if (!mayStart || this.#isClosed || performance.now() < this.#retry.atMs) return;
-    this.#start().loaded.catch((error) => this.#notice(messageOf(error)));
-  }
-
-  #start(): InferenceProcess {
-    const started = new InferenceProcess(this.#settings, this.#reporter);
-    const isExtra = this.#processes.size > 0;
-    this.#processes.add(started);
-    started.loaded.then(
-      () => this.#watch(started, isExtra),
-      () => {
-        this.#remove(started);
-        this.#retry = {
-          atMs: performance.now() + this.#retry.afterMs,
-          afterMs: Math.min(2 * this.#retry.afterMs, RETRY_MS.most),
-        };
-      },
-    );
-    return started;
-  }
-
-  async #watch(loaded: InferenceProcess, isExtra: boolean): Promise<void> {
-    this.#retry = { atMs: 0, afterMs: RETRY_MS.first };
-    if (isExtra) lowerPriority(loaded.pid);
-    const cause = await loaded.exited;
-    if (!this.#remove(loaded)) return;
-    this.#counts.deaths++;
-    this.#reporter.notice(`An inference process ended (${cause}). Starting another; answers may be instant meanwhile.`);
-    this.#grow();
-  }
-
-  #remove(ended: InferenceProcess): boolean {
-    if (!this.#processes.delete(ended)) return false;
-    addWork(this.#endedWork, ended.work);
-    return true;
-  }
-
-  #stop(unwanted: InferenceProcess): Promise<void> {
-    this.#remove(unwanted);
-    return unwanted.stop();
-  }
-
-  #stopIdle(): void {
-    for (const extra of this.#ready().slice(1)) {
-      if (performance.now() - extra.lastUsedMs > IDLE_AFTER_MS) void this.#stop(extra);
-    }
-  }
-
-  #notice(message: string): void {
-    if (message !== this.#lastNotice && !this.#isClosed) this.#reporter.notice(message);
-    this.#lastNotice = message;
-  }
-}
-
-function addWork(sum: Work, work: Work): void {
-  for (const name of Object.keys(sum) as (keyof Work)[]) sum[name] += work[name];
-}
-
-function lowerPriority(pid: number | undefined): void {
-  try {
-    if (pid) setPriority(pid, EXTRA_PROCESS_NICENESS);
-  } catch {
-    // It has already ended, or runs at a still lower priority.
-  }
 }
 
 /** Rendezvous hashing: a document keeps to the process that holds its encoding, and few move when one comes or goes. */
@@ -215,4 +43,89 @@ function byAffinity(processes: InferenceProcess[], { document }: InferenceReques
     .map((each) => ({ each, pull: pull(each) }))
     .sort((a, b) => b.pull - a.pull)
     .map(({ each }) => each);
+}
+
+/** Sends each guided request to a process that can answer it in time, or turns it away at once. */
+export class InferencePool {
+  readonly #fleet: Fleet;
+  readonly #reporter: Reporter;
+  readonly #work = noWork();
+  readonly #fallbacks = { unready: 0, overloaded: 0, late: 0, abandoned: 0, failed: 0 };
+  #completed = 0;
+  #lastFailure = '';
+
+  constructor(settings: Settings, reporter: Reporter) {
+    this.#reporter = reporter;
+    this.#fleet = new Fleet(settings, reporter, (work) => {
+      for (const name of Object.keys(work) as (keyof Work)[]) this.#work[name] += work[name];
+    });
+  }
+
+  get counters(): PoolCounters {
+    const { ready, deaths } = this.#fleet;
+    return { ...this.#work, processes: ready.length, deaths, completed: this.#completed, fallbacks: { ...this.#fallbacks } };
+  }
+
+  get pids(): number[] {
+    return this.#fleet.all.flatMap(({ pid }) => pid ?? []);
+  }
+
+  /** Resolves once the model is loaded. */
+  ready(): Promise<void> {
+    return this.#fleet.waitForOne();
+  }
+
+  /** The candidates as the model ranks them, or undefined if the instant answer should go out. */
+  async complete(request: InferenceRequest, patience: Patience = {}): Promise<Candidate[] | undefined> {
+    if (patience.deadlineMs === undefined) await this.ready();
+    const { ready } = this.#fleet;
+    const mostWaitMs = WAITING_SHARE * (patience.deadlineMs ?? Infinity);
+    const language = request.language ?? request.document?.manifest.language ?? MODEL_LANGUAGE;
+    if (ready.length > 0 && language !== MODEL_LANGUAGE) return [...request.candidates];
+
+    const chosen = byAffinity(ready, request).find(({ expectedWaitMs }) => expectedWaitMs <= mostWaitMs);
+    if (!chosen || chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
+    if (!chosen) return this.#fallBack(ready.length > 0 ? 'overloaded' : 'unready');
+    if (request.prefix.trim() !== '') return this.#await(chosen, request, patience);
+    // The search box has just got the focus: the document is encoded while the reader reaches for a key.
+    if (chosen.backlog < BUSY_BACKLOG) chosen.complete(request, () => true).catch(() => {});
+    return [...request.candidates];
+  }
+
+  close(): Promise<void> {
+    return this.#fleet.close();
+  }
+
+  async #await(chosen: InferenceProcess, request: InferenceRequest, { signal, deadlineMs }: Patience): Promise<Candidate[] | undefined> {
+    let isLate = false;
+    let timer: NodeJS.Timeout | undefined;
+    const deadline = new Promise<undefined>((resolve) => {
+      if (deadlineMs === undefined) return;
+      timer = setTimeout(() => {
+        isLate = true;
+        resolve(undefined);
+      }, deadlineMs);
+    });
+    try {
+      const candidates = await Promise.race([chosen.complete(request, () => !isLate && !signal?.aborted), deadline]);
+      if (!candidates) return this.#fallBack(isLate ? 'late' : 'abandoned');
+      this.#completed++;
+      return candidates;
+    } catch (error) {
+      if (deadlineMs === undefined && chosen.isReady) throw error;
+      if (!hasCode(error, 'unavailable')) this.#reportFailure(messageOf(error));
+      return this.#fallBack('failed');
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #fallBack(reason: Fallback): undefined {
+    this.#fallbacks[reason]++;
+  }
+
+  #reportFailure(message: string): void {
+    if (message !== this.#lastFailure) this.#reporter.notice(`A guided request failed: ${message}`);
+    this.#lastFailure = message;
+  }
 }

@@ -4,12 +4,16 @@ import type { Candidate, Tries } from '../../decoder/candidate.js';
 import type { GuidedRequest } from '../../decoder/guided/guided-decoder.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import type { ContextRequest } from '../../rag/context.js';
-import type { Work } from './guided-suggester.js';
 
 export interface InferenceRequest extends GuidedRequest, ContextRequest {
   /** Of the candidates, where no document is named. */
   language?: string;
 }
+
+/** What the model has done, as opposed to remembered. */
+export type Work = Record<'encodings' | 'cachedEncodings' | 'passes' | 'nodes', number>;
+
+export const noWork = (): Work => ({ encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 });
 
 export type Structure = 'content' | 'concordance' | 'documentLog' | 'globalLog';
 
@@ -24,13 +28,12 @@ export interface Job extends Pick<GuidedRequest, 'prefix' | 'size' | 'candidates
 export interface Outcome {
   candidates: Candidate[];
   tookMs: number;
-  /** Since the process started. */
   work: Work;
 }
 
 export interface ChildFunctions {
   /** `built`: it had to build the graphs, and should make way for a process that does not hold that memory. */
-  load(settings: Settings): Promise<'ready' | 'built'>;
+  load(settings: Settings, mayRestart: boolean): Promise<'ready' | 'built'>;
   complete(job: Job): Promise<Outcome>;
 }
 
