@@ -24,7 +24,7 @@ export const DEFAULT_DECODING: Decoding = {
   retrace: Infinity,
   marginalise: true,
   annealing: { bias: 2, alpha: 0.5, beta: 0.05 },
-  margin: 4,
+  margin: 3.5,
 };
 
 /** Plain beam search, as DocQAC runs it: nothing is drafted, and the model alone ranks. */

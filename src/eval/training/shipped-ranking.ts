@@ -17,9 +17,9 @@ import { readInfoManuals } from '../ranker/info-manuals.js';
 import { sum } from '../statistics.js';
 import { blankRanking, fitRanking, type Trial } from './fit-ranking.js';
 
-const QUERIES_A_BOOK = 350;
+const QUERIES_A_BOOK = 300;
 /** Neighbouring prefixes teach much the same, so the time is better spent on more queries. */
-const SHARE_OF_PREFIXES = 0.4;
+const SHARE_OF_PREFIXES = 0.3;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

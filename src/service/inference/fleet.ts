@@ -41,7 +41,8 @@ export class Fleet {
   /** Starts one more in the background, unless one is already starting or there are enough. */
   grow(): void {
     const { size } = this.#processes;
-    if (this.#isClosed || this.#isPaused() || size >= this.settings.inferenceProcesses || size > this.ready.length) return;
+    if (this.#isClosed || this.#isPaused() || size >= this.settings.inferenceProcesses || size > this.ready.length)
+      return;
     const lastProblem = this.#setback && messageOf(this.#setback.error);
     this.#start().loaded.catch((error) => {
       if (!this.#isClosed && messageOf(error) !== lastProblem) this.reporter.notice(messageOf(error));

@@ -3,7 +3,14 @@ import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import { Child } from '../../infra/child-process.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import { type ChildFunctions, documentsOf, type InferenceRequest, jobOf, type ParentFunctions, type Work } from './protocol.js';
+import {
+  type ChildFunctions,
+  documentsOf,
+  type InferenceRequest,
+  jobOf,
+  type ParentFunctions,
+  type Work,
+} from './protocol.js';
 
 /** One job runs and one lies ready behind it. The rest wait here, where dropping one costs nothing. */
 const JOBS_SENT_AHEAD = 2;
@@ -32,7 +39,11 @@ export class InferenceProcess {
   #jobs = 0;
   #meanJobMs = 5;
 
-  constructor(settings: Settings, reporter: Reporter, readonly onWork: (work: Work) => void) {
+  constructor(
+    settings: Settings,
+    reporter: Reporter,
+    readonly onWork: (work: Work) => void,
+  ) {
     this.loaded = this.#load(settings, reporter);
   }
 

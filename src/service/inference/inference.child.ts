@@ -18,13 +18,10 @@ const structures = new LRUCache<string, Trie | Concordance>({
 let suggester: GuidedSuggester;
 let turn: Promise<unknown> = Promise.resolve();
 
-/** A received array is a view of its message, at any offset. */
-const aligned = (bytes: Uint8Array): Uint8Array => (bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes));
-
 async function structureOf(job: number, name: Structure, key: string): Promise<Trie | Concordance> {
   let structure = structures.get(key);
   if (!structure) {
-    const bytes = aligned(await parent.structure(job, name));
+    const bytes = await parent.structure(job, name);
     structure = name === 'concordance' ? new Concordance(bytes) : new Trie(bytes);
     structures.set(key, structure);
   }
@@ -45,7 +42,7 @@ async function run(job: Job): Promise<Outcome> {
   const startMs = performance.now();
   const [document, ...related] = job.documents.map((each, n) => ({
     ...each,
-    blob: async (name: BlobName) => aligned(await parent.blob(job.id, n, name)),
+    blob: (name: BlobName) => parent.blob(job.id, n, name),
   }));
   const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job) });
   return { candidates, tookMs: performance.now() - startMs, work: suggester.takeWork() };

@@ -63,7 +63,13 @@ export class InferencePool {
 
   get counters(): PoolCounters {
     const { ready, deaths } = this.#fleet;
-    return { ...this.#work, processes: ready.length, deaths, completed: this.#completed, fallbacks: { ...this.#fallbacks } };
+    return {
+      ...this.#work,
+      processes: ready.length,
+      deaths,
+      completed: this.#completed,
+      fallbacks: { ...this.#fallbacks },
+    };
   }
 
   get pids(): number[] {
@@ -96,7 +102,11 @@ export class InferencePool {
     return this.#fleet.close();
   }
 
-  async #await(chosen: InferenceProcess, request: InferenceRequest, { signal, deadlineMs }: Patience): Promise<Candidate[] | undefined> {
+  async #await(
+    chosen: InferenceProcess,
+    request: InferenceRequest,
+    { signal, deadlineMs }: Patience,
+  ): Promise<Candidate[] | undefined> {
     let isLate = false;
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<undefined>((resolve) => {
