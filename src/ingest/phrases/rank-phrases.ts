@@ -12,6 +12,9 @@ import { type Naming, titleTopics } from './topic-prior.js';
 /** The shares of the probability that go by the title's words and by plain counts. The trees give out the rest. */
 const TITLE_SHARE = 0.3;
 const COUNT_SHARE = 0.05;
+/** The trees learned from chapters and cannot tell a whole book's high counts apart, so there the share grows. */
+const LONG_CHAPTER_WORDS = 50_000;
+const BOOK_COUNT_SHARE = 0.25;
 /** The trees never saw another language, so there counts weigh as much as they do. */
 const FOREIGN_COUNT_SHARE = 0.5;
 
@@ -62,6 +65,11 @@ function isChancePair(row: Float32Array): boolean {
   return row[FEATURE.innerRole] === ROLE.conjunction && row[FEATURE.count] === 1 && row[FEATURE.headings] === 0;
 }
 
+function countShareOf({ language, length }: Tokens): number {
+  if (language !== 'en') return FOREIGN_COUNT_SHARE;
+  return Math.min(BOOK_COUNT_SHARE, COUNT_SHARE * Math.max(1, length / LONG_CHAPTER_WORDS));
+}
+
 function isKept({ phrase, rule, form, probability }: Scored, mean: number): boolean {
   if (!rule && phrase.length === 1) return true;
   if (rule) return probability >= LEAST_FOR_VARIANT * mean;
@@ -79,7 +87,7 @@ function score(survey: Survey, { forest }: Ranker): Scored[] {
     scored.push({ phrase, rule, hash, odds, form, probability: odds });
   });
   const countOf = ({ phrase, rule, form }: Scored): number => (rule ? 0 : phrase.count * form);
-  const countShare = isEnglish ? COUNT_SHARE : FOREIGN_COUNT_SHARE;
+  const countShare = countShareOf(survey.tokens);
   const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);
   const perCount = countShare / scored.reduce((sum, each) => sum + countOf(each), 0);
   for (const each of scored) each.probability = perOdds * each.odds + perCount * countOf(each);

@@ -27,6 +27,8 @@ export function spell(survey: Survey, phrase: Phrase): string {
 
 export function spellWords(survey: Survey, phrase: Phrase): string[] {
   const { spellings, spellingIds, keys, terms, gaps, blocks } = survey.tokens;
+  const usual = survey.vocabulary.usualSpellings[terms[phrase.start]];
+  if (phrase.length === 1 && usual >= 0) return [spellings[usual]];
   const start = typicalStart(survey, phrase);
   const words: string[] = [];
   for (let word = start; word < start + phrase.length; word++) {

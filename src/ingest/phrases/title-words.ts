@@ -27,7 +27,7 @@ const CAPITAL_INSIDE = /(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
 
 /** These say what kind of page it is, not what it is about. */
 const PAGE_WORDS = new Set(
-  `api appendix book books chapter com doc docs document documentation guide home html index introduction latest library
+  `api appendix book books chapter com doc docs document documentation guide home howto html index introduction latest library
   manual org overview page pages part prototype reference section software stable untitled web wiki www`.split(/\s+/),
 );
 
