@@ -1,9 +1,11 @@
 import type { Suggestion } from '../core/wire.js';
+import { isUnspaced } from '../text/scripts.js';
 import { isStopWord } from '../text/stop-words.js';
 import { byClaimToSlot, byRank, type Candidate } from './candidate.js';
 import { sharedFormOf } from './shared-form.js';
 
 const NEAR_ODDS = Math.log(2);
+const NEARLY_ALWAYS = 0.9;
 
 export interface ListOptions {
   size: number;
@@ -23,7 +25,7 @@ export function finishList(candidates: readonly Candidate[], { size, language, i
     const form = sharedFormOf(candidate.key, language);
     const twin = forms.indexOf(form);
     if (twin >= 0 && !displaces(candidate, chosen[twin])) continue;
-    if (isFragment(candidate, language) || isBlocked(candidate.key)) continue;
+    if (isFragment(candidate, language) || isCutWord(candidate, candidates) || isBlocked(candidate.key)) continue;
     chosen[twin < 0 ? chosen.length : twin] = candidate;
     if (twin < 0) forms.push(form);
   }
@@ -52,4 +54,12 @@ function rounded(probability: number): number {
 /** A document's phrases and people's searches end where they should ("vitamin A"); the model's may not. */
 function isFragment({ key, source }: Candidate, language: string): boolean {
   return source === 'model' && isStopWord(key.slice(key.lastIndexOf(' ') + 1), language);
+}
+
+/** Where a script has no spaces, a line break can cut a word: the same character then nearly always comes next. */
+function isCutWord({ key, count }: Candidate, candidates: readonly Candidate[]): boolean {
+  if (count < 2 || !isUnspaced(key.slice(-1))) return false;
+  return candidates.some(
+    (other) => other.key.length === key.length + 1 && other.key.startsWith(key) && other.count >= NEARLY_ALWAYS * count,
+  );
 }

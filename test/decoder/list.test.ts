@@ -66,6 +66,13 @@ describe('finishList', () => {
     expect(texts([plural, candidate('lease term', 0.02)])).toEqual(['lease terms']);
   });
 
+  it('drops an unspaced word that lacks its last character', () => {
+    const candidates = Object.entries({ 環境: 108, 環境変: 29, 環境変数: 28 }).map(([text, count]) =>
+      candidate(text, 0.1, { count }),
+    );
+    expect(texts(candidates, { language: 'ja' })).toEqual(['環境', '環境変数']);
+  });
+
   it('drops blocked phrases and generated fragments', () => {
     const candidates = [
       candidate('vacuum and', 0.4, { source: 'model' }),
