@@ -13,7 +13,7 @@ export const GAP = {
   block: 5,
 } as const;
 
-export type Gap = (typeof GAP)[keyof typeof GAP];
+type Gap = (typeof GAP)[keyof typeof GAP];
 
 /** Wrapped prose fills its lines; a line that ends sooner is a label, a list item or a table row. */
 const SHORT_LINE = 36;
@@ -25,7 +25,7 @@ const LIST_ITEM = /\n[ \t]{0,16}[-*+•|]/;
 const ABBREVIATION = /^(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Gen|Sen|Rev|vs?|cf|Fig|Eq|No|Nr|Sec|Art|al|bzw|ca|vgl)$/u;
 const SENTENCE_OPENER = /^(?:The|This|That|These|There|It|Its|In|If|A|An|As|For|We|You|When|To|But|See|Note)$/;
 
-export interface GapContext {
+interface GapContext {
   before: string;
   after: string;
   /** Of the line that `before` stands on, up to the gap. */

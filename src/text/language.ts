@@ -20,7 +20,9 @@ const SURELY_ENGLISH_SHARE = 0.25;
 /** With fewer stop words than this, a table or a list of names would get a language by chance. */
 const LEAST_STOP_SHARE = 0.08;
 
-/** The ISO 639-1 code of a text's main language, from a fair sample of its normalised words; English if nothing tells. */
+/**
+ * The ISO 639-1 code of a text's main language, from a fair sample of its normalised words; English if nothing tells.
+ */
 export function languageOf(sample: readonly string[]): string {
   const foreign = sample.filter((key) => key.charCodeAt(0) >= 0x370);
   for (const [letter, languages] of SCRIPTS) {

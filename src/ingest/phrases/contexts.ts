@@ -7,8 +7,8 @@ import { CASE, TERM, type Vocabulary } from './vocabulary.js';
 /** What stands before a phrase. From `verb` on, it is a natural edge. */
 // biome-ignore format: a scale
 export const LEFT_CONTEXTS = [
-  'capital', 'content', 'verb', 'modal', 'be', 'otherStop', 'conjunction', 'preposition', 'of', 'determiner', 'the', 'a',
-  'clause', 'bracket', 'sentence', 'openingArticle', 'block', 'quote', 'alias', 'naming',
+  'capital', 'content', 'verb', 'modal', 'be', 'otherStop', 'conjunction', 'preposition', 'of', 'determiner', 'the',
+  'a', 'clause', 'bracket', 'sentence', 'openingArticle', 'block', 'quote', 'alias', 'naming',
 ] as const;
 export const LEFT = enumerate(LEFT_CONTEXTS);
 

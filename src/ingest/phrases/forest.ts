@@ -1,4 +1,7 @@
-/** Complete binary trees of one depth, each laid out level by level. Their number, and each exit's, is a multiple of four. */
+/**
+ * Complete binary trees of one depth, each laid out level by level. Their number, and each exit's, is a multiple of
+ * four.
+ */
 export interface ForestData {
   features: string[];
   depth: number;

@@ -10,7 +10,7 @@ const IRREGULAR_PLURALS = new Map([
 const IRREGULAR_SINGULARS = new Map([...IRREGULAR_PLURALS].map(([singular, plural]) => [plural, singular]));
 
 /** Whether a guessed form is a real word. Spelling rules alone would make "datas" and "analysi". */
-export type IsWord = (key: string) => boolean;
+type IsWord = (key: string) => boolean;
 
 /** The plural of an English singular, or the singular of a plural. */
 export function otherNumberOf(key: string, isWord: IsWord): string | undefined {

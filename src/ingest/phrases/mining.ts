@@ -23,7 +23,7 @@ export function minePhrases(survey: Survey): Phrase[] {
     for (let length = 1; length <= LONGEST_PHRASE; length++) {
       const id = ngrams.idAt(start, length);
       const term = terms[start + length - 1];
-      // "Drag Along Right"
+      // A name may hold any stop word: "Drag Along Right".
       if (id === NONE || !(mayBeInside[term] || cases[spellingIds[start + length - 1]] === CASE.capital)) break;
       stops += isStop[term];
       if (id !== start || isStop[term]) continue;

@@ -18,14 +18,14 @@ const BOOK_COUNT_SHARE = 0.25;
 /** The trees never saw another language, so there counts weigh as much as they do. */
 const FOREIGN_COUNT_SHARE = 0.5;
 
-/** What is kept besides single words, in multiples of the mean probability. What looks doubtful must earn more trust. */
+/** What is kept besides single words, in multiples of the mean probability. The doubtful need more. */
 const LEAST_FOR_PHRASE = 0.03;
 const LEAST_FOR_VARIANT = 0.2;
 const LEAST_FOR_FRAGMENT = 1.5;
 /** A phrase this likely is kept in any case, so a short text keeps nearly all. */
 const ALWAYS_KEPT = 1e-5;
 
-const CHANCE_PAIR = 0.3;
+const CHANCE_PAIR_DISCOUNT = 0.3;
 
 interface Scored extends Candidate {
   odds: number;
@@ -38,7 +38,8 @@ interface Scored extends Candidate {
  * A document's phrases, each weighted with the probability that a reader's query is that phrase. A key may come more
  * than once. The count is 0 where it is not known.
  */
-export function rankPhrases(tokens: Tokens, naming: Naming, ranker = rankerFor(tokens.language)): TrieEntry[] {
+export function rankPhrases(tokens: Tokens, naming: Naming): TrieEntry[] {
+  const ranker = rankerFor(tokens.language);
   const survey = new Survey(tokens, naming.title ?? '', ranker.lexicon);
   const scored = score(survey, ranker);
   const phrases: TrieEntry[] = [];
@@ -83,7 +84,8 @@ function score(survey: Survey, { forest }: Ranker): Scored[] {
   forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
     const form = formFactor(survey, phrase);
     // The English trees have judged the form for themselves.
-    const odds = Math.exp(forest.score(row)) * (isEnglish ? (isChancePair(row) ? CHANCE_PAIR : 1) : form);
+    let odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
+    if (isChancePair(row)) odds *= CHANCE_PAIR_DISCOUNT;
     scored.push({ phrase, rule, hash, odds, form, probability: odds });
   });
   const countOf = ({ phrase, rule, form }: Scored): number => (rule ? 0 : phrase.count * form);

@@ -44,7 +44,10 @@ export function spellWords(survey: Survey, phrase: Phrase): string[] {
   );
 }
 
-/** An occurrence with the majority's spelling among the first few in the middle of a sentence, else any outside a heading. */
+/**
+ * An occurrence with the majority's spelling among the first few in the middle of a sentence, else any outside a
+ * heading.
+ */
 function typicalStart({ tokens, ngrams, blockIds }: Survey, { start: first, length, count }: Phrase): number {
   const { spellingIds, gaps, blocks } = tokens;
   const nexts = ngrams.nextStarts(length);

@@ -71,7 +71,10 @@ export class Survey {
   }
 }
 
-/** Marks what nobody types: pieces of web addresses, of encoded data, and of unspaced words that a line's end may have cut. */
+/**
+ * Marks what nobody types: pieces of web addresses, of encoded data, and of unspaced words that a line's end may have
+ * cut.
+ */
 function barredWords({ text, starts, ends, gaps, length }: Tokens): Uint8Array {
   const isBarred = new Uint8Array(length);
   for (let word = 0; word < length; word++) {

@@ -53,7 +53,10 @@ export function titleClauses(survey: Survey, title: string): TitleWord[][] {
   return clauses;
 }
 
-/** The ways to take a name apart: at its dots and underscores, and also at its capitals. Parts that name nothing are left out. */
+/**
+ * The ways to take a name apart: at its dots and underscores, and also at its capitals. Parts that name nothing are
+ * left out.
+ */
 export function readingsOfName(survey: Survey, { text }: TitleWord): TitleWord[][] {
   const parts = text.split(NAME_SEPARATOR);
   const finer = parts.flatMap((part) => part.split(CAPITAL_INSIDE));

@@ -8,11 +8,11 @@ const prefixed = (prefix: string, names: readonly string[]): string[] => names.m
 /** These mean the same in every language. */
 // biome-ignore format: a table
 const NEUTRAL = [
-  'length', 'stops', 'count', 'density', 'firstPlace', 'span', 'bursts', 'longestBurst', 'firstBurst',
-  'headings', 'headingCover', 'headingLevel', 'underHeading', 'titleShare', 'codeShare', 'labels', 'labelStarts', 'quoted',
+  'length', 'stops', 'count', 'density', 'firstPlace', 'span', 'bursts', 'longestBurst', 'firstBurst', 'headings',
+  'headingCover', 'headingLevel', 'underHeading', 'titleShare', 'codeShare', 'labels', 'labelStarts', 'quoted',
   'opens', 'closes', 'standsAlone', 'leftVariety', 'rightVariety', 'leftExtension', 'rightExtension', 'repetition',
-  'shareOfHead', 'shareOfTail', 'shareOfRarest', 'firstBlockLength', 'firstPlaceInBlock', 'firstAfterHeading', 'newWords',
-  'documentLength', 'documentHeadings', 'documentBlocks',
+  'shareOfHead', 'shareOfTail', 'shareOfRarest', 'firstBlockLength', 'firstPlaceInBlock', 'firstAfterHeading',
+  'newWords', 'documentLength', 'documentHeadings', 'documentBlocks',
 ] as const;
 // biome-ignore format: a table
 const ENGLISH = [
