@@ -57,13 +57,14 @@ const BART = { model: 'facebook/bart-base', adapter: undefined };
 
 /** Fills the list by keeping ever more typed words and completing the rest from the entries' suffixes. */
 export function withSuffixes(trie: Trie, prefix: string): string[] {
-  const found = new Set(trie.top(prefix, LIST_SIZE).map(({ key }) => key));
+  const found = new Set(trie.top(prefix, LIST_SIZE + 1).map(({ key }) => key));
   for (const { index } of prefix.matchAll(/(?<= )\S/g)) {
     const [head, tail] = [prefix.slice(0, index), prefix.slice(index)];
     const entries = [...trie.top(tail, LIST_SIZE), ...trie.topByLaterWord(tail, LIST_SIZE)];
     for (const { key } of entries.sort((a, b) => b.weight - a.weight))
       found.add(head + key.slice(` ${key}`.indexOf(` ${tail}`)));
   }
+  found.delete(prefix);
   return [...found].slice(0, LIST_SIZE);
 }
 
@@ -100,7 +101,7 @@ function rerankedSystem({ name, usesLog, counted }: PaperTrie): System {
           const { centroid } = new Vectors(await (await shelf.open(id)).blob('vectors'));
           return async (prefix) => {
             const scored = [];
-            for (const { text } of trie.top(prefix, RERANKED))
+            for (const { text } of trie.top(prefix, RERANKED).filter(({ key }) => key !== prefix))
               scored.push({ text, cosine: dot(centroid, await embeddings.forceFetch(text)) });
             return scored.sort((a, b) => b.cosine - a.cosine).map(({ text }) => text);
           };
