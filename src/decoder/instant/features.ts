@@ -4,10 +4,10 @@ import type { Continuation } from './continuations.js';
 import type { Head } from './head.js';
 import { SEARCH_WORDS } from './search-words.js';
 
-/** The names of the values that `wholeFeatures`, `newFeatures` and `otherFeatures` give, in their order. */
+/** The names of the values in each kind of evidence, in their order. */
 // biome-ignore format: a table
 export const FEATURE_NAMES = {
-  whole: ['bias', 'weight', 'endingWeight', 'occurs', 'count', 'moreWords', 'plural', 'pluralIsLikely', 'endsPhrases'],
+  whole: ['bias', 'weight', 'occurs'],
   new: [
     'bias', 'overlaps', 'overlapWeight', 'endingWeight', 'endingWeightIfLoose', 'noEnding', 'occurs',
     'moreWords', 'moreWordsIfLoose', 'familySize', 'endsPhrases', 'shareOfFamily', 'firstPlace',
@@ -35,20 +35,10 @@ const strengthOf = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: T
 
 /** `ids` are the words of the tail, and `count` the occurrences of the whole text. */
 export function evidenceOf(option: Continuation, ids: number[], count: number, head: Head, tries: Tries): Evidence {
+  // The ranker has already judged the trie's own phrases.
   return option.whole
-    ? { kind: 'whole', features: wholeFeatures(option, ids, count, head, tries) }
+    ? { kind: 'whole', features: [1, strengthOf(option.whole, tries), Number(count > 0)] }
     : { kind: 'new', features: newFeatures(option, ids, count, head, tries) };
-}
-
-// biome-ignore format: in the order of FEATURE_NAMES
-function wholeFeatures({ whole, ending, tail }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
-  const last = ids.at(-1) ?? -1;
-  const plural = Number(PLURAL.test(tail));
-  return [
-    1, strengthOf(whole, tries), strengthOf(ending, tries), Number(count > 0), Math.log1p(count),
-    Math.min(3, ids.length - 1), plural, plural * Number(head.takesPlural),
-    last < 0 ? 0 : Math.log1p(tries.concordance.vocabulary.weightAt(last)),
-  ];
 }
 
 // biome-ignore format: in the order of FEATURE_NAMES

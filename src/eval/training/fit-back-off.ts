@@ -16,7 +16,9 @@ import { triesOf } from '../tries.js';
 
 const LIMIT = 16;
 const EPOCHS = 12;
-const RATE = 0.25;
+const RATE = 0.4;
+/** The loss is −ln(p + HOPELESS), so that a query which no ranking could list does not bend the weights. */
+const HOPELESS = 0.003;
 const SHRINKAGE = 1e-3;
 
 interface Example {
@@ -54,9 +56,11 @@ const byKind = <Value>(make: (kind: Kind) => Value): Record<Kind, Value> =>
 function gradientOf({ rows, wanted, weight }: Example, weights: Weights): Weights {
   const odds = rows.map((row) => oddsOf(row, weights));
   const total = sum(odds);
+  const chance = odds[wanted] / total;
+  const pull = (weight * (1 + HOPELESS) * chance) / (chance + HOPELESS);
   const gradient = byKind((kind) => weights[kind].map((value) => SHRINKAGE * value));
   for (const [n, { kind, features }] of rows.entries()) {
-    const error = weight * (odds[n] / total - Number(n === wanted));
+    const error = pull * (odds[n] / total - Number(n === wanted));
     for (let feature = 0; feature < features.length; feature++) gradient[kind][feature] += error * features[feature];
   }
   return gradient;
