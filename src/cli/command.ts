@@ -28,11 +28,8 @@ export interface CommandDefinition<Flags> {
 }
 
 function optionOf([name, { help, placeholder, fallback }]: [string, Definition<unknown>]): Option {
-  const shown = fallback === undefined || fallback === false ? '' : String(fallback);
-  return new Option(
-    placeholder ? `${flagOf(name)} <${placeholder}>` : flagOf(name),
-    shown ? `${help} (default: ${shown})` : help,
-  );
+  const shown = String(fallback ?? '');
+  return new Option(`${flagOf(name)} <${placeholder}>`, shown ? `${help} (default: ${shown})` : help);
 }
 
 /** Adds a command with the flags that all commands share. Each flag gets its `DOCQAC_*` variable. */

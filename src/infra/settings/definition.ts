@@ -1,8 +1,8 @@
 /** One setting: `cacheMb` is the library option, `--cache-mb` the flag and `DOCQAC_CACHE_MB` the variable. */
 export interface Definition<Value> {
   help: string;
-  /** The word that stands for the value in `--help`; absent for a switch. */
-  placeholder?: string;
+  /** The word that stands for the value in `--help`. */
+  placeholder: string;
   fallback: Value;
   /** Takes a flag's or a variable's text, or a library option's value. Throws a phrase that says what it expected. */
   parse(given: unknown): Value;
@@ -48,14 +48,6 @@ export function choice<const Value extends string>(
     values.find((value) => value.toLowerCase() === String(given).toLowerCase()) ??
     expected(`one of ${values.join(', ')}`);
   return { help: `${help}: ${values.join(', ')}`, placeholder: 'name', fallback, parse };
-}
-
-export function toggle(help: string): Definition<boolean> {
-  const parse = (given: unknown): boolean => {
-    if (/^(true|1|yes)$/i.test(String(given))) return true;
-    return /^(false|0|no)$/i.test(String(given)) ? false : expected('true or false');
-  };
-  return { help, fallback: false, parse };
 }
 
 /** Comma-separated as text; an array in the library. */

@@ -6,6 +6,8 @@ import type { Settings } from '../../infra/settings/settings.js';
 import { type capMemory, MEMORY_SIGNAL } from './memory-cap.js';
 
 const IDLE_MS = 10_000;
+/** Indexing makes many short-lived arrays, and spends about a tenth of its time collecting them at the default size. */
+const YOUNG_HEAP = '--max-semi-space-size=32';
 /** A task's own progress is shown only once it has run this long. */
 const LONG_TASK_MS = 1000;
 
@@ -51,7 +53,7 @@ class Seat<Functions extends Capped> {
       },
     };
     this.#settings = settings;
-    this.child = new Child(name, listener, [`--max-old-space-size=${settings.fileMemoryMb}`]);
+    this.child = new Child(name, listener, [`--max-old-space-size=${settings.fileMemoryMb}`, YOUNG_HEAP]);
     this.child.process.once('spawn', () => lowerPriority(this.child.process.pid as number, niceness));
     this.child.process.once('exit', () => {
       this.isAlive = false;

@@ -2,7 +2,7 @@ import { decay, type WeightedQuery } from './log-trie.js';
 import { IMPORTED, type StoredSearch } from './records.js';
 
 /** A posted query is private until this many different users have made it. */
-export const USERS_TO_SHARE = 3;
+const USERS_TO_SHARE = 3;
 
 /** The decayed count and the commonest spelling of one group's searches, or undefined while they are private. */
 export function weigh(searches: readonly StoredSearch[], day: number): WeightedQuery | undefined {
