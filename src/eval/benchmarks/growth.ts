@@ -4,8 +4,9 @@ import { open } from '../../service/library.js';
 import { readDataset } from '../dataset.js';
 import { prefixesOf } from '../metrics.js';
 import { shuffled } from '../random.js';
+import { reportComparisons } from './comparison.js';
 import { excerptsOf, fileOf, wordsIn } from './corpus.js';
-import { hardware, median, printTable, quantile, scratchFolder, timed } from './harness.js';
+import { median, quantile, scratchFolder, timed } from './harness.js';
 
 const WORDS = 100;
 const QUERIES = 300;
@@ -35,13 +36,14 @@ async function timesAt(count: number): Promise<number[]> {
 
 const counts = [Number(size) / 100, Number(size)];
 const [small, large] = [await timesAt(counts[0]), await timesAt(counts[1])];
-printTable(
-  [
-    'whole-collection instant, ms',
-    ...counts.map((count) => `${count.toLocaleString('en')} documents`),
-    'ratio',
-    'target',
-  ],
-  ['median', '95th percentile'].map((name, n) => [name, small[n], large[n], large[n] / small[n], 'at most 2']),
+const [few, many] = counts.map((count) => count.toLocaleString('en'));
+reportComparisons(
+  ['median', '95th percentile'].map((name, n) => ({
+    what: `whole-collection instant at ${many} documents, ${name}`,
+    peerName: `docqac at ${few}`,
+    own: large[n],
+    peer: small[n],
+    unit: 'ms',
+    target: 1 / 2,
+  })),
 );
-console.log(`Documents of ${WORDS} words, ${QUERIES} queries typed key by key through the library. ${hardware()}.`);

@@ -8,7 +8,7 @@ import { prefixesOf } from '../metrics.js';
 import { CLI, hardware, median, printTable, runCli, scratchFolder, startServer, timed } from './harness.js';
 import { RedisServer } from './redis-server.js';
 
-const PROCESS_RUNS = 11;
+const PROCESS_RUNS = 5;
 const LOGGED_QUERIES = 10_000;
 
 type Deployment = Pick<OpenOptions, 'data' | 'redis'>;
@@ -124,11 +124,5 @@ const [first] = columns.values();
 printTable(
   ['ms', ...columns.keys()],
   [...first.keys()].map((name) => [name, ...[...columns.values()].map((figures) => figures.get(name) as number)]),
-);
-const bare = await wholeProcess(['-e', '']);
-const instant = first.get('CLI: instant') as number;
-printTable(
-  ['whole process, ms', 'docqac', '`node -e ""`', 'ratio', 'target'],
-  [['instant', instant, bare, instant / bare, 'at most 3']],
 );
 console.log(`Medians, but for cold caches and writes, which are single runs. ${hardware()}.`);

@@ -8,14 +8,20 @@ import { ngramTrie } from '../baselines.js';
 import { readDataset } from '../dataset.js';
 import { LIST_SIZE } from '../metrics.js';
 import { BenchmarkCluster } from './cluster-client.js';
+import { reportComparisons } from './comparison.js';
 import { wordsIn } from './corpus.js';
-import { HttpClient, hardware, printTable, quantile, scratchFolder, startServer, timed } from './harness.js';
+import { figure, HttpClient, quantile, scratchFolder, startServer, timed } from './harness.js';
 import { type Keystroke, press, sampleOf, visitsOf } from './typists.js';
 
 const TYPISTS = 16;
 /** Both runtimes compile as they go, and the JVM needs about this many requests to settle. */
 const WARM_UP_REQUESTS = 20_000;
 const WARM_UP_DOCUMENTS = 5;
+const MEASURES = [
+  ['median', 'ms'],
+  ['95th percentile', 'ms'],
+  [`${TYPISTS} typists`, 'requests/s'],
+];
 const MAPPINGS = {
   _source: { enabled: false },
   properties: { phrase: { type: 'completion', contexts: [{ name: 'document', type: 'category' }] } },
@@ -96,36 +102,28 @@ try {
     cluster.load(isWarmUp ? spare : index, phraseRowsOf(documents)),
   );
   const peer = await measure(visits, suggesterAt(client, `/${index}/_search`));
-  const ratiosOf = ([median, p95, perSecond]: number[]): number[] => [
-    peer[0] / median,
-    peer[1] / p95,
-    perSecond / peer[2],
-  ];
-  console.log(`${dataset.documents.length} documents, ${words.toLocaleString('en')} words; ${hardware()}\n`);
-  printTable(
-    [
-      'instant over HTTP',
-      'median ms',
-      'p95 ms',
-      `requests/s, ${TYPISTS} typists`,
-      '× median',
-      '× p95',
-      '× requests/s',
-      'target',
-    ],
-    [
-      ["OpenSearch's completion suggester", ...peer, '', '', '', ''],
-      ['docqac suggest', ...own, ...ratiosOf(own), '3× each'],
-      ['docqac _search', ...lookAlike, ...ratiosOf(lookAlike), ''],
-    ],
+  console.log(
+    `The same request to \`_search\`: ${figure(lookAlike[0])} ms at the median, ${figure(lookAlike[2])} a second.`,
   );
-  printTable(
-    ['from text to suggestible', 'words/s', '×', 'target'],
-    [
-      ['OpenSearch, phrase extraction included', (1000 * words) / peerMs, '', ''],
-      ['docqac', (1000 * words) / ownMs, peerMs / ownMs, '5×'],
-    ],
-  );
+  const peerName = 'OpenSearch';
+  reportComparisons([
+    ...MEASURES.map(([name, unit], n) => ({
+      what: `instant over HTTP, ${name}`,
+      peerName,
+      own: own[n],
+      peer: peer[n],
+      unit,
+      target: 3,
+    })),
+    {
+      what: 'from text to suggestible',
+      peerName,
+      own: (1000 * words) / ownMs,
+      peer: (1000 * words) / peerMs,
+      unit: 'words/s',
+      target: 5,
+    },
+  ]);
 } finally {
   await client.close();
   await cluster.close();
