@@ -25,7 +25,8 @@ export function finishList(candidates: readonly Candidate[], { size, language, i
     const form = sharedFormOf(candidate.key, language);
     const twin = forms.indexOf(form);
     if (twin >= 0 && !displaces(candidate, chosen[twin])) continue;
-    if (isFragment(candidate, language) || isCutWord(candidate, candidates) || isBlocked(candidate.key)) continue;
+    const isCut = isFragment(candidate, language) || isCutWord(candidate, candidates) || isCutPhrase(candidate, chosen);
+    if (isCut || isBlocked(candidate.key)) continue;
     chosen[twin < 0 ? chosen.length : twin] = candidate;
     if (twin < 0) forms.push(form);
   }
@@ -62,4 +63,10 @@ function isCutWord({ key, count }: Candidate, candidates: readonly Candidate[]):
   return candidates.some(
     (other) => other.key.length === key.length + 1 && other.key.startsWith(key) && other.count >= NEARLY_ALWAYS * count,
   );
+}
+
+/** "right of first", below a "right of first refusal" that accounts for its every occurrence. */
+function isCutPhrase({ key, count, source }: Candidate, chosen: readonly Candidate[]): boolean {
+  if (count < 3 || source !== 'document' || !key.includes(' ')) return false;
+  return chosen.some((other) => other.count >= count && other.key[key.length] === ' ' && other.key.startsWith(key));
 }

@@ -1,4 +1,5 @@
 import type { SplitReport } from './evaluate.js';
+import { label, svgOf } from './svg.js';
 
 const PLOT = { left: 56, top: 40, width: 440, height: 260 };
 const PANEL = { width: 640, height: 350 };
@@ -7,10 +8,6 @@ const COLOURS = ['#999999', '#e69f00', '#0072b2', '#009e73', '#d55e00', '#cc79a7
 const MRR_TICKS = [0, 0.2, 0.4, 0.6, 0.8, 1];
 
 const yOf = (mrr: number): number => Math.round(10 * (PLOT.top + (1 - mrr) * PLOT.height)) / 10;
-
-function label(x: number, y: number, text: string | number, anchor = 'middle'): string {
-  return `<text x="${x}" y="${y}" text-anchor="${anchor}">${text}</text>`;
-}
 
 function panelOf({ name, queries, systems }: SplitReport): string[] {
   const longest = Math.max(2, systems[0].mrrByPrefixLength.length);
@@ -40,10 +37,6 @@ function panelOf({ name, queries, systems }: SplitReport): string[] {
 /** An SVG of MRR by prefix length, with a panel for each split and a line for each system. */
 export function chartOf(splits: readonly SplitReport[]): string {
   const panels = splits.filter(({ systems }) => systems.length > 0).map(panelOf);
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${PANEL.width}" height="${PANEL.height * panels.length}" font-family="sans-serif" font-size="13" fill="#222">`,
-    '<rect width="100%" height="100%" fill="#fff"/>',
-    ...panels.flatMap((panel, n) => [`<g transform="translate(0 ${PANEL.height * n})">`, ...panel, '</g>']),
-    '</svg>\n',
-  ].join('\n');
+  const elements = panels.flatMap((panel, n) => [`<g transform="translate(0 ${PANEL.height * n})">`, ...panel, '</g>']);
+  return svgOf(PANEL.width, PANEL.height * panels.length, elements);
 }

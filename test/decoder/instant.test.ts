@@ -75,6 +75,8 @@ describe('back-off', () => {
 
   it('prefers what the text has after the head', () => {
     expect(texts('use of ', lease)[0]).toBe('use of residents');
+    const content = logOf({ tenant: 1000, 'use of residents': 0.001 });
+    expect(texts('use of ', { ...lease, content })[0]).toBe('use of residents');
     expect(texts('drag al', lease)[0]).toBe('drag along furniture');
     expect(texts('how t', lease)[0]).toBe('how to pay');
   });

@@ -73,6 +73,12 @@ describe('finishList', () => {
     expect(texts(candidates, { language: 'ja' })).toEqual(['環境', '環境変数']);
   });
 
+  it('drops the start of a better phrase if it never stands alone', () => {
+    const counts = { 'right of first refusal': 5, 'right of first': 5, 'pro rata share': 4, 'pro rata': 5 };
+    const candidates = Object.entries(counts).map(([text, count]) => candidate(text, 0.1, { count }));
+    expect(texts(candidates)).toEqual(['right of first refusal', 'pro rata share', 'pro rata']);
+  });
+
   it('drops blocked phrases and generated fragments', () => {
     const candidates = [
       candidate('vacuum and', 0.4, { source: 'model' }),

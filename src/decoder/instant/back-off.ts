@@ -69,6 +69,7 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   const weights = fitted;
   const { options, other } = choiceOf(typed, tries, limit);
   const odds = options.map(({ evidence }) => oddsOf(evidence, weights));
+  if (typed.splits[0].tail === '') putAttestedFirst(options, odds);
   const total = odds.reduce((sum, each) => sum + each, oddsOf(other, weights));
   const least = LEAST_UNATTESTED * Math.max(...odds);
   const phrases: Phrase[] = [];
@@ -76,4 +77,13 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
     if (isAttested || odds[n] >= least) phrases.push({ key, text, weight: odds[n] / total });
   }
   return phrases;
+}
+
+/** With no letter of the next word typed, a new pairing is a guess, and must not lead what the document does say. */
+function putAttestedFirst(options: readonly Option[], odds: number[]): void {
+  const best = (isAttested: boolean): number =>
+    Math.max(0, ...odds.filter((_, n) => options[n].isAttested === isAttested));
+  const scale = (0.9 * best(true)) / best(false);
+  if (!(scale > 0 && scale < 1)) return;
+  for (const [n, { isAttested }] of options.entries()) if (!isAttested) odds[n] *= scale;
 }

@@ -12,6 +12,7 @@ import { LIST_SIZE, prefixesOf } from '../metrics.js';
 import { shuffled } from '../random.js';
 import { quantile, sum } from '../statistics.js';
 import { triesOf } from '../tries.js';
+import { type Comparison, reportComparisons } from './comparison.js';
 import { hardware, printTable, scratchFolder } from './harness.js';
 
 type Ask = (prefix: string, document: string) => unknown;
@@ -68,36 +69,35 @@ const measure = async (ask: Ask): Promise<number[]> => {
 const inDocument = await measure((prefix, document) => collection.suggest({ prefix, document, mode: 'instant' }));
 const inCollection = await measure((prefix) => collection.suggest({ prefix, mode: 'instant' }));
 const trie = await measure((prefix, document) => tries.get(document)?.top(normalisePrefix(prefix), LIST_SIZE));
-const peers: [name: string, peer: number[], own: number[]][] = [
-  [
-    'one document: one index, filtered',
-    await measure((prefix, id) => whole.autoSuggest(prefix, { filter: ({ document }) => document === id })),
-    inDocument,
-  ],
-  ['one document: an index of its own', await measure((prefix, id) => each.get(id)?.autoSuggest(prefix)), inDocument],
-  ['the whole collection', await measure((prefix) => whole.autoSuggest(prefix)), inCollection],
-];
+const peers = {
+  filtered: await measure((prefix, id) => whole.autoSuggest(prefix, { filter: ({ document }) => document === id })),
+  separate: await measure((prefix, id) => each.get(id)?.autoSuggest(prefix)),
+  whole: await measure((prefix) => whole.autoSuggest(prefix)),
+};
 await docqac.close();
 
 console.log(`${documents.length} documents, ${timed.length} queries typed key by key; ${hardware()}\n`);
 printTable(
-  ['docqac', 'median µs', 'p95 µs', 'mean µs', 'target'],
+  ['what', 'median µs', 'p95 µs', 'mean µs'],
   [
-    ["the trie's top ten", ...trie, 'under 50 µs'],
-    ['library, one document', ...inDocument, ''],
-    ['library, the whole collection', ...inCollection, ''],
+    ["the trie's top ten (target: under 50 µs)", ...trie],
+    ['the library, one document', ...inDocument],
+    ['the library, the whole collection', ...inCollection],
+    ['MiniSearch over paragraphs, filtered by document', ...peers.filtered],
+    ['MiniSearch, an index for each document', ...peers.separate],
+    ['MiniSearch, the whole collection', ...peers.whole],
   ],
 );
-printTable(
-  [
-    'MiniSearch over paragraphs',
-    'median µs',
-    'p95 µs',
-    'mean µs',
-    '× at the median',
-    '× at p95',
-    '× at the mean',
-    'target',
-  ],
-  peers.map(([name, peer, own]) => [name, ...peer, ...peer.map((time, n) => time / own[n]), '10×']),
-);
+const row = (what: string, [own]: number[], peerName: string, [peer]: number[]): Comparison => ({
+  what: `instant through the library, ${what}, median`,
+  peerName,
+  own,
+  peer,
+  unit: 'µs',
+  target: 10,
+});
+reportComparisons([
+  row('one document', inDocument, 'MiniSearch, filtered by document', peers.filtered),
+  row('one document', inDocument, 'MiniSearch, an index for each document', peers.separate),
+  row('whole collection', inCollection, 'MiniSearch', peers.whole),
+]);
