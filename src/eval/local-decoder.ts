@@ -1,11 +1,11 @@
 import { OWNER } from '../core/caller.js';
+import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
 import type { GuidedAnswer } from '../decoder/guided/guided-decoder.js';
 import { finishList } from '../decoder/list.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { relatedTo } from '../service/choose-documents.js';
 import type { Engine } from '../service/engine.js';
 import { GuidedSuggester, type Variant } from '../service/inference/guided-suggester.js';
-import { GUIDED_DRAFTS } from '../service/inference/pool.js';
 import { Shelf } from '../service/shelf.js';
 import { documentScope } from '../service/suggest.js';
 import { LIST_SIZE } from './metrics.js';

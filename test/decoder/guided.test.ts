@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { byRank, TIER } from '../../src/decoder/candidate.js';
 import { DEFAULT_DECODING, PAPER_DECODING } from '../../src/decoder/guided/decoding.js';
-import { FEATURE_COUNT } from '../../src/decoder/guided/features.js';
+import { FEATURES } from '../../src/decoder/guided/features.js';
 import { groundedCandidate } from '../../src/decoder/guided/grounding.js';
 import { guidedCandidates } from '../../src/decoder/guided/guided-decoder.js';
-import { loadRanking, scoreOf } from '../../src/decoder/guided/ranking.js';
+import { loadRanking, rankingOf } from '../../src/decoder/guided/ranking.js';
 import { parseTyped } from '../../src/decoder/instant/typed.js';
-import { blankRanking, fitRanking } from '../../src/eval/training/fit-ranking.js';
+import { fitRanking } from '../../src/eval/training/fit-ranking.js';
 import { triesOf } from '../../src/eval/tries.js';
 import { toyModel } from './toy-model.js';
 
@@ -24,7 +24,7 @@ const candidate = (key, probability, more = {}) => ({
 function decode(favourite, candidates, { decoding = DEFAULT_DECODING, ...model } = {}) {
   const expected = (text, piece) => piece === ({ '': ' rent', ' rent': favourite }[text] ?? '');
   const toy = toyModel(PIECES, 0, (text, piece) => (expected(text, piece) ? 0 : piece === ' payment' ? 40 : 12));
-  const ranking = { ...blankRanking(FEATURE_COUNT), linear: [0, 4] };
+  const ranking = rankingOf((name) => Number(name === 'byModel'));
   return guidedCandidates({ prefix: 'rent ', size: 10, candidates, tries }, { ...toy, ranking, ...model }, decoding);
 }
 
@@ -57,11 +57,6 @@ describe('guided candidates', () => {
     expect(keysOf(answer).at(-1)).toBe('rant rules');
   });
 
-  it('come with all the features that the shipped ranking weighs', async () => {
-    expect((await decode(' rules', PROPOSED)).contest[0].features).toHaveLength(FEATURE_COUNT);
-    expect(loadRanking().linear).toHaveLength(FEATURE_COUNT);
-  });
-
   it('keep the tries’ order when the model has no adapter', async () => {
     expect((await decode(' rules', PROPOSED, { ranking: undefined })).candidates).toEqual(PROPOSED);
   });
@@ -90,22 +85,24 @@ describe('generated text', () => {
 });
 
 describe('fitting a ranking', () => {
-  // The wanted query is the one whose second feature has the sign of the third: no linear ranking can say so.
-  const trials = Array.from({ length: 2000 }, (_, n) => {
-    const sign = n % 2 ? 1 : -1;
-    const contest = [1, -1].map((value) => ({ key: `${value}`, features: [value / 2, value, sign] }));
-    return { contest, wanted: `${sign}` };
-  });
-  const winner = (ranking, { contest }) =>
-    contest.toSorted((a, b) => scoreOf(ranking, b.features) - scoreOf(ranking, a.features))[0].key;
+  const blank = rankingOf(() => 0);
+  const entrant = (key, ending) => ({ key, say: 1, features: { ...blank.weights, ending } });
+  // The query that is a nat likelier to end is wanted three times in four.
+  const trials = Array.from({ length: 8000 }, (_, n) => ({
+    contest: [entrant('a', 0), entrant('b', -1)],
+    wanted: n % 4 ? 'a' : 'b',
+  }));
 
-  it('learns an interaction from enough keystrokes', () => {
-    const ranking = fitRanking(trials, blankRanking(3));
-    expect(trials.slice(0, 2).map((trial) => winner(ranking, trial))).toEqual(['-1', '1']);
+  it('finds the likeliest weight', () => {
+    expect(fitRanking(trials, blank).weights).toEqual({ ...blank.weights, ending: expect.closeTo(Math.log(3), 1) });
   });
 
-  it('stays near its start on very few', () => {
-    expect(winner(fitRanking(trials.slice(0, 1), blankRanking(3)), trials[0])).toBe('1');
+  it('stays near its start on very few keystrokes', () => {
+    expect(fitRanking(trials.slice(0, 4), blank).weights.ending).toBeCloseTo(0, 1);
+  });
+
+  it('ships with a weight for every feature', () => {
+    expect(Object.keys(loadRanking().weights)).toEqual(FEATURES);
   });
 
   it('refuses a ranking of another format by name', () => {

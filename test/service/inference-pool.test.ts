@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { DocqacError } from '../../src/core/errors.js';
 import { SILENT } from '../../src/core/progress.js';
+import { GUIDED_DRAFTS } from '../../src/decoder/guided/decoding.js';
 import { instantCandidates } from '../../src/decoder/instant/candidates.js';
 import { Concordance } from '../../src/index/concordance.js';
 import { encodeContent } from '../../src/index/content.js';
@@ -10,7 +11,7 @@ import { Trie } from '../../src/index/trie.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { hashOf } from '../../src/infra/store/packing.js';
 import { compileLexical } from '../../src/ingest/lexical-stage.js';
-import { GUIDED_DRAFTS, InferencePool } from '../../src/service/inference/pool.js';
+import { InferencePool } from '../../src/service/inference/pool.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const LEASE = readFileSync('samples/lease.md', 'utf8');

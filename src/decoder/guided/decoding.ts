@@ -1,5 +1,8 @@
 import type { SearchOptions } from './beam-search.js';
 
+/** How many candidates the tries should propose for a guided request, at least. */
+export const GUIDED_DRAFTS = 24;
+
 export type GuideName = 'content' | 'documentLog' | 'globalLog';
 
 /** How guided suggestions are decoded. The papers' systems are other values of these. */
@@ -24,7 +27,7 @@ export const DEFAULT_DECODING: Decoding = {
   retrace: Infinity,
   marginalise: true,
   annealing: { bias: 2, alpha: 0.5, beta: 0.05 },
-  margin: 3.5,
+  margin: 2,
 };
 
 /** Plain beam search, as DocQAC runs it: nothing is drafted, and the model alone ranks. */

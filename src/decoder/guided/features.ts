@@ -1,5 +1,4 @@
 import type { TokenNode } from '../../model/token-tree.js';
-import { isStopWord } from '../../text/stop-words.js';
 import type { Candidate } from '../candidate.js';
 import { type Completion, logSumExp, type Search } from './beam-search.js';
 
@@ -9,61 +8,68 @@ export interface Contender {
   completion: Completion;
 }
 
-type Keystroke = Pick<Search, 'prefix' | 'tree' | 'spelling'>;
+/** Log-probabilities, then two flags. The first is the tries' among the contenders, which the ranking corrects. */
+export const FEATURES = [
+  'byTries',
+  'byModel',
+  'byModelAfterWord',
+  'byModelIfNotInText',
+  'laterWords',
+  'ending',
+  'notProposed',
+  'notAPhrase',
+] as const;
 
-export const FEATURE_COUNT = 20;
+export type Features = Record<(typeof FEATURES)[number], number>;
+
+/** What the ranking knows of one contender. */
+export interface Entrant {
+  key: string;
+  /** How much of the correction applies, from 0 to 1. */
+  say: number;
+  features: Features;
+}
+
+type Keystroke = Pick<Search, 'prefix' | 'tree' | 'spelling'>;
 
 /** Log-probabilities are cut off here, in nats, so that no wild value outweighs the rest. */
 const LEAST = -14;
+/** In the first word the tries know best, and the model earns its say over this many letters. */
+const LETTERS_FOR_FULL_SAY = 8;
+/** With no document the model has no context. */
+const SAY_WITHOUT_CONTEXT = 0.5;
 
-/** Brings a log-probability to about the size of the other features. */
-const scaled = (logProbability: number): number => Math.max(LEAST, logProbability) / 4;
-const wordCount = (text: string): number => text.split(' ').length;
+const bounded = (logProbability: number): number => Math.max(LEAST, logProbability);
 
-/** The log-probability of each word, given those before it. */
-function byWord(node: TokenNode, keystroke: Keystroke): number[] {
-  if (!node.parent) return [];
-  const { tree, spelling } = keystroke;
-  const words = byWord(node.parent, keystroke);
-  const soFar = spelling.startsWord(node.token) ? 0 : (words.pop() ?? 0);
-  return [...words, soFar + tree.logProbabilityAfter(node.parent, node.token)];
+/** The log-probability of a query's last `count` words, given those before them. */
+function logProbabilityOfLast(count: number, last: TokenNode, { tree, spelling }: Keystroke): number {
+  let node = last;
+  for (let left = count; left > 0 && node.parent; node = node.parent) left -= Number(spelling.startsWord(node.token));
+  return tree.logProbabilityOf(last) - tree.logProbabilityOf(node);
 }
 
-/** What the ranking knows of each contender. The first is the tries' log-probability, which the ranking corrects. */
-export function featuresOf(contenders: Contender[], keystroke: Keystroke): number[][] {
+export function contestOf(contenders: Contender[], keystroke: Keystroke, hasContext: boolean): Entrant[] {
   const { prefix, tree, spelling } = keystroke;
-  const typedWords = prefix.split(' ');
-  const finished = typedWords.length - 1;
-  const logProbabilities = contenders.map(({ completion }) => completion.logProbability);
-  const [byModel, modelsBest] = [logSumExp(logProbabilities), Math.max(...logProbabilities)];
+  const finished = prefix.split(' ').length - 1;
+  const say =
+    (finished > 0 ? 1 : Math.min(1, prefix.length / LETTERS_FOR_FULL_SAY) ** 2) *
+    (hasContext ? 1 : SAY_WITHOUT_CONTEXT);
+  const modelsTotal = logSumExp(contenders.map(({ completion }) => completion.logProbability));
   const proposed = contenders.map(({ candidate }) => candidate.score).filter(Number.isFinite);
-  const [byTries, triesLeast] = proposed.length > 0 ? [logSumExp(proposed), Math.min(...proposed)] : [LEAST, LEAST];
+  const [triesTotal, triesLeast] = proposed.length > 0 ? [logSumExp(proposed), Math.min(...proposed)] : [0, 0];
 
   return contenders.map(({ candidate: { key, score, count, source }, completion: { node, logProbability } }) => {
-    const share = scaled(logProbability - byModel);
-    const words = byWord(node, keystroke);
-    const logOf = (from: number, to?: number): number => words.slice(from, to).reduce((a, b) => a + b, 0);
-    return [
-      Math.max(LEAST, Math.max(score, triesLeast) - byTries),
-      share,
-      finished > 0 ? share : 0,
-      count === 0 ? share : 0,
-      scaled(logProbability - modelsBest),
-      scaled(logOf(0, finished) / (finished || 1)),
-      scaled(logOf(finished, finished + 1)),
-      scaled(logOf(finished + 1)),
-      scaled(tree.logProbabilityAfter(node, spelling.end)),
-      Number(score === -Infinity),
-      Number(source === 'model'),
-      Number(count > 0),
-      Math.log1p(count) / 2,
-      scaled(byTries),
-      Math.min(4, wordCount(key) - typedWords.length),
-      Math.min(8, node.depth - wordCount(key)) / 2,
-      Math.log(key.length - prefix.length) / 2,
-      Number(finished > 0),
-      Number(finished > 0 && isStopWord(typedWords[finished - 1], 'en')),
-      Math.min(8, typedWords[finished].length) / 4,
-    ];
+    const byModel = bounded(logProbability - modelsTotal);
+    const features: Features = {
+      byTries: bounded(Math.max(score, triesLeast) - triesTotal),
+      byModel,
+      byModelAfterWord: finished > 0 ? byModel : 0,
+      byModelIfNotInText: count === 0 ? byModel : 0,
+      laterWords: bounded(logProbabilityOfLast(key.split(' ').length - finished - 1, node, keystroke)),
+      ending: bounded(tree.logProbabilityAfter(node, spelling.end)),
+      notProposed: Number(score === -Infinity),
+      notAPhrase: Number(source === 'model'),
+    };
+    return { key, say, features };
   });
 }

@@ -3,7 +3,7 @@ import { byRank, type Candidate, TIER, type Tries } from '../candidate.js';
 import { parseTyped, type Typed } from '../instant/typed.js';
 import { beamSearch, type Completion, logSumExp } from './beam-search.js';
 import type { Decoding } from './decoding.js';
-import { type Contender, featuresOf } from './features.js';
+import { type Contender, contestOf, type Entrant } from './features.js';
 import { groundedCandidate } from './grounding.js';
 import { Guide } from './guidance.js';
 import { type Ranking, scoreOf } from './ranking.js';
@@ -23,7 +23,7 @@ export interface GuidedAnswer {
   candidates: Candidate[];
   steps: number;
   /** The candidates that the ranking ordered, each with what it saw. They are what a ranking is fitted to. */
-  contest: { key: string; features: number[] }[];
+  contest: Entrant[];
 }
 
 export interface GuidedModel {
@@ -33,8 +33,6 @@ export interface GuidedModel {
   ranking?: Ranking;
 }
 
-/** With no document the model has no context, and deserves only this much of its say. */
-const SAY_WITHOUT_CONTEXT = 0.5;
 /** Generated text with less than this share of the contest is noise, even where the list has room for it. */
 const LEAST_GENERATED_SHARE = 0.01;
 
@@ -111,10 +109,7 @@ export async function guidedCandidates(
   if (!ranking) return { candidates: [...candidates], steps, contest: [] };
 
   const contenders = contendersOf(completions, typed, request);
-  const contest = featuresOf(contenders, keystroke).map((features, n) => ({
-    key: contenders[n].candidate.key,
-    features,
-  }));
-  const scores = contest.map(({ features }) => scoreOf(ranking, features, tries ? 1 : SAY_WITHOUT_CONTEXT));
+  const contest = contestOf(contenders, keystroke, tries !== undefined);
+  const scores = contest.map((entrant) => scoreOf(ranking, entrant));
   return { candidates: reranked(contenders, scores, candidates), steps, contest };
 }

@@ -8,7 +8,8 @@ import { SILENT } from '../../core/progress.js';
 import { resolveSettings } from '../../infra/settings/settings.js';
 import { fetchDecoder } from '../../model/files.js';
 import { readDataset } from '../dataset.js';
-import { figure, hardware, median, printTable, quantile, scratchFolder } from './harness.js';
+import { reportComparisons } from './comparison.js';
+import { hardware, median, quantile, scratchFolder } from './harness.js';
 import { sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
 
 const TYPISTS = 16;
@@ -45,27 +46,30 @@ await server.stop();
 const peer = await timePeer();
 
 const all = alone.flat().map(guidedMs);
-const latencyRow = (what: string, ms: number, target: number): string[] => [
-  what,
-  `${figure(ms)} ms`,
-  `${figure(peer.medianMs)} ms`,
-  `${figure(peer.medianMs / ms)}×`,
-  `${target}×`,
-];
-printTable(
-  ['guided over HTTP', 'docqac', 'CTranslate2', 'faster by', 'target'],
-  [
-    latencyRow('median', median(all), 10),
-    latencyRow('95th percentile', quantile(all, 0.95), 4),
-    latencyRow('first keystroke on a cold document', median(alone.map(([first]) => guidedMs(first))), 2),
-    [
-      `requests a second, ${TYPISTS} typists`,
-      perSecond,
-      peer.batchedPerSecond,
-      `${figure(perSecond / peer.batchedPerSecond)}×`,
-      '10×',
-    ],
-  ],
-);
+const latency = { peerName: 'CTranslate2', peer: peer.medianMs, unit: 'ms' };
+reportComparisons([
+  { ...latency, what: 'guided over HTTP, median', own: median(all), target: 10 },
+  {
+    ...latency,
+    what: 'guided over HTTP, 95th percentile',
+    peerName: 'CTranslate2, median',
+    own: quantile(all, 0.95),
+    target: 4,
+  },
+  {
+    ...latency,
+    what: 'guided, first keystroke on a cold document',
+    own: median(alone.map(([first]) => guidedMs(first))),
+    target: 2,
+  },
+  {
+    what: `guided, ${TYPISTS} typists`,
+    peerName: 'CTranslate2, batched',
+    own: perSecond,
+    peer: peer.batchedPerSecond,
+    unit: 'requests/s',
+    target: 10,
+  },
+]);
 const misses = [...alone.flat(), ...together].filter(({ mode }) => mode !== 'guided').length;
 console.log(`${all.length} keystrokes alone and ${together.length} together, ${misses} of them misses. ${hardware()}.`);

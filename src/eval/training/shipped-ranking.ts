@@ -1,11 +1,11 @@
-// Fits weights/guided-ranking.json. Name books that neither the adapter nor the phrase ranker has seen: docs/model.md.
+// Fits weights/guided-ranking.json. Name books that the adapter has not seen: docs/model.md.
 //   npx tsx src/eval/training/shipped-ranking.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Document } from '../../core/document.js';
 import { SILENT } from '../../core/progress.js';
-import { FEATURE_COUNT } from '../../decoder/guided/features.js';
+import { rankingOf } from '../../decoder/guided/ranking.js';
 import { resolveSettings } from '../../infra/settings/settings.js';
 import { normalise } from '../../text/normalise.js';
 import { Bench } from '../bench.js';
@@ -15,7 +15,7 @@ import { drawFor } from '../random.js';
 import { type Book, readBooks } from '../ranker/book.js';
 import { readInfoManuals } from '../ranker/info-manuals.js';
 import { sum } from '../statistics.js';
-import { blankRanking, fitRanking, type Trial } from './fit-ranking.js';
+import { fitRanking, type Trial } from './fit-ranking.js';
 
 const QUERIES_A_BOOK = 300;
 /** Neighbouring prefixes teach much the same, so the time is better spent on more queries. */
@@ -44,7 +44,7 @@ const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep:
 // Embedding the books would take longer than all the rest, so the chunks in these prompts are BM25's.
 const { engine, collectionName, close } = await bench.serve('lexical', false);
 const decoder = await LocalDecoder.load(await shelfOf(engine, collectionName));
-const start = blankRanking(FEATURE_COUNT);
+const start = rankingOf(() => 0);
 const trials: Trial[] = [];
 for (const { document, queries } of lessons) {
   for (const query of queries) {
@@ -56,5 +56,5 @@ for (const { document, queries } of lessons) {
 }
 await close();
 await bench.close();
-writeFileSync(join('weights', 'guided-ranking.json'), `${JSON.stringify(fitRanking(trials, start))}\n`);
+writeFileSync(join('weights', 'guided-ranking.json'), `${JSON.stringify(fitRanking(trials, start), null, 2)}\n`);
 console.log(`Fitted on ${trials.length} keystrokes in ${documents.length} documents.`);

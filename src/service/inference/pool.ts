@@ -7,9 +7,6 @@ import { Fleet } from './fleet.js';
 import type { InferenceProcess } from './inference-process.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
-/** How many candidates the tries should propose for a guided request, at least. */
-export const GUIDED_DRAFTS = 24;
-
 /** The model knows no other language well enough to improve on the tries. */
 const MODEL_LANGUAGE = 'en';
 /** A request that would wait for more than this share of its deadline gets the instant answer at once. */
