@@ -22,6 +22,9 @@ import {
 const DOCUMENT_PATH = '/v1/:collection/documents/*';
 const DOCUMENT_PARAMS = object({ collection: COLLECTION, '*': DOCUMENT_ID });
 
+/** While the queue or Redis is full, a PUT that is not to wait gets a 503 with the reason after this long. */
+const ROOM_WAIT_MS = 5000;
+
 type DocumentRoute = { Params: { '*': string } };
 
 const IDENTITY = { id: string(), state: string({ enum: ['queued', 'suggestible', 'ready', 'failed'] }) };
@@ -119,7 +122,8 @@ export function addDocumentRoutes(app: FastifyInstance, engine: Engine): void {
       },
       async (request, reply) => {
         const { wait } = request.query;
-        const summary = await collectionOf(engine, request).put(inputOf(request), { wait, signal: signalOf(reply) });
+        const signal = wait ? signalOf(reply) : AbortSignal.timeout(ROOM_WAIT_MS);
+        const summary = await collectionOf(engine, request).put(inputOf(request), { wait, signal });
         return reply.code(wait ? 200 : 202).send(summary);
       },
     );
