@@ -104,6 +104,18 @@ describe('an inference pool', () => {
     expect(overloaded).toBeGreaterThan(450);
   });
 
+  it('goes on serving a query that it is following while it turns newcomers away', async () => {
+    await pool.complete(lease('sub'));
+    const { overloaded } = pool.counters.fallbacks;
+    const crowded = lease('re');
+    const answers = [];
+    while (pool.counters.fallbacks.overloaded === overloaded)
+      answers.push(pool.complete(crowded, { deadlineMs: 1000 }));
+    answers.push(pool.complete(lease('subl'), { deadlineMs: 1000 }));
+    expect(pool.counters.fallbacks.overloaded).toBe(overloaded + 1);
+    await Promise.all(answers);
+  });
+
   it('passes on the store’s own error', async () => {
     const request = keystrokesIn(`${LEASE} Amended.`)('re');
     const gone = new DocqacError('unavailable', 'replaced');

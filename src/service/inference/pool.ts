@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { hasCode, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
@@ -9,8 +10,13 @@ import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
 /** The model knows no other language well enough to improve on the tries. */
 const MODEL_LANGUAGE = 'en';
-/** A request that would wait for more than this share of its deadline gets the instant answer at once. */
-const WAITING_SHARE = 0.4;
+/**
+ * A request that would wait for more than this share of its deadline gets the instant answer at once. A query that the
+ * model is already following may wait longer: its keystrokes are cheap, whereas serving keystrokes at random under
+ * overload would make every one a cold start, and the overload would feed itself.
+ */
+const WAITING_SHARE = { newcomer: 0.4, followed: 0.8 };
+const FOLLOWED_QUERIES = 1000;
 /** Another process starts when a request finds this many ahead of it. */
 const BUSY_BACKLOG = 3;
 
@@ -48,6 +54,7 @@ export class InferencePool {
   readonly #reporter: Reporter;
   readonly #work = noWork();
   readonly #fallbacks = { unready: 0, overloaded: 0, late: 0, abandoned: 0, failed: 0 };
+  readonly #admitted = new LRUCache<string, true>({ max: FOLLOWED_QUERIES });
   #completed = 0;
   #lastFailure = '';
 
@@ -82,11 +89,10 @@ export class InferencePool {
   async complete(request: InferenceRequest, patience: Patience = {}): Promise<Candidate[] | undefined> {
     if (patience.deadlineMs === undefined) await this.ready();
     const { ready } = this.#fleet;
-    const mostWaitMs = WAITING_SHARE * (patience.deadlineMs ?? Infinity);
     const language = request.language ?? request.document?.manifest.language ?? MODEL_LANGUAGE;
     if (ready.length > 0 && language !== MODEL_LANGUAGE) return [...request.candidates];
 
-    const chosen = byAffinity(ready, request).find(({ expectedWaitMs }) => expectedWaitMs <= mostWaitMs);
+    const chosen = this.#admit(ready, request, patience);
     if (!chosen || chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
     if (!chosen) return this.#fallBack(ready.length > 0 ? 'overloaded' : 'unready');
     if (request.prefix.trim() !== '') return this.#await(chosen, request, patience);
@@ -97,6 +103,18 @@ export class InferencePool {
 
   close(): Promise<void> {
     return this.#fleet.close();
+  }
+
+  #admit(
+    ready: InferenceProcess[],
+    request: InferenceRequest,
+    { deadlineMs = Infinity }: Patience,
+  ): InferenceProcess | undefined {
+    const keystroke = `${request.document?.manifest.blobs.content} ${request.prefix}`;
+    const share = this.#admitted.delete(keystroke.slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
+    const chosen = byAffinity(ready, request).find(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
+    if (chosen) this.#admitted.set(keystroke, true);
+    return chosen;
   }
 
   async #await(
