@@ -79,7 +79,7 @@ describe('generated text', () => {
     expect(typedAs('late_r')).toBeUndefined();
   });
 
-  it.each(['rent rocket', 'rent of', 'rent and rents', 'rent (', 'the'])('is not "%s"', (key) => {
+  it.each(['rent rocket', 'rent reviewer', 'rent of', 'rent and rents', 'rent (', 'the'])('is not "%s"', (key) => {
     expect(groundedCandidate(key, tries)).toBeUndefined();
   });
 });

@@ -8,6 +8,7 @@ import type { Split } from '../instant/typed.js';
 const PLAIN_WORDS = /^\p{L}+(?: \p{L}+)*$/u;
 /** After a hyphen or an underscore, a new pairing would look like a name that the document lacks. */
 const INSIDE_NAME = /[_-]$/;
+const INFLECTION = /(?:s|ing)$/;
 
 /** Whether a text is whole, repeats no word, and has only content words that the document has in some form. */
 function leadsToPassage(key: string, { concordance, language }: Tries): boolean {
@@ -15,6 +16,13 @@ function leadsToPassage(key: string, { concordance, language }: Tries): boolean 
   const contentWords = words.filter((word) => !isStopWord(word, language));
   const families = new Set(contentWords.map((word) => concordance.familyOf(word, language)));
   return !families.has(-1) && families.size === contentWords.length && contentWords.at(-1) === words.at(-1);
+}
+
+/** A shared stem is not enough for a word of the model's own: "termination" does not vouch for "terminator". */
+function isInDocument(word: string, { concordance, language }: Tries): boolean {
+  const root = word.replace(INFLECTION, '');
+  const forms = [word, `${word}s`, root, `${root}e`];
+  return isStopWord(word, language) || forms.some((form) => concordance.vocabulary.rowOf(form) >= 0);
 }
 
 /** A query that the model wrote, if it is fit to show: the finished words as typed, the rest as the document spells them. */
@@ -28,7 +36,7 @@ export function groundedCandidate(key: string, tries: Tries, typed?: Split): Can
   const { head = '', headKey = '' } = typed ?? {};
   const tail = key.slice(headKey.length);
   if (!PLAIN_WORDS.test(tail) || INSIDE_NAME.test(head) || normalise(key) !== key) return undefined;
-  if (!leadsToPassage(key, tries)) return undefined;
+  if (!leadsToPassage(key, tries) || !tail.split(' ').every((word) => isInDocument(word, tries))) return undefined;
   const text = head + tail.replace(/\S+/g, (word) => concordance.vocabulary.get(word)?.text ?? word);
   return { ...generated, text, count: concordance.count(key), source: 'model' };
 }
