@@ -20,6 +20,8 @@ interface Run {
 }
 
 const LONGEST_RUN = 6;
+/** From this many words, a name has enough pieces to fill a list. */
+const LONG_NAME = 6;
 const MOST_TOPICS = 24;
 /** A topic that weighs less than this share of the best one is dropped. */
 const LEAST_SHARE = 0.02;
@@ -56,11 +58,23 @@ export function titleTopics(
     if (run.isCut) run.weight *= CUT * Math.min(1, Math.max(LEAST_TRUST, timesTheMean / 4));
   }
 
+  for (const runs of groups) dropPiecesOfLongName(runs, (key) => known.get(key)?.count ?? 0);
+
   const site = siteWord(survey, url, clauses);
   const lastClause = clauses.length > 1 ? clauses[clauses.length - 1].filter(({ rarity }) => rarity > 0) : [];
   const products = [...(site ? [site] : []), ...(lastClause.length === 1 ? lastClause : [])];
   const pairs = products.flatMap((product) => pairsOf(survey, product, groups[0] ?? []));
   return bestOf([...groups.flat(), ...pairs].filter(({ words }) => words.some(({ isInText }) => isInText)));
+}
+
+/** "Seed Preferred Stock" is no topic if the text has it only inside "Series Seed Preferred Stock". */
+function dropPiecesOfLongName(runs: Run[], countOf: (key: string) => number): void {
+  if (!runs.some(({ words }) => words.length >= LONG_NAME && words.every(({ isStop }) => !isStop))) return;
+  for (const run of runs.filter(({ isCut, words }) => isCut && words.length > 2)) {
+    const isInside = ({ key }: Run): boolean =>
+      key !== run.key && key.includes(run.key) && countOf(key) >= countOf(run.key);
+    if (runs.some(isInside)) run.weight = 0;
+  }
 }
 
 function runOf(survey: Survey, words: TitleWord[], weight: number, isCut = false): Run {

@@ -138,6 +138,14 @@ describe('the title', () => {
     expect(keysOf(trie)).toEqual(expect.arrayContaining(['array map', 'javascript array map', 'array map javascript']));
   });
 
+  it('does not fill the list with pieces of a long name', () => {
+    const title = 'Series Seed Preferred Stock Investment Agreement';
+    const trie = trieOf(`This ${title} binds us. We sell Series Seed Preferred Stock. `.repeat(3), { title });
+    const pieces = ['Seed Preferred Stock', 'Preferred Stock Investment', 'Stock Investment Agreement'];
+    expect(top(trie, '', 8).filter((text) => pieces.includes(text))).toEqual([]);
+    expect(top(trie, 'ser', 3)).toContain('Series Seed Preferred Stock');
+  });
+
   it('adds no topic that the text lacks', () => {
     expect(keysOf(trieOf(text, { title: 'Quarterly figures' }))).toEqual(keysOf(trieOf(text)));
   });
