@@ -11,7 +11,7 @@ import { RANKER_NAME } from '../ingest/lexical-stage.js';
 import { Collection } from '../service/collection.js';
 import { Engine } from '../service/engine.js';
 
-export interface BenchOptions {
+interface BenchOptions {
   documents: readonly Document[];
   log: readonly QueryRecord[];
   settings: Settings;
@@ -20,7 +20,7 @@ export interface BenchOptions {
   reporter: Reporter;
 }
 
-export interface Served {
+interface Served {
   engine: Engine;
   collection: Collection;
   collectionName: string;

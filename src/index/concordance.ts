@@ -164,36 +164,36 @@ export class Concordance {
   /** By family, the content words with ids in `among` that stand within `reach` words of this family. */
   companyOf(family: number, among: IdRange, reach: number): Map<number, Company> {
     const company = new Map<number, Company>();
-    const sequence = this.#sequence;
     const places = this.#placesOf(family);
     const stride = Math.ceil(places.length / SAMPLED_PLACES);
     for (let n = 0; n < places.length; n += stride) {
-      for (let step = -1; step <= 1; step += 2) {
-        let isNext = true;
-        let closeness = stride;
-        for (let distance = 1; distance <= reach; distance++) {
-          const place = places[n] + step * distance;
-          if (place < 0 || place >= sequence.length) break;
-          const crossed = sequence[step > 0 ? place : place + 1];
-          if (crossed & FLAG.startsClause) isNext = false;
-          if (crossed & FLAG.startsSentence) closeness /= 2;
-          if (sequence[place] & FLAG.stopWord) continue;
-          const word = sequence[place] >>> FLAG_BITS;
-          if (word >= among.first && word < among.end) {
-            let seen = company.get(this.#families[word]);
-            if (!seen) {
-              seen = { word, near: 0, after: 0, before: 0 };
-              company.set(this.#families[word], seen);
-            }
-            seen.near += (4 * closeness) / (3 + distance);
-            if (isNext && step > 0) seen.after += stride;
-            if (isNext && step < 0) seen.before += stride;
-          }
-          isNext = false;
-        }
-      }
+      this.#meet(company, places[n], -reach, among, stride);
+      this.#meet(company, places[n], reach, among, stride);
     }
     return company;
+  }
+
+  /** Walks `reach` words from one place, backwards if it is negative. The place stands for `weight` occurrences. */
+  #meet(company: Map<number, Company>, from: number, reach: number, among: IdRange, weight: number): void {
+    const sequence = this.#sequence;
+    const step = Math.sign(reach);
+    const last = Math.max(0, Math.min(sequence.length - 1, from + reach));
+    let isNext = true;
+    let closeness = weight;
+    for (let place = from + step; place !== last + step; place += step) {
+      const crossed = sequence[step > 0 ? place : place + 1];
+      if (crossed & FLAG.startsClause) isNext = false;
+      if (crossed & FLAG.startsSentence) closeness /= 2;
+      if (sequence[place] & FLAG.stopWord) continue;
+      const word = sequence[place] >>> FLAG_BITS;
+      if (word >= among.first && word < among.end) {
+        const seen = company.get(this.#families[word]) ?? { word, near: 0, after: 0, before: 0 };
+        company.set(this.#families[word], seen);
+        seen.near += (4 * closeness) / (3 + Math.abs(place - from));
+        if (isNext) seen[step > 0 ? 'after' : 'before'] += weight;
+      }
+      isNext = false;
+    }
   }
 
   #placesOf(family: number): Uint32Array {

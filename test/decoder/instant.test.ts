@@ -147,6 +147,13 @@ describe('logs', () => {
     ]);
   });
 
+  it('lets a query that it must hide sway nothing', () => {
+    const tries = { ...lease, globalLog: logOf({ 'merger break': 900 }) };
+    const plain = instantCandidates('lease', lease, OPTIONS);
+    expect(instantCandidates('lease', { ...tries, isProtected: true }, OPTIONS)).toEqual(plain);
+    expect(instantCandidates('lease', tries, OPTIONS)).not.toEqual(plain);
+  });
+
   it('offers a query from elsewhere only if it fits', () => {
     const globalLog = logOf({ 'parking fees example': 50, 'parking tickets': 900, 'parking fee': 40 });
     const offered = (isProtected) =>

@@ -61,7 +61,7 @@ export function collectionCandidates(
 /** Outside a protected collection a logged query needs no document: the one that it found may not be among these. */
 function collectionLogOf(trie: Trie, documents: readonly Member[]): Supplier {
   const isOpen = documents.every(({ tries }) => !tries.isProtected);
-  return globalLogOf(trie, (key) => Number(isOpen || documents.some(({ tries }) => fitOf(key, tries) > 0)));
+  return globalLogOf(trie, !isOpen, (key) => Number(isOpen || documents.some(({ tries }) => fitOf(key, tries) > 0)));
 }
 
 /** Best first. A document's share grows with the root of its length, so that neither a note nor a manual crowds out the rest. */

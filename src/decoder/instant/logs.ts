@@ -19,15 +19,16 @@ export function logsOf(tries: Tries): Supplier[] {
     const weigh = ({ weight }: Phrase): number => weight / TEXT_IN_SEARCHES;
     logs.push({ trie: tries.documentLog, source: 'document-log', weigh });
   }
-  if (tries.globalLog?.size) logs.push(globalLogOf(tries.globalLog, (key) => fitOf(key, tries)));
+  if (tries.globalLog?.size) logs.push(globalLogOf(tries.globalLog, tries.isProtected, (key) => fitOf(key, tries)));
   return logs;
 }
 
-export function globalLogOf(trie: Trie, suits: (key: string) => number): Supplier {
+export function globalLogOf(trie: Trie, hasSecrets: boolean, suits: (key: string) => number): Supplier {
   const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
   return {
     trie,
     source: 'global-log',
+    hasSecrets,
 
     weigh: ({ key, weight }) => weight * scale * suits(key),
   };

@@ -11,6 +11,8 @@ export interface Supplier {
   source: Source;
   /** Zero for a phrase that may not be offered. */
   weigh(phrase: Phrase): number;
+  /** Whether the phrases that may not be offered are secret, and so may not sway the order either. */
+  hasSecrets?: boolean;
 }
 
 /** What is already typed saves no typing, so it keeps only this share of its claim to a slot. */
@@ -60,8 +62,8 @@ export class Pool {
   }
 
   /** Adds a log's best queries for a prefix, and its evidence for the phrases that are here already. */
-  addLog({ trie, source, weigh }: Supplier, prefix: string, limit: number): void {
-    this.#favourEndingsOf(trie);
+  addLog({ trie, source, weigh, hasSecrets }: Supplier, prefix: string, limit: number): void {
+    if (!hasSecrets) this.#favourEndingsOf(trie);
     const entries = trie.top(prefix, limit * LOG_SURPLUS);
     if (entries.length === limit * LOG_SURPLUS) {
       const read = new Set(entries.map(({ key }) => key));

@@ -7,7 +7,7 @@ export interface Reading {
 }
 
 /** How hard to look: one edit after the first letter, one edit anywhere, or two if one finds nothing. */
-export type Effort = 'quick' | 'anywhere' | 'utmost';
+type Effort = 'quick' | 'anywhere' | 'utmost';
 
 const LIKELIHOOD = { edit: 0.01, swap: 0.05, firstLetter: 0.1 };
 /** The letters that must be typed before each kind of slip is looked for. */
