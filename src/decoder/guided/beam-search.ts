@@ -70,7 +70,7 @@ class BeamSearch {
 
   async run(): Promise<Completion[]> {
     await this.#scoreDrafts();
-    let beams = await this.#firstBeams();
+    let beams = this.#search.steps > 0 ? await this.#firstBeams() : [];
     for (this.steps = 1; beams.length > 0; this.steps++) {
       for (const [rank, beam] of beams.entries()) this.#tryEnding(beam, rank);
       beams = this.steps > this.#search.steps ? [] : this.#extend(beams);

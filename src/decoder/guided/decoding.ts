@@ -19,7 +19,7 @@ export interface Decoding extends SearchOptions {
 
 export const DEFAULT_DECODING: Decoding = {
   guides: ['content', 'documentLog', 'globalLog'],
-  drafts: 12,
+  drafts: 8,
   draftMargin: 6,
   ranking: 'fitted',
   beams: 4,

@@ -33,12 +33,21 @@ export interface GuidedModel {
   ranking?: Ranking;
 }
 
+/** On the first letters the model only settles near ties, and those are at the top. */
+const OPENING = { letters: 2, drafts: 4 };
 /** Generated text with less than this share of the contest is noise, even where the list has room for it. */
 const LEAST_GENERATED_SHARE = 0.01;
 
 /** The model has no say on what is already typed, on inexact matches, or on what readers did search for. */
 function isOpenToModel({ key, tier, source }: Candidate, prefix: string): boolean {
   return tier === TIER.exact && source === 'document' && key.length > prefix.length;
+}
+
+/** Leaves out the work that the fitted ranking would have no use for. */
+function narrowed(decoding: Decoding, prefix: string, tries: Tries | undefined): Decoding {
+  if (decoding.ranking === 'model') return decoding;
+  if (prefix.length <= OPENING.letters) return { ...decoding, drafts: OPENING.drafts, steps: 0 };
+  return tries ? decoding : { ...decoding, steps: 0 };
 }
 
 function draftsOf(candidates: readonly Candidate[], prefix: string, { drafts, draftMargin }: Decoding): string[] {
@@ -92,10 +101,11 @@ function reranked(contenders: Contender[], scores: number[], candidates: readonl
 export async function guidedCandidates(
   request: GuidedRequest,
   { tree, spelling, ranking }: GuidedModel,
-  decoding: Decoding,
+  wanted: Decoding,
 ): Promise<GuidedAnswer> {
   const { size, candidates, tries } = request;
   const typed = parseTyped(request.prefix);
+  const decoding = narrowed(wanted, typed.key, tries);
   const keystroke = { prefix: typed.key, tree, spelling };
   const { completions, steps } = await beamSearch({
     ...decoding,
@@ -103,7 +113,6 @@ export async function guidedCandidates(
     size,
     drafts: draftsOf(candidates, typed.key, decoding),
     guide: guideOf(tries, decoding),
-    steps: tries || decoding.ranking === 'model' ? decoding.steps : 0,
   });
   if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, contest: [] };
   if (!ranking) return { candidates: [...candidates], steps, contest: [] };

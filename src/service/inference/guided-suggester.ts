@@ -92,7 +92,7 @@ export class GuidedSuggester {
 
   /** The runtime's first run is slow. It should not be a reader's. */
   async warmUp(): Promise<void> {
-    await this.complete({ prefix: 'a', size: 1, candidates: [], related: [] });
+    await this.complete({ prefix: '', size: 1, candidates: [], related: [] });
   }
 
   /** An empty prefix only readies the document for the first keystroke. */
