@@ -1,5 +1,5 @@
 /** A hub model at the commit that docqac was tested with. */
-export interface PinnedModel {
+interface PinnedModel {
   revision: string;
   sha256: Record<string, string>;
   /** Of a decoder's first embeddings, by which a copy in any folder is recognised. */

@@ -11,7 +11,7 @@ import { Safetensors } from './safetensors.js';
 import { type T5Config, t5 } from './t5.js';
 import { loadTokeniser, type Tokeniser } from './tokeniser.js';
 
-export interface DecoderChoice extends ModelCache {
+interface DecoderChoice extends ModelCache {
   model: string;
   /** A file. Without one, the adapter that ships for this model is used. */
   adapter?: string;

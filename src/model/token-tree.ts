@@ -37,7 +37,7 @@ export class TokenNode {
 /** Evaluates nodes in one pass. Every ancestor of a node is either evaluated or earlier in the list. */
 export type Pass = (nodes: TokenNode[]) => Promise<Evaluation[]>;
 
-export interface TreeVocabulary {
+interface TreeVocabulary {
   start: number;
   columnOf: Int32Array;
 }

@@ -26,7 +26,7 @@ export interface GuidedAnswer {
   contest: Entrant[];
 }
 
-export interface GuidedModel {
+interface GuidedModel {
   tree: TokenTree;
   spelling: Spelling;
   /** Without one, the tries' order stands. */

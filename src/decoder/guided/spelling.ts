@@ -26,7 +26,7 @@ export function spellingOf(tokeniser: Tokeniser, unit: Adapter['unit']): Spellin
 }
 
 /** The first column whose piece sorts after `text`. */
-export function columnAfter({ pieces }: Spelling, text: string): number {
+function columnAfter({ pieces }: Spelling, text: string): number {
   let [low, high] = [0, pieces.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -42,7 +42,7 @@ export function columnsExtending(spelling: Spelling, text: string): { first: num
 }
 
 /** One way to read a prefix: tokens that are kept, then the characters with which the next token must start. */
-export interface Stem {
+interface Stem {
   tokens: number[];
   /** What the tokens spell. */
   text: string;

@@ -19,8 +19,9 @@ import { normalisePrefix } from '../../text/normalise.js';
 import { noWork, type Work } from './protocol.js';
 
 const MB = 2 ** 20;
-const ENCODING_CACHE_BYTES = 40 * MB;
-const TREE_CACHE_BYTES = 96 * MB;
+/** A head and three chunks take about 5 MB, so these serve about a dozen typists. */
+const ENCODING_CACHE_BYTES = 80 * MB;
+const TREE_CACHE_BYTES = 88 * MB;
 /** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
 const MOST_TREE_BYTES = 32 * MB;
 
