@@ -8,7 +8,7 @@ import { KEYPHRASES, SUMMARY } from '../index/texts.js';
 import { type NearestRows, Vectors } from '../index/vectors.js';
 import type { HeadSource } from './prompts.js';
 
-const CACHE_BYTES = 128 * 2 ** 20;
+const CACHE_BYTES = 48 * 2 ** 20;
 /** How much more memory than its blob an opened structure holds. hnswlib keeps its own fp32 copy of the vectors. */
 const GROWTH: Partial<Record<BlobName, number>> = { content: 2, chunks: 2, bm25: 3, hnsw: 13 };
 
