@@ -141,16 +141,13 @@ export function train(options: TrainOptions, settings: Settings, reporter: Repor
     const { folder, collection, out = trainedAdapterPath(settings) } = options;
     const inScratch = { ...settings, data: join(scratch, 'data'), redis: undefined };
     // All that can be refused quickly is refused before anything slow: the log, then the adapter, then Python.
-    const ingest = folder === undefined ? undefined : await folderLog(folder, inScratch, reporter);
-    let source = ingest ? undefined : await collectionLog(collection, settings, reporter);
-    try {
-      const served = servedAdapterPath(settings);
-      await openCheckpoint({ ...settings, adapter: served }, reporter);
-      const python = await findPython({ ...settings, python: options.python }, reporter);
-      source ??= await ingest?.();
-      return await trainOn(source as TrainingLog, { ...options, python, out, served, scratch });
-    } finally {
-      await source?.shelf.engine.close();
-    }
+    const openLog = await (folder === undefined
+      ? collectionLog(collection, settings, reporter)
+      : folderLog(folder, inScratch, reporter));
+    const served = servedAdapterPath(settings);
+    await openCheckpoint({ ...settings, adapter: served }, reporter);
+    const python = await findPython({ ...settings, python: options.python }, reporter);
+    const source = await openLog();
+    return trainOn(source, { ...options, python, out, served, scratch }).finally(() => source.shelf.engine.close());
   });
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { DocqacError } from '../../core/errors.js';
-import type { Reporter } from '../../core/progress.js';
+import { type Reporter, SILENT } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { Engine } from '../../service/engine.js';
 import type { Shelf } from '../../service/shelf.js';
@@ -73,17 +73,17 @@ async function readFrom(engine: Engine, name: string): Promise<TrainingLog> {
   }
 }
 
-/** The caller closes `shelf.engine`. */
-export async function collectionLog(name: string, settings: Settings, reporter: Reporter): Promise<TrainingLog> {
-  return readFrom(await Engine.open(settings, reporter), name);
+/** Opens a log that has passed the quick checks. The caller closes `shelf.engine`. */
+type OpenLog = () => Promise<TrainingLog>;
+
+export async function collectionLog(name: string, settings: Settings, reporter: Reporter): Promise<OpenLog> {
+  const { shelf } = await readFrom(await Engine.open(settings, SILENT), name);
+  await shelf.engine.close();
+  return async () => readFrom(await Engine.open(settings, reporter), name);
 }
 
-/** Checks an eval folder, and returns the slow step: ingesting it, so that its queries pass the same threshold as any. */
-export async function folderLog(
-  folder: string,
-  settings: Settings,
-  reporter: Reporter,
-): Promise<() => Promise<TrainingLog>> {
+/** Opening it ingests the folder, so that its queries pass the same privacy threshold as any. */
+export async function folderLog(folder: string, settings: Settings, reporter: Reporter): Promise<OpenLog> {
   const documents = await readDocuments(folder);
   const log = await readLog(join(folder, 'queries.jsonl'));
   const ids = new Set(documents.map(({ id }) => id));

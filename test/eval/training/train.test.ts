@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { SILENT } from '../../../src/core/progress.js';
+import { rankingOf } from '../../../src/decoder/guided/ranking.js';
 import { resolveSettings } from '../../../src/infra/settings/settings.js';
 import { readAdapter } from '../../../src/model/adapter.js';
 import { loadTokeniser } from '../../../src/model/tokeniser.js';
@@ -53,14 +54,9 @@ function standIn(body) {
 
 const KEEPS_THE_START = 'fs.copyFileSync(flags.start, flags.out)';
 
-/** An adapter that changes no weight, with a ranking that turns the tries' order round or keeps it. */
-function writeAdapter(path, { base = MODEL, isBackwards = false } = {}) {
-  const { format, linear } = JSON.parse(readFileSync('weights/guided-ranking.json', 'utf8'));
-  const ranking = JSON.stringify({
-    format,
-    linear: linear.map((_, n) => (n === 0 && isBackwards ? -3 : 0)),
-    units: [],
-  });
+/** An adapter that changes no weight, with a ranking that turns the tries' order round. */
+function writeBadAdapter(path, base = MODEL) {
+  const ranking = JSON.stringify(rankingOf((name) => (name === 'byTries' ? -100 : 0)));
   writeSafetensors(path, {}, { format: '1', base, ranking });
   return path;
 }
@@ -99,7 +95,7 @@ describe('docqac train refuses', () => {
   });
 
   it('an adapter for another base model', async () => {
-    const adapter = writeAdapter(join(scratchFolder(), 'other'), { base: 'facebook/bart-base' });
+    const adapter = writeBadAdapter(join(scratchFolder(), 'other'), 'facebook/bart-base');
     expect((await train(folderWith(QUERIES), '--adapter', adapter)).stderr).toContain(
       `for facebook/bart-base, not for ${MODEL}`,
     );
@@ -117,7 +113,7 @@ describe('docqac train', () => {
       ...QUERIES,
       ...THINGS.map((document) => ({ document, query: 'my secret', user: 'ann' })),
     ]);
-    const served = writeAdapter(join(data, 'adapter.safetensors'), { isBackwards: true });
+    const served = writeBadAdapter(join(data, 'adapter.safetensors'));
     const suggest = async () => (await runCommand(['suggest', 'c', '--document', 'pump', '--data', data])).stdout;
     const listBefore = await suggest();
     const python = standIn(KEEPS_THE_START);
