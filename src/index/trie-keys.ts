@@ -99,10 +99,10 @@ export class SortedKeys {
     return children;
   }
 
-  /** What the node's keys share, from byte `from` on. */
-  pathOf({ first, depth }: TrieNode, from = 0): string {
+  /** What the node's keys share. */
+  pathOf({ first, depth }: TrieNode): string {
     const start = this.startOf(first);
-    return this.bytes.toString('utf8', start + from, start + depth);
+    return this.bytes.toString('utf8', start, start + depth);
   }
 
   #compare(n: number, depth: number, path: Uint8Array, from: number, to: number): number {

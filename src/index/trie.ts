@@ -77,15 +77,6 @@ export class Trie {
     return node ? this.#massOf(node) : 0;
   }
 
-  /** The characters that can follow `prefix`, each with the mass behind it. */
-  children(prefix: string): { character: string; mass: number }[] {
-    const node = this.#keys.find(prefix);
-    if (!node) return [];
-    return this.#keys
-      .children(node)
-      .map((child) => ({ character: this.#keys.pathOf(child, node.depth), mass: this.#massOf(child) }));
-  }
-
   /** The prefixes that `typed` may be a mistyping of, itself among them if it is one. */
   corrections(typed: string, slips: Slips): Correction[] {
     return correctionsOf(this.#keys, typed, slips);

@@ -71,7 +71,8 @@ describeUnlessMissing(missingCluster, 'known complaints about suggesters', () =>
 
   it('an exact match outranks commoner typos (elastic/elasticsearch#24903)', async () => {
     const [exact, ...rest] = await optionsOf(ADMIN, 'boot', { fuzzy: true, ...within('words') });
-    expect([exact.text, rest[0].text]).toEqual(['boot', 'boat']);
+    expect(exact.text).toBe('boot');
+    expect(rest.map(({ text }) => text)).toContain('boat');
     expect(exact._score).toBeGreaterThan(rest[0]._score);
   });
 

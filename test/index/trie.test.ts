@@ -54,12 +54,9 @@ describe('Trie, against a scan of its entries', () => {
     });
   });
 
-  it('gives the mass of a prefix and of each next character', () => {
+  it('gives the mass of a prefix', () => {
     forAnyTrie((trie, entries, prefix) => {
-      const next = inKeyOrder(below(entries, prefix)).flatMap(({ key }) => [...key.slice(prefix.length)].slice(0, 1));
-      const children = [...new Set(next)].map((c) => ({ character: c, mass: sum(below(entries, prefix + c)) }));
       expect(trie.mass(prefix)).toBe(sum(below(entries, prefix)));
-      expect(trie.children(prefix)).toEqual(children);
     });
   });
 

@@ -11,6 +11,7 @@ import { writeSource } from '../../../src/worker/sync/source.js';
 import { writeSafetensors } from '../../model/safetensors-writer.js';
 import { runCommand, startCommand } from '../../support/command.js';
 import { collectionWith, openLibrary } from '../../support/library.js';
+import { describeUnlessMissing } from '../../support/needs.js';
 import { scratchFolder } from '../../support/scratch.js';
 
 const MODEL = 'google-t5/t5-small';
@@ -156,9 +157,12 @@ describe('docqac train', () => {
     expect(existsSync(data)).toBe(false);
     expect(readdirSync(temporary)).toEqual([]);
   });
+});
 
-  // PyTorch is too large a download for every checkout.
-  it.runIf(process.env.DOCQAC_TEST_PYTHON)('learns a phrasing with the real script', { timeout: 600_000 }, async () => {
+const missingPython = process.env.DOCQAC_TEST_PYTHON ? undefined : 'a Python with PyTorch in DOCQAC_TEST_PYTHON';
+
+describeUnlessMissing(missingPython, 'docqac train with the real script', () => {
+  it('learns a phrasing', { timeout: 600_000 }, async () => {
     const out = join(scratchFolder(), 'adapter.safetensors');
     const { stdout } = await train(
       folderWith(QUERIES),
