@@ -19,7 +19,7 @@ export interface SuggestOptions {
   /** How long to wait for the model before the instant answer goes out. Without one, it waits. */
   deadlineMs?: number;
   /** Drops the model's work on a keystroke that the reader has typed past. */
-  signal?: AbortSignal;
+  signal?: Pick<AbortSignal, 'aborted'>;
 }
 
 /** What one request draws on. */

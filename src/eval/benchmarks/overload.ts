@@ -1,14 +1,16 @@
 // The server under ten times its guided capacity, and its memory through a soak. Linux and macOS.
 //   npx tsx src/eval/benchmarks/overload.ts EVAL_FOLDER [--documents 60] [--soak-seconds 60] [--data DIR]
-import { execFileSync } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { execFileSync, fork } from 'node:child_process';
+import { once } from 'node:events';
 import { parseArgs } from 'node:util';
+import type { Mode } from '../../core/wire.js';
 import { readDataset } from '../dataset.js';
-import { figure, HttpClient, hardware, median, printTable, quantile } from './harness.js';
-import { type Keystroke, press, sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
+import { figure, hardware, median, printTable, quantile } from './harness.js';
+import type { SteadyLoad } from './steady-load.js';
+import { type Keystroke, sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
 
 const TYPISTS = 16;
-const OVERLOAD = { factor: 10, seconds: 8, connections: 256, mostOutstanding: 4000 };
+const OVERLOAD = { factor: 10, seconds: 10 };
 const PROBES_A_SECOND = 100;
 const SOAK_PARTS = 4;
 
@@ -31,26 +33,16 @@ function* visitsFor(seconds: number): Generator<Keystroke[]> {
     yield visits[visited++ % visits.length];
 }
 
-/** Sends at a steady rate, whether or not earlier requests have been answered. An error is an undefined timing. */
-async function offer(
-  perSecond: number,
-  send: (keystroke: Keystroke) => Promise<Timing>,
-): Promise<(Timing | undefined)[]> {
-  const answers: Promise<Timing | undefined>[] = [];
-  let answered = 0;
-  for (const start = performance.now(); performance.now() - start < 1000 * OVERLOAD.seconds; await sleep(1)) {
-    const due = Math.min(((performance.now() - start) * perSecond) / 1000, answered + OVERLOAD.mostOutstanding);
-    while (answers.length < due) {
-      const answer = send(keystrokes[answers.length % keystrokes.length]).catch(() => undefined);
-      answers.push(answer.finally(() => answered++));
-    }
-  }
-  return Promise.all(answers);
+/** An error is an undefined timing. */
+async function offer(perSecond: number, mode: Mode): Promise<(Timing | undefined)[]> {
+  const sender = fork(new URL('steady-load.ts', import.meta.url), { serialization: 'advanced' });
+  sender.send({ url: server.url, keystrokes, mode, perSecond, seconds: OVERLOAD.seconds } satisfies SteadyLoad);
+  const [timings] = await once(sender, 'message');
+  return timings;
 }
 
 const msOf = (timings: (Timing | undefined)[]): number[] => timings.map((timing) => timing?.ms ?? Infinity);
-const probeInstant = async (): Promise<number> =>
-  quantile(msOf(await offer(PROBES_A_SECOND, (keystroke) => press(server.client, keystroke, 'instant'))), 0.99);
+const probeInstant = async (): Promise<number> => quantile(msOf(await offer(PROBES_A_SECOND, 'instant')), 0.99);
 
 /** Resident MB of the server and of its largest inference process. */
 function memory(): { server: number; inference: number } {
@@ -73,12 +65,7 @@ for (let part = 0; part < SOAK_PARTS; part++) {
 }
 const capacity = median(soak.map(({ perSecond }) => perSecond));
 const idleMs = await probeInstant();
-const crowd = new HttpClient(server.url, OVERLOAD.connections);
-const [loadedMs, flood] = await Promise.all([
-  probeInstant(),
-  offer(OVERLOAD.factor * capacity, (keystroke) => press(crowd, keystroke)),
-]);
-await crowd.close();
+const [loadedMs, flood] = await Promise.all([probeInstant(), offer(OVERLOAD.factor * capacity, 'guided')]);
 await server.stop();
 
 const degraded = flood.filter((timing) => timing?.mode === 'instant');

@@ -1,4 +1,4 @@
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { Ajv } from 'ajv';
 import {
   type FastifyBaseLogger,
@@ -13,6 +13,7 @@ import type { Server } from '../../core/server.js';
 import { Collection } from '../collection.js';
 import type { Engine } from '../engine.js';
 import { createLog } from '../log.js';
+import type { SuggestOptions } from '../suggest.js';
 import { refuseRoute, refuseUnreadable, sendError } from './errors.js';
 import { addGuards, checkListenAddress } from './guards.js';
 
@@ -23,6 +24,19 @@ const GRACE_MS = 10_000;
 
 export function collectionOf(engine: Engine, { params, caller }: FastifyRequest): Collection {
   return new Collection(engine, (params as { collection: string }).collection, caller);
+}
+
+/** A keystroke's deadline, and whether its client has gone. A real AbortSignal for each is costly to collect. */
+export function patienceOf({ settings }: Engine, { raw: { socket } }: FastifyRequest): SuggestOptions {
+  return { deadlineMs: settings.deadlineMs, signal: new Departure(socket) };
+}
+
+class Departure {
+  constructor(private readonly socket: Socket) {}
+
+  get aborted(): boolean {
+    return this.socket.destroyed;
+  }
 }
 
 /** Aborts when the client goes away. */

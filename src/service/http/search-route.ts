@@ -5,7 +5,7 @@ import type { Engine } from '../engine.js';
 import { Shelf } from '../shelf.js';
 import { answerSearch, type Suggest } from '../suggester/answer.js';
 import { readSearchRequest } from '../suggester/request.js';
-import { collectionOf, signalOf } from './app.js';
+import { collectionOf, patienceOf } from './app.js';
 import type { SuggestTimer } from './metrics.js';
 import { COLLECTION_PARAMS, integer, object, string } from './schemas.js';
 
@@ -58,10 +58,8 @@ export function addSearchRoute(app: FastifyInstance, engine: Engine, timer: Sugg
       async (request, reply) => {
         const asked = readSearchRequest(request.body, request.query);
         const collection = collectionOf(engine, request);
-        const options =
-          asked.mode === 'guided' ? { deadlineMs: engine.settings.deadlineMs, signal: signalOf(reply) } : {};
         const suggest: Suggest = async (keystroke) => {
-          const answer = await collection.suggest(keystroke, options);
+          const answer = await collection.suggest(keystroke, patienceOf(engine, request));
           timer(answer);
           return answer;
         };

@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import { LIMITS } from '../../core/limits.js';
 import type { Mode } from '../../core/wire.js';
 import type { Engine } from '../engine.js';
-import { collectionOf, signalOf } from './app.js';
+import { collectionOf, patienceOf } from './app.js';
 import type { SuggestTimer } from './metrics.js';
 import {
   array,
@@ -58,11 +58,10 @@ export function addSuggestRoutes(app: FastifyInstance, engine: Engine, timer: Su
         response: replies({ 200: object({ suggestions: array(SUGGESTION), mode: MODE, tookMs: NUMBER }) }),
       },
     },
-    async (request, reply) => {
+    async (request) => {
       const { q, document, size, mode, typos } = request.query;
-      const options = mode === 'guided' ? { deadlineMs: engine.settings.deadlineMs, signal: signalOf(reply) } : {};
       const asked = { prefix: q, document: document || undefined, size, mode, typos };
-      const answer = await collectionOf(engine, request).suggest(asked, options);
+      const answer = await collectionOf(engine, request).suggest(asked, patienceOf(engine, request));
       timer(answer);
       return answer;
     },

@@ -32,7 +32,7 @@ export interface PoolCounters extends Work {
 }
 
 interface Patience {
-  signal?: AbortSignal;
+  signal?: Pick<AbortSignal, 'aborted'>;
   /** Without one, a request waits for the model, and throws if there is none. */
   deadlineMs?: number;
 }
