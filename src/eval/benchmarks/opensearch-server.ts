@@ -1,22 +1,27 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 
 /** OpenSearch refuses to run as root. */
 const NOBODY = 65_534;
 
+const isRoot = process.getuid?.() === 0;
+
+/** Where `npm test` installs OpenSearch. Root's home is closed to the user that the server then runs as. */
+export const OWN_PREFIX = join(isRoot ? '/opt' : join(homedir(), '.cache'), 'docqac-opensearch');
+
 export interface TestCluster {
   url: string;
   stop(): Promise<void>;
 }
 
-/** The conda prefix that holds OpenSearch: `DOCQAC_TEST_OPENSEARCH`, or the one whose bin folder is on the PATH. */
+/** The conda prefix that holds OpenSearch: `DOCQAC_TEST_OPENSEARCH`, one whose bin folder is on the PATH, or our own. */
 function prefixOfOpenSearch(): string | undefined {
   const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => dirname(folder));
-  const prefixes = [process.env.DOCQAC_TEST_OPENSEARCH ?? [], onPath].flat();
+  const prefixes = [process.env.DOCQAC_TEST_OPENSEARCH ?? [], onPath, OWN_PREFIX].flat();
   return prefixes.find((prefix) => existsSync(join(prefix, 'libexec/opensearch')));
 }
 
@@ -52,7 +57,6 @@ export async function startTestCluster(): Promise<TestCluster> {
   const home = join(prefix, 'libexec/opensearch');
   const folder = mkdtempSync(join(tmpdir(), 'docqac-opensearch-'));
   configure(home, folder);
-  const isRoot = process.getuid?.() === 0;
   if (isRoot) execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, folder]);
   const server = spawn(join(home, 'bin/opensearch'), {
     ...(isRoot && { uid: NOBODY, gid: NOBODY }),

@@ -1,0 +1,26 @@
+// Installs the servers and the browser that the tests start, where they are missing and this machine has the means.
+// What cannot be had here is skipped by name, or fails in CI.
+import { spawnSync } from 'node:child_process';
+import { findChromium } from '../src/eval/benchmarks/chromium.js';
+import { hasTestCluster, OWN_PREFIX } from '../src/eval/benchmarks/opensearch-server.js';
+import { REDIS_SERVER } from '../src/eval/benchmarks/redis-server.js';
+
+const isInstalled = (program: string): boolean => !spawnSync(program, ['--version']).error;
+
+function run(program: string, ...args: string[]): void {
+  console.error(`Running ${program} ${args.join(' ')}`);
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  spawnSync(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+const packages = [
+  ...(isInstalled(REDIS_SERVER) ? [] : ['redis-server']),
+  ...(findChromium() ? [] : ['chromium', 'fonts-noto-core', 'fonts-noto-cjk']),
+];
+if (packages.length > 0 && process.getuid?.() === 0 && isInstalled('apt-get')) {
+  run('apt-get', 'update');
+  run('apt-get', 'install', '--yes', '--no-install-recommends', ...packages);
+}
+if (!hasTestCluster() && isInstalled('micromamba')) {
+  run('micromamba', 'create', '--yes', '--prefix', OWN_PREFIX, '--channel', 'conda-forge', 'opensearch=3.5.0');
+}
