@@ -1,5 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import type { BlobName, PublishedDocument } from '../core/manifest.js';
+import { StructureCache } from '../core/structure-cache.js';
 import { Bm25 } from '../index/bm25.js';
 import { decodeOutline } from '../index/chunks.js';
 import { decodeContent } from '../index/content.js';
@@ -12,29 +12,20 @@ const CACHE_BYTES = 48 * 2 ** 20;
 /** How much more memory than its blob an opened structure holds. hnswlib keeps its own fp32 copy of the vectors. */
 const GROWTH: Partial<Record<BlobName, number>> = { content: 2, chunks: 2, bm25: 3, hnsw: 13 };
 
-/** Opened blobs, by content hash. Callers that want the same one at once share its fetch. */
+/** Opened blobs, by content hash. */
 export class OpenedBlobs {
-  readonly #cache = new LRUCache<string, object, () => Promise<{ opened: object; size: number }>>({
-    maxSize: CACHE_BYTES,
-    ignoreFetchAbort: true,
-    async fetchMethod(_key, _stale, { context: load, options }) {
-      const { opened, size } = await load();
-      // One that is larger than the cache empties it, but is kept: opening it for each word would cost more.
-      options.size = Math.min(CACHE_BYTES, size);
-      return opened;
-    },
-  });
+  readonly #cache = new StructureCache(CACHE_BYTES, CACHE_BYTES);
 
-  get<Opened extends object>(
+  async get<Opened extends object>(
     document: PublishedDocument,
     name: BlobName,
     open: (bytes: Uint8Array) => Opened | Promise<Opened>,
   ): Promise<Opened> {
-    const context = async (): Promise<{ opened: Opened; size: number }> => {
+    const { opened } = await this.#cache.get(`${name} ${document.manifest.blobs[name]}`, async () => {
       const bytes = await document.blob(name);
-      return { opened: await open(bytes), size: bytes.length * (GROWTH[name] ?? 1) };
-    };
-    return this.#cache.forceFetch(`${name} ${document.manifest.blobs[name]}`, { context }) as Promise<Opened>;
+      return { opened: await open(bytes), byteLength: bytes.length * (GROWTH[name] ?? 1) };
+    });
+    return opened;
   }
 }
 

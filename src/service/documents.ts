@@ -1,10 +1,10 @@
 import type { Caller } from '../core/caller.js';
 import { LIMITS } from '../core/limits.js';
 import type { DocumentEntry } from '../core/manifest.js';
+import { checkSize } from '../core/request-checks.js';
 import type { DocumentListResponse, DocumentResponse, DocumentSummary } from '../core/wire.js';
 import { decodeContent } from '../index/content.js';
 import { OpenDocument } from './open-document.js';
-import { checkSize } from './request-checks.js';
 import type { Shelf } from './shelf.js';
 
 /** A failure's message can quote the file or name a path, so only an admin gets it. */

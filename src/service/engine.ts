@@ -1,16 +1,21 @@
 import { messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import type { Queue } from '../core/queue.js';
+import { RecentReads } from '../core/recent-reads.js';
 import type { Store } from '../core/store.js';
+import { StructureCache } from '../core/structure-cache.js';
 import { openQueue, openStore } from '../infra/open.js';
 import type { Settings } from '../infra/settings/settings.js';
-import { RecentReads, StructureCache } from './caches.js';
 import { FoldTimer } from './fold-timer.js';
 import type { InferencePool } from './inference/pool.js';
 
+/** Well inside the five seconds in which another process's change must show. */
+const FRESH_MS = 1000;
+
 /** What every use case works with. The queue, the workers and the model start only when something needs them. */
 export class Engine {
-  readonly recent = new RecentReads();
+  /** Never holds an access decision. */
+  readonly recent = new RecentReads(FRESH_MS);
   readonly structures: StructureCache;
   readonly folds: FoldTimer;
   #lastModelProblem?: string;

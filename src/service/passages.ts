@@ -1,12 +1,12 @@
 import type { Span } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
+import { checkSize, checkText } from '../core/request-checks.js';
 import type { Passage, PassagesRequest } from '../core/wire.js';
 import type { Trie } from '../index/trie.js';
 import { normalise } from '../text/normalise.js';
 import { documentsFor } from './choose-documents.js';
 import type { OpenDocument } from './open-document.js';
-import { checkSize, checkText } from './request-checks.js';
 import type { Shelf } from './shelf.js';
 
 /** Opening a document's text costs far more than its trie, so the tries choose which ones to search. */

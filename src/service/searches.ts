@@ -3,12 +3,12 @@ import type { Caller } from '../core/caller.js';
 import { DocqacError, type Failure, failureOf, hasCode, messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Reporter } from '../core/progress.js';
+import { checkText } from '../core/request-checks.js';
 import type { CollectionStore } from '../core/store.js';
 import type { QueryRecord, Search } from '../core/wire.js';
 import { foldSearches } from '../worker/searches/fold.js';
 import { recordSearch, removeUserSearches } from '../worker/searches/log.js';
 import { SearchImport } from '../worker/searches/transfer.js';
-import { checkText } from './request-checks.js';
 import type { Shelf } from './shelf.js';
 
 export async function logSearch(

@@ -1,5 +1,6 @@
 import { DocqacError, hasCode } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
+import { checkSize, checkText } from '../core/request-checks.js';
 import type { Mode, Suggestion, SuggestRequest } from '../core/wire.js';
 import type { Candidate, Tries } from '../decoder/candidate.js';
 import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
@@ -12,7 +13,6 @@ import { Blocklist, blockedTerms } from './blocklist.js';
 import { documentsFor, relatedTo } from './choose-documents.js';
 import { loggedQueries } from './logged-queries.js';
 import type { OpenDocument } from './open-document.js';
-import { checkSize, checkText } from './request-checks.js';
 import type { Shelf } from './shelf.js';
 
 export interface SuggestOptions {

@@ -13,6 +13,7 @@ import type {
 import { DocqacError, type Failure } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { BlobName, DocumentEntry, Manifest } from '../../core/manifest.js';
+import { RecentReads } from '../../core/recent-reads.js';
 import type { Shards } from './backend.js';
 import { unpack } from './packing.js';
 import { Partitions } from './partitions.js';
@@ -20,7 +21,6 @@ import { blobKey, COUNTERS, commitOf, decodeRecord, recordKey } from './records.
 import * as transitions from './transitions.js';
 
 const RECENT_MS = 1000;
-const MOST_RECENT_ENTRIES = 2000;
 const MARK_PAGE = 500;
 
 type Current = DocumentRecord | undefined;
@@ -33,8 +33,7 @@ function entryOf(record: Current): DocumentEntry | undefined {
 export class Documents implements DocumentStore {
   readonly #backend: Shards;
   readonly #partitions: Partitions;
-  readonly #recent = new Map<string, Promise<DocumentEntry | undefined>>();
-  #recentUntilMs = 0;
+  readonly #recent = new RecentReads(RECENT_MS);
 
   constructor(backend: Shards, collection: string) {
     this.#backend = backend;
@@ -48,25 +47,20 @@ export class Documents implements DocumentStore {
 
   async entry(id: string): Promise<DocumentEntry | undefined> {
     const entry = entryOf(await this.record(id));
-    this.#recent.delete(id);
+    this.#recent.forget(id);
     return entry;
   }
 
   recentEntry(id: string): Promise<DocumentEntry | undefined> {
-    const now = performance.now();
-    if (now > this.#recentUntilMs || this.#recent.size > MOST_RECENT_ENTRIES) {
-      this.#recent.clear();
-      this.#recentUntilMs = now + RECENT_MS;
-    }
-    let entry = this.#recent.get(id);
-    if (!entry) {
-      entry = this.record(id).then(entryOf);
-      this.#recent.set(id, entry);
-      const forget = (): boolean => this.#recent.delete(id);
-      entry.then((found) => found?.manifest ?? forget(), forget);
-    }
-    return entry;
+    return this.#recent.get(id, this.#readForRecent);
   }
+
+  /** A document that is missing or unpublished is not remembered, so that it shows as soon as it is published. */
+  readonly #readForRecent = async (id: string): Promise<DocumentEntry | undefined> => {
+    const entry = entryOf(await this.record(id));
+    if (!entry?.manifest) this.#recent.forget(id);
+    return entry;
+  };
 
   packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined> {
     return this.#get(id, blobKey(id, name));
@@ -181,7 +175,7 @@ export class Documents implements DocumentStore {
       if (!step) return undefined;
       const commit = { ...commitOf(id, current, step), expect: { key, value } };
       const isCommitted = await this.#backend.commit(this.#partitions.shardOf(id), commit);
-      this.#recent.delete(id);
+      this.#recent.forget(id);
       if (isCommitted) return step.record;
     }
   }

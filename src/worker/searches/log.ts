@@ -1,6 +1,7 @@
 import { checkDocumentId } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
+import { checkText } from '../../core/request-checks.js';
 import type { CollectionStore } from '../../core/store.js';
 import { normalise } from '../../text/normalise.js';
 import {
@@ -24,10 +25,7 @@ export function admit(
   typed: string,
   document?: string,
 ): Pick<StoredSearch, 'query' | 'group' | 'document'> | undefined {
-  if (typed.length > LIMITS.queryLength) {
-    const message = `The query has ${typed.length} characters; the limit is ${LIMITS.queryLength}. Shorten it.`;
-    throw new DocqacError('invalid_input', message);
-  }
+  checkText('query', typed, LIMITS.queryLength);
   const spaced = typed.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim();
   if (normalise(spaced) === '') throw new DocqacError('invalid_input', 'The query is empty. Give its text.');
   if (looksSensitive(spaced.normalize('NFKC'))) return undefined;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DocqacError } from '../../core/errors.js';
 import { getJson, setJson } from '../../core/json-values.js';
+import { RecentReads } from '../../core/recent-reads.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { ClusterAddress, Query } from '../../infra/elasticsearch/driver.js';
 
@@ -46,17 +47,11 @@ export async function writeSource(collection: CollectionStore, source: SyncSourc
   if (!source.isPublic && !wasProtected) await sleep(2 * SOURCE_CACHE_MS);
 }
 
-const recent = new WeakMap<CollectionStore, { untilMs: number; source: Promise<SyncSource | undefined> }>();
+const recent = new RecentReads<CollectionStore>(SOURCE_CACHE_MS);
 
 /** `readSource` for every keystroke: at most `SOURCE_CACHE_MS` old. */
 export function recentSource(collection: CollectionStore): Promise<SyncSource | undefined> {
-  const now = performance.now();
-  let read = recent.get(collection);
-  if (!read || read.untilMs <= now) {
-    read = { untilMs: now + SOURCE_CACHE_MS, source: readSource(collection) };
-    recent.set(collection, read);
-  }
-  return read.source;
+  return recent.get(collection, readSource);
 }
 
 /** Whether the collection mirrors an index whose access rules apply to it. Cheap enough for every request. */

@@ -1,4 +1,4 @@
-import { DocqacError } from '../core/errors.js';
+import { DocqacError } from './errors.js';
 
 export function checkText(name: string, value: unknown, limit: number): string {
   if (typeof value !== 'string') throw new DocqacError('invalid_input', `The ${name} must be a string.`);

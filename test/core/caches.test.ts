@@ -1,5 +1,6 @@
-import { expect, it } from 'vitest';
-import { RecentReads, StructureCache } from '../../src/service/caches.js';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { RecentReads } from '../../src/core/recent-reads.js';
+import { StructureCache } from '../../src/core/structure-cache.js';
 
 it('opens a structure once for all who ask at the same time', async () => {
   const cache = new StructureCache(100);
@@ -18,8 +19,18 @@ it('drops the least recently used structures to stay within its bytes', async ()
 });
 
 it('does not remember a read that failed', async () => {
-  const recent = new RecentReads();
+  const recent = new RecentReads(1000);
   await expect(recent.get('a', () => Promise.reject(new Error('down')))).rejects.toThrow('down');
   expect(await recent.get('a', async () => 'up')).toBe('up');
   expect(await recent.get('a', async () => 'later')).toBe('up');
+});
+
+it('remembers a read for its life, counted from when it began', async () => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const recent = new RecentReads(400);
+  await recent.get('a', async () => clock.mockReturnValue(399) && 'first');
+  expect(await recent.get('a', async () => 'second')).toBe('first');
+  clock.mockReturnValue(400);
+  expect(await recent.get('a', async () => 'second')).toBe('second');
 });
