@@ -30,13 +30,16 @@ export interface Failure {
 /** Every error that docqac raises on purpose. The message names the cause and the remedy. */
 export class DocqacError extends Error {
   override readonly name = 'DocqacError';
+  /** What an HTTP client is told. It differs from the message where that names a host or a path of the deployment. */
+  readonly publicMessage: string;
 
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { publicMessage?: string },
   ) {
     super(message, options);
+    this.publicMessage = options?.publicMessage ?? message;
   }
 
   get status(): number {

@@ -15,6 +15,13 @@ const IMPATIENT = { maxRetriesPerRequest: 4, socketTimeout: 30_000 } satisfies R
 /** What BullMQ requires of a worker's connection, which also sits silent in blocking reads. */
 const PATIENT = { maxRetriesPerRequest: null } satisfies RedisOptions;
 
+/** A failure's reason can name the host too, so HTTP clients get neither. */
+const PUBLIC_MESSAGES = {
+  store_full: 'The store is out of memory. Raise its limit, or delete documents.',
+  invalid_setting: "The server cannot use its store. Correct the setting that the server's log names.",
+  unavailable: "The store cannot be reached. Try again; the server's log has the cause.",
+};
+
 /** One Redis server, or the cluster that it belongs to. */
 export class RedisTarget {
   /** Holds no password. */
@@ -61,8 +68,8 @@ export class RedisTarget {
   /** What a failed command means to the user. */
   explain(cause: unknown): DocqacError {
     const reason = messageOf(cause).replace(/\.$/, '') || (cause as NodeJS.ErrnoException).code;
-    const error = (code: 'store_full' | 'invalid_setting' | 'unavailable', message: string): DocqacError =>
-      new DocqacError(code, `${this.location} ${message}`, { cause });
+    const error = (code: keyof typeof PUBLIC_MESSAGES, message: string): DocqacError =>
+      new DocqacError(code, `${this.location} ${message}`, { cause, publicMessage: PUBLIC_MESSAGES[code] });
     if (/\bOOM\b/.test(`${reason}`))
       return error('store_full', 'is out of memory. Raise maxmemory, or delete documents.');
     if (/WRONGPASS|NOAUTH|NOPERM|DB index|SELECT is not/.test(`${reason}`)) {

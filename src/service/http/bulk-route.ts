@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
-import { DocqacError, failureOf, hasCode } from '../../core/errors.js';
+import { DocqacError, hasCode } from '../../core/errors.js';
 import type { Engine } from '../engine.js';
 import { signalOf } from './app.js';
+import { disclose } from './errors.js';
 import { COLLECTION_PARAMS, object, replies, string } from './schemas.js';
 
 const NDJSON = 'application/x-ndjson';
@@ -60,7 +61,8 @@ export function addBulkRoute(app: FastifyInstance, engine: Engine): void {
           if (!results) throw noDocuments();
         } catch (error) {
           if (!results) throw hasCode(error, 'unreadable_file') ? noDocuments() : error;
-          if (!signal.aborted) await write({ error: failureOf(error) });
+          const { code, message } = disclose(error, request, reply);
+          if (!signal.aborted) await write({ error: { code, message } });
         } finally {
           results?.end();
           request.raw.resume();

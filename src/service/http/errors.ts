@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import { DocqacError, failureOf } from '../../core/errors.js';
+import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
 
 const METHODS = ['GET', 'POST', 'PUT', 'DELETE'] as const;
 
-function asDocqacError(error: FastifyError, { routeOptions }: FastifyRequest): DocqacError {
+function asDocqacError(error: unknown, { routeOptions }: FastifyRequest): DocqacError {
   if (error instanceof DocqacError) return error;
-  const { statusCode = 500, message } = error;
+  const { statusCode = 500, message } = error as FastifyError;
   if (statusCode === 413) {
     return new DocqacError(
       'too_large',
@@ -19,12 +19,19 @@ function asDocqacError(error: FastifyError, { routeOptions }: FastifyRequest): D
   return new DocqacError('internal', 'The server failed. Its log has the cause.');
 }
 
-export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
-  const known = asDocqacError(error, request);
+/** What the client is told of an error. Whatever that leaves out goes to the log. */
+export function disclose(error: unknown, request: FastifyRequest, reply: FastifyReply): Failure & { status: number } {
+  const { code, status, message, publicMessage } = asDocqacError(error, request);
+  const isForOperator = status >= 500 || publicMessage !== message;
   // The route's pattern, never its URL, which holds what the reader typed.
-  if (known.status >= 500 && !reply.raw.destroyed) request.log.error({ route: request.routeOptions.url, err: error });
-  if (known.status === 503) reply.header('retry-after', 1);
-  reply.code(known.status).send({ error: failureOf(known) });
+  if (isForOperator && !reply.raw.destroyed) request.log.error({ route: request.routeOptions.url, err: error });
+  return { status, code, message: publicMessage };
+}
+
+export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
+  const { status, ...failure } = disclose(error, request, reply);
+  if (status === 503) reply.header('retry-after', 1);
+  reply.code(status).send({ error: failure });
 }
 
 /** For a request that no route takes. */

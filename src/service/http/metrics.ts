@@ -1,5 +1,6 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, type Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { SuggestResponse } from '../../core/wire.js';
+import { isProtected } from '../../worker/sync/source.js';
 import { readSyncState } from '../../worker/sync/state.js';
 import type { Engine } from '../engine.js';
 import type { PoolCounters } from '../inference/pool.js';
@@ -55,8 +56,6 @@ function addCounter(
 export function addStoreMetrics(registry: Registry, engine: Engine): void {
   const { store } = engine;
   const queueStats = async () => (await engine.queue()).stats();
-  const eachCollection = async (read: (name: string) => Promise<[Labels, number][]>): Promise<Reading> =>
-    (await Promise.all((await store.collections()).map(read))).flat();
 
   collectDefaultMetrics({ register: registry });
   addGauge(registry, 'queue_depth', 'Jobs that are waiting.', [], async () => (await queueStats()).waiting);
@@ -68,6 +67,16 @@ export function addStoreMetrics(registry: Registry, engine: Engine): void {
     const memory = await store.memory();
     return memory && memory.limitBytes - memory.usedBytes;
   });
+}
+
+/** The series that name a collection. They are made for each scrape, since they depend on who asks. */
+export function collectionMetrics({ store }: Engine, { showsProtected }: { showsProtected: boolean }): Promise<string> {
+  const registry = new Registry();
+  const eachCollection = async (read: (name: string) => Promise<[Labels, number][]>): Promise<Reading> => {
+    const readIfShown = async (name: string): Promise<[Labels, number][]> =>
+      showsProtected || !(await isProtected(store.collection(name))) ? read(name) : [];
+    return (await Promise.all((await store.collections()).map(readIfShown))).flat();
+  };
   addGauge(registry, 'documents', 'Documents by state, failed ones included.', ['collection', 'state'], () =>
     eachCollection(async (collection) => {
       const counts = await store.collection(collection).documents.counts();
@@ -80,6 +89,7 @@ export function addStoreMetrics(registry: Registry, engine: Engine): void {
       return state ? [[{ collection }, state.finishedMs / 1000]] : [];
     }),
   );
+  return registry.metrics();
 }
 
 export type SuggestTimer = (answer: SuggestResponse) => void;

@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import { Counter, Registry } from 'prom-client';
 import { DocqacError } from '../../core/errors.js';
 import type { Engine } from '../engine.js';
-import { addStoreMetrics } from './metrics.js';
+import { addStoreMetrics, collectionMetrics } from './metrics.js';
 import { object, replies, string } from './schemas.js';
 
 const STATUS_REPLIES = replies({ 200: object({ status: string() }) });
@@ -53,7 +53,10 @@ export function addMonitoringRoutes(app: FastifyInstance, engine: Engine): Regis
       if (!caller.isAdmin && credential.kind !== 'read-key') {
         throw new DocqacError('forbidden', 'Metrics need a read-only key or the admin key.');
       }
-      return reply.type(registry.contentType).send(await registry.metrics());
+      // A keyless server's callers are admins of its ordinary collections only.
+      const showsProtected = credential.kind === 'admin-key';
+      const parts = await Promise.all([registry.metrics(), collectionMetrics(engine, { showsProtected })]);
+      return reply.type(registry.contentType).send(parts.join('\n'));
     },
   );
   return registry;
