@@ -12,7 +12,7 @@ async function redisTargetOf(settings: Settings): Promise<RedisTarget> {
 }
 
 async function openBackend(settings: Settings, reporter: Reporter): Promise<Backend> {
-  if (!settings.redis) return new LmdbBackend(settings.data);
+  if (!settings.redis) return LmdbBackend.open(settings.data);
   const { RedisBackend } = await import('./redis/redis-backend.js');
   return RedisBackend.open(await redisTargetOf(settings), reporter);
 }

@@ -1,16 +1,12 @@
-import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
-import type { RootDatabase } from 'lmdb';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { DocqacError, messageOf } from '../../core/errors.js';
 import type { Range } from '../../core/store.js';
 import { asBuffer, type Backend, boundsOf, type Commit } from '../store/backend.js';
-
-type Database = RootDatabase<Buffer, Buffer>;
+import { type Database, dataFileIn, extentOf, openDatabase } from './database.js';
+import type { ProbeFunctions } from './probe.child.js';
 
 const MOST_KEY_BYTES = 1978;
-/** Address space only, and it grows. lmdb keeps every outgrown map, whose pages would count as resident twice. */
-const MAP_BYTES = 2 ** 33;
 const NOTHING = Buffer.alloc(0);
 
 const valueKey = (shard: string, key: string): Buffer => Buffer.from(`${shard}\0v${key}`);
@@ -25,6 +21,21 @@ export class LmdbBackend implements Backend {
 
   constructor(folder: string) {
     this.location = resolve(folder);
+  }
+
+  /** Refuses a file that has been cut short. lmdb leaves final pages unwritten if they are free, so size alone cannot tell. */
+  static async open(folder: string): Promise<LmdbBackend> {
+    const backend = new LmdbBackend(folder);
+    const database = backend.#existing();
+    if (!database) return backend;
+    try {
+      const { size, end, pageSize } = extentOf(database, backend.location);
+      if (size >= end || (size % pageSize === 0 && (await survivesReading(backend.location)))) return backend;
+      throw damaged(backend.location);
+    } catch (error) {
+      await backend.close();
+      throw error;
+    }
   }
 
   async get(shard: string, key: string): Promise<Uint8Array | undefined> {
@@ -62,7 +73,10 @@ export class LmdbBackend implements Backend {
       // lmdb gives the reason for a failed commit as a second promise.
       const cause = await ((error as { commitError?: Promise<never> }).commitError?.catch((reason) => reason) ?? error);
       const message = `Cannot write to ${this.location} (${messageOf(cause)}). Check its free space and permissions.`;
-      throw new DocqacError('store_full', message, { cause });
+      throw new DocqacError('store_full', message, {
+        cause,
+        publicMessage: 'The data folder cannot be written to. Check its free space and permissions.',
+      });
     }
   }
 
@@ -75,7 +89,7 @@ export class LmdbBackend implements Backend {
   }
 
   #existing(): Database | undefined {
-    return this.#database || existsSync(join(this.location, 'data.mdb')) ? this.#open() : undefined;
+    return this.#database || existsSync(dataFileIn(this.location)) ? this.#open() : undefined;
   }
 
   #open(): Database {
@@ -84,26 +98,37 @@ export class LmdbBackend implements Backend {
       this.#database ??= openDatabase(this.location);
       return this.#database;
     } catch (cause) {
+      if (messageOf(cause).startsWith('MDB_INVALID')) throw damaged(this.location, cause);
       const message = `Cannot open the data folder ${this.location} (${messageOf(cause)}). Check its permissions, or name another with --data.`;
-      throw new DocqacError('invalid_setting', message, { cause });
+      throw new DocqacError('invalid_setting', message, {
+        cause,
+        publicMessage: 'The data folder cannot be opened. Check its permissions.',
+      });
     }
   }
 }
 
-function openDatabase(path: string): Database {
-  // It holds documents and searches, which other users of the machine may have no right to.
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  accessSync(path, constants.R_OK | constants.W_OK);
-  // The CommonJS build is one file, and loads in half the time.
-  const { open } = createRequire(import.meta.url)('lmdb') as typeof import('lmdb');
-  return open({
-    path,
-    noSubdir: false,
-    encoding: 'binary',
-    keyEncoding: 'binary',
-    maxReaders: 1024,
-    mapSize: MAP_BYTES,
+function damaged(folder: string, cause?: unknown): DocqacError {
+  const rest =
+    'is cut short or damaged, as by an unfinished copy. Restore it from a backup, or move the folder away and ingest again.';
+  return new DocqacError('damaged_data', `${dataFileIn(folder)} ${rest}`, {
+    cause,
+    publicMessage: `The data file ${rest}`,
   });
+}
+
+/** Reading a page past the file's end kills the process, so a child does it. */
+async function survivesReading(folder: string): Promise<boolean> {
+  const child = new (await import('../child-process.js')).Child<ProbeFunctions>('probe');
+  try {
+    await child.call.probe(folder);
+    return true;
+  } catch (error) {
+    if (child.process.signalCode !== 'SIGBUS') throw error;
+    return false;
+  } finally {
+    await child.stop();
+  }
 }
 
 /** Made before the transaction, since a throw inside one would not roll it back. A write with no value deletes. */
