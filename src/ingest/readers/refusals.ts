@@ -27,6 +27,11 @@ export function tooLarge(limit: keyof typeof EXCESSES): DocqacError {
   return new DocqacError('too_large', `${EXCESSES[limit]} the limit of ${size}. Split it.`);
 }
 
+export function understated(): DocqacError {
+  const limit = `the limit of ${LIMITS.unpackedBytes / 2 ** 20} MB`;
+  return new DocqacError('too_large', `The file unpacks to more than it states, and may pass ${limit}. Save it again.`);
+}
+
 export function tooDeep(): DocqacError {
   return new DocqacError('too_large', `The nesting is deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
 }

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { strToU8, zipSync } from 'fflate';
+import { strFromU8, strToU8, zipSync } from 'fflate';
 import { expect, it } from 'vitest';
 import { LIMITS } from '../../../src/core/limits.js';
+import { unpackParts } from '../../../src/ingest/readers/office/parts.js';
 import { readFile } from '../../../src/ingest/readers/read-file.js';
 
 const zipOf = (parts) => zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)])));
@@ -103,4 +104,23 @@ it('refuses a zip bomb by its stated size', async () => {
   const unpackedSizeField = bomb.indexOf('PK\x01\x02') + 24;
   bomb.writeUInt32LE(LIMITS.unpackedBytes + 1, unpackedSizeField);
   await expect(readFile('a.docx', bomb)).rejects.toMatchObject({ code: 'too_large' });
+});
+
+it.each([0, 6])('refuses a zip that understates its size, at compression level %i', async (level) => {
+  const bomb = Buffer.from(zipSync({ 'word/document.xml': new Uint8Array(2 ** 20) }, { level }));
+  bomb.writeUInt32LE(100, bomb.indexOf('PK\x01\x02') + 24);
+  await expect(readFile('a.docx', bomb)).rejects.toMatchObject({
+    code: 'too_large',
+    message: expect.stringMatching(/more than it states.*512 MB/),
+  });
+});
+
+/** Written by Python's zipfile, with its sizes and offsets in Zip64 fields. */
+const ZIP64 =
+  'UEsDBBQAAAAIAJhVIl6DFtyMAwAAAAEAAAAFAAAAYi5wbmerAABQSwMELQAAAAgAmFUiXmyia1X//////////wUAFABhLnhtbAEAEAALAAAAAAAAAA0AAAAAAAAAs0m0C0rNK7HRT7QDAFBLAQIUAxQAAAAIAJhVIl6DFtyMAwAAAAEAAAAFAAAAAAAAAAAAAACAAQAAAABiLnBuZ1BLAQItAy0AAAAIAJhVIl5somtV//////////8FABwAAAAAAAAAAACAAf////9hLnhtbAEAGAALAAAAAAAAAA0AAAAAAAAAJgAAAAAAAABQSwYGLAAAAAAAAAAtAC0AAAAAAAAAAAACAAAAAAAAAAIAAAAAAAAAggAAAAAAAABqAAAAAAAAAFBLBgcAAAAA7AAAAAAAAAABAAAAUEsFBgAAAAACAAIAggAAAGoAAAAAAA==';
+
+it('reads a Zip64 archive, and refuses one that is cut short', async () => {
+  const zip = Buffer.from(ZIP64, 'base64');
+  expect(strFromU8(unpackParts(zip)['a.xml'])).toBe('<a>Rent</a>');
+  await expect(readFile('a.docx', zip.subarray(0, 120))).rejects.toMatchObject({ code: 'unreadable_file' });
 });

@@ -1,7 +1,8 @@
-import { strFromU8, unzipSync } from 'fflate';
+import { strFromU8 } from 'fflate';
 import { LIMITS } from '../../../core/limits.js';
 import { findOutermost, parseMarkup, type Root, textIn } from '../markup.js';
 import { tooLarge } from '../refusals.js';
+import { entriesOfZip } from './zip.js';
 
 /** The XML files of a zip archive, by path. */
 export type Parts = Record<string, Uint8Array>;
@@ -10,15 +11,9 @@ const isXml = (path: string): boolean => /\.(xml|rels)$/i.test(path);
 
 /** Sizes are summed before anything is unpacked, and no part is unpacked past its stated size. */
 export function unpackParts(bytes: Uint8Array): Parts {
-  let total = 0;
-  unzipSync(bytes, {
-    filter({ name, originalSize }) {
-      if (isXml(name)) total += originalSize;
-      return false;
-    },
-  });
-  if (total > LIMITS.unpackedBytes) throw tooLarge('unpackedBytes');
-  return unzipSync(bytes, { filter: ({ name }) => isXml(name) });
+  const entries = entriesOfZip(bytes).filter(({ name }) => isXml(name));
+  if (entries.reduce((sum, { size }) => sum + size, 0) > LIMITS.unpackedBytes) throw tooLarge('unpackedBytes');
+  return Object.fromEntries(entries.map(({ name, unpack }) => [name, unpack()]));
 }
 
 /** A missing part reads as an empty one. */
