@@ -60,3 +60,21 @@ it.each([
 ])('refuses %s as %s: %s', async (name, code, cause, bytes) => {
   await expect(textOf(name, bytes())).rejects.toMatchObject({ code, message: expect.stringMatching(cause) });
 });
+
+it.each(['\r', '\n', '\r\n'])('reads an email whose lines end in %j', async (end) => {
+  const lines = [
+    'Subject: Lease',
+    'Content-Type: text/plain; charset=iso-8859-1',
+    '',
+    'The dépôt is due.',
+    '',
+    'Pay it.',
+  ];
+  expect(await textOf('a.eml', Buffer.from(lines.join(end), 'latin1'))).toBe('# Lease\n\nThe dépôt is due.\n\nPay it.');
+});
+
+it("drops a terminal's colour codes from an email", async () => {
+  expect(await textOf('a.eml', Buffer.from('Subject: Build\n\nIt \x1b[31mfailed\x1b[0m.'))).toBe(
+    '# Build\n\nIt failed.',
+  );
+});
