@@ -101,6 +101,8 @@ export interface QueryRecord extends Search {
   userKey?: string;
   /** An export writes this for a count: the import that it came from. */
   batch?: string;
+  /** An export sets this on a search that is withheld, since an edit took its words from the document. */
+  lost?: number[];
   /** An export sets this on the searches of a protected collection. Only a protected one takes them. */
   isProtected?: boolean;
 }

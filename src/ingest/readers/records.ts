@@ -72,6 +72,8 @@ function queryRecordOf(fields: unknown): QueryRecord {
   }
   if (record.query === '') throw invalid('The query is empty. Fill it in, or remove the record.');
   if (fieldOf(fields, 'docqac.isProtected') === true) record.isProtected = true;
+  const lost = fieldOf(fields, 'lost');
+  if (isExported(fields) && Array.isArray(lost)) record.lost = lost;
   const count = fieldOf(fields, 'count') ?? '';
   return count === '' ? record : { ...record, count: countOf(count) };
 }

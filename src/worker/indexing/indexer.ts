@@ -3,6 +3,7 @@ import type { DocumentRecord, DocumentStore, LexicalResult } from '../../core/do
 import { DocqacError, type Failure, failureOf, hasCode } from '../../core/errors.js';
 import type { Stage } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
+import { withholdRedacted } from '../searches/redaction.js';
 import { pendingStageOf, rebuild, wake } from '../submit.js';
 import type { WorkerContext } from '../worker.js';
 import { BATCH, Batches } from './batches.js';
@@ -67,7 +68,9 @@ export class Indexer {
       return 'idle';
     }
     try {
-      const published = await (stage === 'lexical' ? this.#compile(documents, record) : this.#embed(documents, record));
+      const published = await (stage === 'lexical'
+        ? this.#compile(collection, record)
+        : this.#embed(documents, record));
       if (published) await this.#followUp(collection, published);
       return published ? 'done' : 'idle';
     } catch (error) {
@@ -88,7 +91,8 @@ export class Indexer {
     await Promise.all([this.#lexical.kill(), this.#semantic.kill()]);
   }
 
-  async #compile(documents: DocumentStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+  async #compile(collection: CollectionStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+    const { documents } = collection;
     const name = record.state === 'queued' ? 'input' : 'content';
     const bytes = record.inputBytes ?? Infinity;
     this.#typicalBytes += (Math.min(bytes, BATCH.bytes) - this.#typicalBytes) / 8;
@@ -103,6 +107,7 @@ export class Indexer {
           child.compile(record.id, early || (await fetchBlob(documents, record, name))),
         ),
       ));
+    await withholdRedacted(collection, record, result);
     return documents.publishLexical(record, result);
   }
 

@@ -11,6 +11,7 @@ import { normalise } from '../../text/normalise.js';
  *     m  document  group  nonce                             not yet folded
  *
  * `group` is a hash of the normalised query; `age` counts days down, so that the newest searches come first.
+ * A search that is withheld has one more field at the end, `lost`.
  */
 export const SEARCHES = 'searches';
 
@@ -30,6 +31,8 @@ export interface StoredSearch {
   /** Days since 1970, UTC. */
   day: number;
   count: number;
+  /** The parts of the query that edits took from its document: 0 is the whole, n the nth word. Any withholds it. */
+  lost?: number[];
 }
 
 const FIELD_ORDERS = {
@@ -55,7 +58,10 @@ export function rangeOf(order: Order | 'm', ...fields: string[]): string {
 
 export function membersOf(search: StoredSearch): string[] {
   const fields = { ...search, day: String(LAST_DAY - search.day).padStart(5, '0') };
-  return Object.entries(FIELD_ORDERS).map(([order, names]) => [order, ...names.map((name) => fields[name])].join('\0'));
+  const lost = search.lost?.length ? [search.lost.join()] : [];
+  return Object.entries(FIELD_ORDERS).map(([order, names]) =>
+    [order, ...names.map((name) => fields[name]), ...lost].join('\0'),
+  );
 }
 
 export function readSearch(member: string): StoredSearch {
@@ -69,6 +75,7 @@ export function readSearch(member: string): StoredSearch {
     user: field('user'),
     day: LAST_DAY - Number(field('day')),
     count: Number(field('count')),
+    lost: values[names.length]?.split(',').map(Number),
   };
 }
 

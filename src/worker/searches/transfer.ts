@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { DocqacError } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { QueryRecord } from '../../core/wire.js';
 import { isProtected } from '../sync/source.js';
@@ -11,12 +12,12 @@ import { UserKeys } from './user-keys.js';
 export async function* exportSearches(collection: CollectionStore): AsyncGenerator<QueryRecord> {
   const keys = await UserKeys.read(collection);
   for await (const page of searchesIn(collection, rangeOf('q'))) {
-    for (const { query, document, user, day, count } of page) {
+    for (const { query, document, user, day, count, lost } of page) {
       const author = user.startsWith(IMPORTED)
         ? { batch: user.slice(1) }
         : { userHash: user, userKey: keys.keyOf(user) };
       const date = new Date(day * DAY_MS).toISOString().slice(0, 10);
-      yield { query, document: document || undefined, count, day: date, ...author };
+      yield { query, document: document || undefined, count, day: date, ...author, lost };
     }
   }
 }
@@ -31,6 +32,15 @@ function dayOf(date: string | undefined): number {
 function checkToken(name: string, value: string): string {
   if (/^[\w-]{1,64}$/.test(value)) return value;
   throw new DocqacError('invalid_input', `The ${name} is not one that docqac exported. Remove it, or export again.`);
+}
+
+function checkLost(lost: number[] | undefined): number[] | undefined {
+  if (lost === undefined || (Array.isArray(lost) && lost.length <= LIMITS.queryLength && lost.every(Number.isInteger)))
+    return lost;
+  throw new DocqacError(
+    'invalid_input',
+    'The field "lost" is not one that docqac exported. Remove it, or export again.',
+  );
 }
 
 /**
@@ -57,7 +67,7 @@ export class SearchImport {
     }
     const admitted = admit(record.query, record.document);
     if (!admitted || count === 0) return admitted !== undefined;
-    const search = { ...admitted, day: dayOf(record.day), count };
+    const search = { ...admitted, day: dayOf(record.day), count, lost: checkLost(record.lost) };
     const user = await this.#authorOf(record);
     if (user) {
       await this.#write({ ...search, user, count: user.startsWith(IMPORTED) ? count : 1 });
@@ -71,9 +81,21 @@ export class SearchImport {
 
   async finish(): Promise<void> {
     const user = IMPORTED + this.#content.digest('base64url').slice(0, 12);
+    const lost = await this.#lostIn(rangeOf('u', user));
     await removeSearches(this.collection, rangeOf('u', user));
-    for (const search of this.#counts.values()) await this.#write({ ...search, user });
+    for (const search of this.#counts.values()) {
+      await this.#write({ ...search, user, lost: search.lost ?? lost.get(search.group + search.document) });
+    }
     if (this.#unwritten.length > 0) await addSearches(this.collection, this.#unwritten);
+  }
+
+  /** What an earlier import of the same counts has had withheld, by group and document. */
+  async #lostIn(prefix: string): Promise<Map<string, number[]>> {
+    const found = new Map<string, number[]>();
+    for await (const page of searchesIn(this.collection, prefix)) {
+      for (const { group, document, lost } of page) if (lost) found.set(group + document, lost);
+    }
+    return found;
   }
 
   async #authorOf({ user, userHash, userKey, batch }: QueryRecord): Promise<string | undefined> {
