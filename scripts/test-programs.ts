@@ -10,7 +10,8 @@ const isInstalled = (program: string): boolean => !spawnSync(program, ['--versio
 function run(program: string, ...args: string[]): void {
   console.error(`Running ${program} ${args.join(' ')}`);
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
-  spawnSync(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const { status } = spawnSync(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  if (status !== 0) console.error(`${program} failed. Run that command yourself to see why; its tests cannot run.`);
 }
 
 const packages = [
@@ -22,5 +23,7 @@ if (packages.length > 0 && process.getuid?.() === 0 && isInstalled('apt-get')) {
   run('apt-get', 'install', '--yes', '--no-install-recommends', ...packages);
 }
 if (!hasTestCluster() && isInstalled('micromamba')) {
-  run('micromamba', 'create', '--yes', '--prefix', OWN_PREFIX, '--channel', 'conda-forge', 'opensearch=3.5.0');
+  // Without --override-channels, those of the user's own configuration would be searched too.
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  run('micromamba', 'create', '--yes', '--prefix', OWN_PREFIX, ...channel, 'opensearch=3.5.0');
 }
