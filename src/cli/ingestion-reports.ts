@@ -26,8 +26,16 @@ export function printNotEmbedded({ notEmbedded }: Pick<RunReport, 'notEmbedded'>
   process.exitCode = EXIT.someInputsFailed;
 }
 
-export function describeIngest({ created, updated, unchanged, failed, pruned, skipped }: IngestReport): string[] {
-  const parts = Object.entries({ added: created, updated, unchanged, pruned, failed })
+export function describeIngest({
+  created,
+  updated,
+  unchanged,
+  reindexed = 0,
+  failed,
+  pruned,
+  skipped,
+}: IngestReport): string[] {
+  const parts = Object.entries({ added: created, updated, unchanged, reindexed, pruned, failed })
     .filter(([, count]) => count > 0)
     .map(([what, count]) => `${number(count)} ${what}`);
   const types = Object.entries(skipped)
@@ -39,12 +47,21 @@ export function describeIngest({ created, updated, unchanged, failed, pruned, sk
   ];
 }
 
-export function describeStatus({ documents, queuedBytes, rate, workers, memory, failures }: IngestionStatus): string[] {
+export function describeStatus({
+  documents,
+  outdated,
+  queuedBytes,
+  rate,
+  workers,
+  memory,
+  failures,
+}: IngestionStatus): string[] {
   const rows = {
     queued: number(documents.queued) + (queuedBytes > 0 ? ` (${megabytes(queuedBytes)})` : ''),
     suggestible: number(documents.suggestible),
     ready: number(documents.ready),
     failed: number(documents.failed),
+    outdated: outdated ? `${number(outdated)}, made by another ranker or embedder. Run docqac reindex` : undefined,
     rate: rate ? `${rate.lexical} indexed and ${rate.semantic} embedded a second` : 'nothing is pending',
     workers,
     memory: memory && `${megabytes(memory.usedBytes)} of ${megabytes(memory.limitBytes)}`,

@@ -61,6 +61,8 @@ export interface Acceptance {
   /** `unchanged`: the same input was there already. It may still have a stage pending. */
   outcome: 'created' | 'updated' | 'unchanged';
   entry: DocumentEntry;
+  /** The input is unchanged, but other models made its blobs, so it is indexed again. */
+  isReindexed?: boolean;
 }
 
 export interface LexicalResult extends Omit<Manifest, 'generation' | 'stage' | 'blobs' | 'origin'> {

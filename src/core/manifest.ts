@@ -87,7 +87,7 @@ export interface DocumentEntry {
   inputBytes?: number;
   /** No semantic stage was asked for. */
   lexicalOnly?: boolean;
-  /** A published blob is damaged, and is to be made again from `content`. */
+  /** The published blobs are damaged or outdated, and are to be made again from `content`. */
   needsRebuild?: boolean;
   leftovers?: Leftovers;
 }

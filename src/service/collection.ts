@@ -18,6 +18,7 @@ import { getDocument, listDocuments, summaryOf } from './documents.js';
 import type { DocumentFile, PutOptions } from './edits.js';
 import type { Engine } from './engine.js';
 import type { IngestOptions, IngestReport } from './ingestion/ingest-paths.js';
+import type { ReindexOptions, ReindexReport } from './ingestion/reindex.js';
 import { rereading } from './open-document.js';
 import { findMatches, findPassages } from './passages.js';
 import type { ImportReport, QueryLog } from './searches.js';
@@ -84,6 +85,14 @@ export class Collection {
     return this.#administer(async () => {
       const { ingestPaths } = await import('./ingestion/ingest-paths.js');
       return ingestPaths(this.#engine, this.#store.name, paths, options);
+    });
+  }
+
+  /** Indexes again, from its stored text, every document that another ranker or embedder made. */
+  reindex(options: ReindexOptions = {}): Promise<ReindexReport> {
+    return this.#administer(async () => {
+      const { reindex } = await import('./ingestion/reindex.js');
+      return reindex(this.#engine, this.#store.name, options);
     });
   }
 

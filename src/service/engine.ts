@@ -46,8 +46,8 @@ export class Engine {
   }
 
   /** What submitting and removing documents needs. */
-  async writer(): Promise<{ store: Store; queue: Queue }> {
-    return { store: this.store, queue: await this.queue() };
+  async writer(): Promise<{ store: Store; queue: Queue; settings: Settings }> {
+    return { store: this.store, queue: await this.queue(), settings: this.settings };
   }
 
   inference(): Promise<InferencePool> {

@@ -14,6 +14,7 @@ export type { Progress, Reporter } from '../core/progress.js';
 export type * from '../core/wire.js';
 export type { DocumentFile, PutOptions } from './edits.js';
 export type { IngestOptions, IngestReport } from './ingestion/ingest-paths.js';
+export type { ReindexOptions, ReindexReport } from './ingestion/reindex.js';
 export type { ImportReport } from './searches.js';
 export type { SuggestOptions } from './suggest.js';
 export type { SyncOptions } from './sync/options.js';

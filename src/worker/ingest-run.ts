@@ -7,7 +7,7 @@ import type { CollectionStore } from '../core/store.js';
 import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
 import { patiently, poll } from './patience.js';
-import { type Deployment, isSettled, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
+import { type Deployment, isSettled, rebuild, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
 import { Window } from './window.js';
 
 /** An input that failed: a document by its `id`, or a place in a file. */
@@ -24,6 +24,8 @@ export interface RunReport extends Record<Acceptance['outcome'], number> {
   failed: number;
   /** The first thousand. */
   failures: InputFailure[];
+  /** Documents whose text is unchanged, but which are indexed again since other models made them. Absent if none. */
+  reindexed?: number;
   /** Documents that are suggestible, but whose embedding failed, with the first cause. */
   notEmbedded?: { count: number; error: Failure };
 }
@@ -107,6 +109,14 @@ export class IngestRun {
     return this.start({ id: submission.id }, sizeOf(submission), () => this.submit(submission));
   }
 
+  /** Has a stored document indexed again from its text. */
+  reindex(id: string): Promise<void> {
+    return this.start({ id }, 0, async () => {
+      if (await rebuild(this.#context, this.collection.name, id)) this.#countReindexed();
+      return void this.follow(id);
+    });
+  }
+
   fail(failure: InputFailure): void {
     if (this.report.failed++ < MOST_LISTED_FAILURES) this.report.failures.push(failure);
     this.#options.onFailure?.(failure);
@@ -151,8 +161,13 @@ export class IngestRun {
     this.#context.reporter.notice(message);
   }
 
-  #count({ outcome, entry }: Acceptance): void {
+  #countReindexed(): void {
+    this.report.reindexed = (this.report.reindexed ?? 0) + 1;
+  }
+
+  #count({ outcome, entry, isReindexed }: Acceptance): void {
     this.report[outcome]++;
+    if (isReindexed) this.#countReindexed();
     if (isSettled(entry) && !entry.failure) return;
     this.follow(entry.id);
     this.#counted[outcome].add(entry.id);

@@ -7,12 +7,14 @@ import type { Queue } from '../core/queue.js';
 import type { CollectionStore, Store } from '../core/store.js';
 import { tooLarge } from '../ingest/readers/refusals.js';
 import { packInput, type SubmittedFile } from './indexing/input.js';
+import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './indexing/outdated.js';
 import { tidy } from './indexing/tidy.js';
 import { poll } from './patience.js';
 
 export interface Deployment {
   store: Store;
   queue: Queue;
+  settings: ModelSettings;
 }
 
 export type Submission = { id: string; origin?: Origin } & ({ document: DocumentContent } | { file: SubmittedFile });
@@ -59,12 +61,12 @@ function inputOf(submission: Submission): PackedBlob {
 
 /** Stores an edit and marks it pending; it resolves once a crash cannot lose it. Calls made together are batched. */
 export async function submit(
-  { store, queue }: Deployment,
+  deployment: Deployment,
   name: string,
   submission: Submission,
   options: SubmitOptions = {},
 ): Promise<Acceptance> {
-  const collection = store.collection(name);
+  const collection = deployment.store.collection(name);
   const id = checkDocumentId(submission.id);
   const input = inputOf(submission);
   await waitForRoom(collection, id, input, options);
@@ -74,23 +76,40 @@ export async function submit(
       current && options.originOver ? options.originOver(current, current.digest === input.hash) : submission.origin;
     return { input, origin, lexicalOnly: options.lexicalOnly || undefined };
   });
-  await wake(queue, name, acceptance.entry);
-  return acceptance;
+  return followUp(deployment, name, acceptance, options);
 }
 
 /** What `submit` would do with input that is known to be the entry's own, without that input. */
 export async function confirm(
-  { store, queue }: Deployment,
+  deployment: Deployment,
   name: string,
   seen: DocumentEntry,
   edit: Omit<Edit, 'input'>,
 ): Promise<Acceptance> {
-  const acceptance = await store
+  const acceptance = await deployment.store
     .collection(name)
     .documents.accept(seen.id, (current) =>
       current?.generation === seen.generation ? edit : { origin: current?.origin, lexicalOnly: true },
     );
-  await wake(queue, name, acceptance.entry);
+  return followUp(deployment, name, acceptance, edit);
+}
+
+/** Calls a worker to what was accepted. Unchanged input is indexed again if other models made its blobs. */
+async function followUp(
+  deployment: Deployment,
+  name: string,
+  acceptance: Acceptance,
+  { lexicalOnly }: { lexicalOnly?: boolean },
+): Promise<Acceptance> {
+  const { outcome, entry } = acceptance;
+  if (
+    outcome === 'unchanged' &&
+    isOutdated(entry, await modelsWith(expectedEmbedder(deployment.settings, lexicalOnly)))
+  ) {
+    const marked = await rebuild(deployment, name, entry.id);
+    if (marked) return { outcome, entry: marked as DocumentEntry, isReindexed: true };
+  }
+  await wake(deployment.queue, name, entry);
   return acceptance;
 }
 
@@ -126,14 +145,23 @@ export async function remove(
   return remains !== undefined;
 }
 
-/** Has a document's blobs made again from its stored text. Call it when reading one throws `damaged_data`. */
-export async function rebuild({ store, queue }: Deployment, name: string, id: string): Promise<void> {
+/** Has a document's blobs made again from its stored text. Undefined where that is pending already, or cannot be. */
+export async function rebuild(
+  { store, queue }: Deployment,
+  name: string,
+  id: string,
+): Promise<DocumentRecord | undefined> {
   const record = await store.collection(name).documents.requestRebuild(id);
   if (record) await wake(queue, name, record);
+  return record;
 }
 
 /** Makes a failed stage pending again. False where nothing failed, or the input that failed was never stored. */
-export async function retry({ store, queue }: Deployment, name: string, id: string): Promise<boolean> {
+export async function retry(
+  { store, queue }: Pick<Deployment, 'store' | 'queue'>,
+  name: string,
+  id: string,
+): Promise<boolean> {
   const record = await store.collection(name).documents.retry(id);
   if (record) await wake(queue, name, record);
   return record !== undefined;

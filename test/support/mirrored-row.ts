@@ -22,7 +22,7 @@ export async function mirrorRow(engine, name, { index, id, source }) {
     fields,
     digest: digestOfFields(source, fields),
   };
-  const deployment = { store: engine.store, queue: await engine.queue() };
+  const deployment = await engine.writer();
   await submit(
     deployment,
     name,

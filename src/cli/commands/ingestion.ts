@@ -86,6 +86,7 @@ function addStatus(program: Command): void {
     usage: 'status',
     summary: 'Show counts by stage, the rate, and each failure with its cause',
     examples: ['docqac status --redis redis://localhost:6379'],
+    settings: [{ embedder: MODEL_FILE_SETTINGS.embedder }],
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine) => {
         const { ingestionStatus } = await import('../../service/ingestion/status.js');
@@ -110,6 +111,25 @@ function addRetry(program: Command): void {
         printNotEmbedded(report);
         printResult(invocation.json, report, ({ retried, failed }) => [
           `Retried ${counted(retried, 'document')}${failed > 0 ? `; ${failed} failed` : ''}.`,
+        ]);
+      }),
+  });
+}
+
+function addReindex(program: Command): void {
+  addCommand<{ wait: boolean }>(program, {
+    usage: 'reindex',
+    summary: 'Index again, from their stored text, the documents that another ranker or embedder made',
+    examples: ['docqac reindex', 'docqac reindex --embedder /models/my-embedder'],
+    settings: [WORKER_SETTINGS, MODEL_FILE_SETTINGS],
+    flags: [new Option('--no-wait', 'return once the documents are marked')],
+    run: (invocation) =>
+      withCollection(invocation, async (collection, _engine, display) => {
+        const report = await collection.reindex({ wait: invocation.flags.wait, onFailure: failurePrinter(display) });
+        display.clear();
+        printNotEmbedded(report);
+        printResult(invocation.json, report, ({ reindexed, failed }) => [
+          `${invocation.flags.wait ? 'Reindexed' : 'Marked'} ${counted(reindexed, 'document')}${failed > 0 ? `; ${failed} failed` : ''}.`,
         ]);
       }),
   });
@@ -151,5 +171,5 @@ function addExport(program: Command): void {
 }
 
 export function addIngestionCommands(program: Command): void {
-  for (const add of [addIngest, addWorker, addStatus, addRetry, addDelete, addExport]) add(program);
+  for (const add of [addIngest, addWorker, addStatus, addRetry, addReindex, addDelete, addExport]) add(program);
 }

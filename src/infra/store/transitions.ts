@@ -111,7 +111,8 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   const { generation, origin } = (current.state !== 'queued' && current.manifest) || current;
   const manifest: Manifest = { ...result, generation, origin, stage: 'lexical', blobs: hashesOf(result.blobs) };
   const record = { ...current, manifest, needsRebuild: undefined, leftovers: leftoversOf(current) };
-  if (current.state === 'failed') return { record, blobs: result.blobs };
+  // A failed edit stays failed. Where it was an earlier rebuild that failed, this one makes up for it.
+  if (generation !== current.generation) return { record, blobs: result.blobs };
   const state = current.lexicalOnly ? 'ready' : 'suggestible';
   return { record: { ...record, state, failure: undefined, inputBytes: undefined }, blobs: result.blobs };
 }

@@ -64,7 +64,7 @@ export async function ingestPaths(
 ): Promise<IngestReport> {
   const { store, reporter, settings } = engine;
   const { lexical, semantic } = await store.collection(name).documents.tally();
-  const intake = new Intake({ store, reporter, queue: await engine.queue() }, name, options);
+  const intake = new Intake({ ...(await engine.writer()), reporter }, name, options);
   intake.wasAtRest = lexical + semantic === 0;
   const surveys: Survey[] = [];
   for (const path of new Set(paths.map((given) => (given === STANDARD_INPUT ? given : resolve(given))))) {

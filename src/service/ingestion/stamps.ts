@@ -3,7 +3,7 @@ import type { CollectionStore } from '../../core/store.js';
 import { hashOf } from '../../infra/store/packing.js';
 
 interface Stamp {
-  /** All that decides what reading the file gives: its size and time, and the run's options. */
+  /** All that decides what reading the file gives: its size and time, and the run's options and models. */
   reading: string;
   /** The collection's count of displaced records. Once it moves, the file may hold one that the collection lacks. */
   displaced: number;

@@ -2,14 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DocumentStore, StateCounts } from '../../core/document-store.js';
 import type { MemoryUse } from '../../core/store.js';
 import { failedEntries } from '../../worker/failures.js';
+import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from '../../worker/indexing/outdated.js';
 import type { InputFailure } from '../../worker/ingest-run.js';
 import type { Engine } from '../engine.js';
 import { refusedInputs } from './refused-inputs.js';
 
 const SAMPLE_MS = 1000;
+/** Counting the outdated reads every record. */
+const MOST_CHECKED = 10_000;
 
 export interface IngestionStatus {
   documents: StateCounts;
+  /** Documents that another ranker or embedder made. Counted only in a collection of up to 10,000. */
+  outdated?: number;
   queuedBytes: number;
   /** Documents through each stage in a second, measured while work is pending. */
   rate?: { lexical: number; semantic: number };
@@ -31,6 +36,11 @@ async function rateOf(documents: DocumentStore): Promise<IngestionStatus['rate']
   return { lexical: perSecond(after.indexed - before.indexed), semantic: perSecond(after.embedded - before.embedded) };
 }
 
+async function countOutdated(documents: DocumentStore, settings: ModelSettings): Promise<number> {
+  const models = await modelsWith(expectedEmbedder(settings));
+  return (await documents.list({ limit: MOST_CHECKED })).entries.filter((entry) => isOutdated(entry, models)).length;
+}
+
 export async function ingestionStatus(engine: Engine, name: string): Promise<IngestionStatus> {
   const { store, settings } = engine;
   const collection = store.collection(name);
@@ -39,8 +49,17 @@ export async function ingestionStatus(engine: Engine, name: string): Promise<Ing
   const failures: InputFailure[] = [];
   for await (const { id, failure } of failedEntries(documents)) failures.push({ id, error: failure });
   failures.push(...(await refusedInputs(collection)));
-  const { queuedBytes } = await documents.tally();
+  const { queuedBytes, stored } = await documents.tally();
+  const outdated = stored <= MOST_CHECKED ? await countOutdated(documents, settings) : undefined;
   // An embedded queue would start working, and looking must change nothing.
   const workers = settings.redis ? (await (await engine.queue()).stats()).workers : undefined;
-  return { documents: await documents.counts(), queuedBytes, rate, workers, memory: await store.memory(), failures };
+  return {
+    documents: await documents.counts(),
+    outdated,
+    queuedBytes,
+    rate,
+    workers,
+    memory: await store.memory(),
+    failures,
+  };
 }

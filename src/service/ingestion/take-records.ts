@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { failureOf, hasCode } from '../../core/errors.js';
 import type { DocumentEntry, Origin, RecordOrigin } from '../../core/manifest.js';
 import { extensionOf } from '../../ingest/readers/formats.js';
+import { expectedEmbedder, modelsWith } from '../../worker/indexing/outdated.js';
 import { isInputFault, type Place } from '../../worker/ingest-run.js';
 import { type Submission, sizeOf } from '../../worker/submit.js';
 import type { Intake } from './intake.js';
@@ -84,7 +85,8 @@ export async function takeRecordFile(
   const { fields, idPrefix, lexicalOnly, prune } = options;
   if (intake.unopened.has(path) || survey.wholeFiles.has(path)) return;
   await run.stored();
-  const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune];
+  const models = await modelsWith(expectedEmbedder(context.settings, lexicalOnly));
+  const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
   const stamp = new FileStamp(run.collection, path, reading);
   const known = await run.patiently(() => stamp.check(intake.wasAtRest && size > 0));
   if (known !== undefined) {

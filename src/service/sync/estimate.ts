@@ -86,7 +86,7 @@ async function rehearse(
   const data = await mkdtemp(join(tmpdir(), 'docqac-sample-'));
   const engine = await Engine.open({ ...settings, data, redis: undefined }, reporter);
   const index = async (name: string, contents: DocumentContent[]): Promise<void> => {
-    const context = { store: engine.store, queue: await engine.queue(), reporter: SILENT };
+    const context = { ...(await engine.writer()), reporter: SILENT };
     const run = new IngestRun(context, name, { lexicalOnly, signal });
     for (const [n, document] of contents.entries()) await run.add({ id: String(n), document });
     const { notEmbedded } = await run.finish();

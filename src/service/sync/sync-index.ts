@@ -84,7 +84,7 @@ export async function syncIndex(
     const { cluster, indices } = survey;
     const queue = await engine.queue();
     const source = await adopt(engine, collection, survey, options);
-    const round = new Round({ store, queue, reporter }, name, cluster, source, options);
+    const round = new Round({ store, queue, settings, reporter }, name, cluster, source, options);
     await round.store(indices, await fingerprintOf(cluster, source, indices), (plan) => {
       const isHeld = plan.rows === 0 && plan.isIndexReplaced && !force;
       if (isHeld) reporter.notice(`${index} is a new index with no rows yet, so nothing was deleted. --force deletes.`);

@@ -1,6 +1,7 @@
 import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { Index } from '../../infra/elasticsearch/cluster.js';
+import { isOutdated, type Models } from '../indexing/outdated.js';
 import { isSettled } from '../submit.js';
 import { qualifiedIdOf, shortHash } from './row.js';
 import type { Row, Scan } from './scan.js';
@@ -15,7 +16,7 @@ export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
 
 /** What the collection holds. It is read before the scan, so a document that another round adds is never deleted. */
 export interface Holdings {
-  documents: Map<string, IndexOrigin & { lexicalOnly?: boolean }>;
+  documents: Map<string, IndexOrigin & { lexicalOnly?: boolean; isOutdated?: boolean }>;
   skipped: Set<string>;
   /** Documents that are still being indexed, or have failed. */
   unsettled: string[];
@@ -38,6 +39,8 @@ export interface Plan extends Pick<Holdings, 'unsettled'> {
   /** Rows have turned up in an index that replaces the one that their documents came from. */
   isRefilling: boolean;
   unchanged: number;
+  /** Those of the unchanged whose blobs other models made. */
+  outdated: string[];
   skipped: number;
   staleStamps: string[];
   /** Rows whose document id another row has taken. */
@@ -53,12 +56,16 @@ export async function* entriesOf({ documents }: CollectionStore): AsyncGenerator
   } while (after !== undefined);
 }
 
-export async function readHoldings(collection: CollectionStore): Promise<Holdings> {
+export async function readHoldings(collection: CollectionStore, models: Models): Promise<Holdings> {
   const holdings: Holdings = { documents: new Map(), skipped: new Set(), unsettled: [] };
   for await (const entries of entriesOf(collection)) {
     for (const entry of entries) {
       if (entry.origin?.kind !== 'index') continue;
-      holdings.documents.set(entry.id, { ...entry.origin, lexicalOnly: entry.lexicalOnly });
+      holdings.documents.set(entry.id, {
+        ...entry.origin,
+        lexicalOnly: entry.lexicalOnly,
+        isOutdated: isOutdated(entry, models),
+      });
       if (entry.failure || !isSettled(entry)) holdings.unsettled.push(entry.id);
     }
   }
@@ -100,7 +107,14 @@ export function planRound(source: SyncSource, indices: Index[], holdings: Holdin
   const gone = new Map(holdings.documents);
   const staleStamps = new Set(holdings.skipped);
   const present = new Set(uuids.values());
-  const plan = { wanted: [] as Wanted[], unnamed: [] as RowState[], unchanged: 0, skipped: 0, isRefilling: false };
+  const plan = {
+    wanted: [] as Wanted[],
+    unnamed: [] as RowState[],
+    unchanged: 0,
+    outdated: [] as string[],
+    skipped: 0,
+    isRefilling: false,
+  };
 
   /** A row stays itself when its index is recreated, or its alias moves on and leaves the old index behind. */
   function isSameRow(held: RowState, row: RowState): boolean {
@@ -113,8 +127,10 @@ export function planRound(source: SyncSource, indices: Index[], holdings: Holdin
   function place(document: string, row: RowState): void {
     const held = holdings.documents.get(document);
     if (!held && staleStamps.size > 0 && staleStamps.delete(stampOf(row))) plan.skipped++;
-    else if (held && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) plan.unchanged++;
-    else {
+    else if (held && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) {
+      plan.unchanged++;
+      if (held.isOutdated) plan.outdated.push(document);
+    } else {
       const predecessorDigest = held && !isSameRow(held, row) ? held.digest : undefined;
       plan.wanted.push({ document, row, predecessorDigest });
       if (held && !present.has(held.indexUuid)) plan.isRefilling = true;

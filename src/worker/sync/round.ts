@@ -5,6 +5,7 @@ import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
+import { expectedEmbedder, modelsWith } from '../indexing/outdated.js';
 import { IngestRun, type RunOptions, type RunReport } from '../ingest-run.js';
 import { type Deployment, remove } from '../submit.js';
 import { Window } from '../window.js';
@@ -29,11 +30,20 @@ export interface SyncReport extends RunReport {
   skipped: number;
 }
 
-export function describeChanges({ created, updated, unchanged, deleted, skipped, failed }: SyncReport): string {
+export function describeChanges({
+  created,
+  updated,
+  unchanged,
+  reindexed = 0,
+  deleted,
+  skipped,
+  failed,
+}: SyncReport): string {
   const counts = Object.entries({
     added: created,
     updated,
     unchanged,
+    reindexed,
     deleted,
     'skipped for having no text': skipped,
     failed,
@@ -75,7 +85,8 @@ export class Round {
   ): Promise<void> {
     const { collection } = this.#run;
     const scannedMs = Date.now();
-    const holdings = await readHoldings(collection);
+    const models = await modelsWith(expectedEmbedder(this.context.settings, this.source.lexicalOnly));
+    const holdings = await readHoldings(collection, models);
     const scan = await scanRows(this.cluster, this.source, indices, this.context.reporter, this.options.signal);
     const plan = planRound(this.source, indices, holdings, scan);
     const scanTookMs = Date.now() - scannedMs;
@@ -84,6 +95,8 @@ export class Round {
     if (!isHeld) await this.#delete(plan.gone);
     await collection.orderedSet(SKIPPED_ROWS).update({ remove: plan.staleStamps });
     const isWhole = (await this.#fetch(plan.wanted)) && !isHeld;
+    for (const id of plan.outdated) await this.#run.reindex(id);
+    await this.#run.stored();
     const isLevel = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
     const { stored } = await collection.documents.tally();
     const state = { finishedMs: Date.now(), scannedMs, scanTookMs, stored };
