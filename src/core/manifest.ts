@@ -1,5 +1,8 @@
 import type { Failure } from './errors.js';
 
+/** Stored in each manifest. Change it whenever the same text would get another trie. */
+export const RANKER_NAME = 'phrase-ranker-4';
+
 export type Stage = 'lexical' | 'semantic';
 
 /** `content` is the users' data: the document's text, title, URL, summary and pages. The rest is rebuilt from it. */

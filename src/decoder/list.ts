@@ -7,6 +7,9 @@ import { sharedFormOf } from './shared-form.js';
 const NEAR_ODDS = Math.log(2);
 const NEARLY_ALWAYS = 0.9;
 
+/** How many candidates to draw for a list of this size: the filter drops near-duplicates. */
+export const candidatesFor = (size: number): number => size + 6;
+
 export interface ListOptions {
   size: number;
   language: string;

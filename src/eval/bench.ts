@@ -3,11 +3,10 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Document } from '../core/document.js';
-import type { Stage } from '../core/manifest.js';
+import { RANKER_NAME, type Stage } from '../core/manifest.js';
 import type { Reporter } from '../core/progress.js';
 import type { QueryRecord } from '../core/wire.js';
 import type { Settings } from '../infra/settings/settings.js';
-import { RANKER_NAME } from '../ingest/lexical-stage.js';
 import { Collection } from '../service/collection.js';
 import { Engine } from '../service/engine.js';
 

@@ -1,7 +1,6 @@
 import { OWNER } from '../core/caller.js';
 import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
 import type { GuidedAnswer } from '../decoder/guided/guided-decoder.js';
-import { finishList } from '../decoder/list.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { relatedTo } from '../service/choose-documents.js';
 import type { Engine } from '../service/engine.js';
@@ -9,6 +8,7 @@ import { GuidedSuggester, type Variant } from '../service/inference/guided-sugge
 import { Shelf } from '../service/shelf.js';
 import { documentScope } from '../service/suggest.js';
 import { LIST_SIZE } from './metrics.js';
+import { textsOf } from './tries.js';
 
 export interface LocalOptions extends Variant {
   /** Answers as if nothing had been logged. */
@@ -37,12 +37,11 @@ export class LocalDecoder {
     { withoutLogs, ...variant }: LocalOptions = {},
   ): Promise<{ texts: string[]; contest: GuidedAnswer['contest'] }> {
     const scope = await documentScope(this.shelf, id, { prefix });
-    const { document, tries, language } = scope;
+    const { document, tries } = scope;
     if (withoutLogs && tries) tries.documentLog = tries.globalLog = undefined;
     const related = document ? await relatedTo(this.shelf, document) : [];
     const request = { prefix, size: LIST_SIZE, candidates: scope.candidates(GUIDED_DRAFTS), document, related, tries };
     const { candidates, contest } = await this.suggester.complete(request, variant);
-    const list = finishList(candidates, { size: LIST_SIZE, language, isBlocked: () => false });
-    return { texts: list.map(({ text }) => text), contest };
+    return { texts: textsOf(candidates, scope), contest };
   }
 }

@@ -30,7 +30,7 @@ export function servedSystem(
     name,
     usesLog,
     async start(bench) {
-      const { collection, close } = await bench.serve(mode === 'guided' ? 'semantic' : 'lexical', usesLog, settings);
+      const { collection, close } = await bench.serve('semantic', usesLog, settings);
       const openDocument =
         (document: string): Suggest =>
         async (prefix) => {

@@ -1,10 +1,13 @@
 import type { Document } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
+import { instantCandidates } from '../decoder/instant/candidates.js';
+import { candidatesFor } from '../decoder/list.js';
 import type { Trie } from '../index/trie.js';
 import { ngramTrie, queryTrie, trieOfWeights } from './baselines.js';
+import { LIST_SIZE } from './metrics.js';
 import { PAPER_SYSTEMS, sweepOf, sweptSystem } from './paper-systems.js';
 import { type System, servedSystem, trieSystem } from './system.js';
-import { triesOf } from './tries.js';
+import { textsOf, triesOf } from './tries.js';
 
 function documentSystem(name: string, trieOf: (document: Document) => Trie): System {
   return trieSystem(name, false, ({ documents }) => {
@@ -13,10 +16,23 @@ function documentSystem(name: string, trieOf: (document: Document) => Trie): Sys
   });
 }
 
-/** The ranker's trie with nothing on top, keyed as the baselines are. */
+/** The lexical stage's trie with nothing on top, keyed as the baselines are. */
 function rankedTrie(document: Document): Trie {
   return trieOfWeights(Array.from(triesOf(document).content.entries(), ({ text, weight }) => [text, weight]));
 }
+
+/** Instant mode between the two stages of an ingest, or after one with no semantic stage. */
+const LEXICAL: System = {
+  name: 'lexical',
+  usesLog: false,
+  start: async ({ documents }) => ({
+    openDocument(document) {
+      const tries = triesOf(documents.find(({ id }) => id === document) as Document);
+      return (prefix) =>
+        textsOf(instantCandidates(prefix, tries, { limit: candidatesFor(LIST_SIZE), typos: true }), tries);
+    },
+  }),
+};
 
 const DEFAULT_SYSTEMS: readonly System[] = [
   documentSystem('docc', ({ text }) => ngramTrie(text, { stopWordsAtEnds: true })),
@@ -38,7 +54,12 @@ const DEFAULT_SYSTEMS: readonly System[] = [
   servedSystem('guided+log', { mode: 'guided', usesLog: true }),
 ];
 
-const SYSTEMS: readonly System[] = [...DEFAULT_SYSTEMS, documentSystem('ranked', rankedTrie), ...PAPER_SYSTEMS];
+const SYSTEMS: readonly System[] = [
+  ...DEFAULT_SYSTEMS,
+  documentSystem('ranked', rankedTrie),
+  LEXICAL,
+  ...PAPER_SYSTEMS,
+];
 
 /** The named systems, or the default ones. Those that use no log come first, as `Bench.serve` asks. */
 export function chooseSystems(names: readonly string[] | undefined, hasLog: boolean): System[] {

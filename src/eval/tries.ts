@@ -1,8 +1,10 @@
 import type { Document } from '../core/document.js';
-import type { Tries } from '../decoder/candidate.js';
+import type { Candidate, Tries } from '../decoder/candidate.js';
+import { finishList } from '../decoder/list.js';
 import { Concordance } from '../index/concordance.js';
 import { Trie } from '../index/trie.js';
 import { compileLexical } from '../ingest/lexical-stage.js';
+import { LIST_SIZE } from './metrics.js';
 
 /** Compiles a document in this process, with no store and no log. */
 export function triesOf(document: Document): Tries {
@@ -13,4 +15,9 @@ export function triesOf(document: Document): Tries {
     language: description.language,
     isProtected: false,
   };
+}
+
+/** The list that a reader would see, with no blocklist. */
+export function textsOf(candidates: readonly Candidate[], { language }: Pick<Tries, 'language'>): string[] {
+  return finishList(candidates, { size: LIST_SIZE, language, isBlocked: () => false }).map(({ text }) => text);
 }

@@ -1,18 +1,36 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { InferenceSession } from 'onnxruntime-node';
 import type { Reporter } from '../core/progress.js';
+import { PINNED_MODELS } from './catalogue.js';
 import { EMBEDDER_FILES, fetchModel, loading, type ModelCache } from './files.js';
+import { withOutput } from './graph/writer.js';
 import { onnxRuntime, openSession } from './runtime.js';
 import { WordEncoder } from './word-encoder.js';
 
 export const EMBEDDING_SIZE = 384;
 const MOST_TOKENS = 254;
+const GRAPH_FILE = 'onnx/model_quantized.onnx';
+const MINI_LM_SHA256 = PINNED_MODELS.get('Xenova/all-MiniLM-L6-v2')?.sha256[GRAPH_FILE];
+/** The fourth of six layers. By the last, a token's state says more of its sentence than of the token. */
+const MIDDLE_LAYER = '/encoder/layer.3/output/LayerNorm/Add_1_output_0';
+
+/** How MiniLM sees each token of a text in its context. */
+export interface TokenStates {
+  /** By token: its offset in the text. */
+  starts: number[];
+  /** A row of EMBEDDING_SIZE for the text's opening mark, for each token, and for its closing mark. */
+  rows: Float32Array;
+}
 
 export interface Embedder {
   /** The last part of the model's name or folder, as manifests record it. */
   readonly name: string;
+  /** Whether it is the pinned MiniLM, in whatever folder. No other gives token states. */
+  readonly hasTokenStates: boolean;
   /** One row of unit length for each text. A row never depends on the other texts. */
-  embed(texts: string[]): Promise<Float32Array>;
+  embed(texts: string[], onStates?: (text: number, states: TokenStates) => void): Promise<Float32Array>;
 }
 
 /** The mean of the token states, at unit length. */
@@ -24,33 +42,44 @@ function pool(states: Float32Array, row: Float32Array): void {
   for (let n = 0; n < EMBEDDING_SIZE; n++) row[n] /= length;
 }
 
-async function tokenStates(session: InferenceSession, tokens: number[]): Promise<Float32Array> {
+async function layersOf(
+  session: InferenceSession,
+  tokens: number[],
+): Promise<{ last: Float32Array; middle?: Float32Array }> {
   const { Tensor } = onnxRuntime();
   const shape = [1, tokens.length];
-  const { last_hidden_state: states } = await session.run({
+  const { last_hidden_state: last, [MIDDLE_LAYER]: middle } = await session.run({
     input_ids: new Tensor(BigInt64Array.from(tokens, BigInt), shape),
     attention_mask: new Tensor(new BigInt64Array(tokens.length).fill(1n), shape),
     token_type_ids: new Tensor(new BigInt64Array(tokens.length), shape),
   });
-  if (states.dims[2] !== EMBEDDING_SIZE) throw new Error(`it has ${states.dims[2]} dimensions, not ${EMBEDDING_SIZE}`);
-  return states.data as Float32Array;
+  if (last.dims[2] !== EMBEDDING_SIZE) throw new Error(`it has ${last.dims[2]} dimensions, not ${EMBEDDING_SIZE}`);
+  return { last: last.data as Float32Array, middle: middle?.data as Float32Array | undefined };
+}
+
+async function openGraph(path: string): Promise<InferenceSession> {
+  const graph = await readFile(path);
+  const isMiniLm = createHash('sha256').update(graph).digest('hex') === MINI_LM_SHA256;
+  return openSession(isMiniLm ? withOutput(graph, MIDDLE_LAYER) : path);
 }
 
 export async function loadEmbedder(settings: ModelCache & { embedder: string }, reporter: Reporter): Promise<Embedder> {
   const folder = await fetchModel(settings.embedder, EMBEDDER_FILES, settings, reporter);
   return loading(settings.embedder, async () => {
     const words = await WordEncoder.load(folder);
-    const [first, last] = [words.specialToken('[CLS]'), words.specialToken('[SEP]')];
-    const session = await openSession(join(folder, 'onnx/model_quantized.onnx'));
-    await tokenStates(session, [first, last]);
+    const [opening, closing] = [words.specialToken('[CLS]'), words.specialToken('[SEP]')];
+    const session = await openGraph(join(folder, GRAPH_FILE));
+    const { middle } = await layersOf(session, [opening, closing]);
     return {
       name: basename(settings.embedder),
-      async embed(texts) {
+      hasTokenStates: middle !== undefined,
+      async embed(texts, onStates) {
         const rows = new Float32Array(texts.length * EMBEDDING_SIZE);
         // One text a run: the graph quantises over its whole batch, which would let texts change each other's rows.
         for (const [n, text] of texts.entries()) {
-          const states = await tokenStates(session, [first, ...words.encode(text, MOST_TOKENS), last]);
-          pool(states, rows.subarray(n * EMBEDDING_SIZE, (n + 1) * EMBEDDING_SIZE));
+          const { last, middle } = await layersOf(session, [opening, ...words.encode(text, MOST_TOKENS), closing]);
+          pool(last, rows.subarray(n * EMBEDDING_SIZE, (n + 1) * EMBEDDING_SIZE));
+          if (middle) onStates?.(n, { starts: words.startsOf(text).slice(0, MOST_TOKENS), rows: middle });
         }
         return rows;
       },

@@ -6,7 +6,7 @@ import type { Candidate, Tries } from '../decoder/candidate.js';
 import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
 import { instantCandidates } from '../decoder/instant/candidates.js';
 import { collectionCandidates } from '../decoder/instant/collection.js';
-import { finishList } from '../decoder/list.js';
+import { candidatesFor, finishList } from '../decoder/list.js';
 import { WHOLE_COLLECTION } from '../worker/searches/records.js';
 import { isProtected } from '../worker/sync/source.js';
 import { Blocklist, blockedTerms } from './blocklist.js';
@@ -30,8 +30,6 @@ interface Scope {
   candidates(limit: number): Candidate[];
 }
 
-/** The filter drops near-duplicates, so more are drawn than are shown. */
-const SPARE_CANDIDATES = 6;
 /** Drawn when the blocklist has eaten into the list. */
 const MOST_CANDIDATES = 500;
 
@@ -54,7 +52,7 @@ export async function suggest(
     'blocklist',
     async () => new Blocklist(await blockedTerms(shelf.collection)),
   );
-  const limit = Math.max(size + SPARE_CANDIDATES, mode === 'guided' ? GUIDED_DRAFTS : 0);
+  const limit = Math.max(candidatesFor(size), mode === 'guided' ? GUIDED_DRAFTS : 0);
   let candidates = scope.candidates(limit);
   if (candidates.some(({ key }) => isBlocked(key))) {
     candidates = scope

@@ -102,10 +102,7 @@ async function followUp(
   { lexicalOnly }: { lexicalOnly?: boolean },
 ): Promise<Acceptance> {
   const { outcome, entry } = acceptance;
-  if (
-    outcome === 'unchanged' &&
-    isOutdated(entry, await modelsWith(expectedEmbedder(deployment.settings, lexicalOnly)))
-  ) {
+  if (outcome === 'unchanged' && isOutdated(entry, modelsWith(expectedEmbedder(deployment.settings, lexicalOnly)))) {
     const marked = await rebuild(deployment, name, entry.id);
     if (marked) return { outcome, entry: marked as DocumentEntry, isReindexed: true };
   }

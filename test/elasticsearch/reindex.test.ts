@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { RANKER_NAME } from '../../src/ingest/lexical-stage.js';
+import { RANKER_NAME } from '../../src/core/manifest.js';
 import { missingCluster, testCluster } from '../support/cluster.js';
 import { LEASE } from '../support/library.js';
 import { describeUnlessMissing } from '../support/needs.js';

@@ -23,12 +23,13 @@ const evaluate = (folder, systems, ...flags) =>
 describe('docqac eval', () => {
   it('scores the baselines and the served code', async () => {
     const folder = folderWith({ queries: [{ document: 'lease', query: 'Renewal' }] });
-    const { stdout } = await evaluate(folder, 'stock,instant', '--json');
+    const { stdout } = await evaluate(folder, 'stock,instant,lexical', '--json');
     const [{ name, prefixes, systems }] = JSON.parse(stdout).splits;
     expect({ name, prefixes }).toEqual({ name: 'all', prefixes: 6 });
     // Second to "rent" for three letters, then first for three.
     expect(systems[0]).toMatchObject({ name: 'stock', mrr: 0.75, earlyMrr: 0.5, mrl: 6 });
     expect(systems[1]).toMatchObject({ name: 'instant', mrl: 6 });
+    expect(systems[2]).toMatchObject({ name: 'lexical', mrl: 6 });
   });
 
   it('reports the four splits of a log, and draws them', async () => {

@@ -1,8 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
+import { RANKER_NAME } from '../../src/core/manifest.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
-import { RANKER_NAME } from '../../src/ingest/lexical-stage.js';
 import { expectedEmbedder } from '../../src/worker/indexing/outdated.js';
 import { runCommand } from '../support/command.js';
 import { about, fileOf, folderWith } from '../support/ingestion.js';

@@ -1,26 +1,17 @@
-// Makes the phrase ranker's two files in weights/. See docs/ranker.md.
+// Makes the phrase ranker's trees and lexicon in weights/. See docs/ranker.md.
 //   npx tsx src/eval/ranker/train.ts BOOKS_FOLDER INFO_FOLDER [--without BOOK,BOOK] [--python PATH]
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import { FEATURE_NAMES, NEUTRAL_FEATURES } from '../../ingest/phrases/features/columns.js';
 import { Lexicon } from '../../ingest/phrases/lexicon.js';
 import { LEXICON_FILE, TREES_FILE } from '../../ingest/phrases/ranker.js';
 import { scratchFolder } from '../benchmarks/harness.js';
-import { readBooks } from './book.js';
-import { readInfoManuals } from './info-manuals.js';
+import { readArguments } from './arguments.js';
 import { encodeLexicon, sumTallies, tallyBook } from './lexicon-tally.js';
 import { ROW_COLUMNS, RowWriter } from './training-rows.js';
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { without: { type: 'string', default: '' }, python: { type: 'string', default: 'python3' } },
-});
-if (positionals.length !== 2) throw new Error('Name the folder of books and the folder of Info manuals.');
-
-const leftOut = values.without.split(',');
-const allBooks = [...(await readBooks(positionals[0])), ...readInfoManuals(positionals[1])];
+const { books: allBooks, leftOut, python } = await readArguments();
 const books = allBooks.filter(({ name }) => !leftOut.includes(name));
 console.error(`Exporting ${books.length} books`);
 
@@ -35,7 +26,7 @@ writer.close();
 const description = join(scratch, 'description.json');
 const forests = { english: FEATURE_NAMES, neutral: NEUTRAL_FEATURES };
 writeFileSync(description, JSON.stringify({ columns: ROW_COLUMNS, forests }));
-execFileSync(values.python, ['training/fit_ranker.py', rows, description, join('weights', TREES_FILE)], {
+execFileSync(python, ['training/fit_ranker.py', rows, description, join('weights', TREES_FILE)], {
   stdio: 'inherit',
 });
 writeFileSync(join('weights', LEXICON_FILE), encodeLexicon(total));

@@ -71,6 +71,6 @@ function chanceOf(row: Float32Array): number {
 }
 
 /** Text from a search index has lost its line breaks, and its headings are either run into the prose or gone. */
-function stripped(text: string, keepsHeadings: boolean): string {
+export function stripped(text: string, keepsHeadings: boolean): string {
   return flattened({ id: '', text: keepsHeadings ? text : text.replace(/^#+ .*$/gm, '') }).text;
 }

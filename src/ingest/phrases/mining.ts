@@ -20,7 +20,7 @@ export function minePhrases(survey: Survey): Phrase[] {
   const phrases: Phrase[] = [];
   for (let start = 0; start < tokens.length; start++) {
     let stops = 0;
-    for (let length = 1; length <= LONGEST_PHRASE; length++) {
+    for (let length = 1 + ngrams.isNamed[start]; length <= LONGEST_PHRASE; length++) {
       const id = ngrams.idAt(start, length);
       const term = terms[start + length - 1];
       // A name may hold any stop word: "Drag Along Right".

@@ -15,13 +15,17 @@ interface Level {
   counts: Int32Array;
 }
 
-/** Every run of words that starts on a content word and stays inside a clause, counted in linear time. */
+/** Every run of words that starts on a content word or a name and stays inside a clause, counted in linear time. */
 export class NGrams {
   readonly #tokens: Tokens;
   readonly #levels: Level[] = [];
 
-  /** No n-gram holds a word that `isBarred` marks. */
-  constructor(tokens: Tokens, isBarred: Uint8Array) {
+  /** No n-gram holds a word that `isBarred` marks. One may start on a stop word that `isNamed` marks. */
+  constructor(
+    tokens: Tokens,
+    isBarred: Uint8Array,
+    readonly isNamed: Uint8Array = new Uint8Array(tokens.length),
+  ) {
     this.#tokens = tokens;
     const latest = new Int32Array(2 ** Math.ceil(Math.log2(1.5 * tokens.length + 2)));
     for (let length = 1; length <= LONGEST_PHRASE; length++) {
@@ -57,7 +61,7 @@ export class NGrams {
       if (isBarred[last]) continue;
       const term = terms[last];
       const head = shorter ? shorter.ids[start] : 0;
-      if (shorter ? head === NONE || gaps[last] >= GAP.clause : isStop[term]) continue;
+      if (shorter ? head === NONE || gaps[last] >= GAP.clause : isStop[term] > this.isNamed[start]) continue;
       let id = start;
       if (!shorter || shorter.counts[head] > 1) {
         let slot = Math.imul(Math.imul(head, 0x9e3779b1) + term, 0x85ebca6b) >>> Math.clz32(mask);

@@ -4,7 +4,7 @@ import type { Tokens } from '../../text/tokens.js';
 import { type Candidate, forEachCandidate, textOf } from './candidates.js';
 import { FEATURE } from './features/columns.js';
 import { FRAGMENT, formFactor } from './form-factor.js';
-import { type Ranker, rankerFor } from './ranker.js';
+import { rankerFor } from './ranker.js';
 import { ROLE } from './roles.js';
 import { Survey } from './survey.js';
 import { type Naming, titleTopics } from './topic-prior.js';
@@ -27,25 +27,47 @@ const ALWAYS_KEPT = 1e-5;
 
 const CHANCE_PAIR_DISCOUNT = 0.3;
 
-interface Scored extends Candidate {
+export interface Scored extends Candidate {
   odds: number;
   /** See `formFactor`. */
   form: number;
-  probability: number;
+}
+
+/** A document's candidates, in the order of `forEachCandidate`. */
+export interface Scoring {
+  survey: Survey;
+  scored: Scored[];
+}
+
+/** Gives every candidate the odds that the trees see in it. */
+export function scorePhrases(tokens: Tokens, title = '', { lexicon, forest } = rankerFor(tokens.language)): Scoring {
+  const survey = new Survey(tokens, title, lexicon);
+  const isEnglish = tokens.language === 'en';
+  const scored: Scored[] = [];
+  forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
+    const form = formFactor(survey, phrase);
+    // The English trees have judged the form for themselves.
+    let odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
+    if (isChancePair(row)) odds *= CHANCE_PAIR_DISCOUNT;
+    scored.push({ phrase, rule, hash, odds, form });
+  });
+  return { survey, scored };
 }
 
 /**
  * A document's phrases, each weighted with the probability that a reader's query is that phrase. A key may come more
  * than once. The count is 0 where it is not known.
  */
-export function rankPhrases(tokens: Tokens, naming: Naming): TrieEntry[] {
-  const ranker = rankerFor(tokens.language);
-  const survey = new Survey(tokens, naming.title ?? '', ranker.lexicon);
-  const scored = score(survey, ranker);
+export function rankPhrases({ survey, scored }: Scoring, naming: Naming): TrieEntry[] {
+  const { tokens } = survey;
+  const countShare = countShareOf(tokens);
+  const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);
+  const perCount = countShare / scored.reduce((sum, each) => sum + countOf(each), 0);
   const phrases: TrieEntry[] = [];
   for (const candidate of scored) {
-    const { phrase, rule, probability } = candidate;
-    if (!isKept(candidate, 1 / scored.length)) continue;
+    const { phrase, rule, odds } = candidate;
+    const probability = perOdds * odds + perCount * countOf(candidate);
+    if (!isKept(candidate, probability, 1 / scored.length)) continue;
     const text = textOf(survey, candidate);
     const key = rule || phrase.length > 1 ? normalise(text) : tokens.keys[tokens.terms[phrase.start]];
     phrases.push({ key, text, weight: probability, count: rule ? 0 : phrase.count });
@@ -66,32 +88,16 @@ function isChancePair(row: Float32Array): boolean {
   return row[FEATURE.innerRole] === ROLE.conjunction && row[FEATURE.count] === 1 && row[FEATURE.headings] === 0;
 }
 
+const countOf = ({ phrase, rule, form }: Scored): number => (rule ? 0 : phrase.count * form);
+
 function countShareOf({ language, length }: Tokens): number {
   if (language !== 'en') return FOREIGN_COUNT_SHARE;
   return Math.min(BOOK_COUNT_SHARE, COUNT_SHARE * Math.max(1, length / LONG_CHAPTER_WORDS));
 }
 
-function isKept({ phrase, rule, form, probability }: Scored, mean: number): boolean {
+function isKept({ phrase, rule, form }: Scored, probability: number, mean: number): boolean {
   if (!rule && phrase.length === 1) return true;
   if (rule) return probability >= LEAST_FOR_VARIANT * mean;
   if (form <= FRAGMENT) return probability >= LEAST_FOR_FRAGMENT * mean;
   return probability >= Math.min(ALWAYS_KEPT, LEAST_FOR_PHRASE * mean);
-}
-
-function score(survey: Survey, { forest }: Ranker): Scored[] {
-  const isEnglish = survey.tokens.language === 'en';
-  const scored: Scored[] = [];
-  forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
-    const form = formFactor(survey, phrase);
-    // The English trees have judged the form for themselves.
-    let odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
-    if (isChancePair(row)) odds *= CHANCE_PAIR_DISCOUNT;
-    scored.push({ phrase, rule, hash, odds, form, probability: odds });
-  });
-  const countOf = ({ phrase, rule, form }: Scored): number => (rule ? 0 : phrase.count * form);
-  const countShare = countShareOf(survey.tokens);
-  const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);
-  const perCount = countShare / scored.reduce((sum, each) => sum + countOf(each), 0);
-  for (const each of scored) each.probability = perOdds * each.odds + perCount * countOf(each);
-  return scored;
 }

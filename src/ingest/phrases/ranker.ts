@@ -6,6 +6,7 @@ import { Lexicon } from './lexicon.js';
 
 export const LEXICON_FILE = 'ranker-lexicon.bin';
 export const TREES_FILE = 'ranker-trees.json';
+export const NETWORK_FILE = 'ranker-network.onnx';
 
 /** What was learned offline, for one language. */
 export interface Ranker {
@@ -15,7 +16,7 @@ export interface Ranker {
 
 let shipped: Record<'english' | 'neutral', Ranker> | undefined;
 
-function readWeights(file: string): Buffer {
+export function readWeights(file: string): Buffer {
   return readFileSync(createRequire(import.meta.url).resolve(`#weights/${file}`));
 }
 

@@ -6,6 +6,7 @@ import { wordsOf } from '../../text/words.js';
 import { contextsOf } from './contexts.js';
 import { joinHashes } from './hashes.js';
 import type { Lexicon } from './lexicon.js';
+import { namedStopWords } from './named-stop-words.js';
 import { NGrams } from './ngrams.js';
 import { Vocabulary } from './vocabulary.js';
 
@@ -42,7 +43,7 @@ export class Survey {
     lexicon: Lexicon,
   ) {
     this.vocabulary = new Vocabulary(tokens, lexicon);
-    this.ngrams = new NGrams(tokens, barredWords(tokens));
+    this.ngrams = new NGrams(tokens, barredWords(tokens), namedStopWords(this.vocabulary));
     ({ lefts: this.lefts, rights: this.rights } = contextsOf(this.vocabulary));
     this.blockIds = new Uint32Array(tokens.length);
     this.headingIds = new Int32Array(tokens.blocks.length);

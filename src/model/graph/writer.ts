@@ -39,6 +39,12 @@ function valueInfo(name: string, kind: { name: string }): MessageInitShape<typeo
   return { name, type: { value: { case: 'tensorType', value: { elemType: DATA_TYPES[kind.name] } } } };
 }
 
+/** A model that also outputs one of its inner values. Protocol buffers merge messages that are laid end to end. */
+export function withOutput(model: Uint8Array, name: Value): Uint8Array {
+  const addition = create(ModelProtoSchema, { graph: { output: [valueInfo(name, Float32Array)] } });
+  return Buffer.concat([model, toBinary(ModelProtoSchema, addition)]);
+}
+
 /** Writes an ONNX graph one operator at a time. */
 export class GraphWriter {
   readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];

@@ -14,7 +14,7 @@ export type ReindexReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded
 export async function reindex(engine: Engine, name: string, options: ReindexOptions): Promise<ReindexReport> {
   const { reporter, settings } = engine;
   const run = new IngestRun({ ...(await engine.writer()), reporter }, name, options);
-  const models = await modelsWith(settings.embedder);
+  const models = modelsWith(settings.embedder);
   const { stored } = await run.collection.documents.tally();
   let done = 0;
   for await (const entries of entriesOf(run.collection)) {

@@ -37,7 +37,7 @@ async function rateOf(documents: DocumentStore): Promise<IngestionStatus['rate']
 }
 
 async function countOutdated(documents: DocumentStore, settings: ModelSettings): Promise<number> {
-  const models = await modelsWith(expectedEmbedder(settings));
+  const models = modelsWith(expectedEmbedder(settings));
   return (await documents.list({ limit: MOST_CHECKED })).entries.filter((entry) => isOutdated(entry, models)).length;
 }
 

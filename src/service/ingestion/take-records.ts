@@ -85,7 +85,7 @@ export async function takeRecordFile(
   const { fields, idPrefix, lexicalOnly, prune } = options;
   if (intake.unopened.has(path) || survey.wholeFiles.has(path)) return;
   await run.stored();
-  const models = await modelsWith(expectedEmbedder(context.settings, lexicalOnly));
+  const models = modelsWith(expectedEmbedder(context.settings, lexicalOnly));
   const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
   const stamp = new FileStamp(run.collection, path, reading);
   const known = await run.patiently(() => stamp.check(intake.wasAtRest && size > 0));

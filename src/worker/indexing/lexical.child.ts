@@ -1,10 +1,11 @@
 import { checkDocument, type Document } from '../../core/document.js';
 import type { LexicalResult } from '../../core/document-store.js';
+import { RANKER_NAME } from '../../core/manifest.js';
 import type { Reporter } from '../../core/progress.js';
 import { decodeContent, encodeContent } from '../../index/content.js';
 import { serveParent } from '../../infra/child-process.js';
 import { packAll } from '../../infra/store/packing.js';
-import { compileLexical, RANKER_NAME } from '../../ingest/lexical-stage.js';
+import { compileLexical } from '../../ingest/lexical-stage.js';
 import { decodeInput } from './input.js';
 import { capMemory } from './memory-cap.js';
 import { openBlob, type StoredBlob } from './stored-blob.js';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { DocumentRecord } from '../../core/document-store.js';
-import type { Manifest } from '../../core/manifest.js';
+import { type Manifest, RANKER_NAME } from '../../core/manifest.js';
 import { MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
 import type { Settings } from '../../infra/settings/settings.js';
 
@@ -17,11 +17,8 @@ export function expectedEmbedder({ embedder, redis }: ModelSettings, lexicalOnly
   return lexicalOnly || (redis && embedder === MODEL_FILE_SETTINGS.embedder.fallback) ? undefined : embedder;
 }
 
-let rankerName: Promise<string> | undefined;
-
-export async function modelsWith(embedder: string | undefined): Promise<Models> {
-  rankerName ??= import('../../ingest/lexical-stage.js').then(({ RANKER_NAME }) => RANKER_NAME);
-  return { ranker: await rankerName, embedder: embedder && basename(embedder) };
+export function modelsWith(embedder: string | undefined): Models {
+  return { ranker: RANKER_NAME, embedder: embedder && basename(embedder) };
 }
 
 /** A document with a later edit, queued or failed, is left to that edit, and one with a damaged text is past help. */

@@ -85,7 +85,7 @@ export class Round {
   ): Promise<void> {
     const { collection } = this.#run;
     const scannedMs = Date.now();
-    const models = await modelsWith(expectedEmbedder(this.context.settings, this.source.lexicalOnly));
+    const models = modelsWith(expectedEmbedder(this.context.settings, this.source.lexicalOnly));
     const holdings = await readHoldings(collection, models);
     const scan = await scanRows(this.cluster, this.source, indices, this.context.reporter, this.options.signal);
     const plan = planRound(this.source, indices, holdings, scan);

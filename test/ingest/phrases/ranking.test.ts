@@ -54,6 +54,14 @@ describe('ranking', () => {
     expect(keys.filter((key) => /valve pump|example|spare|https/.test(key))).toEqual([]);
   });
 
+  it('lets a stop word start a phrase only where it is a name', () => {
+    const text =
+      'Wire it to the CAN bus. Each node MUST send a frame. Test it in an if statement, and see if traffic flows. ';
+    const trie = trieOf(text.repeat(3));
+    expect([...top(trie, 'can', 1), ...top(trie, 'if', 1)]).toEqual(['CAN bus', 'if statement']);
+    expect(keysOf(trie).filter((key) => /^must|^if traffic|^can$|^if$/.test(key))).toEqual([]);
+  });
+
   it('counts occurrences in any letter case', () => {
     expect(
       trieOf('Base rent is due. The base rent rises. Pay the base\trent or the BASE RENT.').get('base rent').count,

@@ -1,0 +1,89 @@
+import { lastAtMost, type Spans } from '../../index/chunks.js';
+import { EMBEDDING_SIZE, type TokenStates } from '../../model/embedder.js';
+import { forEachCandidate } from './candidates.js';
+import { enumerate } from './enumeration.js';
+import { FEATURE_NAMES } from './features/columns.js';
+import type { Scored, Scoring } from './rank-phrases.js';
+import type { Survey } from './survey.js';
+
+/** How many candidates get a second look. The bound keeps a huge document's mentions under 110 MB. */
+const SIZE = { least: 300, perWord: 1 / 7, most: 12_000 };
+/** A term is introduced in its first few uses. */
+export const MOST_MENTIONS = 6;
+/** The states of the token before a mention, of its first and its last, and of the one after it. */
+export const MENTION_SIZE = 4 * EMBEDDING_SIZE;
+/** States are kept as bytes, with this many steps in a unit. */
+const STEPS = 24;
+const BLOCK_KIND = enumerate(['paragraph', 'heading', 'code']);
+
+interface Mention {
+  row: number;
+  /** The offsets in its chunk of its first and last character. */
+  first: number;
+  last: number;
+}
+
+/** The candidates that the trees like best, with all that the network reads of them. Training exports these columns. */
+export class Shortlist {
+  readonly candidates: Scored[];
+  /** By candidate: a row of FEATURE_NAMES. */
+  readonly features: Float32Array;
+  /** By candidate: how many of the mentions are its own. They lie in the candidates' order. */
+  readonly mentions: Int32Array;
+  /** By mention: the kind of block that it stands in. */
+  readonly kinds: Int32Array;
+  /** By mention: a row of MENTION_SIZE, which `read` fills. */
+  readonly states: Int8Array;
+  readonly #byChunk: Mention[][];
+
+  constructor({ survey, scored }: Scoring, chunks: Spans) {
+    const size = Math.min(SIZE.most, Math.max(SIZE.least, Math.ceil(SIZE.perWord * survey.tokens.length)));
+    this.candidates = scored.toSorted((a, b) => b.odds - a.odds).slice(0, size);
+    this.features = featuresOf(this.candidates, { survey, scored });
+    this.mentions = Int32Array.from(this.candidates, ({ phrase }) => Math.min(phrase.count, MOST_MENTIONS));
+    this.kinds = new Int32Array(this.mentions.reduce((sum, count) => sum + count, 0));
+    this.states = new Int8Array(this.kinds.length * MENTION_SIZE);
+    this.#byChunk = Array.from({ length: chunks.size }, () => []);
+    this.#locate(survey, chunks);
+  }
+
+  /** Takes the states of the mentions that start in one chunk. */
+  read(chunk: number, { starts, rows }: TokenStates): void {
+    const rowAt = (offset: number): number => 1 + lastAtMost(starts.length, (token) => starts[token], offset);
+    for (const mention of this.#byChunk[chunk]) {
+      const [first, last] = [rowAt(mention.first), rowAt(mention.last)];
+      let to = mention.row * MENTION_SIZE;
+      for (const row of [Math.max(0, first - 1), first, last, last + 1]) {
+        for (let from = row * EMBEDDING_SIZE, end = from + EMBEDDING_SIZE; from < end; from++) {
+          this.states[to++] = Math.max(-127, Math.min(127, Math.floor(STEPS * rows[from] + 0.5)));
+        }
+      }
+    }
+  }
+
+  #locate({ tokens, ngrams, blockIds }: Survey, chunks: Spans): void {
+    let row = 0;
+    this.candidates.forEach(({ phrase: { start, length } }, candidate) => {
+      const nexts = ngrams.nextStarts(length);
+      for (let word = start, n = 0; n < this.mentions[candidate]; word = nexts[word], n++, row++) {
+        const chunk = chunks.lastFrom(tokens.starts[word]);
+        const [offset] = chunks.at(chunk);
+        const last = tokens.ends[word + length - 1] - 1;
+        this.#byChunk[chunk].push({ row, first: tokens.starts[word] - offset, last: last - offset });
+        this.kinds[row] = BLOCK_KIND[tokens.blocks[blockIds[word]].kind];
+      }
+    });
+  }
+}
+
+/** Worked out again, since keeping every candidate's row until the best are known would take far more memory. */
+function featuresOf(chosen: readonly Scored[], { survey, scored }: Scoring): Float32Array {
+  const places = new Map(chosen.map((candidate, place) => [candidate, place]));
+  const features = new Float32Array(chosen.length * FEATURE_NAMES.length);
+  let visited = 0;
+  forEachCandidate(survey, (_, row) => {
+    const place = places.get(scored[visited++]);
+    if (place !== undefined) features.set(row, place * FEATURE_NAMES.length);
+  });
+  return features;
+}
