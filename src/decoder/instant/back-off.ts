@@ -67,7 +67,8 @@ function loadWeights(): Weights {
 export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   fitted ??= loadWeights();
   const weights = fitted;
-  const { options, other } = choiceOf(typed, tries, limit);
+  const { options: all, other } = choiceOf(typed, tries, limit);
+  const options = withoutEcho(all, typed.key);
   const odds = options.map(({ evidence }) => oddsOf(evidence, weights));
   if (typed.splits[0].tail === '') putAttestedFirst(options, odds);
   const total = odds.reduce((sum, each) => sum + each, oddsOf(other, weights));
@@ -77,6 +78,12 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
     if (isAttested || odds[n] >= least) phrases.push({ key, text, weight: odds[n] / total });
   }
   return phrases;
+}
+
+/** What is typed tells the reader nothing if the document never says it, and would keep its plural off the list. */
+function withoutEcho(options: Option[], typedKey: string): Option[] {
+  const others = options.filter(({ key, isAttested }) => isAttested || key !== typedKey);
+  return others.length > 0 ? others : options;
 }
 
 /** With no letter of the next word typed, a new pairing is a guess, and must not lead what the document does say. */

@@ -1,21 +1,22 @@
-/**
- * Fits weights/back-off.json: npx tsx src/eval/training/fit-back-off.ts DIR:BOOK,BOOK... DIR:BOOK...
- * A book is the part of an id before the slash. Name books that the phrase ranker was not fitted on.
- */
+// Fits weights/back-off.json. See docs/quality.md.
+//   npx tsx src/eval/training/fit-back-off.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { choiceOf } from '../../decoder/instant/back-off.js';
 import { type Evidence, FEATURE_NAMES, type Kind, oddsOf, type Weights } from '../../decoder/instant/features.js';
 import { parseTyped } from '../../decoder/instant/typed.js';
+import { candidatesFor } from '../../decoder/list.js';
 import { normalise } from '../../text/normalise.js';
-import { byDocument, type Dataset, readDataset } from '../dataset.js';
-import { prefixesOf } from '../metrics.js';
+import { LIST_SIZE, prefixesOf } from '../metrics.js';
 import { shuffled } from '../random.js';
 import { sum } from '../statistics.js';
 import { triesOf } from '../tries.js';
+import { type Lesson, lessonsOf, readNamedBooks } from './named-books.js';
 
-const LIMIT = 16;
-const EPOCHS = 12;
+const QUERIES_A_BOOK = 300;
+/** Authors differ, so many are needed; but the ranker has seen the Info manuals, and looks better on them than it is. */
+const SEEN_BOOK_WEIGHT = 0.35;
+const EPOCHS = 4;
 const RATE = 0.4;
 /** The loss is −ln(p + HOPELESS), so that a query which no ranking could list does not bend the weights. */
 const HOPELESS = 0.003;
@@ -28,15 +29,14 @@ interface Example {
   weight: number;
 }
 
-function examplesOf(book: string, { documents, cases }: Dataset): Example[] {
-  const groups = byDocument(cases);
+function examplesOf(lessons: Lesson[]): Example[] {
   const examples: Example[] = [];
-  for (const document of documents.filter(({ id }) => id.startsWith(`${book}/`))) {
+  for (const { document, queries } of lessons) {
     const tries = triesOf(document);
-    for (const { query } of groups.get(document.id) ?? []) {
+    for (const query of queries) {
       for (const typed of prefixesOf(query).map(parseTyped)) {
         if (typed.splits.length === 0) continue;
-        const choice = choiceOf(typed, tries, LIMIT);
+        const choice = choiceOf(typed, tries, candidatesFor(LIST_SIZE));
         // No prefix here is a whole query, which would teach that what is typed is never meant.
         const options = choice.options.filter(({ key }) => key !== typed.key);
         const wanted = options.findIndex(({ key }) => key === normalise(query));
@@ -84,15 +84,12 @@ function fitWeights(examples: readonly Example[]): Weights {
   return weights;
 }
 
-const books: Example[][] = [];
-for (const argument of process.argv.slice(2)) {
-  const colon = argument.lastIndexOf(':');
-  const dataset = await readDataset(argument.slice(0, colon));
-  for (const book of argument.slice(colon + 1).split(',')) books.push(examplesOf(book, dataset));
-}
-// Every book weighs the same, and the mean weight is 1.
-const meanSize = sum(books.map((book) => book.length)) / books.length;
-const examples = books.flatMap((book) => book.map((example) => ({ ...example, weight: meanSize / book.length })));
+const { named: unseen, manuals } = await readNamedBooks();
+const books = [...new Set([...unseen, ...manuals])];
+const examples = books.flatMap((book) => {
+  const weight = unseen.includes(book) ? 1 : SEEN_BOOK_WEIGHT;
+  return examplesOf(lessonsOf(book, QUERIES_A_BOOK)).map((example) => ({ ...example, weight }));
+});
 const weights = fitWeights(shuffled([...examples.keys()], 1, String).map((n) => examples[n]));
 const named = byKind((kind) =>
   Object.fromEntries(FEATURE_NAMES[kind].map((name, n) => [name, Number(weights[kind][n].toFixed(3))])),

@@ -2,8 +2,6 @@
 //   npx tsx src/eval/training/shipped-ranking.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
-import type { Document } from '../../core/document.js';
 import { SILENT } from '../../core/progress.js';
 import { rankingOf } from '../../decoder/guided/ranking.js';
 import { resolveSettings } from '../../infra/settings/settings.js';
@@ -12,33 +10,14 @@ import { Bench } from '../bench.js';
 import { LocalDecoder, shelfOf } from '../local-decoder.js';
 import { prefixesOf } from '../metrics.js';
 import { drawFor } from '../random.js';
-import { type Book, readBooks } from '../ranker/book.js';
-import { readInfoManuals } from '../ranker/info-manuals.js';
-import { sum } from '../statistics.js';
 import { fitRanking, type Trial } from './fit-ranking.js';
+import { lessonsOf, readNamedBooks } from './named-books.js';
 
 const QUERIES_A_BOOK = 300;
 /** Neighbouring prefixes teach much the same, so the time is better spent on more queries. */
 const SHARE_OF_PREFIXES = 0.3;
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { books: { type: 'string', default: '' }, info: { type: 'string' } },
-});
-
-function lessonsOf({ name, chapters }: Book): { document: Document; queries: string[] }[] {
-  const share = QUERIES_A_BOOK / sum(chapters.map(({ queries }) => queries.length));
-  return chapters.map(({ title, text, queries }, n) => ({
-    document: { id: `${name}/${n}`, title, text },
-    queries: queries.filter((query) => drawFor(n, query) < share),
-  }));
-}
-
-const books = [
-  ...(await Promise.all(positionals.map(readBooks))).flat(),
-  ...(values.info ? readInfoManuals(values.info) : []),
-];
-const lessons = books.filter(({ name }) => values.books.split(',').includes(name)).flatMap(lessonsOf);
+const lessons = (await readNamedBooks()).named.flatMap((book) => lessonsOf(book, QUERIES_A_BOOK));
 const documents = lessons.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
 // Embedding the books would take longer than all the rest, so the chunks in these prompts are BM25's.
