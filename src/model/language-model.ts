@@ -36,6 +36,21 @@ function ancestry(nodes: TokenNode[], keys: TokenNode[]): Int32Array {
   return relations;
 }
 
+/** Texts that are laid end to end. Each token sees those of its own. */
+function withinTexts(texts: number[][]): Int32Array {
+  const size = texts.reduce((sum, { length }) => sum + length, 0);
+  const relations = new Int32Array(size * size).fill(UNSEEN);
+  let start = 0;
+  for (const { length } of texts) {
+    for (let row = start; row < start + length; row++) {
+      for (let column = start; column < start + length; column++)
+        relations[row * size + column] = relationOf(column - row);
+    }
+    start += length;
+  }
+  return relations;
+}
+
 /** An encoder and a decoder in ONNX Runtime. */
 export class LanguageModel {
   readonly #encoder: InferenceSession;
@@ -57,14 +72,18 @@ export class LanguageModel {
     this.#planes = 2 * checkpoint.backbone.layers.decoder * checkpoint.backbone.heads;
   }
 
-  async encode(tokens: number[]): Promise<Encoding> {
-    const { length } = tokens;
-    const relations = new Int32Array(length * length);
-    for (let row = 0; row < length; row++) {
-      for (let column = 0; column < length; column++) relations[row * length + column] = relationOf(column - row);
-    }
-    const { context } = await this.#encoder.run(this.#feeds(tokens, [...tokens.keys()], relations));
-    return context.data as Float32Array;
+  /** Encodes each text alone, but all in one run: reading the weights is a third of a short text's time. */
+  async encode(texts: number[][]): Promise<Encoding[]> {
+    const tokens = texts.flat();
+    const positions = texts.flatMap((text) => [...text.keys()]);
+    const { context } = await this.#encoder.run(this.#feeds(tokens, positions, withinTexts(texts)));
+    if (texts.length === 1) return [context.data as Float32Array];
+    const { headSize } = this.checkpoint.backbone;
+    const encodings = texts.map(({ length }) => new Float32Array(this.#planes * length * headSize));
+    this.#forEachPlane(encodings, (plane, at) =>
+      plane.set((context.data as Float32Array).subarray(at, at + plane.length)),
+    );
+    return encodings;
   }
 
   /** The decoder under a context: texts that were encoded apart, and are attended to as one. */
@@ -82,14 +101,19 @@ export class LanguageModel {
 
   #join(encodings: Encoding[]): Encoding {
     const joined = new Float32Array(encodings.reduce((sum, { length }) => sum + length, 0));
+    this.#forEachPlane(encodings, (plane, at) => joined.set(plane, at));
+    return joined;
+  }
+
+  /** Visits each plane of each encoding, with its offset in the encoding of all the texts together. */
+  #forEachPlane(encodings: Encoding[], visit: (plane: Float32Array, at: number) => void): void {
     for (let plane = 0, at = 0; plane < this.#planes; plane++) {
       for (const encoding of encodings) {
         const size = encoding.length / this.#planes;
-        joined.set(encoding.subarray(plane * size, (plane + 1) * size), at);
+        visit(encoding.subarray(plane * size, (plane + 1) * size), at);
         at += size;
       }
     }
-    return joined;
   }
 
   async #decode(context: Feeds, nodes: TokenNode[]): Promise<Evaluation[]> {

@@ -17,6 +17,7 @@ const WIDE = {
   marginalise: true,
   margin: Infinity,
   drafts: [],
+  leastExtension: 1,
 };
 const FREE = { bias: 0, alpha: 0, beta: 0 };
 
@@ -112,7 +113,12 @@ describe('beam search', () => {
 
   it('scores all drafts in one pass, and none again at the next keystroke', async () => {
     const model = toyModel(PIECES, 4, (text, piece) => (text === '' && piece !== ' aba' ? 60 : 1));
-    const search = { drafts: ['abab', 'aba bb', 'ab?'], steps: 0, margin: 5, annealing: FREE };
+    const search = {
+      drafts: ['abab', 'aba bb', 'ab?'].map((key) => ({ key, score: -1 })),
+      steps: 0,
+      margin: 5,
+      annealing: FREE,
+    };
     const { completions } = await run(model, { ...search, prefix: 'ab' });
     expect(completions.map(({ key }) => key).sort()).toEqual(['aba bb', 'abab']);
     await run(model, { ...search, prefix: 'aba' });

@@ -21,15 +21,16 @@ const candidate = (key, probability, more = {}) => ({
 });
 
 /** A model that expects "rent" and then `favourite`, and a ranking that follows it. */
-function decode(favourite, candidates, { decoding = DEFAULT_DECODING, ...model } = {}) {
+function decode(favourite, candidates, { decoding = DEFAULT_DECODING, prefix = 'rent ', ...model } = {}) {
   const expected = (text, piece) => piece === ({ '': ' rent', ' rent': favourite }[text] ?? '');
   const toy = toyModel(PIECES, 0, (text, piece) => (expected(text, piece) ? 0 : piece === ' payment' ? 40 : 12));
   const ranking = rankingOf((name) => Number(name === 'byModel'));
-  return guidedCandidates({ prefix: 'rent ', size: 10, candidates, tries }, { ...toy, ranking, ...model }, decoding);
+  return guidedCandidates({ prefix, size: 10, candidates, tries }, { ...toy, ranking, ...model }, decoding);
 }
 
 const keysOf = ({ candidates }) => candidates.toSorted(byRank).map(({ key }) => key);
 const PROPOSED = [candidate('rent review', 0.5), candidate('rent rules', 0.2)];
+const UNSURE = [candidate('rent review', 0.25), candidate('rent rules', 0.1)];
 
 describe('guided candidates', () => {
   it('follow the model where it is sure, and hold the share that they held', async () => {
@@ -39,10 +40,10 @@ describe('guided candidates', () => {
   });
 
   it('gain what the model writes, but no topic that the document lacks', async () => {
-    expect((await decode(' payment', PROPOSED)).candidates).toContainEqual(
+    expect((await decode(' payment', UNSURE)).candidates).toContainEqual(
       expect.objectContaining({ key: 'rent payment' }),
     );
-    expect(keysOf(await decode(' rocket', PROPOSED))).toEqual(['rent review', 'rent rules']);
+    expect(keysOf(await decode(' rocket', UNSURE))).toEqual(['rent review', 'rent rules']);
   });
 
   it('leave alone what the model cannot spell, logged queries and inexact matches', async () => {
@@ -55,6 +56,23 @@ describe('guided candidates', () => {
     expect(answer.candidates).toEqual(expect.arrayContaining(untouched));
     expect(answer.candidates).toHaveLength(5);
     expect(keysOf(answer).at(-1)).toBe('rant rules');
+  });
+
+  it('spend no pass on beams where the tries are sure', async () => {
+    const answer = await decode(' payment', [candidate('rent review', 0.9)]);
+    expect(keysOf(answer)).toEqual(['rent review']);
+  });
+
+  it('carry a phrase on, in its own spelling, before its first word is finished', async () => {
+    const phrase = { ...candidate('rent', 0.9), text: 'Rent' };
+    const { candidates } = await decode(' payment', [phrase], { prefix: 're' });
+    expect(candidates.map(({ text, source }) => [text, source]).sort()).toEqual(
+      [
+        ['Rent payment', 'model'],
+        ['Rent', 'document'],
+      ].sort(),
+    );
+    expect(keysOf(await decode(' rocket', [phrase], { prefix: 're' }))).toEqual(['rent']);
   });
 
   it('keep the tries’ order when the model has no adapter', async () => {
@@ -86,9 +104,13 @@ describe('generated text', () => {
 
 describe('fitting a ranking', () => {
   const blank = rankingOf(() => 0);
-  const entrant = (key, ending) => ({ key, say: 1, features: { ...blank.weights, ending } });
+  const entrant = (key, ending) => ({
+    key,
+    prior: 0,
+    features: FEATURES.map((name) => (name === 'ending' ? ending : 0)),
+  });
   // The query that is a nat likelier to end is wanted three times in four.
-  const trials = Array.from({ length: 8000 }, (_, n) => ({
+  const trials = Array.from({ length: 2000 }, (_, n) => ({
     contest: [entrant('a', 0), entrant('b', -1)],
     wanted: n % 4 ? 'a' : 'b',
   }));
@@ -103,6 +125,20 @@ describe('fitting a ranking', () => {
 
   it('ships with a weight for every feature', () => {
     expect(Object.keys(loadRanking().weights)).toEqual(FEATURES);
+  });
+
+  it('reads the ranking of an adapter that 0.1.0 trained', () => {
+    const weights = {
+      byTries: -0.1,
+      byModel: 0.2,
+      byModelAfterWord: 0,
+      byModelIfNotInText: 0.1,
+      laterWords: 0,
+      ending: 0.4,
+      notProposed: -0.5,
+      notAPhrase: -0.5,
+    };
+    expect(loadRanking(JSON.stringify({ format: 1, weights })).weights).toEqual({ ...blank.weights, ...weights });
   });
 
   it('refuses a ranking of another format by name', () => {

@@ -23,8 +23,7 @@ async function stock(model) {
 
 async function conditioned(checkpoint, precision) {
   const model = await LanguageModel.open(checkpoint, buildGraphs(checkpoint, precision));
-  const encodings = [];
-  for (const { tokens } of REFERENCE[checkpoint.name].context) encodings.push(await model.encode(tokens));
+  const encodings = await model.encode(REFERENCE[checkpoint.name].context.map(({ tokens }) => tokens));
   return () => new TokenTree(checkpoint.tokeniser, model.conditionOn(encodings));
 }
 

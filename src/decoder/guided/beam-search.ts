@@ -15,6 +15,14 @@ export interface SearchOptions {
   annealing: Annealing;
   /** A beam that falls this many nats behind the best finished query is dropped. */
   margin: number;
+  /** A draft is carried on with more words while its probability, times the model's for those words, is above this. */
+  leastExtension: number;
+}
+
+export interface Draft {
+  key: string;
+  /** Its log-probability by the tries. */
+  score: number;
 }
 
 export interface Search extends SearchOptions {
@@ -22,10 +30,12 @@ export interface Search extends SearchOptions {
   spelling: Spelling;
   prefix: string;
   /** Whole queries to score in the first pass, whatever the beams find. */
-  drafts: readonly string[];
+  drafts: readonly Draft[];
   /** How many queries are wanted: beams that cannot be among them are dropped. */
   size: number;
   guide?: Guide;
+  /** Whether the words that a beam has written can still become a query that is fit to show. */
+  mayLeadOn?(written: string): boolean;
 }
 
 export interface Completion {
@@ -35,6 +45,13 @@ export interface Completion {
   logProbability: number;
   /** The log-probability less the penalty for leaving the tries. */
   score: number;
+  /** The draft that it adds words to. Its score then goes on from that draft's. */
+  extended?: Extended;
+}
+
+interface Extended {
+  key: string;
+  node: TokenNode;
 }
 
 interface Beam {
@@ -44,7 +61,10 @@ interface Beam {
   retraced: string;
   score: number;
   isOnTrie: boolean;
+  extended?: Extended;
 }
+
+const EXTENSION_STEPS = 4;
 
 export function logSumExp(values: readonly number[]): number {
   const peak = Math.max(...values);
@@ -69,25 +89,40 @@ class BeamSearch {
   }
 
   async run(): Promise<Completion[]> {
-    await this.#scoreDrafts();
-    let beams = this.#search.steps > 0 ? await this.#firstBeams() : [];
-    for (this.steps = 1; beams.length > 0; this.steps++) {
+    const { steps, leastExtension } = this.#search;
+    const drafts = await this.#scoreDrafts();
+    this.steps = await this.#grow(steps > 0 ? await this.#firstBeams() : [], steps, () => this.#floor());
+    const found = this.#merged();
+    this.#finished.clear();
+    await this.#grow(drafts, EXTENSION_STEPS, () => Math.log(leastExtension));
+    const extensions = this.#merged().filter(({ score }) => score > Math.log(leastExtension));
+    return [...found.filter(({ key }) => !extensions.some((extension) => extension.key === key)), ...extensions];
+  }
+
+  /** Adds up to `most` tokens to the beams, a pass for each, and returns the steps taken. */
+  async #grow(first: Beam[], most: number, floor: () => number): Promise<number> {
+    let steps = 1;
+    for (let beams = first; beams.length > 0; steps++) {
       for (const [rank, beam] of beams.entries()) this.#tryEnding(beam, rank);
-      beams = this.steps > this.#search.steps ? [] : this.#extend(beams);
+      beams = steps > most ? [] : this.#extend(beams, floor());
       if (beams.length === 0) break;
       await this.#search.tree.evaluate(beams.map(({ node }) => node));
     }
-    return this.#merged();
+    return steps;
   }
 
-  async #scoreDrafts(): Promise<void> {
+  /** Gives a beam for each draft, whose next token must start a word. */
+  async #scoreDrafts(): Promise<Beam[]> {
     const { tree, spelling } = this.#search;
-    const drafts = this.#search.drafts.flatMap((key) => {
+    const drafts = this.#search.drafts.flatMap(({ key, score }) => {
       const tokens = spelling.spell(key);
-      return tokens ? [{ key, node: tree.nodeOf(tokens) }] : [];
+      return tokens ? [{ key, score, node: tree.nodeOf(tokens) }] : [];
     });
     await tree.evaluate(drafts.map(({ node }) => node));
-    for (const { key, node } of drafts) this.#finish(key, node, tree.logProbabilityOf(node));
+    return drafts.map(({ key, score, node }) => {
+      this.#finish(key, node, tree.logProbabilityOf(node));
+      return { node, text: ` ${key}`, retraced: ' ', score, isOnTrie: false, extended: { key, node } };
+    });
   }
 
   /** A beam for each reading of the prefix. The likely ones lie on the drafts' paths, so they seldom need a pass. */
@@ -106,19 +141,19 @@ class BeamSearch {
       .sort((a, b) => b.score - a.score);
   }
 
-  #finish(key: string, node: TokenNode, scoreBeforeEnd: number): void {
+  #finish(key: string, node: TokenNode, scoreBeforeEnd: number, extended?: Extended): void {
     const { tree, spelling } = this.#search;
     const ending = tree.logProbabilityAfter(node, spelling.end);
     const logProbability = tree.logProbabilityOf(node) + ending;
     if (!this.#finished.has(node))
-      this.#finished.set(node, { key, node, logProbability, score: scoreBeforeEnd + ending });
+      this.#finished.set(node, { key, node, logProbability, score: scoreBeforeEnd + ending, extended });
   }
 
-  #tryEnding({ node, text, retraced, score, isOnTrie }: Beam, rank: number): void {
+  #tryEnding({ node, text, retraced, score, isOnTrie, extended }: Beam, rank: number): void {
     const { guide, annealing, prefix } = this.#search;
     if (retraced !== '' || text.endsWith(' ') || text.length <= prefix.length + 1) return;
     const penalty = isOnTrie && !guide?.endsAt(text) ? offTriePenalty(annealing, node.depth, rank) : 0;
-    if (penalty < Infinity) this.#finish(text.slice(1), node, score - penalty);
+    if (penalty < Infinity) this.#finish(text.slice(1), node, score - penalty, extended);
   }
 
   /** Scores only fall, so a beam below this can no longer reach the list. */
@@ -128,10 +163,10 @@ class BeamSearch {
     return Math.max(scores[size - 1] ?? -Infinity, (scores[0] ?? -Infinity) - margin);
   }
 
-  #extend(beams: Beam[]): Beam[] {
+  #extend(beams: Beam[], floor: number): Beam[] {
     const { spelling, guide } = this.#search;
     const columns = spelling.tokens.length;
-    const best = new BestRows(this.#search.beams, this.#floor());
+    const best = new BestRows(this.#search.beams, floor);
     for (const [rank, beam] of beams.entries()) {
       this.#offerTokens(beam, rank, best, rank * columns);
     }
@@ -139,13 +174,21 @@ class BeamSearch {
       const [beam, column] = [beams[Math.floor(row / columns)], row % columns];
       const text = beam.text + spelling.pieces[column];
       const isOnTrie = beam.isOnTrie && (guide?.leadsOn(text) ?? false);
-      return { node: beam.node.child(spelling.tokens[column]), text, retraced: '', score: best.weights[n], isOnTrie };
+      return {
+        ...beam,
+        node: beam.node.child(spelling.tokens[column]),
+        text,
+        retraced: '',
+        score: best.weights[n],
+        isOnTrie,
+      };
     });
   }
 
   #offerTokens(beam: Beam, rank: number, best: BestRows, firstRow: number): void {
-    const { spelling, annealing, guide } = this.#search;
+    const { spelling, annealing, guide, mayLeadOn, prefix } = this.#search;
     if (beam.score <= best.threshold) return;
+    const writtenFrom = 2 + (beam.extended?.key.length ?? prefix.lastIndexOf(' '));
     const { costs } = beam.node;
     const { first, end } = columnsExtending(spelling, beam.retraced);
     const penalty = offTriePenalty(annealing, beam.node.depth, rank);
@@ -157,6 +200,7 @@ class BeamSearch {
       const score = beam.score - NATS_PER_STEP * costs[column];
       const piece = spelling.pieces[column];
       if (piece.length > spelling.longestPiece || (piece[0] === ' ' && beam.text.endsWith(' '))) continue;
+      if (mayLeadOn && !mayLeadOn((beam.text + piece).slice(writtenFrom))) continue;
       if (beam.isOnTrie && !(deadEnd && piece.startsWith(deadEnd))) deadEnd = guide?.deadEnd(beam.text, piece);
       best.offer(firstRow + column, deadEnd ? score - penalty : score);
     }
@@ -177,7 +221,7 @@ class BeamSearch {
   }
 }
 
-/** The drafts that can be spelled and the queries that the beams find, best first, with the decoding steps taken. */
+/** The drafts that can be spelled and the queries that the beams find, best first, then the drafts' extensions; with the decoding steps taken. */
 export async function beamSearch(search: Search): Promise<{ completions: Completion[]; steps: number }> {
   const running = new BeamSearch(search);
   return { completions: await running.run(), steps: running.steps };

@@ -13,6 +13,8 @@ export interface Decoding extends SearchOptions {
   drafts: number;
   /** Candidates this many nats behind the tries' best are not worth scoring. */
   draftMargin: number;
+  /** Beams are grown only where the tries leave at least this probability to queries that they do not propose. */
+  doubt: number;
   /** `fitted` weighs the model against the tries; `model` lists what the search found, as it scored it. */
   ranking: 'fitted' | 'model';
 }
@@ -21,6 +23,7 @@ export const DEFAULT_DECODING: Decoding = {
   guides: ['content', 'documentLog', 'globalLog'],
   drafts: 8,
   draftMargin: 6,
+  doubt: 0.5,
   ranking: 'fitted',
   beams: 4,
   steps: 3,
@@ -28,6 +31,7 @@ export const DEFAULT_DECODING: Decoding = {
   marginalise: true,
   annealing: { bias: 2, alpha: 0.5, beta: 0.05 },
   margin: 2,
+  leastExtension: 0.02,
 };
 
 /** Plain beam search, as DocQAC runs it: nothing is drafted, and the model alone ranks. */

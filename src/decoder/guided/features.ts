@@ -8,34 +8,36 @@ export interface Contender {
   completion: Completion;
 }
 
-/** Log-probabilities, then two flags. The first is the tries' among the contenders, which the ranking corrects. */
-export const FEATURES = [
-  'byTries',
-  'byModel',
-  'byModelAfterWord',
-  'byModelIfNotInText',
-  'laterWords',
-  'ending',
-  'notProposed',
-  'notAPhrase',
+/** Log-probabilities, then the query's form. The first is the tries' among the contenders, which the ranking corrects. */
+// biome-ignore format: a table
+const SIGNS = [
+  'byTries', 'byModel', 'byModelAfterWord', 'byModelIfNotInText', 'laterWords', 'ending', 'extension',
+  'notProposed', 'notAPhrase', 'extendsDraft', 'notInText', 'moreWords', 'plural',
 ] as const;
+/** These have weights of their own on a query's first letters, where all others fade. */
+const EARLY_SIGNS = ['byTries', 'byModel', 'ending', 'extension', 'extendsDraft'] as const;
+
+type Signs = Record<(typeof SIGNS)[number], number>;
+
+export const FEATURES = [...SIGNS, ...EARLY_SIGNS.map((name) => `${name}Early` as const)];
 
 export type Features = Record<(typeof FEATURES)[number], number>;
 
 /** What the ranking knows of one contender. */
 export interface Entrant {
   key: string;
-  /** How much of the correction applies, from 0 to 1. */
-  say: number;
-  features: Features;
+  /** Its score before any correction. */
+  prior: number;
+  /** In the order of FEATURES. */
+  features: number[];
 }
 
 type Keystroke = Pick<Search, 'prefix' | 'tree' | 'spelling'>;
 
 /** Log-probabilities are cut off here, in nats, so that no wild value outweighs the rest. */
 const LEAST = -14;
-/** In the first word the tries know best, and the model earns its say over this many letters. */
-const LETTERS_FOR_FULL_SAY = 8;
+/** The early weights give way to the others over this many letters of the first word. */
+const EARLY_LETTERS = 8;
 /** With no document the model has no context. */
 const SAY_WITHOUT_CONTEXT = 0.5;
 
@@ -51,25 +53,34 @@ function logProbabilityOfLast(count: number, last: TokenNode, { tree, spelling }
 export function contestOf(contenders: Contender[], keystroke: Keystroke, hasContext: boolean): Entrant[] {
   const { prefix, tree, spelling } = keystroke;
   const finished = prefix.split(' ').length - 1;
-  const say =
-    (finished > 0 ? 1 : Math.min(1, prefix.length / LETTERS_FOR_FULL_SAY) ** 2) *
-    (hasContext ? 1 : SAY_WITHOUT_CONTEXT);
+  const lateness = finished > 0 ? 1 : Math.min(1, prefix.length / EARLY_LETTERS) ** 2;
+  const [say, earlySay] = hasContext ? [lateness, 1 - lateness] : [SAY_WITHOUT_CONTEXT * lateness, 0];
   const modelsTotal = logSumExp(contenders.map(({ completion }) => completion.logProbability));
   const proposed = contenders.map(({ candidate }) => candidate.score).filter(Number.isFinite);
   const [triesTotal, triesLeast] = proposed.length > 0 ? [logSumExp(proposed), Math.min(...proposed)] : [0, 0];
 
-  return contenders.map(({ candidate: { key, score, count, source }, completion: { node, logProbability } }) => {
+  return contenders.map(({ candidate: { key, score, count, source }, completion }) => {
+    const { node, logProbability } = completion;
+    const isProposed = score > -Infinity;
+    const extended = isProposed ? undefined : completion.extended;
     const byModel = bounded(logProbability - modelsTotal);
-    const features: Features = {
-      byTries: bounded(Math.max(score, triesLeast) - triesTotal),
+    const moreWords = key.split(' ').length - finished - 1;
+    const signs: Signs = {
+      byTries: bounded((extended ? completion.score : Math.max(score, triesLeast)) - triesTotal),
       byModel,
       byModelAfterWord: finished > 0 ? byModel : 0,
       byModelIfNotInText: count === 0 ? byModel : 0,
-      laterWords: bounded(logProbabilityOfLast(key.split(' ').length - finished - 1, node, keystroke)),
+      laterWords: bounded(logProbabilityOfLast(moreWords, node, keystroke)),
       ending: bounded(tree.logProbabilityAfter(node, spelling.end)),
-      notProposed: Number(score === -Infinity),
+      extension: extended ? bounded(logProbability - tree.logProbabilityOf(extended.node)) : 0,
+      notProposed: Number(!isProposed && !extended),
       notAPhrase: Number(source === 'model'),
+      extendsDraft: Number(extended !== undefined),
+      notInText: Number(count === 0),
+      moreWords,
+      plural: Number(key.endsWith('s')),
     };
-    return { key, say, features };
+    const features = [...SIGNS.map((name) => say * signs[name]), ...EARLY_SIGNS.map((name) => earlySay * signs[name])];
+    return { key, prior: signs.byTries, features };
   });
 }

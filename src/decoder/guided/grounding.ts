@@ -25,8 +25,20 @@ function isInDocument(word: string, { concordance, language }: Tries): boolean {
   return isStopWord(word, language) || forms.some((form) => concordance.vocabulary.rowOf(form) >= 0);
 }
 
+/** Whether the words that a beam has written are the document's, the last one as far as it goes. */
+export function staysInDocument(written: string, tries: Tries): boolean {
+  if (!PLAIN_WORDS.test(written)) return false;
+  const words = written.split(' ');
+  const { first, end } = tries.concordance.vocabulary.rowsOf(words[words.length - 1]);
+  return words.slice(0, first < end ? -1 : undefined).every((word) => isInDocument(word, tries));
+}
+
 /** A query that the model wrote, if it is fit to show: the finished words as typed, the rest as the document spells them. */
-export function groundedCandidate(key: string, tries: Tries, typed?: Split): Candidate | undefined {
+export function groundedCandidate(
+  key: string,
+  tries: Tries,
+  typed?: Pick<Split, 'head' | 'headKey'>,
+): Candidate | undefined {
   const { content, concordance } = tries;
   const generated = { key, score: -Infinity, tier: TIER.exact };
   const phrase = content.get(key);

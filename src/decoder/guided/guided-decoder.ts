@@ -4,7 +4,7 @@ import { parseTyped, type Typed } from '../instant/typed.js';
 import { beamSearch, type Completion, logSumExp } from './beam-search.js';
 import type { Decoding } from './decoding.js';
 import { type Contender, contestOf, type Entrant } from './features.js';
-import { groundedCandidate } from './grounding.js';
+import { groundedCandidate, staysInDocument } from './grounding.js';
 import { Guide } from './guidance.js';
 import { type Ranking, scoreOf } from './ranking.js';
 import type { Spelling } from './spelling.js';
@@ -38,24 +38,25 @@ const OPENING = { letters: 2, drafts: 4 };
 /** Generated text with less than this share of the contest is noise, even where the list has room for it. */
 const LEAST_GENERATED_SHARE = 0.01;
 
-/** The model has no say on what is already typed, on inexact matches, or on what readers did search for. */
-function isOpenToModel({ key, tier, source }: Candidate, prefix: string): boolean {
-  return tier === TIER.exact && source === 'document' && key.length > prefix.length;
-}
+/** The model has no say on inexact matches, or on what readers did search for. */
+const isOpenToModel = ({ tier, source }: Candidate): boolean => tier === TIER.exact && source === 'document';
 
 /** Leaves out the work that the fitted ranking would have no use for. */
-function narrowed(decoding: Decoding, prefix: string, tries: Tries | undefined): Decoding {
+function narrowed(decoding: Decoding, prefix: string, { candidates, tries }: GuidedRequest): Decoding {
   if (decoding.ranking === 'model') return decoding;
-  if (prefix.length <= OPENING.letters) return { ...decoding, drafts: OPENING.drafts, steps: 0 };
-  return tries ? decoding : { ...decoding, steps: 0 };
+  const isOpening = prefix.length <= OPENING.letters;
+  const doubt = candidates.reduce((rest, { score }) => rest - Math.exp(score), 1);
+  return {
+    ...decoding,
+    ...(isOpening && { drafts: OPENING.drafts }),
+    ...((isOpening || !tries || doubt < decoding.doubt) && { steps: 0 }),
+    ...(!tries && { leastExtension: 1 }),
+  };
 }
 
-function draftsOf(candidates: readonly Candidate[], prefix: string, { drafts, draftMargin }: Decoding): string[] {
-  const open = candidates.filter((candidate) => isOpenToModel(candidate, prefix)).sort(byRank);
-  return open
-    .filter(({ score }) => score >= open[0].score - draftMargin)
-    .slice(0, drafts)
-    .map(({ key }) => key);
+function draftsOf(candidates: readonly Candidate[], { drafts, draftMargin }: Decoding): Candidate[] {
+  const open = candidates.filter(isOpenToModel).sort(byRank);
+  return open.filter(({ score }) => score >= open[0].score - draftMargin).slice(0, drafts);
 }
 
 /** In a protected collection, others' searches must not steer what is written for this reader. */
@@ -65,10 +66,18 @@ function guideOf(tries: Tries | undefined, { guides }: Decoding): Guide | undefi
 }
 
 function contendersOf(completions: Completion[], typed: Typed, { candidates, tries }: GuidedRequest): Contender[] {
+  const proposedAs = (wanted?: string): Candidate | undefined => candidates.find(({ key }) => key === wanted);
   return completions.flatMap((completion) => {
-    const proposed = candidates.find(({ key }) => key === completion.key);
-    const candidate = proposed ?? (tries && groundedCandidate(completion.key, tries, typed.splits[0]));
-    return candidate && (!proposed || isOpenToModel(proposed, typed.key)) ? [{ candidate, completion }] : [];
+    const proposed = proposedAs(completion.key);
+    // What is already typed is drafted only to be extended.
+    if (proposed)
+      return isOpenToModel(proposed) && proposed.key.length > typed.key.length
+        ? [{ candidate: proposed, completion }]
+        : [];
+    const draft = proposedAs(completion.extended?.key);
+    const head = draft ? { head: `${draft.text} `, headKey: `${draft.key} ` } : typed.splits[0];
+    const candidate = tries && groundedCandidate(completion.key, tries, head);
+    return candidate ? [{ candidate, completion }] : [];
   });
 }
 
@@ -105,14 +114,15 @@ export async function guidedCandidates(
 ): Promise<GuidedAnswer> {
   const { size, candidates, tries } = request;
   const typed = parseTyped(request.prefix);
-  const decoding = narrowed(wanted, typed.key, tries);
+  const decoding = narrowed(wanted, typed.key, request);
   const keystroke = { prefix: typed.key, tree, spelling };
   const { completions, steps } = await beamSearch({
     ...decoding,
     ...keystroke,
     size,
-    drafts: draftsOf(candidates, typed.key, decoding),
+    drafts: draftsOf(candidates, decoding),
     guide: guideOf(tries, decoding),
+    mayLeadOn: tries && decoding.ranking === 'fitted' ? (written) => staysInDocument(written, tries) : undefined,
   });
   if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, contest: [] };
   if (!ranking) return { candidates: [...candidates], steps, contest: [] };

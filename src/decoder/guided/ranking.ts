@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { unavailable } from '../../model/files.js';
 import { type Entrant, FEATURES, type Features } from './features.js';
 
-/** A change to the features needs a new format. */
+/** A change to a feature's meaning needs a new format. A new feature does not: a ranking that lacks it gives it no weight. */
 const FORMAT = 1;
 
 export interface Ranking {
@@ -11,20 +11,23 @@ export interface Ranking {
   weights: Features;
 }
 
-export function rankingOf(weightOf: (name: keyof Features) => number): Ranking {
-  return { format: FORMAT, weights: Object.fromEntries(FEATURES.map((name) => [name, weightOf(name)])) as Features };
+export function rankingOf(weightOf: (name: keyof Features, place: number) => number): Ranking {
+  return {
+    format: FORMAT,
+    weights: Object.fromEntries(FEATURES.map((name, n) => [name, weightOf(name, n)])) as Features,
+  };
 }
 
 /** With every weight zero, this keeps the tries' order. */
-export function scoreOf({ weights }: Ranking, { features, say }: Entrant): number {
-  return features.byTries + say * FEATURES.reduce((sum, name) => sum + weights[name] * features[name], 0);
+export function scoreOf({ weights }: Ranking, { prior, features }: Entrant): number {
+  return FEATURES.reduce((sum, name, n) => sum + weights[name] * features[n], prior);
 }
 
 /** From an adapter's metadata, or else the shipped one. */
 export function loadRanking(json?: string): Ranking {
   const shipped = createRequire(import.meta.url).resolve('#weights/guided-ranking.json');
   const ranking: Ranking = JSON.parse(json ?? readFileSync(shipped, 'utf8'));
-  if (ranking.format === FORMAT) return ranking;
+  if (ranking.format === FORMAT) return rankingOf((name) => ranking.weights[name] ?? 0);
   const remedy = 'Run docqac train again with this release.';
   throw unavailable(`The adapter's ranking has format ${ranking.format}, and this release reads ${FORMAT}. ${remedy}`);
 }

@@ -1,5 +1,5 @@
 import { logSumExp } from '../../decoder/guided/beam-search.js';
-import { type Entrant, FEATURES, type Features } from '../../decoder/guided/features.js';
+import { type Entrant, FEATURES } from '../../decoder/guided/features.js';
 import { type Ranking, rankingOf, scoreOf } from '../../decoder/guided/ranking.js';
 
 /** What the ranking saw at one keystroke, and the key of the query that the reader went on to type. */
@@ -8,42 +8,57 @@ export interface Trial {
   wanted: string;
 }
 
-const ROUNDS = 40;
+const ROUNDS = 12;
 /** The precision of a Gaussian prior around each starting weight: it matters only when there are few trials. */
-const PRIOR = 50;
-/** The features overlap, so a whole step along each at once would overshoot. */
-const STEP = 0.4;
+const PRIOR = 20;
+/** Far from the best weights, a whole Newton step can overshoot. */
+const LONGEST_STEP = 0.5;
 
-/** The slope and the curvature of Σ −ln P(wanted) along each weight, for a softmax over each contest. */
-function derivativesOf(trials: readonly Trial[], ranking: Ranking): Record<'slope' | 'curvature', Features> {
-  const [slope, curvature] = [rankingOf(() => 0).weights, rankingOf(() => 0).weights];
+/** The slope and the curvature of Σ −ln P(wanted), for a softmax over each contest. A row is curvatures, then a slope. */
+function derivativesOf(trials: readonly Trial[], ranking: Ranking): number[][] {
+  const size = FEATURES.length;
+  const rows = FEATURES.map(() => new Array<number>(size + 1).fill(0));
   for (const { contest, wanted } of trials) {
-    const right = contest.find(({ key }) => key === wanted);
-    if (!right) continue;
+    if (!contest.some(({ key }) => key === wanted)) continue;
     const scores = contest.map((entrant) => scoreOf(ranking, entrant));
     const total = logSumExp(scores);
     const shares = scores.map((score) => Math.exp(score - total));
-    for (const name of FEATURES) {
-      const moment = (power: number): number =>
-        contest.reduce((sum, { features, say }, n) => sum + shares[n] * (say * features[name]) ** power, 0);
-      const mean = moment(1);
-      slope[name] += mean - right.say * right.features[name];
-      curvature[name] += moment(2) - mean ** 2;
+    const means = FEATURES.map((_, a) => contest.reduce((sum, { features }, n) => sum + shares[n] * features[a], 0));
+    for (const [n, { key, features }] of contest.entries()) {
+      for (let a = 0; a < size; a++) {
+        const deviation = features[a] - means[a];
+        if (key === wanted) rows[a][size] -= deviation;
+        for (let b = 0; b < size; b++) rows[a][b] += shares[n] * deviation * (features[b] - means[b]);
+      }
     }
   }
-  return { slope, curvature };
+  return rows;
 }
 
-/** The likeliest ranking near `start`, by damped Newton steps. */
+/** Gauss–Jordan elimination. A positive definite system needs no pivoting. */
+function solve(rows: number[][]): number[] {
+  for (const [n, pivot] of rows.entries()) {
+    for (const row of rows.filter((other) => other !== pivot)) {
+      const factor = row[n] / pivot[n];
+      for (let column = n; column < row.length; column++) row[column] -= factor * pivot[column];
+    }
+  }
+  return rows.map((row, n) => row[rows.length] / row[n]);
+}
+
+/** The likeliest ranking near `start`, by Newton's method. */
 export function fitRanking(trials: readonly Trial[], start: Ranking): Ranking {
   let ranking = start;
   for (let round = 0; round < ROUNDS; round++) {
     const { weights } = ranking;
-    const { slope, curvature } = derivativesOf(trials, ranking);
-    ranking = rankingOf((name) => {
-      const step = (slope[name] + PRIOR * (weights[name] - start.weights[name])) / (curvature[name] + PRIOR);
-      return Number((weights[name] - STEP * step).toFixed(4));
-    });
+    const rows = derivativesOf(trials, ranking);
+    for (const [n, name] of FEATURES.entries()) {
+      rows[n][n] += PRIOR;
+      rows[n][FEATURES.length] += PRIOR * (weights[name] - start.weights[name]);
+    }
+    const step = solve(rows);
+    const scale = Math.min(1, LONGEST_STEP / Math.max(...step.map(Math.abs)));
+    ranking = rankingOf((name, n) => Number((weights[name] - scale * step[n]).toFixed(4)));
   }
   return ranking;
 }

@@ -118,8 +118,8 @@ export class GuidedSuggester {
   }
 
   async #plant(segments: string[]): Promise<{ tree: TokenTree; contextBytes: number }> {
-    const encodings: Encoding[] = [];
-    for (const text of segments) encodings.push(await this.#encode(text));
+    // The head goes alone: attention in one run is quadratic, and it is as long as the chunks together.
+    const encodings = [...(await this.#encode(segments.slice(0, 1))), ...(await this.#encode(segments.slice(1)))];
     const pass = this.#model.conditionOn(encodings);
     const tree = new TokenTree(this.#model.checkpoint.tokeniser, (nodes) => {
       this.#work.passes++;
@@ -129,11 +129,14 @@ export class GuidedSuggester {
     return { tree, contextBytes: encodings.reduce((sum, { byteLength }) => sum + byteLength, 0) };
   }
 
-  async #encode(text: string): Promise<Encoding> {
-    const cached = this.#encodings.get(text);
-    this.#work[cached ? 'cachedEncodings' : 'encodings']++;
-    const encoding = cached ?? (await this.#model.encode(this.#model.checkpoint.tokeniser.segment(text)));
-    if (!cached) this.#encodings.set(text, encoding);
-    return encoding;
+  async #encode(texts: string[]): Promise<Encoding[]> {
+    const cached = texts.map((text) => this.#encodings.get(text));
+    const missing = texts.filter((_, n) => !cached[n]);
+    this.#work.encodings += missing.length;
+    this.#work.cachedEncodings += texts.length - missing.length;
+    const { tokeniser } = this.#model.checkpoint;
+    const made = missing.length > 0 ? await this.#model.encode(missing.map((text) => tokeniser.segment(text))) : [];
+    for (const [n, text] of missing.entries()) this.#encodings.set(text, made[n]);
+    return cached.map((encoding, n) => encoding ?? made[missing.indexOf(texts[n])]);
   }
 }
