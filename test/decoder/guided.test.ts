@@ -110,7 +110,7 @@ describe('fitting a ranking', () => {
     features: FEATURES.map((name) => (name === 'ending' ? ending : 0)),
   });
   // The query that is a nat likelier to end is wanted three times in four.
-  const trials = Array.from({ length: 2000 }, (_, n) => ({
+  const trials = Array.from({ length: 4000 }, (_, n) => ({
     contest: [entrant('a', 0), entrant('b', -1)],
     wanted: n % 4 ? 'a' : 'b',
   }));

@@ -81,6 +81,19 @@ describe('back-off', () => {
     expect(texts('how t', lease)[0]).toBe('how to pay');
   });
 
+  it('takes a typed stop word as finished where the text goes on from it', () => {
+    const tries = compile(
+      'The right of first refusal binds each officer. An offer goes to the office. The right lapses.',
+    );
+    expect(texts('right of', tries).filter((text) => !text.startsWith('right of '))).toEqual([]);
+    expect(texts('right off', tries)).toContain('right offer');
+  });
+
+  it('does not echo a pairing that the document lacks, so that its plural is listed', () => {
+    const tries = compile('Removing is easy. Each file is listed, and old files are kept.');
+    expect(texts('removing file', tries)).toEqual(['removing files']);
+  });
+
   it('never repeats a word of the head', () => {
     const permits = { ...compile('The permit form is due.'), content: logOf({ permit: 1, permits: 1 }) };
     expect(texts('permit ', permits)).not.toContain('permit permits');

@@ -52,6 +52,8 @@ export interface Completion {
 interface Extended {
   key: string;
   node: TokenNode;
+  /** An extension that scores less is not one that the model expects. */
+  floor: number;
 }
 
 interface Beam {
@@ -64,7 +66,8 @@ interface Beam {
   extended?: Extended;
 }
 
-const EXTENSION_STEPS = 4;
+/** The most tokens that are added to a draft, and the least probability that the model must give them and the end. */
+const EXTENSION = { steps: 4, likelihood: 0.2 };
 
 export function logSumExp(values: readonly number[]): number {
   const peak = Math.max(...values);
@@ -89,13 +92,13 @@ class BeamSearch {
   }
 
   async run(): Promise<Completion[]> {
-    const { steps, leastExtension } = this.#search;
+    const { steps } = this.#search;
     const drafts = await this.#scoreDrafts();
     this.steps = await this.#grow(steps > 0 ? await this.#firstBeams() : [], steps, () => this.#floor());
     const found = this.#merged();
     this.#finished.clear();
-    await this.#grow(drafts, EXTENSION_STEPS, () => Math.log(leastExtension));
-    const extensions = this.#merged().filter(({ score }) => score > Math.log(leastExtension));
+    await this.#grow(drafts, EXTENSION.steps, () => -Infinity);
+    const extensions = this.#merged().filter(({ score, extended }) => score > (extended?.floor ?? 0));
     return [...found.filter(({ key }) => !extensions.some((extension) => extension.key === key)), ...extensions];
   }
 
@@ -121,7 +124,8 @@ class BeamSearch {
     await tree.evaluate(drafts.map(({ node }) => node));
     return drafts.map(({ key, score, node }) => {
       this.#finish(key, node, tree.logProbabilityOf(node));
-      return { node, text: ` ${key}`, retraced: ' ', score, isOnTrie: false, extended: { key, node } };
+      const floor = Math.max(Math.log(this.#search.leastExtension), score + Math.log(EXTENSION.likelihood));
+      return { node, text: ` ${key}`, retraced: ' ', score, isOnTrie: false, extended: { key, node, floor } };
     });
   }
 
@@ -187,15 +191,15 @@ class BeamSearch {
 
   #offerTokens(beam: Beam, rank: number, best: BestRows, firstRow: number): void {
     const { spelling, annealing, guide, mayLeadOn, prefix } = this.#search;
-    if (beam.score <= best.threshold) return;
+    const room = (): number => beam.score - Math.max(best.threshold, beam.extended?.floor ?? -Infinity);
+    if (room() <= 0) return;
     const writtenFrom = 2 + (beam.extended?.key.length ?? prefix.lastIndexOf(' '));
     const { costs } = beam.node;
     const { first, end } = columnsExtending(spelling, beam.retraced);
     const penalty = offTriePenalty(annealing, beam.node.depth, rank);
     // Pieces are in order, so one look at the tries rules out all that start with the same dead end.
     let deadEnd: string | undefined;
-    const next = (from: number): number =>
-      firstCheaper(costs, from, end, (beam.score - best.threshold) / NATS_PER_STEP);
+    const next = (from: number): number => firstCheaper(costs, from, end, room() / NATS_PER_STEP);
     for (let column = next(first); column < end; column = next(column + 1)) {
       const score = beam.score - NATS_PER_STEP * costs[column];
       const piece = spelling.pieces[column];

@@ -77,7 +77,9 @@ function contendersOf(completions: Completion[], typed: Typed, { candidates, tri
     const draft = proposedAs(completion.extended?.key);
     const head = draft ? { head: `${draft.text} `, headKey: `${draft.key} ` } : typed.splits[0];
     const candidate = tries && groundedCandidate(completion.key, tries, head);
-    return candidate ? [{ candidate, completion }] : [];
+    // More words on a made-up phrase, or an "s" on what is typed, would only fill the list.
+    const isIdle = draft?.count === 0 || completion.key === `${typed.key}s`;
+    return candidate && (candidate.count > 0 || !isIdle) ? [{ candidate, completion }] : [];
   });
 }
 

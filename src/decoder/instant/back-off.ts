@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { wordsInKey } from '../../index/concordance.js';
+import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import { continuationsOf } from './continuations.js';
 import {
@@ -68,7 +69,7 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   fitted ??= loadWeights();
   const weights = fitted;
   const { options: all, other } = choiceOf(typed, tries, limit);
-  const options = withoutEcho(all, typed.key);
+  const options = worthListing(all, typed, tries);
   const odds = options.map(({ evidence }) => oddsOf(evidence, weights));
   if (typed.splits[0].tail === '') putAttestedFirst(options, odds);
   const total = odds.reduce((sum, each) => sum + each, oddsOf(other, weights));
@@ -80,8 +81,12 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   return phrases;
 }
 
-/** What is typed tells the reader nothing if the document never says it, and would keep its plural off the list. */
-function withoutEcho(options: Option[], typedKey: string): Option[] {
+function worthListing(options: Option[], { key: typedKey, splits: [{ tail }] }: Typed, { language }: Tries): Option[] {
+  // `right of` goes on as the text does, and is no start of "right officer".
+  const goesOn = ({ key, isAttested }: Option): boolean => isAttested && key.startsWith(`${typedKey} `);
+  if (isStopWord(tail, language) && options.some(goesOn))
+    return options.filter(({ key, isAttested }) => isAttested || key.startsWith(`${typedKey} `));
+  // What is typed tells the reader nothing if the document never says it, and would keep its plural off the list.
   const others = options.filter(({ key, isAttested }) => isAttested || key !== typedKey);
   return others.length > 0 ? others : options;
 }

@@ -1,22 +1,40 @@
+import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
-import { isUnlikelyEnding } from './roles.js';
+import { traitOf } from './lexicon.js';
+import { isUnlikelyEnding, ROLE } from './roles.js';
 import type { Phrase, Survey } from './survey.js';
-import { SHAPE, TERM } from './vocabulary.js';
+import { CASE, SHAPE, TERM } from './vocabulary.js';
 
 const NUMBER_OR_LETTER = 0.01;
 const LONE_CHARACTER = 0.1;
 const VERB_OR_ADJECTIVE = 0.2;
 /** A phrase that starts or ends with a verb, or ends in an adjective, is a piece of a sentence. */
 export const FRAGMENT = 0.02;
+/** A name and its verb, which is never offered. */
+export const SENTENCE = 0;
+
+const HARDLY_AFTER_ARTICLE = traitOf(0.02);
+
+/** What a contract says of one of its defined terms: "Service Charge *means*", "the Key Holder *agrees*". */
+function isPredicate({ tokens, vocabulary }: Survey, word: number): boolean {
+  const term = tokens.terms[word];
+  const caseAt = (place: number): number => vocabulary.cases[tokens.spellingIds[place]];
+  if (caseAt(word - 1) !== CASE.capital || caseAt(word) !== CASE.lower) return false;
+  if (vocabulary.roles[term] === ROLE.defining) return true;
+  const afterArticle = vocabulary.feature(term, TERM.afterArticle);
+  return tokens.gaps[word - 1] < GAP.sentence && afterArticle > 0 && afterArticle < HARDLY_AFTER_ARTICLE;
+}
 
 /** From 0 to 1: how far a phrase's form lets its count be taken for interest in it. */
-export function formFactor({ tokens, vocabulary }: Survey, { start, length }: Phrase): number {
+export function formFactor(survey: Survey, { start, length }: Phrase): number {
+  const { tokens, vocabulary } = survey;
   const { terms, spellings, spellingIds, keys, language } = tokens;
   const last = start + length - 1;
   const key = keys[terms[start]];
   if (vocabulary.feature(terms[start], TERM.shape) === SHAPE.number) return NUMBER_OR_LETTER;
   if (key.length === 1 && !isUnspaced(key)) return NUMBER_OR_LETTER;
   if (key.length === 1 && length === 1) return LONE_CHARACTER;
+  if (length > 1 && isPredicate(survey, last)) return SENTENCE;
   if (length > 1 && vocabulary.isOnlyVerb(terms[start]) && key.endsWith('s')) return FRAGMENT;
   const usual = vocabulary.usualSpellings[terms[last]];
   const spelling = spellings[usual < 0 ? spellingIds[last] : usual];

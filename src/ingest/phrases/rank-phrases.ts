@@ -3,7 +3,7 @@ import { normalise } from '../../text/normalise.js';
 import type { Tokens } from '../../text/tokens.js';
 import { type Candidate, forEachCandidate, textOf } from './candidates.js';
 import { FEATURE } from './features/columns.js';
-import { FRAGMENT, formFactor } from './form-factor.js';
+import { FRAGMENT, formFactor, SENTENCE } from './form-factor.js';
 import { rankerFor } from './ranker.js';
 import { ROLE } from './roles.js';
 import { Survey } from './survey.js';
@@ -97,6 +97,7 @@ function countShareOf({ language, length }: Tokens): number {
 
 function isKept({ phrase, rule, form }: Scored, probability: number, mean: number): boolean {
   if (!rule && phrase.length === 1) return true;
+  if (form === SENTENCE && !rule) return false;
   if (rule) return probability >= LEAST_FOR_VARIANT * mean;
   if (form <= FRAGMENT) return probability >= LEAST_FOR_FRAGMENT * mean;
   return probability >= Math.min(ALWAYS_KEPT, LEAST_FOR_PHRASE * mean);

@@ -1,6 +1,7 @@
 import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
+import type { TokenBlock } from '../../text/tokens.js';
 import { hashOf } from './hashes.js';
 import { TRAIT, traitOf } from './lexicon.js';
 import type { Phrase, Survey } from './survey.js';
@@ -10,6 +11,7 @@ const VOTERS = 15;
 const OFTEN_CAPITALISED = traitOf(0.6);
 /** "Read-Only", or a word in capitals that is too long for an acronym. */
 const HEADING_STYLE = /^[A-Z][a-z]+(?:-[A-Z]?[a-z]+)*$|^[A-Z]{5,}$/;
+const LOWER_CASE = /\p{Ll}/u;
 const SHOUTED = /^[A-Z]{2,}$/;
 
 /** A phrase as the document usually writes it, without capitals that only its place gave it. */
@@ -34,13 +36,16 @@ export function spellWords(survey: Survey, phrase: Phrase): string[] {
   for (let word = start; word < start + phrase.length; word++) {
     words.push(spellings[spellingIds[word]]);
   }
-  const isAllForced = isShouted(words) || blocks[survey.blockIds[start]].kind === 'heading';
+  const block = blocks[survey.blockIds[start]];
+  const amongCapitals = isShouted(words) || isShoutedHeading(survey, block);
+  const isAllForced = amongCapitals || block.kind === 'heading';
   if (!isAllForced && gaps[start] < GAP.clause) return words;
   return unforced(
     survey,
     words,
     words.map((_, n) => keys[terms[start + n]]),
     isAllForced ? words.length : 1,
+    amongCapitals,
   );
 }
 
@@ -69,9 +74,15 @@ function typicalStart({ tokens, ngrams, blockIds }: Survey, { start: first, leng
 }
 
 /** Words as they would stand in the middle of a sentence. The first `forced` have capitals that say nothing. */
-export function unforced(survey: Survey, words: string[], keys: string[], forced = words.length): string[] {
+export function unforced(
+  survey: Survey,
+  words: string[],
+  keys: string[],
+  forced = words.length,
+  amongCapitals = isShouted(words),
+): string[] {
   const { language } = survey.tokens;
-  const usual = words.map((word, n) => (n < forced ? usualSpelling(survey, word, keys[n], isShouted(words)) : word));
+  const usual = words.map((word, n) => (n < forced ? usualSpelling(survey, word, keys[n], amongCapitals) : word));
   const endsInName = language === 'en' && words.length > 1 && caseOf(usual[usual.length - 1]) === CASE.capital;
   if (!endsInName) return usual;
   // "Workshop Lease", not "workshop Lease".
@@ -82,6 +93,10 @@ export function unforced(survey: Survey, words: string[], keys: string[], forced
 
 function isShouted(words: string[]): boolean {
   return words.length > 1 && words.every((word) => SHOUTED.test(word));
+}
+
+function isShoutedHeading({ tokens }: Survey, { kind, start, end, firstWord, endWord }: TokenBlock): boolean {
+  return kind === 'heading' && endWord - firstWord > 2 && !LOWER_CASE.test(tokens.text.slice(start, end));
 }
 
 function usualSpelling({ tokens, vocabulary }: Survey, spelling: string, key: string, amongCapitals: boolean): string {

@@ -62,6 +62,11 @@ describe('ranking', () => {
     expect(keysOf(trie).filter((key) => /^must|^if traffic|^can$|^if$/.test(key))).toEqual([]);
   });
 
+  it('offers no defined term with its verb, and no word in a heading’s capitals', () => {
+    expect(keysOf(trieOf(LEASE)).filter((key) => / means$/.test(key))).toEqual([]);
+    expect(top(trieOf('# LIMITS ON TRANSFER; DRAG ALONG\n\nThe holders must sell.'), 'drag')).toContain('drag');
+  });
+
   it('counts occurrences in any letter case', () => {
     expect(
       trieOf('Base rent is due. The base rent rises. Pay the base\trent or the BASE RENT.').get('base rent').count,
