@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
+import { constants, getPriority, setPriority } from 'node:os';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
 
@@ -42,6 +43,16 @@ export class Child<Functions extends object> {
       this.call.$close(new DocqacError('unavailable', `The ${name} process ended (${cause}). Try again.`));
       return cause;
     });
+  }
+
+  /** Makes it this much nicer than its parent. Only a privileged process could undo that. */
+  lowerPriority(niceness: number): void {
+    try {
+      if (this.process.pid)
+        setPriority(this.process.pid, Math.min(constants.priority.PRIORITY_LOW, getPriority() + niceness));
+    } catch {
+      // It has already ended, or the system does not allow it.
+    }
   }
 
   async stop(): Promise<void> {

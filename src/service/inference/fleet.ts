@@ -3,16 +3,21 @@ import type { Reporter } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { InferenceProcess } from './inference-process.js';
 
-const IDLE_AFTER_MS = 5 * 60_000;
+/** After this long without work, an extra process stops; after this long without overload, one that gave way does. */
+const CALM_MS = 5 * 60_000;
+/** A burst is no overload: requests must be turned away for this long, with no longer gap between two. */
+const OVERLOAD_MS = { lasting: 1000, gap: 50 };
 const RETRY_MS = { first: 1000, most: 60_000 };
 
 /** Keeps inference processes alive: one from first use on, and more while there is load for them. */
 export class Fleet {
   deaths = 0;
   readonly #processes = new Set<InferenceProcess>();
-  readonly #idleCheck = setInterval(() => this.#stopIdle(), IDLE_AFTER_MS).unref();
+  readonly #idleCheck = setInterval(() => this.#windDown(), CALM_MS).unref();
   /** Why the last start failed. None is tried until the pause is over, and the pause doubles while they fail. */
   #setback?: { error: unknown; atMs: number; pauseMs: number };
+  /** The last unbroken run of requests that were turned away. */
+  readonly #overload = { firstMs: -Infinity, lastMs: -Infinity };
   #isClosed = false;
 
   constructor(
@@ -49,6 +54,16 @@ export class Fleet {
     });
   }
 
+  /** Once every process is started and they stay too few, they give way to the server: instant answers must stay quick. */
+  noteOverload(): void {
+    const { ready } = this;
+    if (ready.length < this.settings.inferenceProcesses) return;
+    const nowMs = performance.now();
+    if (nowMs - this.#overload.lastMs > OVERLOAD_MS.gap) this.#overload.firstMs = nowMs;
+    this.#overload.lastMs = nowMs;
+    if (nowMs - this.#overload.firstMs > OVERLOAD_MS.lasting) for (const each of ready) each.giveWay();
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     clearInterval(this.#idleCheck);
@@ -75,8 +90,6 @@ export class Fleet {
 
   async #watch(loaded: InferenceProcess): Promise<void> {
     this.#setback = undefined;
-    // Extra processes yield to the server, so that load on the model does not slow instant answers.
-    if (loaded !== this.all[0]) loaded.lowerPriority();
     const cause = await loaded.exited;
     if (!this.#processes.delete(loaded)) return;
     this.deaths++;
@@ -89,9 +102,14 @@ export class Fleet {
     return unwanted.stop();
   }
 
-  #stopIdle(): void {
-    for (const extra of this.ready.slice(1)) {
-      if (performance.now() - extra.lastUsedMs > IDLE_AFTER_MS) void this.#stop(extra);
+  /** A priority cannot be raised again, so a process that gave way is replaced. */
+  #windDown(): void {
+    const isCalmSince = (timeMs: number): boolean => performance.now() - timeMs > CALM_MS;
+    for (const [n, each] of this.ready.entries()) {
+      if ((n > 0 && isCalmSince(each.lastUsedMs)) || (each.givesWay && isCalmSince(this.#overload.lastMs))) {
+        void this.#stop(each);
+        if (this.#processes.size === 0) this.grow();
+      }
     }
   }
 }

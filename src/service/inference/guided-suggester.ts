@@ -20,8 +20,8 @@ import { noWork, type Work } from './protocol.js';
 
 const MB = 2 ** 20;
 /** A head and three chunks take about 5 MB, so these serve about a dozen typists. */
-const ENCODING_CACHE_BYTES = 80 * MB;
-const TREE_CACHE_BYTES = 88 * MB;
+const ENCODING_CACHE_BYTES = 68 * MB;
+const TREE_CACHE_BYTES = 84 * MB;
 /** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
 const MOST_TREE_BYTES = 32 * MB;
 

@@ -1,4 +1,3 @@
-import { setPriority } from 'node:os';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import { Child } from '../../infra/child-process.js';
@@ -16,7 +15,7 @@ import {
 const JOBS_SENT_AHEAD = 2;
 /** A process that has not answered for this long is hung. */
 const HUNG_AFTER_MS = 120_000;
-const LOWER_PRIORITY = 5;
+const NICENESS_UNDER_OVERLOAD = 15;
 const NODE_OPTIONS = ['--max-semi-space-size=8'];
 
 interface Ticket {
@@ -31,6 +30,7 @@ export class InferenceProcess {
   /** Settles when the model has loaded, or has failed to. */
   readonly loaded: Promise<void>;
   lastUsedMs = performance.now();
+  givesWay = false;
   #child!: Child<ChildFunctions>;
   #isLoaded = false;
   #isStopped = false;
@@ -77,12 +77,10 @@ export class InferenceProcess {
     });
   }
 
-  lowerPriority(): void {
-    try {
-      if (this.pid) setPriority(this.pid, LOWER_PRIORITY);
-    } catch {
-      // It has already ended, or runs at a still lower priority.
-    }
+  /** From now on it gets only a few percent of a core that another process wants. */
+  giveWay(): void {
+    if (!this.givesWay) this.#child.lowerPriority(NICENESS_UNDER_OVERLOAD);
+    this.givesWay = true;
   }
 
   async stop(): Promise<void> {

@@ -10,6 +10,12 @@ import type { ChildFunctions, Job, Outcome, ParentFunctions, Structure } from '.
 
 const STRUCTURE_CACHE_BYTES = 16 * 2 ** 20;
 
+/**
+ * A job's time counts for at most this multiple of its processor time. Clients that are turned away may ask again at once
+ * and crowd this process out; if that made its jobs look long, still more would be turned away.
+ */
+const MOST_SLOWDOWN = 1.25;
+
 const structures = new LRUCache<string, Trie | Concordance>({
   maxSize: STRUCTURE_CACHE_BYTES,
   // One that is larger than its share still stays, or it would cross again at every keystroke.
@@ -39,13 +45,15 @@ async function triesOf({ id, tries }: Job): Promise<Tries | undefined> {
 }
 
 async function run(job: Job): Promise<Outcome> {
-  const startMs = performance.now();
+  const [startMs, startUsage] = [performance.now(), process.cpuUsage()];
   const [document, ...related] = job.documents.map((each, n) => ({
     ...each,
     blob: (name: BlobName) => parent.blob(job.id, n, name),
   }));
   const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job) });
-  return { candidates, tookMs: performance.now() - startMs, work: suggester.takeWork() };
+  const { user, system } = process.cpuUsage(startUsage);
+  const tookMs = Math.min(performance.now() - startMs, (MOST_SLOWDOWN * (user + system)) / 1000);
+  return { candidates, tookMs, work: suggester.takeWork() };
 }
 
 const reporter: Reporter = {

@@ -4,6 +4,7 @@ import { hasCode, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import type { Settings } from '../../infra/settings/settings.js';
+import type { SuggestOptions } from '../suggest.js';
 import { Fleet } from './fleet.js';
 import type { InferenceProcess } from './inference-process.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
@@ -15,7 +16,7 @@ const MODEL_LANGUAGE = 'en';
  * model is already following may wait longer: its keystrokes are cheap, whereas serving keystrokes at random under
  * overload would make every one a cold start, and the overload would feed itself.
  */
-const WAITING_SHARE = { newcomer: 0.4, followed: 0.8 };
+const WAITING_SHARE = { newcomer: 0.6, followed: 0.8 };
 const FOLLOWED_QUERIES = 1000;
 /** Another process starts when a request finds this many ahead of it. */
 const BUSY_BACKLOG = 3;
@@ -31,15 +32,9 @@ export interface PoolCounters extends Work {
   fallbacks: Record<Fallback, number>;
 }
 
-interface Patience {
-  signal?: Pick<AbortSignal, 'aborted'>;
-  /** Without one, a request waits for the model, and throws if there is none. */
-  deadlineMs?: number;
-}
-
 /** Rendezvous hashing: a document keeps to the process that holds its encoding, and few move when one comes or goes. */
 function byAffinity(processes: InferenceProcess[], { document }: InferenceRequest): InferenceProcess[] {
-  if (processes.length === 1) return processes;
+  if (processes.length <= 1) return processes;
   const pull = ({ pid }: InferenceProcess): number =>
     createHash('sha1').update(`${pid} ${document?.manifest.blobs.content}`).digest().readUInt32LE();
   return processes
@@ -85,8 +80,8 @@ export class InferencePool {
     return this.#fleet.waitForOne();
   }
 
-  /** The candidates as the model ranks them, or undefined if the instant answer should go out. */
-  async complete(request: InferenceRequest, patience: Patience = {}): Promise<Candidate[] | undefined> {
+  /** The candidates as the model ranks them, or undefined if the instant answer should go out. With no deadline, it throws if there is no model. */
+  async complete(request: InferenceRequest, patience: SuggestOptions = {}): Promise<Candidate[] | undefined> {
     if (patience.deadlineMs === undefined) await this.ready();
     const { ready } = this.#fleet;
     const language = request.language ?? request.document?.manifest.language ?? MODEL_LANGUAGE;
@@ -94,6 +89,7 @@ export class InferencePool {
 
     const chosen = this.#admit(ready, request, patience);
     if (!chosen || chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
+    if (!chosen) this.#fleet.noteOverload();
     if (!chosen) return this.#fallBack(ready.length > 0 ? 'overloaded' : 'unready');
     if (request.prefix.trim() !== '') return this.#await(chosen, request, patience);
     // The search box has just got the focus: the document is encoded while the reader reaches for a key.
@@ -108,11 +104,12 @@ export class InferencePool {
   #admit(
     ready: InferenceProcess[],
     request: InferenceRequest,
-    { deadlineMs = Infinity }: Patience,
+    { deadlineMs = Infinity }: SuggestOptions,
   ): InferenceProcess | undefined {
     const keystroke = `${request.document?.manifest.blobs.content} ${request.prefix}`;
     const share = this.#admitted.delete(keystroke.slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
-    const chosen = byAffinity(ready, request).find(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
+    const free = ready.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
+    const chosen = byAffinity(free, request).at(0);
     if (chosen) this.#admitted.set(keystroke, true);
     return chosen;
   }
@@ -120,7 +117,7 @@ export class InferencePool {
   async #await(
     chosen: InferenceProcess,
     request: InferenceRequest,
-    { signal, deadlineMs }: Patience,
+    { signal, deadlineMs }: SuggestOptions,
   ): Promise<Candidate[] | undefined> {
     let isLate = false;
     let timer: NodeJS.Timeout | undefined;

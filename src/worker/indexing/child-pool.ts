@@ -1,4 +1,3 @@
-import { getPriority, setPriority } from 'node:os';
 import { DocqacError } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import { Child, type Remote } from '../../infra/child-process.js';
@@ -54,7 +53,7 @@ class Seat<Functions extends Capped> {
     };
     this.#settings = settings;
     this.child = new Child(name, listener, [`--max-old-space-size=${settings.fileMemoryMb}`, YOUNG_HEAP]);
-    this.child.process.once('spawn', () => lowerPriority(this.child.process.pid as number, niceness));
+    this.child.process.once('spawn', () => this.child.lowerPriority(niceness));
     this.child.process.once('exit', () => {
       this.isAlive = false;
     });
@@ -88,14 +87,6 @@ class Seat<Functions extends Capped> {
       clearTimeout(this.#deadline);
       this.#deadline = undefined;
     }
-  }
-}
-
-function lowerPriority(pid: number, niceness: number): void {
-  try {
-    setPriority(pid, Math.min(19, getPriority() + niceness));
-  } catch {
-    // The child has gone already, or a sandbox forbids it. It works as well at our own priority.
   }
 }
 
