@@ -12,6 +12,9 @@ import { type Naming, titleTopics } from './topic-prior.js';
 /** The shares of the probability that go by the title's words and by plain counts. The trees give out the rest. */
 const TITLE_SHARE = 0.3;
 const COUNT_SHARE = 0.05;
+/** A title names what a page is about, but only one of a long text's many subjects: past this, its share shrinks. */
+const PAGE_WORDS = 2500;
+const LEAST_TITLE_SHARE = 0.03;
 /** The trees learned from chapters and cannot tell a whole book's high counts apart, so there the share grows. */
 const LONG_CHAPTER_WORDS = 50_000;
 const BOOK_COUNT_SHARE = 0.25;
@@ -73,8 +76,9 @@ export function rankPhrases({ survey, scored }: Scoring, naming: Naming): TrieEn
     phrases.push({ key, text, weight: probability, count: rule ? 0 : phrase.count });
   }
   const topics = titleTopics(survey, naming, phrases);
-  scaleTo(topics.length > 0 ? 1 - TITLE_SHARE : 1, phrases);
-  scaleTo(TITLE_SHARE, topics);
+  const titleShare = Math.max(LEAST_TITLE_SHARE, TITLE_SHARE * Math.min(1, PAGE_WORDS / tokens.length));
+  scaleTo(topics.length > 0 ? 1 - titleShare : 1, phrases);
+  scaleTo(titleShare, topics);
   return phrases.concat(topics);
 }
 
