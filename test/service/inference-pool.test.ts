@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { DocqacError } from '../../src/core/errors.js';
 import { SILENT } from '../../src/core/progress.js';
 import { GUIDED_DRAFTS } from '../../src/decoder/guided/decoding.js';
@@ -11,6 +12,7 @@ import { Trie } from '../../src/index/trie.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { hashOf } from '../../src/infra/store/packing.js';
 import { compileLexical } from '../../src/ingest/lexical-stage.js';
+import { Fleet } from '../../src/service/inference/fleet.js';
 import { InferencePool } from '../../src/service/inference/pool.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -145,6 +147,29 @@ it('starts another process under load, and keeps a document to one of them', asy
   expect(pool.counters.encodings).toBe(encodings);
   await pool.close();
   expect(pool.pids).toEqual([]);
+});
+
+it('lowers the model’s priority under lasting overload only, and replaces the process once it is calm', async () => {
+  vi.useFakeTimers({ toFake: ['performance', 'setInterval', 'clearInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+  const fleet = new Fleet(resolveSettings({ data: scratchFolder(), inferenceProcesses: 1 }), SILENT, () => {});
+  onTestFinished(() => fleet.close());
+  await fleet.waitForOne();
+  const [{ pid }] = fleet.ready;
+  const refuseEvery = (ms) => {
+    for (let n = 0; n < 200; n++) {
+      fleet.noteOverload();
+      vi.advanceTimersByTime(ms);
+    }
+  };
+  refuseEvery(100);
+  expect(getPriority(pid)).toBe(getPriority());
+  refuseEvery(10);
+  expect(getPriority(pid)).toBe(Math.min(19, getPriority() + 15));
+
+  vi.advanceTimersByTime(11 * 60_000);
+  await fleet.waitForOne();
+  expect(fleet.ready.map((each) => [each.pid === pid, getPriority(each.pid)])).toEqual([[false, getPriority()]]);
 });
 
 it('says why there is no model to one who waits, and lets others fall back', async () => {

@@ -19,7 +19,7 @@ export interface SearchOptions {
   leastExtension: number;
 }
 
-export interface Draft {
+interface Draft {
   key: string;
   /** Its log-probability by the tries. */
   score: number;
@@ -97,13 +97,13 @@ class BeamSearch {
     this.steps = await this.#grow(steps > 0 ? await this.#firstBeams() : [], steps, () => this.#floor());
     const found = this.#merged();
     this.#finished.clear();
-    await this.#grow(drafts, EXTENSION.steps, () => -Infinity);
-    const extensions = this.#merged().filter(({ score, extended }) => score > (extended?.floor ?? 0));
+    await this.#grow(drafts, EXTENSION.steps);
+    const extensions = this.#merged().filter(({ score, extended }) => extended && score > extended.floor);
     return [...found.filter(({ key }) => !extensions.some((extension) => extension.key === key)), ...extensions];
   }
 
   /** Adds up to `most` tokens to the beams, a pass for each, and returns the steps taken. */
-  async #grow(first: Beam[], most: number, floor: () => number): Promise<number> {
+  async #grow(first: Beam[], most: number, floor = (): number => -Infinity): Promise<number> {
     let steps = 1;
     for (let beams = first; beams.length > 0; steps++) {
       for (const [rank, beam] of beams.entries()) this.#tryEnding(beam, rank);
@@ -193,6 +193,7 @@ class BeamSearch {
     const { spelling, annealing, guide, mayLeadOn, prefix } = this.#search;
     const room = (): number => beam.score - Math.max(best.threshold, beam.extended?.floor ?? -Infinity);
     if (room() <= 0) return;
+    // Past the text's leading space, and the one after the draft or the finished words.
     const writtenFrom = 2 + (beam.extended?.key.length ?? prefix.lastIndexOf(' '));
     const { costs } = beam.node;
     const { first, end } = columnsExtending(spelling, beam.retraced);
@@ -225,7 +226,7 @@ class BeamSearch {
   }
 }
 
-/** The drafts that can be spelled and the queries that the beams find, best first, then the drafts' extensions; with the decoding steps taken. */
+/** The drafts that can be spelled and the queries that the beams find, best first, and then the drafts' extensions. */
 export async function beamSearch(search: Search): Promise<{ completions: Completion[]; steps: number }> {
   const running = new BeamSearch(search);
   return { completions: await running.run(), steps: running.steps };

@@ -65,21 +65,23 @@ function guideOf(tries: Tries | undefined, { guides }: Decoding): Guide | undefi
   return guides.length > 0 ? new Guide(allowed.flatMap((name) => tries?.[name] ?? [])) : undefined;
 }
 
+/** What the model wrote, if it is fit to show. `draft` is the candidate that it carried on. */
+function writtenCandidate(key: string, typed: Typed, tries: Tries, draft?: Candidate): Candidate | undefined {
+  const head = draft ? { head: `${draft.text} `, headKey: `${draft.key} ` } : typed.splits[0];
+  const candidate = groundedCandidate(key, tries, head);
+  // More words on a made-up phrase, or an "s" on what is typed, would only fill the list.
+  const isIdle = candidate?.count === 0 && (draft?.count === 0 || key === `${typed.key}s`);
+  return isIdle ? undefined : candidate;
+}
+
 function contendersOf(completions: Completion[], typed: Typed, { candidates, tries }: GuidedRequest): Contender[] {
   const proposedAs = (wanted?: string): Candidate | undefined => candidates.find(({ key }) => key === wanted);
-  return completions.flatMap((completion) => {
-    const proposed = proposedAs(completion.key);
-    // What is already typed is drafted only to be extended.
-    if (proposed)
-      return isOpenToModel(proposed) && proposed.key.length > typed.key.length
-        ? [{ candidate: proposed, completion }]
-        : [];
-    const draft = proposedAs(completion.extended?.key);
-    const head = draft ? { head: `${draft.text} `, headKey: `${draft.key} ` } : typed.splits[0];
-    const candidate = tries && groundedCandidate(completion.key, tries, head);
-    // More words on a made-up phrase, or an "s" on what is typed, would only fill the list.
-    const isIdle = draft?.count === 0 || completion.key === `${typed.key}s`;
-    return candidate && (candidate.count > 0 || !isIdle) ? [{ candidate, completion }] : [];
+  // What is already typed is drafted only to be carried on.
+  const longer = completions.filter(({ key }) => key.length > typed.key.length);
+  return longer.flatMap((completion) => {
+    const { key, extended } = completion;
+    const candidate = proposedAs(key) ?? (tries && writtenCandidate(key, typed, tries, proposedAs(extended?.key)));
+    return candidate && (candidate.score === -Infinity || isOpenToModel(candidate)) ? [{ candidate, completion }] : [];
   });
 }
 
