@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Document } from '../core/document.js';
+import type { Failure } from '../core/errors.js';
 import { RANKER_NAME, type Stage } from '../core/manifest.js';
 import type { Reporter } from '../core/progress.js';
 import type { QueryRecord } from '../core/wire.js';
@@ -78,9 +79,13 @@ export class Bench {
   async #ingest(collection: Collection, stage: Stage): Promise<void> {
     const waiting = this.documents.values();
     const progress = { task: 'Ingesting', unit: 'documents', done: 0, total: this.documents.length };
+    let problem: Failure | undefined;
     const work = async (): Promise<void> => {
       for (const document of waiting) {
-        await collection.put(document, { wait: true, lexicalOnly: stage === 'lexical' });
+        const { error } = await collection.put(document, { wait: true, lexicalOnly: stage === 'lexical' });
+        if (error && !problem)
+          this.reporter.notice(`The figures are for documents that are not embedded. ${error.message}`);
+        problem ??= error;
         this.reporter.progress({ ...progress, done: ++progress.done });
       }
     };
