@@ -165,7 +165,7 @@ it('lowers the model’s priority under lasting overload only, and replaces the 
   refuseEvery(100);
   expect(getPriority(pid)).toBe(getPriority());
   refuseEvery(10);
-  expect(getPriority(pid)).toBe(Math.min(19, getPriority() + 15));
+  expect(getPriority(pid)).toBe(Math.min(19, getPriority() + 5));
 
   vi.advanceTimersByTime(11 * 60_000);
   await fleet.waitForOne();

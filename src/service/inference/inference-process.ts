@@ -15,7 +15,8 @@ import {
 const JOBS_SENT_AHEAD = 2;
 /** A process that has not answered for this long is hung. */
 const HUNG_AFTER_MS = 120_000;
-const NICENESS_UNDER_OVERLOAD = 15;
+/** Any nicer, and clients that ask again as soon as they are turned away could starve the model altogether. */
+const NICENESS_UNDER_OVERLOAD = 5;
 const NODE_OPTIONS = ['--max-semi-space-size=8'];
 
 interface Ticket {
@@ -77,7 +78,7 @@ export class InferenceProcess {
     });
   }
 
-  /** From now on it gets only a few percent of a core that another process wants. */
+  /** From now on it gets a quarter of a core that another process wants. */
   giveWay(): void {
     if (!this.givesWay) this.#child.lowerPriority(NICENESS_UNDER_OVERLOAD);
     this.givesWay = true;
