@@ -83,9 +83,9 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
 
 function worthListing(options: Option[], { key: typedKey, splits: [{ tail }] }: Typed, { language }: Tries): Option[] {
   // `right of` goes on as the text does, and is no start of "right officer".
-  const goesOn = ({ key, isAttested }: Option): boolean => isAttested && key.startsWith(`${typedKey} `);
-  if (isStopWord(tail, language) && options.some(goesOn))
-    return options.filter(({ key, isAttested }) => isAttested || key.startsWith(`${typedKey} `));
+  const goesOn = ({ key }: Option): boolean => key.startsWith(`${typedKey} `);
+  const isFinished = isStopWord(tail, language) && options.some((option) => option.isAttested && goesOn(option));
+  if (isFinished) return options.filter((option) => option.isAttested || goesOn(option));
   // What is typed tells the reader nothing if the document never says it, and would keep its plural off the list.
   const others = options.filter(({ key, isAttested }) => isAttested || key !== typedKey);
   return others.length > 0 ? others : options;

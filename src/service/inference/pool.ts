@@ -80,7 +80,10 @@ export class InferencePool {
     return this.#fleet.waitForOne();
   }
 
-  /** The candidates as the model ranks them, or undefined if the instant answer should go out. With no deadline, it throws if there is no model. */
+  /**
+   * The candidates as the model ranks them, or undefined if the instant answer should go out. With no deadline, it
+   * throws if there is no model.
+   */
   async complete(request: InferenceRequest, patience: SuggestOptions = {}): Promise<Candidate[] | undefined> {
     if (patience.deadlineMs === undefined) await this.ready();
     const { ready } = this.#fleet;

@@ -27,6 +27,7 @@ export interface Job extends Pick<GuidedRequest, 'prefix' | 'size' | 'candidates
 
 export interface Outcome {
   candidates: Candidate[];
+  /** Less any long wait for a core. */
   tookMs: number;
   work: Work;
 }
