@@ -4,15 +4,14 @@ import { basename, join } from 'node:path';
 import type { InferenceSession } from 'onnxruntime-node';
 import type { Reporter } from '../core/progress.js';
 import { PINNED_MODELS } from './catalogue.js';
-import { EMBEDDER_FILES, fetchModel, loading, type ModelCache } from './files.js';
+import { EMBEDDER_FILES, EMBEDDER_GRAPH, fetchModel, loading, type ModelCache } from './files.js';
 import { withOutput } from './graph/writer.js';
 import { onnxRuntime, openSession } from './runtime.js';
 import { WordEncoder } from './word-encoder.js';
 
 export const EMBEDDING_SIZE = 384;
 const MOST_TOKENS = 254;
-const GRAPH_FILE = 'onnx/model_quantized.onnx';
-const MINI_LM_SHA256 = PINNED_MODELS.get('Xenova/all-MiniLM-L6-v2')?.sha256[GRAPH_FILE];
+const MINI_LM_SHA256 = PINNED_MODELS.get('Xenova/all-MiniLM-L6-v2')?.sha256[EMBEDDER_GRAPH];
 /** The fourth of six layers. By the last, a token's state says more of its sentence than of the token. */
 const MIDDLE_LAYER = '/encoder/layer.3/output/LayerNorm/Add_1_output_0';
 
@@ -68,7 +67,7 @@ export async function loadEmbedder(settings: ModelCache & { embedder: string }, 
   return loading(settings.embedder, async () => {
     const words = await WordEncoder.load(folder);
     const [opening, closing] = [words.specialToken('[CLS]'), words.specialToken('[SEP]')];
-    const session = await openGraph(join(folder, GRAPH_FILE));
+    const session = await openGraph(join(folder, EMBEDDER_GRAPH));
     const { middle } = await layersOf(session, [opening, closing]);
     return {
       name: basename(settings.embedder),

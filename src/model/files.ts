@@ -12,7 +12,8 @@ export interface ModelCache {
 }
 
 export const DECODER_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
-export const EMBEDDER_FILES = ['tokenizer.json', 'onnx/model_quantized.onnx'];
+export const EMBEDDER_GRAPH = 'onnx/model_quantized.onnx';
+export const EMBEDDER_FILES = ['tokenizer.json', EMBEDDER_GRAPH];
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 

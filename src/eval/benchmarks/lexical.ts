@@ -6,13 +6,14 @@ import { pack } from '../../infra/store/packing.js';
 import { compileLexical } from '../../ingest/lexical-stage.js';
 import { readDataset } from '../dataset.js';
 import { sum } from '../statistics.js';
+import { wordsIn } from './corpus.js';
 import { hardware, printTable, timed } from './harness.js';
 
 const WORDS_A_RUN = 300_000;
 
 const [folder, longest = '1000000'] = process.argv.slice(2);
 const { documents } = await readDataset(folder);
-const words = documents.flatMap(({ text }) => text.split(/(?<=\s)(?=\S)/));
+const words = wordsIn(documents);
 
 function cutInto(length: number): Document[] {
   const count = Math.max(1, Math.floor(Math.min(WORDS_A_RUN, words.length) / length));
