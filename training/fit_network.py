@@ -22,8 +22,6 @@ TOKEN_WIDTH = 64
 WIDTH = 128
 STATE_DROPOUT = 0.2
 DROPOUT = 0.1
-STATE_SIZE = 384
-STATE_STEPS = 24
 BLOCK_KINDS = 3
 MOST_RULES = 16
 # Each step draws this many rivals, and this many more for each query of its chapter.
@@ -82,12 +80,14 @@ class Standardise(nn.Module):
 class Member(nn.Module):
     """Describes each mention, pools a candidate's by their maximum and by attention, and adds the trees' features."""
 
-    def __init__(self, names: list[str], most_mentions: int, standardise: Standardise) -> None:
+    def __init__(self, layout: dict, standardise: Standardise) -> None:
         super().__init__()
+        names, most_mentions = layout["features"], layout["mostMentions"]
+        self.state_size, self.state_steps = layout["stateSize"], layout["stateSteps"]
         self.rule_column = names.index("variant")
         self.order = nn.Buffer(torch.arange(most_mentions))
         self.standardise = standardise
-        self.token = nn.Linear(STATE_SIZE, TOKEN_WIDTH)
+        self.token = nn.Linear(self.state_size, TOKEN_WIDTH)
         self.mention = nn.Linear(4 * TOKEN_WIDTH, WIDTH)
         self.place = nn.Parameter(torch.zeros(most_mentions * BLOCK_KINDS, WIDTH))
         self.attention = nn.Linear(WIDTH, 1)
@@ -98,9 +98,9 @@ class Member(nn.Module):
         nn.init.zeros_(self.score.weight)
 
     def forward(self, features: Tensor, mentions: Tensor, kinds: Tensor, states: Tensor) -> Tensor:
-        scale = nn.functional.dropout(torch.full([STATE_SIZE], 1 / STATE_STEPS), STATE_DROPOUT, self.training)
+        scale = nn.functional.dropout(torch.full([self.state_size], 1 / self.state_steps), STATE_DROPOUT, self.training)
         tokens = nn.functional.linear(
-            states.reshape(-1, 4, STATE_SIZE).float(), self.token.weight * scale, self.token.bias
+            states.reshape(-1, 4, self.state_size).float(), self.token.weight * scale, self.token.bias
         )
         described = self.mention(self.dropout(tokens).flatten(1))
         is_there = self.order < mentions[:, None]
@@ -171,7 +171,7 @@ def main(description_path: str, network_path: str) -> None:
     members = []
     for n in range(MEMBERS):
         print(f"Fitting network {n + 1} of {MEMBERS} to {len(chapters)} chapters", file=sys.stderr)
-        members.append(fit(Member(description["features"], description["mostMentions"], standardise), chapters, random))
+        members.append(fit(Member(description["layout"], standardise), chapters, random))
     export(Committee(members), chapters[0], network_path)
 
 

@@ -18,15 +18,17 @@ const { values, positionals } = parseArgs({
 const [indexPage, out] = positionals;
 const bytesOf = (page: string): Buffer => readFileSync(join(dirname(indexPage), page));
 
-const chapters = new Map<string, string[]>();
+const chapters = new Map<string, { texts: string[]; words: number }>();
 const chapterByPage = new Map<string, string>();
 for (const page of readdirSync(dirname(indexPage)).filter((file) => file.endsWith('.html'))) {
   const chapter = values.pages ? page : PARENT.exec(bytesOf(page).toString())?.[1];
   if (!chapter || page === basename(indexPage)) continue;
   const { text } = await readFile(page, bytesOf(page));
+  const { language, length } = tokenise(text);
   // Translators leave some pages in English.
-  if (tokenise(text).language !== values.language) continue;
-  chapters.set(chapter, [...(chapters.get(chapter) ?? []), text]);
+  if (language !== values.language) continue;
+  const { texts = [], words = 0 } = chapters.get(chapter) ?? {};
+  chapters.set(chapter, { texts: [...texts, text], words: words + length });
   chapterByPage.set(page, chapter);
 }
 
@@ -35,9 +37,11 @@ const queries = new Set<string>();
 for (const [, entry, links] of readFileSync(indexPage, 'utf8').matchAll(MAIN_ENTRY)) {
   for (const [, page] of links.matchAll(/href="([^"#]+)/g)) {
     const id = chapterByPage.get(page) ?? '';
-    const text = chapters.get(id)?.join('\n\n') ?? '';
-    if (!documents.has(id) && tokenise(text).length < FEWEST_WORDS) continue;
-    if (!documents.has(id)) documents.set(id, { id, title: (await readFile(id, bytesOf(id))).title, text });
+    const chapter = chapters.get(id);
+    if (!chapter || chapter.words < FEWEST_WORDS) continue;
+    if (!documents.has(id)) {
+      documents.set(id, { id, title: (await readFile(id, bytesOf(id))).title, text: chapter.texts.join('\n\n') });
+    }
     queries.add(JSON.stringify({ document: id, query: entry.trim().replace(/\s+/g, ' ').toLowerCase() }));
   }
 }

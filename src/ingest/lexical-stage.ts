@@ -16,7 +16,7 @@ const WORDS_A_TOPIC = 25;
 export function compileLexical(document: Document): { description: Description; blobs: Blobs } {
   const tokens = tokenise(document.text);
   const naming = namingOf(document, tokens);
-  const trie = buildTrie(rankPhrases(scorePhrases(tokens, naming.title), naming));
+  const trie = buildTrie(rankPhrases(scorePhrases(tokens, naming)));
   return {
     description: {
       title: naming.title ?? document.id,

@@ -47,12 +47,11 @@ async function embedAndRank(
 ): Promise<{ vectors: Uint8Array; trie?: Uint8Array }> {
   const tokens = tools.embedder.hasTokenStates ? tokenise(document.text) : undefined;
   if (tokens?.language !== 'en') return { vectors: await embedChunks(document, chunks, tools) };
-  const naming = namingOf(document, tokens);
-  const scoring = scorePhrases(tokens, naming.title);
+  const scoring = scorePhrases(tokens, namingOf(document, tokens));
   const shortlist = new Shortlist(scoring, chunks);
   const vectors = await embedChunks(document, chunks, tools, shortlist);
   await rescore(shortlist);
-  return { vectors, trie: buildTrie(rankPhrases(scoring, naming)) };
+  return { vectors, trie: buildTrie(rankPhrases(scoring)) };
 }
 
 /** The chunks' embeddings, a graph over them if the document is long, its summary, and its phrases ranked again. */

@@ -26,7 +26,7 @@ export interface TokenStates {
 export interface Embedder {
   /** The last part of the model's name or folder, as manifests record it. */
   readonly name: string;
-  /** Whether it is the pinned MiniLM, in whatever folder. No other gives token states. */
+  /** Whether they were asked for and it is the pinned MiniLM, in whatever folder. No other gives them. */
   readonly hasTokenStates: boolean;
   /** One row of unit length for each text. A row never depends on the other texts. */
   embed(texts: string[], onStates?: (text: number, states: TokenStates) => void): Promise<Float32Array>;
@@ -56,18 +56,24 @@ async function layersOf(
   return { last: last.data as Float32Array, middle: middle?.data as Float32Array | undefined };
 }
 
-async function openGraph(path: string): Promise<InferenceSession> {
+async function withMiddleLayer(path: string): Promise<string | Uint8Array> {
   const graph = await readFile(path);
   const isMiniLm = createHash('sha256').update(graph).digest('hex') === MINI_LM_SHA256;
-  return openSession(isMiniLm ? withOutput(graph, MIDDLE_LAYER) : path);
+  return isMiniLm ? withOutput(graph, MIDDLE_LAYER) : path;
 }
 
-export async function loadEmbedder(settings: ModelCache & { embedder: string }, reporter: Reporter): Promise<Embedder> {
+/** Token states cost two more copies of the graph in memory, so they come only if they are asked for. */
+export async function loadEmbedder(
+  settings: ModelCache & { embedder: string },
+  reporter: Reporter,
+  { tokenStates = false } = {},
+): Promise<Embedder> {
   const folder = await fetchModel(settings.embedder, EMBEDDER_FILES, settings, reporter);
   return loading(settings.embedder, async () => {
     const words = await WordEncoder.load(folder);
     const [opening, closing] = [words.specialToken('[CLS]'), words.specialToken('[SEP]')];
-    const session = await openGraph(join(folder, EMBEDDER_GRAPH));
+    const path = join(folder, EMBEDDER_GRAPH);
+    const session = await openSession(tokenStates ? await withMiddleLayer(path) : path);
     const { middle } = await layersOf(session, [opening, closing]);
     return {
       name: basename(settings.embedder),

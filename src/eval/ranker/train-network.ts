@@ -12,10 +12,10 @@ import { FEATURE_NAMES } from '../../ingest/phrases/features/columns.js';
 import { Lexicon } from '../../ingest/phrases/lexicon.js';
 import { scorePhrases } from '../../ingest/phrases/rank-phrases.js';
 import { NETWORK_FILE, rankerFor } from '../../ingest/phrases/ranker.js';
-import { MOST_MENTIONS, Shortlist } from '../../ingest/phrases/shortlist.js';
+import { MOST_MENTIONS, Shortlist, STATE_STEPS } from '../../ingest/phrases/shortlist.js';
 import { compileRetrieval } from '../../ingest/retrieval-blobs.js';
 import { embedChunks } from '../../ingest/semantic-stage.js';
-import { loadEmbedder } from '../../model/embedder.js';
+import { EMBEDDING_SIZE, loadEmbedder } from '../../model/embedder.js';
 import { normalise } from '../../text/normalise.js';
 import { tokenise } from '../../text/tokens.js';
 import { readArguments } from './arguments.js';
@@ -29,11 +29,11 @@ const STRIPPED_EVERY = 5;
 const { books, leftOut, python, folders } = await readArguments();
 const [rowsFolder] = folders;
 if (!rowsFolder) throw new Error('Name a folder for the rows.');
-const embedder = await loadEmbedder(resolveSettings(), SILENT);
+const embedder = await loadEmbedder(resolveSettings(), SILENT, { tokenStates: true });
 
 async function exportChapter({ text, title, queries }: Chapter, lexicon: Lexicon, stem: string): Promise<void> {
   const tokens = tokenise(text);
-  const scoring = scorePhrases(tokens, title, { ...rankerFor('en'), lexicon });
+  const scoring = scorePhrases(tokens, { title }, { ...rankerFor('en'), lexicon });
   const { chunks } = decodeOutline(compileRetrieval(tokens).chunks);
   const shortlist = new Shortlist(scoring, chunks);
   await embedChunks({ id: stem, text }, chunks, { embedder, reporter: SILENT }, shortlist);
@@ -63,8 +63,11 @@ for (const [n, { name, chapters }] of books.entries()) {
 }
 
 const description = join(rowsFolder, 'description.json');
-writeFileSync(
-  description,
-  JSON.stringify({ features: FEATURE_NAMES, mostMentions: MOST_MENTIONS, books: stemsByBook }),
-);
+const layout = {
+  features: FEATURE_NAMES,
+  mostMentions: MOST_MENTIONS,
+  stateSize: EMBEDDING_SIZE,
+  stateSteps: STATE_STEPS,
+};
+writeFileSync(description, JSON.stringify({ layout, books: stemsByBook }));
 execFileSync(python, ['training/fit_network.py', description, join('weights', NETWORK_FILE)], { stdio: 'inherit' });

@@ -39,12 +39,17 @@ export interface Scored extends Candidate {
 /** A document's candidates, in the order of `forEachCandidate`. */
 export interface Scoring {
   survey: Survey;
+  naming: Naming;
   scored: Scored[];
 }
 
 /** Gives every candidate the odds that the trees see in it. */
-export function scorePhrases(tokens: Tokens, title = '', { lexicon, forest } = rankerFor(tokens.language)): Scoring {
-  const survey = new Survey(tokens, title, lexicon);
+export function scorePhrases(
+  tokens: Tokens,
+  naming: Naming = {},
+  { lexicon, forest } = rankerFor(tokens.language),
+): Scoring {
+  const survey = new Survey(tokens, naming.title ?? '', lexicon);
   const isEnglish = tokens.language === 'en';
   const scored: Scored[] = [];
   forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
@@ -54,14 +59,14 @@ export function scorePhrases(tokens: Tokens, title = '', { lexicon, forest } = r
     if (isChancePair(row)) odds *= CHANCE_PAIR_DISCOUNT;
     scored.push({ phrase, rule, hash, odds, form });
   });
-  return { survey, scored };
+  return { survey, naming, scored };
 }
 
 /**
  * A document's phrases, each weighted with the probability that a reader's query is that phrase. A key may come more
  * than once. The count is 0 where it is not known.
  */
-export function rankPhrases({ survey, scored }: Scoring, naming: Naming): TrieEntry[] {
+export function rankPhrases({ survey, naming, scored }: Scoring): TrieEntry[] {
   const { tokens } = survey;
   const countShare = countShareOf(tokens);
   const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);

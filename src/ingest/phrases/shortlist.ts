@@ -13,7 +13,7 @@ export const MOST_MENTIONS = 6;
 /** The states of the token before a mention, of its first and its last, and of the one after it. */
 export const MENTION_SIZE = 4 * EMBEDDING_SIZE;
 /** States are kept as bytes, with this many steps in a unit. */
-const STEPS = 24;
+export const STATE_STEPS = 24;
 const BLOCK_KIND = enumerate(['paragraph', 'heading', 'code']);
 
 interface Mention {
@@ -36,10 +36,11 @@ export class Shortlist {
   readonly states: Int8Array;
   readonly #byChunk: Mention[][];
 
-  constructor({ survey, scored }: Scoring, chunks: Spans) {
+  constructor(scoring: Scoring, chunks: Spans) {
+    const { survey, scored } = scoring;
     const size = Math.min(SIZE.most, Math.max(SIZE.least, Math.ceil(SIZE.perWord * survey.tokens.length)));
     this.candidates = scored.toSorted((a, b) => b.odds - a.odds).slice(0, size);
-    this.features = featuresOf(this.candidates, { survey, scored });
+    this.features = featuresOf(this.candidates, scoring);
     this.mentions = Int32Array.from(this.candidates, ({ phrase }) => Math.min(phrase.count, MOST_MENTIONS));
     this.kinds = new Int32Array(this.mentions.reduce((sum, count) => sum + count, 0));
     this.states = new Int8Array(this.kinds.length * MENTION_SIZE);
@@ -55,7 +56,7 @@ export class Shortlist {
       let to = mention.row * MENTION_SIZE;
       for (const row of [Math.max(0, first - 1), first, last, last + 1]) {
         for (let from = row * EMBEDDING_SIZE, end = from + EMBEDDING_SIZE; from < end; from++) {
-          this.states[to++] = Math.max(-127, Math.min(127, Math.floor(STEPS * rows[from] + 0.5)));
+          this.states[to++] = Math.max(-127, Math.min(127, Math.floor(STATE_STEPS * rows[from] + 0.5)));
         }
       }
     }

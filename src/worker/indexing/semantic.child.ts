@@ -12,7 +12,7 @@ import { openBlob, type StoredBlob } from './stored-blob.js';
 let embedder: Embedder | undefined;
 
 async function embedderFor(settings: Settings): Promise<Embedder> {
-  embedder ??= await loadEmbedder(settings, reporter);
+  embedder ??= await loadEmbedder(settings, reporter, { tokenStates: true });
   return embedder;
 }
 

@@ -15,7 +15,7 @@ import { tokenise } from '../../../src/text/tokens.js';
 import { openLibrary } from '../../support/library.js';
 
 const LEASE = readFileSync('samples/lease.md', 'utf8');
-const embedder = await loadEmbedder(resolveSettings(), SILENT);
+const embedder = await loadEmbedder(resolveSettings(), SILENT, { tokenStates: true });
 
 async function triesOf(text, model = embedder) {
   const { blobs } = compileLexical({ id: 'a', text });
@@ -86,10 +86,10 @@ describe('the semantic stage’s trie', () => {
     expect(semantic.top('se', 3).map(({ key }) => key)).toContain('security deposit');
   });
 
-  it('is not made for another language, or with another embedder', async () => {
+  it('is not made for another language, or by an embedder that gives no token states', async () => {
     const german = 'Der Mieter zahlt die Miete und die Nebenkosten an den Vermieter, wenn sie fällig sind. '.repeat(5);
     expect((await triesOf(german)).semantic).toBeUndefined();
-    expect((await triesOf(LEASE, { ...embedder, hasTokenStates: false })).semantic).toBeUndefined();
+    expect((await triesOf(LEASE, await loadEmbedder(resolveSettings(), SILENT))).semantic).toBeUndefined();
   });
 
   it('has finite weights for any text', async () => {
