@@ -57,6 +57,9 @@ export class LanguageModel {
   readonly #decoder: InferenceSession;
   /** How many runs of head-sized vectors an encoding has: one for each layer, keys or values, and head. */
   readonly #planes: number;
+  /** The last pass's context. Every context is joined in this memory: megabytes of new garbage for each would bring on full collections. */
+  #joined: { parts: readonly Encoding[]; memory: Float32Array } = { parts: [], memory: new Float32Array() };
+  #lastPass: Promise<unknown> = Promise.resolve();
 
   static async open(checkpoint: Checkpoint, graphs: Graphs): Promise<LanguageModel> {
     return new LanguageModel(checkpoint, await openSession(graphs.encoder), await openSession(graphs.decoder));
@@ -86,27 +89,35 @@ export class LanguageModel {
     return encodings;
   }
 
-  /** The decoder under a context: texts that were encoded apart, and are attended to as one. */
-  conditionOn(encodings: Encoding[]): Pass {
+  /** The decoder under a context: texts that were encoded apart, and are attended to as one. Passes take turns. */
+  conditionOn(encodings: readonly Encoding[]): Pass {
+    return (nodes) => {
+      const pass = this.#lastPass.then(() => this.#decode(this.#contextOf(encodings), nodes));
+      this.#lastPass = pass.catch(() => {});
+      return pass;
+    };
+  }
+
+  #contextOf(encodings: readonly Encoding[]): Feeds {
     const { heads, headSize, layers } = this.checkpoint.backbone;
-    const joined = encodings.length === 1 ? encodings[0] : this.#join(encodings);
-    const size = joined.length / (2 * layers.decoder);
+    const length = encodings.reduce((sum, each) => sum + each.length, 0);
+    let { parts, memory } = this.#joined;
+    if (parts.length !== encodings.length || parts.some((part, n) => part !== encodings[n])) {
+      if (memory.length < length) memory = new Float32Array(length);
+      this.#forEachPlane(encodings, (plane, at) => memory.set(plane, at));
+      this.#joined = { parts: encodings, memory };
+    }
+    const size = length / (2 * layers.decoder);
     const context: Feeds = {};
     for (let n = 0; n < 2 * layers.decoder; n++) {
       const shape = [1, heads, size / heads / headSize, headSize];
-      context[`context${n}`] = tensor(joined.subarray(n * size, (n + 1) * size), shape);
+      context[`context${n}`] = tensor(memory.subarray(n * size, (n + 1) * size), shape);
     }
-    return (nodes) => this.#decode(context, nodes);
-  }
-
-  #join(encodings: Encoding[]): Encoding {
-    const joined = new Float32Array(encodings.reduce((sum, { length }) => sum + length, 0));
-    this.#forEachPlane(encodings, (plane, at) => joined.set(plane, at));
-    return joined;
+    return context;
   }
 
   /** Visits each plane of each encoding, with its offset in the encoding of all the texts together. */
-  #forEachPlane(encodings: Encoding[], visit: (plane: Float32Array, at: number) => void): void {
+  #forEachPlane(encodings: readonly Encoding[], visit: (plane: Float32Array, at: number) => void): void {
     for (let plane = 0, at = 0; plane < this.#planes; plane++) {
       for (const encoding of encodings) {
         const size = encoding.length / this.#planes;

@@ -69,6 +69,9 @@ interface Beam {
 /** The most tokens that are added to a draft, and the least probability that the model must give them and the end. */
 const EXTENSION = { steps: 4, likelihood: 0.2 };
 
+/** A costlier token is not tried against the document's words: with no draft to beat, that would be the whole vocabulary. */
+const MOST_NATS_TO_GROUND = 9;
+
 export function logSumExp(values: readonly number[]): number {
   const peak = Math.max(...values);
   return peak + Math.log(values.reduce((sum, value) => sum + Math.exp(value - peak), 0));
@@ -200,7 +203,8 @@ class BeamSearch {
     const penalty = offTriePenalty(annealing, beam.node.depth, rank);
     // Pieces are in order, so one look at the tries rules out all that start with the same dead end.
     let deadEnd: string | undefined;
-    const next = (from: number): number => firstCheaper(costs, from, end, room() / NATS_PER_STEP);
+    const most = mayLeadOn && beam.retraced.trim() === '' ? MOST_NATS_TO_GROUND : Infinity;
+    const next = (from: number): number => firstCheaper(costs, from, end, Math.min(most, room()) / NATS_PER_STEP);
     for (let column = next(first); column < end; column = next(column + 1)) {
       const score = beam.score - NATS_PER_STEP * costs[column];
       const piece = spelling.pieces[column];

@@ -12,18 +12,18 @@ import { type Embedder, loadEmbedder } from '../../model/embedder.js';
 import { loading } from '../../model/files.js';
 import { cachedGraphs, type Graphs } from '../../model/graph-cache.js';
 import { type Encoding, LanguageModel } from '../../model/language-model.js';
-import { TokenTree } from '../../model/token-tree.js';
+import { type Evaluation, type TokenNode, TokenTree } from '../../model/token-tree.js';
 import { ContextBuilder, type ContextRequest } from '../../rag/context.js';
 import type { PromptSettings } from '../../rag/prompts.js';
 import { normalisePrefix } from '../../text/normalise.js';
 import { noWork, type Work } from './protocol.js';
 
 const MB = 2 ** 20;
-/** A head and three chunks take about 5 MB, so these serve about a dozen typists. */
-const ENCODING_CACHE_BYTES = 68 * MB;
-const TREE_CACHE_BYTES = 84 * MB;
+/** A head and three chunks take about 5 MB, and their tree 3 MB, so these serve about sixteen typists. */
+const ENCODING_CACHE_BYTES = 84 * MB;
+const TREE_CACHE_BYTES = 52 * MB;
 /** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
-const MOST_TREE_BYTES = 32 * MB;
+const MOST_TREE_BYTES = 24 * MB;
 
 export type Variant = Partial<PromptSettings> & { decoding?: Decoding; ranking?: Ranking };
 
@@ -63,7 +63,7 @@ export class GuidedSuggester {
     maxSize: ENCODING_CACHE_BYTES,
     sizeCalculation: (encoding) => encoding.byteLength,
   });
-  readonly #trees = new LRUCache<string, { tree: TokenTree; contextBytes: number }>({ maxSize: TREE_CACHE_BYTES });
+  readonly #trees = new LRUCache<string, TokenTree>({ maxSize: TREE_CACHE_BYTES });
 
   static async load(
     settings: Settings,
@@ -110,23 +110,23 @@ export class GuidedSuggester {
 
   async #withTree<Result>(segments: string[], use: (tree: TokenTree) => Promise<Result>): Promise<Result> {
     const key = segments.join('\0');
-    const { tree, contextBytes } = this.#trees.get(key) ?? (await this.#plant(segments));
+    const tree =
+      this.#trees.get(key) ?? new TokenTree(this.#model.checkpoint.tokeniser, (nodes) => this.#pass(segments, nodes));
     const result = await use(tree);
-    if (tree.byteLength > MOST_TREE_BYTES) this.#trees.delete(key);
-    else this.#trees.set(key, { tree, contextBytes }, { size: contextBytes + tree.byteLength });
+    // The cache takes a new size only with a new entry.
+    this.#trees.delete(key);
+    if (tree.byteLength > 0 && tree.byteLength <= MOST_TREE_BYTES)
+      this.#trees.set(key, tree, { size: tree.byteLength });
     return result;
   }
 
-  async #plant(segments: string[]): Promise<{ tree: TokenTree; contextBytes: number }> {
+  /** A tree holds no encodings, so each cache's bound is its own. One that has been dropped is made again. */
+  async #pass(segments: string[], nodes: TokenNode[]): Promise<Evaluation[]> {
     // The head goes alone: attention in one run is quadratic, and it is as long as the chunks together.
     const encodings = [...(await this.#encode(segments.slice(0, 1))), ...(await this.#encode(segments.slice(1)))];
-    const pass = this.#model.conditionOn(encodings);
-    const tree = new TokenTree(this.#model.checkpoint.tokeniser, (nodes) => {
-      this.#work.passes++;
-      this.#work.nodes += nodes.length;
-      return pass(nodes);
-    });
-    return { tree, contextBytes: encodings.reduce((sum, { byteLength }) => sum + byteLength, 0) };
+    this.#work.passes++;
+    this.#work.nodes += nodes.length;
+    return this.#model.conditionOn(encodings)(nodes);
   }
 
   async #encode(texts: string[]): Promise<Encoding[]> {
