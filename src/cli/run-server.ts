@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { DocqacError } from '../core/errors.js';
 import { Collection } from '../service/collection.js';
 import { Engine } from '../service/engine.js';
@@ -25,6 +26,9 @@ async function ingestForReading(collection: Collection, paths: string[], signal:
 
 /** Serves until it is told to stop. The address is printed once the given files are suggestible. */
 export async function runServer({ settings, collection, args, json }: Invocation<unknown>): Promise<void> {
+  // A guided request's candidates outlive a collection while they wait for the model. V8 would then put every later
+  // request's in the old space, and their garbage would add 40 MB to the process.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const stopping = new AbortController();
   const stopped = stopSignal().then(() => stopping.abort());
   const display = new ProgressDisplay();

@@ -52,7 +52,8 @@ export async function suggest(
     'blocklist',
     async () => new Blocklist(await blockedTerms(shelf.collection)),
   );
-  const limit = Math.max(candidatesFor(size), mode === 'guided' ? GUIDED_DRAFTS : 0);
+  const isGuided = mode === 'guided' && !(await shelf.engine.inference()).refuses({ ...scope, prefix }, options);
+  const limit = Math.max(candidatesFor(size), isGuided ? GUIDED_DRAFTS : 0);
   let candidates = scope.candidates(limit);
   if (candidates.some(({ key }) => isBlocked(key))) {
     candidates = scope
@@ -60,7 +61,7 @@ export async function suggest(
       .filter(({ key }) => !isBlocked(key))
       .slice(0, limit);
   }
-  const guided = mode === 'guided' ? await guide(shelf, scope, { prefix, size, candidates }, options) : undefined;
+  const guided = isGuided ? await guide(shelf, scope, { prefix, size, candidates }, options) : undefined;
   const suggestions = finishList(guided ?? candidates, { size, language: scope.language, isBlocked });
   return { suggestions, mode: guided ? 'guided' : 'instant' };
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { getPriority } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { DocqacError } from '../../src/core/errors.js';
 import { SILENT } from '../../src/core/progress.js';
@@ -12,7 +12,6 @@ import { Trie } from '../../src/index/trie.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { hashOf } from '../../src/infra/store/packing.js';
 import { compileLexical } from '../../src/ingest/lexical-stage.js';
-import { Fleet } from '../../src/service/inference/fleet.js';
 import { InferencePool } from '../../src/service/inference/pool.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -149,27 +148,34 @@ it('starts another process under load, and keeps a document to one of them', asy
   expect(pool.pids).toEqual([]);
 });
 
-it('lowers the model’s priority under lasting overload only, and replaces the process once it is calm', async () => {
-  vi.useFakeTimers({ toFake: ['performance', 'setInterval', 'clearInterval'] });
+it('rests the model while crowds of refusals hold the server up, and lets it back once they stop', async () => {
+  const pool = open({ inferenceProcesses: 1 });
+  onTestFinished(() => pool.close());
+  await pool.ready();
+  vi.useFakeTimers({ toFake: ['performance'] });
   onTestFinished(() => vi.useRealTimers());
-  const fleet = new Fleet(resolveSettings({ data: scratchFolder(), inferenceProcesses: 1 }), SILENT, () => {});
-  onTestFinished(() => fleet.close());
-  await fleet.waitForOne();
-  const [{ pid }] = fleet.ready;
-  const refuseEvery = (ms) => {
-    for (let n = 0; n < 200; n++) {
-      fleet.noteOverload();
-      vi.advanceTimersByTime(ms);
-    }
+  process.kill(pool.pids[0], 'SIGSTOP');
+  const queued = ['t', 'te', 'ten'].map((prefix) => pool.complete(lease(prefix), PATIENT));
+  const request = lease('re');
+  const refuseInOneTurn = (count) => {
+    for (let n = 0; n < count; n++) expect(pool.refuses(request, { deadlineMs: 1 })).toBe(true);
+    return setImmediate();
   };
-  refuseEvery(100);
-  expect(getPriority(pid)).toBe(getPriority());
-  refuseEvery(10);
-  expect(getPriority(pid)).toBe(Math.min(19, getPriority() + 5));
 
-  vi.advanceTimersByTime(11 * 60_000);
-  await fleet.waitForOne();
-  expect(fleet.ready.map((each) => [each.pid === pid, getPriority(each.pid)])).toEqual([[false, getPriority()]]);
+  await refuseInOneTurn(500);
+  vi.advanceTimersByTime(200);
+  for (let turn = 0; turn < 50; turn++) await refuseInOneTurn(16);
+  await refuseInOneTurn(500);
+  expect(pool.refuses(request, PATIENT)).toBe(false);
+
+  await refuseInOneTurn(500);
+  expect(pool.refuses(request, PATIENT)).toBe(true);
+  process.kill(pool.pids[0], 'SIGCONT');
+  expect(await queued[2]).toBeUndefined();
+  expect(await pool.complete(request), 'one who has no deadline still waits').toBeDefined();
+
+  vi.advanceTimersByTime(1000);
+  expect(await pool.complete(request, PATIENT)).toBeDefined();
 });
 
 it('says why there is no model to one who waits, and lets others fall back', async () => {

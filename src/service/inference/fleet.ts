@@ -1,12 +1,11 @@
 import { DocqacError, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
+import { Allowance } from './allowance.js';
 import { InferenceProcess } from './inference-process.js';
 
-/** After this long without work, an extra process stops; after this long without overload, one that gave way does. */
+/** After this long without work, an extra process stops. */
 const CALM_MS = 5 * 60_000;
-/** A burst is no overload: requests must be turned away for this long, with no longer gap between two. */
-const OVERLOAD_MS = { lasting: 1000, gap: 50 };
 const RETRY_MS = { first: 1000, most: 60_000 };
 
 /** Keeps inference processes alive: one from first use on, and more while there is load for them. */
@@ -16,8 +15,7 @@ export class Fleet {
   readonly #idleCheck = setInterval(() => this.#windDown(), CALM_MS).unref();
   /** Why the last start failed. None is tried until the pause is over, and the pause doubles while they fail. */
   #setback?: { error: unknown; atMs: number; pauseMs: number };
-  /** The last unbroken run of requests that were turned away. */
-  readonly #overload = { firstMs: -Infinity, lastMs: -Infinity };
+  readonly #allowance = new Allowance();
   #isClosed = false;
 
   constructor(
@@ -33,6 +31,11 @@ export class Fleet {
   /** Those that have the model loaded. */
   get ready(): InferenceProcess[] {
     return this.all.filter(({ isReady }) => isReady);
+  }
+
+  /** Those of the ready ones that the server can spare cores for. */
+  get serving(): InferenceProcess[] {
+    return this.ready.slice(0, this.#allowance.processes);
   }
 
   /** Resolves once a process has the model loaded, starting one if need be. */
@@ -54,14 +57,9 @@ export class Fleet {
     });
   }
 
-  /** Once every process is started and they stay too few, they give way to the server: instant answers must stay quick. */
   noteOverload(): void {
-    const { ready } = this;
-    if (ready.length < this.settings.inferenceProcesses) return;
-    const nowMs = performance.now();
-    if (nowMs - this.#overload.lastMs > OVERLOAD_MS.gap) this.#overload.firstMs = nowMs;
-    this.#overload.lastMs = nowMs;
-    if (nowMs - this.#overload.firstMs > OVERLOAD_MS.lasting) for (const each of ready) each.giveWay();
+    const { length } = this.ready;
+    if (length > 0) this.#allowance.noteRefusal(length);
   }
 
   async close(): Promise<void> {
@@ -102,14 +100,7 @@ export class Fleet {
     return unwanted.stop();
   }
 
-  /** A priority cannot be raised again, so a process that gave way is replaced. */
   #windDown(): void {
-    const isCalmSince = (timeMs: number): boolean => performance.now() - timeMs > CALM_MS;
-    for (const [n, each] of this.ready.entries()) {
-      if ((n > 0 && isCalmSince(each.lastUsedMs)) || (each.givesWay && isCalmSince(this.#overload.lastMs))) {
-        void this.#stop(each);
-        if (this.#processes.size === 0) this.grow();
-      }
-    }
+    for (const extra of this.ready.slice(1)) if (performance.now() - extra.lastUsedMs > CALM_MS) void this.#stop(extra);
   }
 }

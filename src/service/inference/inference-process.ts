@@ -15,8 +15,6 @@ import {
 const JOBS_SENT_AHEAD = 2;
 /** A process that has not answered for this long is hung. */
 const HUNG_AFTER_MS = 120_000;
-/** Any nicer, and clients that ask again as soon as they are turned away could starve the model altogether. */
-const NICENESS_UNDER_OVERLOAD = 5;
 const NODE_OPTIONS = ['--max-semi-space-size=8'];
 
 interface Ticket {
@@ -31,7 +29,6 @@ export class InferenceProcess {
   /** Settles when the model has loaded, or has failed to. */
   readonly loaded: Promise<void>;
   lastUsedMs = performance.now();
-  givesWay = false;
   #child!: Child<ChildFunctions>;
   #isLoaded = false;
   #isStopped = false;
@@ -76,12 +73,6 @@ export class InferenceProcess {
       this.#waiting.push({ request, isWanted, resolve, reject });
       this.#sendNext();
     });
-  }
-
-  /** From now on it gets a quarter of a core that another process wants. */
-  giveWay(): void {
-    if (!this.givesWay) this.#child.lowerPriority(NICENESS_UNDER_OVERLOAD);
-    this.givesWay = true;
   }
 
   async stop(): Promise<void> {

@@ -32,6 +32,11 @@ export interface PoolCounters extends Work {
   fallbacks: Record<Fallback, number>;
 }
 
+type Keystroke = Pick<InferenceRequest, 'prefix' | 'document' | 'language'>;
+
+/** Less its last character, it is that of the keystroke before. */
+const labelOf = ({ document, prefix }: Keystroke): string => `${document?.manifest.blobs.content} ${prefix}`;
+
 /** Rendezvous hashing: a document keeps to the process that holds its encoding, and few move when one comes or goes. */
 function byAffinity(processes: InferenceProcess[], { document }: InferenceRequest): InferenceProcess[] {
   if (processes.length <= 1) return processes;
@@ -80,20 +85,27 @@ export class InferencePool {
     return this.#fleet.waitForOne();
   }
 
+  /** Turns a request away if `complete` would, so that no drafts need be drawn for it. */
+  refuses(keystroke: Keystroke, patience: SuggestOptions): boolean {
+    if (patience.deadlineMs === undefined || this.#keepsOrder(keystroke)) return false;
+    if (this.#freeFor(keystroke, patience).length > 0) return false;
+    this.#turnAway();
+    return true;
+  }
+
   /**
    * The candidates as the model ranks them, or undefined if the instant answer should go out. With no deadline, it
    * throws if there is no model.
    */
   async complete(request: InferenceRequest, patience: SuggestOptions = {}): Promise<Candidate[] | undefined> {
     if (patience.deadlineMs === undefined) await this.ready();
-    const { ready } = this.#fleet;
-    const language = request.language ?? request.document?.manifest.language ?? MODEL_LANGUAGE;
-    if (ready.length > 0 && language !== MODEL_LANGUAGE) return [...request.candidates];
+    if (this.#keepsOrder(request)) return [...request.candidates];
 
-    const chosen = this.#admit(ready, request, patience);
-    if (!chosen || chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
-    if (!chosen) this.#fleet.noteOverload();
-    if (!chosen) return this.#fallBack(ready.length > 0 ? 'overloaded' : 'unready');
+    const chosen = byAffinity(this.#freeFor(request, patience), request).at(0);
+    if (!chosen) return this.#turnAway();
+    this.#admitted.delete(labelOf(request).slice(0, -1));
+    this.#admitted.set(labelOf(request), true);
+    if (chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
     if (request.prefix.trim() !== '') return this.#await(chosen, request, patience);
     // The search box has just got the focus: the document is encoded while the reader reaches for a key.
     if (chosen.backlog < BUSY_BACKLOG) chosen.complete(request, () => true).catch(() => {});
@@ -104,17 +116,21 @@ export class InferencePool {
     return this.#fleet.close();
   }
 
-  #admit(
-    ready: InferenceProcess[],
-    request: InferenceRequest,
-    { deadlineMs = Infinity }: SuggestOptions,
-  ): InferenceProcess | undefined {
-    const keystroke = `${request.document?.manifest.blobs.content} ${request.prefix}`;
-    const share = this.#admitted.delete(keystroke.slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
-    const free = ready.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
-    const chosen = byAffinity(free, request).at(0);
-    if (chosen) this.#admitted.set(keystroke, true);
-    return chosen;
+  #keepsOrder({ document, language = document?.manifest.language ?? MODEL_LANGUAGE }: Keystroke): boolean {
+    return language !== MODEL_LANGUAGE && this.#fleet.ready.length > 0;
+  }
+
+  /** The processes that could answer in time. */
+  #freeFor(keystroke: Keystroke, { deadlineMs }: SuggestOptions): InferenceProcess[] {
+    if (deadlineMs === undefined) return this.#fleet.ready;
+    const share = this.#admitted.has(labelOf(keystroke).slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
+    return this.#fleet.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
+  }
+
+  #turnAway(): undefined {
+    this.#fleet.grow();
+    this.#fleet.noteOverload();
+    return this.#fallBack(this.#fleet.ready.length > 0 ? 'overloaded' : 'unready');
   }
 
   async #await(
@@ -131,9 +147,11 @@ export class InferencePool {
         resolve(undefined);
       }, deadlineMs);
     });
+    const mayRun = (): boolean => deadlineMs === undefined || this.#fleet.serving.includes(chosen);
+    const isWanted = (): boolean => !isLate && !signal?.aborted && mayRun();
     try {
-      const candidates = await Promise.race([chosen.complete(request, () => !isLate && !signal?.aborted), deadline]);
-      if (!candidates) return this.#fallBack(isLate ? 'late' : 'abandoned');
+      const candidates = await Promise.race([chosen.complete(request, isWanted), deadline]);
+      if (!candidates) return this.#fallBack(isLate ? 'late' : signal?.aborted ? 'abandoned' : 'overloaded');
       this.#completed++;
       return candidates;
     } catch (error) {
