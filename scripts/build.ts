@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import { buildPanel } from './build-panel.js';
+import { startUpChunk } from './start-up-chunk.js';
 
 const folderOf = (name: string): string => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
 
@@ -14,21 +15,28 @@ const childProcesses = readdirSync('src', { recursive: true, encoding: 'utf8' })
 rmSync('dist', { recursive: true, force: true });
 
 // Bundled because a command's start-up time is mostly module resolution; split so that each loads only what it runs.
-await build({
-  entryPoints: [
-    { in: 'src/cli/main.ts', out: 'cli' },
-    { in: 'src/service/library.ts', out: 'library' },
-    ...childProcesses,
-  ],
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  logLevel: 'warning',
+const bundle = (options: BuildOptions): Promise<unknown> =>
+  build({
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    logLevel: 'warning',
+    ...options,
+  });
+
+await bundle({ entryPoints: childProcesses });
+await bundle({
+  entryPoints: { library: 'src/service/library.ts' },
+  plugins: [startUpChunk(['src/service/engine.ts', 'src/service/collection.ts'])],
+});
+await bundle({
+  entryPoints: { cli: 'src/cli/main.ts' },
+  plugins: [startUpChunk(['src/cli/session.ts', 'src/cli/command.ts'])],
 });
 chmodSync('dist/cli.js', 0o755);
 // unpdf is PDF.js without its character maps, which many Chinese, Japanese and Korean files need.

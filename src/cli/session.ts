@@ -1,5 +1,5 @@
-import type { Collection } from '../service/collection.js';
-import type { Engine } from '../service/engine.js';
+import { Collection } from '../service/collection.js';
+import { Engine } from '../service/engine.js';
 import type { Invocation } from './command.js';
 import { ProgressDisplay } from './progress-display.js';
 
@@ -8,10 +8,6 @@ export async function withCollection<Result>(
   { settings, collection }: Pick<Invocation<unknown>, 'settings' | 'collection'>,
   work: (collection: Collection, engine: Engine, display: ProgressDisplay) => Promise<Result>,
 ): Promise<Result> {
-  const [{ Engine }, { Collection }] = await Promise.all([
-    import('../service/engine.js'),
-    import('../service/collection.js'),
-  ]);
   const display = new ProgressDisplay();
   const engine = await Engine.open(settings, display);
   try {
