@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { checkDocument, type Document } from '../../core/document.js';
 import type { LexicalResult } from '../../core/document-store.js';
 import { RANKER_NAME } from '../../core/manifest.js';
@@ -9,6 +10,9 @@ import { compileLexical } from '../../ingest/lexical-stage.js';
 import { decodeInput } from './input.js';
 import { capMemory } from './memory-cap.js';
 import { openBlob, type StoredBlob } from './stored-blob.js';
+
+// By default, compiling this code takes as long as running it on 400,000 words. With less inlining it runs no slower.
+setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 
 async function documentIn(id: string, source: StoredBlob): Promise<Document> {
   const bytes = openBlob(source);
