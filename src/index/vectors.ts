@@ -54,10 +54,19 @@ export class Vectors implements NearestRows {
     return vector;
   }
 
+  /** Four products at a time, since each addition to the sum must wait for the last. */
   cosine(row: number, query: Float32Array): number {
     const cells = this.#cells;
     let sum = 0;
-    for (let n = 0, cell = row * this.dimension; n < query.length; n++, cell++) sum += query[n] * cells[cell];
+    let n = 0;
+    let cell = row * this.dimension;
+    for (; n + 4 <= query.length; n += 4, cell += 4) {
+      sum +=
+        query[n] * cells[cell] +
+        query[n + 1] * cells[cell + 1] +
+        (query[n + 2] * cells[cell + 2] + query[n + 3] * cells[cell + 3]);
+    }
+    for (; n < query.length; n++, cell++) sum += query[n] * cells[cell];
     return sum / SCALE;
   }
 

@@ -85,34 +85,52 @@ function firstCheaper(costs: Uint16Array, from: number, end: number, limit: numb
   return column;
 }
 
+/** Work that stops wherever it needs nodes evaluated, so that its passes can be shared with other work. */
+type Passes<Result = void> = Generator<TokenNode[], Result>;
+
+function* evaluating(nodes: TokenNode[]): Passes {
+  if (nodes.some(({ evaluation }) => !evaluation)) yield nodes;
+}
+
 class BeamSearch {
   steps = 0;
   readonly #search: Search;
   readonly #finished = new Map<TokenNode, Completion>();
+  readonly #extensions = new Map<TokenNode, Completion>();
 
   constructor(search: Search) {
     this.#search = search;
   }
 
   async run(): Promise<Completion[]> {
+    const both: Passes<unknown>[] = [this.#growPrefix(), this.#grow(await this.#scoreDrafts(), EXTENSION.steps)];
+    for (;;) {
+      const nodes = both.map((each) => each.next()).flatMap((next) => (next.done ? [] : next.value));
+      if (nodes.length === 0) break;
+      await this.#search.tree.evaluate(nodes);
+    }
+    const extensions = this.#merged(this.#extensions).filter(
+      ({ score, extended }) => extended && score > extended.floor,
+    );
+    const found = this.#merged(this.#finished).filter(
+      ({ key }) => !extensions.some((extension) => extension.key === key),
+    );
+    return [...found, ...extensions];
+  }
+
+  *#growPrefix(): Passes {
     const { steps } = this.#search;
-    const drafts = await this.#scoreDrafts();
-    this.steps = await this.#grow(steps > 0 ? await this.#firstBeams() : [], steps, () => this.#floor());
-    const found = this.#merged();
-    this.#finished.clear();
-    await this.#grow(drafts, EXTENSION.steps);
-    const extensions = this.#merged().filter(({ score, extended }) => extended && score > extended.floor);
-    return [...found.filter(({ key }) => !extensions.some((extension) => extension.key === key)), ...extensions];
+    this.steps = yield* this.#grow(steps > 0 ? yield* this.#firstBeams() : [], steps, () => this.#floor());
   }
 
   /** Adds up to `most` tokens to the beams, a pass for each, and returns the steps taken. */
-  async #grow(first: Beam[], most: number, floor = (): number => -Infinity): Promise<number> {
+  *#grow(first: Beam[], most: number, floor = (): number => -Infinity): Passes<number> {
     let steps = 1;
     for (let beams = first; beams.length > 0; steps++) {
       for (const [rank, beam] of beams.entries()) this.#tryEnding(beam, rank);
       beams = steps > most ? [] : this.#extend(beams, floor());
       if (beams.length === 0) break;
-      await this.#search.tree.evaluate(beams.map(({ node }) => node));
+      yield* evaluating(beams.map(({ node }) => node));
     }
     return steps;
   }
@@ -133,7 +151,7 @@ class BeamSearch {
   }
 
   /** A beam for each reading of the prefix. The likely ones lie on the drafts' paths, so they seldom need a pass. */
-  async #firstBeams(): Promise<Beam[]> {
+  *#firstBeams(): Passes<Beam[]> {
     const { tree, spelling, prefix, guide, annealing } = this.#search;
     const isOnTrie = guide?.leadsOn(` ${prefix}`) ?? false;
     if (guide && !isOnTrie && annealing.bias === Infinity) return [];
@@ -141,7 +159,7 @@ class BeamSearch {
     const stems = retrace(spelling, prefix, this.#search.retrace)
       .map(({ tokens, ...stem }) => ({ ...stem, node: tree.nodeOf(tokens) }))
       .filter(({ node }) => tree.logProbabilityOf(node) > floor);
-    await tree.evaluate(stems.map(({ node }) => node));
+    yield* evaluating(stems.map(({ node }) => node));
     return stems
       .map((stem) => ({ ...stem, score: tree.logProbabilityOf(stem.node), isOnTrie }))
       .filter(({ score }) => score > floor)
@@ -152,8 +170,9 @@ class BeamSearch {
     const { tree, spelling } = this.#search;
     const ending = tree.logProbabilityAfter(node, spelling.end);
     const logProbability = tree.logProbabilityOf(node) + ending;
-    if (!this.#finished.has(node))
-      this.#finished.set(node, { key, node, logProbability, score: scoreBeforeEnd + ending, extended });
+    const finished = extended ? this.#extensions : this.#finished;
+    if (!finished.has(node))
+      finished.set(node, { key, node, logProbability, score: scoreBeforeEnd + ending, extended });
   }
 
   #tryEnding({ node, text, retraced, score, isOnTrie, extended }: Beam, rank: number): void {
@@ -166,7 +185,7 @@ class BeamSearch {
   /** Scores only fall, so a beam below this can no longer reach the list. */
   #floor(): number {
     const { size, margin } = this.#search;
-    const scores = this.#merged().map(({ score }) => score);
+    const scores = this.#merged(this.#finished).map(({ score }) => score);
     return Math.max(scores[size - 1] ?? -Infinity, (scores[0] ?? -Infinity) - margin);
   }
 
@@ -215,10 +234,10 @@ class BeamSearch {
     }
   }
 
-  #merged(): Completion[] {
+  #merged(finished: Map<TokenNode, Completion>): Completion[] {
     const byScore = (a: Completion, b: Completion): number => b.score - a.score;
     const merged = new Map<string, Completion>();
-    for (const completion of [...this.#finished.values()].sort(byScore)) {
+    for (const completion of [...finished.values()].sort(byScore)) {
       const likelier = merged.get(completion.key);
       if (!likelier) merged.set(completion.key, { ...completion });
       else if (this.#search.marginalise) {
