@@ -12,6 +12,7 @@ const LINKS_PER_NODE = 16;
 const BUILD_BEAM = 100;
 const SEARCH_BEAM = 128;
 const SEED = 1;
+const ROWS_A_REPORT = 500;
 
 /**
  * hnswlib's own file, less its fp32 copy of the vectors, which would be four times the size of ours. The file is a
@@ -68,11 +69,17 @@ async function withScratchFile<Result>(use: (path: string) => Promise<Result>): 
 }
 
 /** Undefined where the exact scan should serve: the document is short, or this machine has no hnswlib. */
-export async function buildHnsw(vectors: Vectors): Promise<Uint8Array | undefined> {
+export async function buildHnsw(
+  vectors: Vectors,
+  onProgress?: (rows: number) => void,
+): Promise<Uint8Array | undefined> {
   const graph = vectors.size >= HNSW_FROM_ROWS && (await emptyGraph(vectors.dimension));
   if (!graph) return undefined;
   graph.initIndex(vectors.size, LINKS_PER_NODE, BUILD_BEAM, SEED);
-  for (let row = 0; row < vectors.size; row++) graph.addPoint(Array.from(vectors.row(row)), row);
+  for (let row = 0; row < vectors.size; row++) {
+    graph.addPoint(Array.from(vectors.row(row)), row);
+    if ((row + 1) % ROWS_A_REPORT === 0 || row + 1 === vectors.size) onProgress?.(row + 1);
+  }
   return withScratchFile(async (path) => {
     graph.writeIndexSync(path);
     return withoutVectors(await readFile(path), vectors.size);

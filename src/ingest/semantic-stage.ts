@@ -64,6 +64,9 @@ export async function compileSemantic(
   const outline = decodeOutline(blobs.chunks);
   const embedded = await embedAndRank(document, outline.chunks, { embedder, reporter });
   const vectors = new Vectors(embedded.vectors);
-  const hnsw = await buildHnsw(vectors);
+  // The largest document's graph takes minutes, and a task that is silent for that long is stopped.
+  const hnsw = await buildHnsw(vectors, (done) =>
+    reporter.progress({ task: `Linking ${document.id}`, unit: 'chunks', done, total: vectors.size }),
+  );
   return { ...embedded, ...(hnsw && { hnsw }), summary: SUMMARY.encode(summaryOf(document, outline, vectors)) };
 }

@@ -71,6 +71,13 @@ describeUnlessMissing(missing, 'HNSW', () => {
     expect(await buildHnsw(vectors)).toEqual(blob);
   });
 
+  it('reports progress while it is built, up to the last row', async () => {
+    const reports = [];
+    await buildHnsw(vectors, (rows) => reports.push(rows));
+    expect(reports.length).toBeGreaterThan(1);
+    expect(reports.at(-1)).toBe(vectors.size);
+  });
+
   it('leaves a short document to the scan', async () => {
     expect(await buildHnsw(vectorsOf(all.slice(0, HNSW_FROM_ROWS - 1)))).toBeUndefined();
   });

@@ -5,7 +5,7 @@ import { RANKER_NAME } from '../../src/core/manifest.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { expectedEmbedder } from '../../src/worker/indexing/outdated.js';
 import { runCommand } from '../support/command.js';
-import { about, fileOf, folderWith } from '../support/ingestion.js';
+import { about, background, eventually, fileOf, folderWith, kill, numbered } from '../support/ingestion.js';
 import { collectionWith, LEASE, offered, openLibrary, RECIPE } from '../support/library.js';
 import { OLD_RANKER, storedModels } from '../support/outdated.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -52,6 +52,22 @@ it('serves, counts and reindexes outdated documents, and keeps their searches', 
   expect(await storedModels(data, 'put', 'recipe')).toEqual(current);
   expect(await collection.reindex()).toMatchObject({ reindexed: 0, failed: 0 });
   expect(await offered(collection, 'dog', 'lease')).toContain('dog policy');
+});
+
+it('serves every document after a reindex is killed, and the next one finishes it', async () => {
+  const documents = numbered(60);
+  const collection = docqac.collection('killed');
+  await collection.ingest([fileOf(documents)]);
+  const current = await storedModels(data, 'killed', 'd0');
+  for (const { id } of documents) await storedModels(data, 'killed', id, OLD_RANKER);
+  const args = ['reindex', '--data', data, '--collection', 'killed'];
+  const first = background(args);
+  await eventually(async () => expect(await storedModels(data, 'killed', 'd0')).toMatchObject({ ranker: RANKER_NAME }));
+  expect((await kill(first)).status).toBeNull();
+
+  for (const [n, { id }] of documents.entries()) expect(await offered(collection, 'gad', id)).toContain(`gadget${n}`);
+  expect((await runCommand(args)).status).toBe(0);
+  for (const { id } of documents) expect(await storedModels(data, 'killed', id)).toEqual(current);
 });
 
 it("leaves the embedder to Redis's workers unless the run names one", () => {
