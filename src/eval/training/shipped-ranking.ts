@@ -1,4 +1,4 @@
-// Fits weights/guided-ranking.json. Name books that the adapter has not seen: docs/model.md.
+// Fits weights/guided-ranking.json. Name books that the adapter and the ranker have not seen: docs/model.md.
 //   npx tsx src/eval/training/shipped-ranking.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,8 +20,7 @@ const SHARE_OF_PREFIXES = 0.3;
 const lessons = (await readNamedBooks()).named.flatMap((book) => lessonsOf(book, QUERIES_A_BOOK));
 const documents = lessons.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
-// Embedding the books would take longer than all the rest, so the chunks in these prompts are BM25's.
-const { engine, collectionName, close } = await bench.serve('lexical', false);
+const { engine, collectionName, close } = await bench.serve('semantic', false);
 const decoder = await LocalDecoder.load(await shelfOf(engine, collectionName));
 const start = rankingOf(() => 0);
 const trials: Trial[] = [];
