@@ -34,6 +34,10 @@ export class Trie {
     return this.#keys.indexOf(key);
   }
 
+  hasPrefix(prefix: string): boolean {
+    return this.#keys.find(prefix) !== undefined;
+  }
+
   /** The half-open range of the rows that start with `prefix`. */
   rowsOf(prefix: string): { first: number; end: number } {
     return this.#keys.find(prefix) ?? { first: 0, end: 0 };

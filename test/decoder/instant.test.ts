@@ -190,6 +190,21 @@ describe('a collection', () => {
     expect(ask('dep', all)[0]).toMatchObject({ text: 'deposit', count: 30 });
   });
 
+  it('counts as a sum over each document does, however a candidate matches', () => {
+    for (const prefix of ['', 'the d', 'ren', 'depsoit', 'annex1', 'Lease-ter']) {
+      const candidates = collectionCandidates(prefix, all, undefined, OPTIONS);
+      expect(candidates).not.toEqual([]);
+      for (const { key, count } of candidates)
+        expect(count).toBe(all.reduce((sum, { tries }) => sum + tries.concordance.count(key), 0));
+    }
+  });
+
+  it('looks for no slip in what the phrases of several documents start with', () => {
+    const crew = { id: 'crew', tries: compile('The deposit is held. The despot is gone.') };
+    expect(ask('depo', [crew]).map(({ text }) => text)).toContain('despot');
+    expect(ask('depo', [crew, ...members.slice(0, 2)]).map(({ text }) => text)).not.toContain('despot');
+  });
+
   it.each(['lease ren', 'laese ren', 'what is a lease ren'])('finds the one document that knows %j', (prefix) => {
     expect(ask(prefix, all)[0]).toMatchObject({ text: expect.stringMatching(/lease renewal$/), document: 'lease' });
   });

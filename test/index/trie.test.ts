@@ -57,6 +57,7 @@ describe('Trie, against a scan of its entries', () => {
   it('gives the mass of a prefix', () => {
     forAnyTrie((trie, entries, prefix) => {
       expect(trie.mass(prefix)).toBe(sum(below(entries, prefix)));
+      expect(trie.hasPrefix(prefix)).toBe(below(entries, prefix).length > 0);
     });
   });
 

@@ -29,8 +29,8 @@ function isInDocument(word: string, { concordance, language }: Tries): boolean {
 export function staysInDocument(written: string, tries: Tries): boolean {
   if (!PLAIN_WORDS.test(written)) return false;
   const words = written.split(' ');
-  const { first, end } = tries.concordance.vocabulary.rowsOf(words[words.length - 1]);
-  return words.slice(0, first < end ? -1 : undefined).every((word) => isInDocument(word, tries));
+  const startsWord = tries.concordance.vocabulary.hasPrefix(words[words.length - 1]);
+  return words.slice(0, startsWord ? -1 : undefined).every((word) => isInDocument(word, tries));
 }
 
 /** A query that the model wrote, if it is fit to show: the finished words as typed, the rest as the document spells them. */

@@ -13,10 +13,7 @@ export class Guide {
   constructor(readonly tries: readonly Trie[]) {}
 
   leadsOn(text: string): boolean {
-    return this.tries.some((trie) => {
-      const { first, end } = trie.rowsOf(text.slice(1));
-      return first < end;
-    });
+    return this.tries.some((trie) => trie.hasPrefix(text.slice(1)));
   }
 
   endsAt(text: string): boolean {

@@ -19,8 +19,6 @@ interface Contender extends Member {
   share: number;
   /** P(prefix | document), by its trie. */
   mass: number;
-  /** Where no phrase starts with the prefix: about how many of the typed words it has. */
-  knownWords: number;
 }
 
 /** Every document gives its best phrases, but only this many get back-off, later words and typos. */
@@ -51,11 +49,19 @@ export function collectionCandidates(
     return pool.candidates(typed.key, language, wanted);
   };
   const candidates = typed.key === '' ? mainTopics(search, language, limit) : search(limit);
+  addCounts(candidates, typed, documents);
+  return candidates;
+}
+
+/** Most candidates start as the prefix does, so one look at a document's words rules it out for all of those. */
+function addCounts(candidates: readonly Candidate[], { key }: Typed, documents: readonly Member[]): void {
+  const [start = ''] = wordsInKey(key);
+  const all = documents.map(({ tries }) => tries.concordance);
+  const holders = all.filter(({ vocabulary }) => vocabulary.hasPrefix(start));
   for (const candidate of candidates) {
     const words = wordsInKey(candidate.key);
-    for (const { tries } of documents) candidate.count += tries.concordance.countWords(words);
+    for (const each of words[0]?.startsWith(start) ? holders : all) candidate.count += each.countWords(words);
   }
-  return candidates;
 }
 
 /** Outside a protected collection a logged query needs no document: the one that it found may not be among these. */
@@ -65,22 +71,29 @@ function collectionLogOf(trie: Trie, documents: readonly Member[]): Supplier {
 }
 
 /** Best first. A document's share grows with the root of its length, so that neither a note nor a manual crowds out the rest. */
-function contendersOf({ key, splits: [last] }: Typed, documents: readonly Member[]): Contender[] {
+function contendersOf(typed: Typed, documents: readonly Member[]): Contender[] {
   const sizes = documents.map(({ tries }) => Math.sqrt(tries.concordance.length));
   const totalSize = sizes.reduce((sum, size) => sum + size, 0);
-  const finished = wordsInKey(last?.headKey ?? '');
   const contenders = documents.map(({ id, tries }, n): Contender => {
-    const { vocabulary } = tries.concordance;
-    const mass = tries.content.mass(key) / (tries.content.totalWeight || 1);
-    let knownWords = 0;
-    if (mass === 0) {
-      const lastShare = vocabulary.mass(last?.tail ?? key) / (vocabulary.totalWeight || 1);
-      knownWords =
-        finished.filter((word) => vocabulary.rowOf(word) >= 0).length + (lastShare > 0 ? 1.5 + lastShare : 0);
-    }
-    return { id, tries, share: sizes[n] / totalSize, mass, knownWords };
+    const mass = tries.content.mass(typed.key) / (tries.content.totalWeight || 1);
+    return { id, tries, share: sizes[n] / totalSize, mass };
   });
-  return contenders.sort((a, b) => b.mass * b.share - a.mass * a.share || b.knownWords - a.knownWords);
+  const starters = contenders.filter(({ mass }) => mass > 0).sort((a, b) => b.mass * b.share - a.mass * a.share);
+  if (starters.length >= SEARCHED_IN_FULL) return starters;
+  const others = contenders.filter(({ mass }) => mass === 0);
+  return [...starters, ...byKnownWords(typed, others)];
+}
+
+/** Those with most of the typed words first. */
+function byKnownWords({ key, splits: [last] }: Typed, contenders: readonly Contender[]): Contender[] {
+  const finished = wordsInKey(last?.headKey ?? '');
+  const weighed = contenders.map((contender) => {
+    const { vocabulary } = contender.tries.concordance;
+    const lastShare = vocabulary.mass(last?.tail ?? key) / (vocabulary.totalWeight || 1);
+    const known = finished.filter((word) => vocabulary.rowOf(word) >= 0).length;
+    return { contender, known: known + (lastShare > 0 ? 1.5 + lastShare : 0) };
+  });
+  return weighed.sort((a, b) => b.known - a.known).map(({ contender }) => contender);
 }
 
 /** Searches the documents, and returns what adds the findings of one tier to the pool. */
@@ -92,11 +105,13 @@ function searchDocuments(
 ): (tier: Tier) => void {
   const starters = contenders.filter(({ mass }) => mass > 0).length;
   const each = Math.min(options.limit, Math.max(2, Math.ceil((SURPLUS * options.limit) / starters)));
+  // What several documents' phrases start with is no slip.
+  const typos = options.typos && starters < SEARCHED_IN_FULL;
   const found: [contender: Contender, candidates: Candidate[]][] = [];
   const rest: Contender[] = [];
   for (const contender of contenders) {
     if (found.length < SEARCHED_IN_FULL && typed.key !== '') {
-      const candidates = uncountedCandidates(typed, contender.tries, options);
+      const candidates = uncountedCandidates(typed, contender.tries, { ...options, typos });
       if (candidates.length > 0 || found.length > 0) found.push([contender, candidates]);
     } else if (contender.mass > 0) rest.push(contender);
   }
