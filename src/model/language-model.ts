@@ -57,7 +57,7 @@ export class LanguageModel {
   readonly #decoder: InferenceSession;
   /** How many runs of head-sized vectors an encoding has: one for each layer, keys or values, and head. */
   readonly #planes: number;
-  /** The last pass's context. Every context is joined in this memory: megabytes of new garbage for each would bring on full collections. */
+  /** The last pass's context. All share this memory: megabytes of garbage for each would bring on full collections. */
   #joined: { parts: readonly Encoding[]; memory: Float32Array } = { parts: [], memory: new Float32Array() };
   #lastPass: Promise<unknown> = Promise.resolve();
 
