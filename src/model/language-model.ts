@@ -4,7 +4,7 @@ import type { Checkpoint } from './checkpoint.js';
 import type { Graphs } from './graph-cache.js';
 import { relationOf, UNSEEN } from './graph-inputs.js';
 import { onnxRuntime, openSession } from './runtime.js';
-import type { Evaluation, Pass, TokenNode } from './token-tree.js';
+import type { Evaluation, TokenNode } from './token-tree.js';
 
 type Feeds = Record<string, Tensor>;
 
@@ -89,13 +89,11 @@ export class LanguageModel {
     return encodings;
   }
 
-  /** The decoder under a context: texts that were encoded apart, and are attended to as one. Passes take turns. */
-  conditionOn(encodings: readonly Encoding[]): Pass {
-    return (nodes) => {
-      const pass = this.#lastPass.then(() => this.#decode(this.#contextOf(encodings), nodes));
-      this.#lastPass = pass.catch(() => {});
-      return pass;
-    };
+  /** One pass under a context: texts that were encoded apart, and are attended to as one. Passes take turns. */
+  evaluate(encodings: readonly Encoding[], nodes: TokenNode[]): Promise<Evaluation[]> {
+    const pass = this.#lastPass.then(() => this.#decode(this.#contextOf(encodings), nodes));
+    this.#lastPass = pass.catch(() => {});
+    return pass;
   }
 
   #contextOf(encodings: readonly Encoding[]): Feeds {

@@ -24,7 +24,7 @@ async function stock(model) {
 async function conditioned(checkpoint, precision) {
   const model = await LanguageModel.open(checkpoint, buildGraphs(checkpoint, precision));
   const encodings = await model.encode(REFERENCE[checkpoint.name].context.map(({ tokens }) => tokens));
-  return () => new TokenTree(checkpoint.tokeniser, model.conditionOn(encodings));
+  return () => new TokenTree(checkpoint.tokeniser, (nodes) => model.evaluate(encodings, nodes));
 }
 
 /** Each query's log-probability, less the recorded one. */

@@ -5,14 +5,14 @@ import { Allowance } from './allowance.js';
 import { InferenceProcess } from './inference-process.js';
 
 /** After this long without work, an extra process stops. */
-const CALM_MS = 5 * 60_000;
+const IDLE_AFTER_MS = 5 * 60_000;
 const RETRY_MS = { first: 1000, most: 60_000 };
 
 /** Keeps inference processes alive: one from first use on, and more while there is load for them. */
 export class Fleet {
   deaths = 0;
   readonly #processes = new Set<InferenceProcess>();
-  readonly #idleCheck = setInterval(() => this.#windDown(), CALM_MS).unref();
+  readonly #idleCheck = setInterval(() => this.#stopIdle(), IDLE_AFTER_MS).unref();
   /** Why the last start failed. None is tried until the pause is over, and the pause doubles while they fail. */
   #setback?: { error: unknown; atMs: number; pauseMs: number };
   readonly #allowance = new Allowance();
@@ -100,7 +100,8 @@ export class Fleet {
     return unwanted.stop();
   }
 
-  #windDown(): void {
-    for (const extra of this.ready.slice(1)) if (performance.now() - extra.lastUsedMs > CALM_MS) void this.#stop(extra);
+  #stopIdle(): void {
+    for (const extra of this.ready.slice(1))
+      if (performance.now() - extra.lastUsedMs > IDLE_AFTER_MS) void this.#stop(extra);
   }
 }

@@ -126,14 +126,13 @@ export class GuidedSuggester {
     const encodings = [...(await this.#encode(segments.slice(0, 1))), ...(await this.#encode(segments.slice(1)))];
     this.#work.passes++;
     this.#work.nodes += nodes.length;
-    return this.#model.conditionOn(encodings)(nodes);
+    return this.#model.evaluate(encodings, nodes);
   }
 
   async #encode(texts: string[]): Promise<Encoding[]> {
     const cached = texts.map((text) => this.#encodings.get(text));
     const missing = texts.filter((_, n) => !cached[n]);
     this.#work.encodings += missing.length;
-    this.#work.cachedEncodings += texts.length - missing.length;
     const { tokeniser } = this.#model.checkpoint;
     const made = missing.length > 0 ? await this.#model.encode(missing.map((text) => tokeniser.segment(text))) : [];
     for (const [n, text] of missing.entries()) this.#encodings.set(text, made[n]);

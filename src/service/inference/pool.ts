@@ -103,8 +103,9 @@ export class InferencePool {
 
     const chosen = byAffinity(this.#freeFor(request, patience), request).at(0);
     if (!chosen) return this.#turnAway();
-    this.#admitted.delete(labelOf(request).slice(0, -1));
-    this.#admitted.set(labelOf(request), true);
+    const label = labelOf(request);
+    this.#admitted.delete(label.slice(0, -1));
+    this.#admitted.set(label, true);
     if (chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
     if (request.prefix.trim() !== '') return this.#await(chosen, request, patience);
     // The search box has just got the focus: the document is encoded while the reader reaches for a key.

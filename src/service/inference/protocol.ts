@@ -11,9 +11,9 @@ export interface InferenceRequest extends GuidedRequest, ContextRequest {
 }
 
 /** What the model has done, as opposed to remembered. */
-export type Work = Record<'encodings' | 'cachedEncodings' | 'passes' | 'nodes', number>;
+export type Work = Record<'encodings' | 'passes' | 'nodes', number>;
 
-export const noWork = (): Work => ({ encodings: 0, cachedEncodings: 0, passes: 0, nodes: 0 });
+export const noWork = (): Work => ({ encodings: 0, passes: 0, nodes: 0 });
 
 export type Structure = 'content' | 'concordance' | 'documentLog' | 'globalLog';
 
