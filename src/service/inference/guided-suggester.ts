@@ -103,6 +103,8 @@ export class GuidedSuggester {
     return this.#withTree(segments, async (tree) => {
       if (normalisePrefix(request.prefix) !== '')
         return guidedCandidates(request, { tree, spelling: this.#spelling, ranking }, decoding);
+      // A tree can outlive its encodings, and an evaluated root would not ask for them.
+      await this.#encodeContext(segments);
       await tree.evaluate([tree.root]);
       return { candidates: [...request.candidates], steps: 0, contest: [] };
     });
@@ -122,11 +124,15 @@ export class GuidedSuggester {
 
   /** A tree holds no encodings, so each cache's bound is its own. One that has been dropped is made again. */
   async #pass(segments: string[], nodes: TokenNode[]): Promise<Evaluation[]> {
-    // The head goes alone: attention in one run is quadratic, and it is as long as the chunks together.
-    const encodings = [...(await this.#encode(segments.slice(0, 1))), ...(await this.#encode(segments.slice(1)))];
+    const encodings = await this.#encodeContext(segments);
     this.#work.passes++;
     this.#work.nodes += nodes.length;
     return this.#model.evaluate(encodings, nodes);
+  }
+
+  /** The head goes alone: attention in one run is quadratic, and it is as long as the chunks together. */
+  async #encodeContext(segments: string[]): Promise<Encoding[]> {
+    return [...(await this.#encode(segments.slice(0, 1))), ...(await this.#encode(segments.slice(1)))];
   }
 
   async #encode(texts: string[]): Promise<Encoding[]> {
