@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { DocqacError } from '../core/errors.js';
+import { parseSwitch, readSwitch } from '../core/switches.js';
 import type { Definition } from '../infra/settings/definition.js';
 import { flagOf, isSetting, resolveSettings, type Settings, variableOf } from '../infra/settings/settings.js';
 import { STORAGE_SETTINGS } from '../infra/settings/storage.js';
@@ -32,6 +33,9 @@ function optionOf([name, { help, placeholder, fallback }]: [string, Definition<u
   return new Option(`${flagOf(name)} <${placeholder}>`, shown ? `${help} (default: ${shown})` : help);
 }
 
+const variableFor = (option: Option): string => variableOf(option.name().replaceAll('-', '_'));
+const isSwitch = (option: Option): boolean => !option.required && !option.optional;
+
 /** Adds a command with the flags that all commands share. Each flag gets its `DOCQAC_*` variable. */
 export function addCommand<Flags>(parent: Command, definition: CommandDefinition<Flags>): void {
   const command = parent.command(definition.usage).description(definition.summary);
@@ -42,13 +46,18 @@ export function addCommand<Flags>(parent: Command, definition: CommandDefinition
     ...[STORAGE_SETTINGS, ...(definition.settings ?? [])].flatMap((group) => Object.entries(group).map(optionOf)),
   ];
   for (const option of options) {
-    const variable = variableOf(option.name().replaceAll('-', '_'));
-    // Commander turns a switch on for any value of its variable, so one that says "off" must not be bound.
-    const saysOff = !option.required && /^(false|0|no)$/i.test(process.env[variable] ?? '');
-    command.addOption(saysOff || process.env[variable] === '' ? option : option.env(variable));
+    const variable = variableFor(option);
+    const value = process.env[variable];
+    // Commander turns a switch on for any value of its variable, so it is bound only to one that says "on".
+    const isIgnored = value !== undefined && (isSwitch(option) ? !parseSwitch(value) : value === '');
+    command.addOption(isIgnored ? option : option.env(variable));
   }
   command.addHelpText('after', `\nExamples:\n${definition.examples.map((line) => `  ${line}`).join('\n')}`);
   command.action(() => {
+    for (const option of options.filter(isSwitch)) {
+      const variable = variableFor(option);
+      if (command.getOptionValueSource(option.attributeName()) !== 'cli') readSwitch(variable, process.env[variable]);
+    }
     const flags = command.opts();
     const given = Object.fromEntries(Object.entries(flags).filter(([name]) => isSetting(name)));
     if (command.getOptionValueSource('data') === 'cli') {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import type { Reporter } from '../core/progress.js';
+import { readSwitch } from '../core/switches.js';
 import { writeAtomically } from './atomic-file.js';
 
 export interface HubFile {
@@ -15,7 +16,7 @@ export interface HubFile {
 const STALL_MS = 120_000;
 
 function request({ model, revision, file }: HubFile, init: RequestInit): Promise<Response> {
-  if (/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) throw new Error('HF_HUB_OFFLINE is set');
+  if (readSwitch('HF_HUB_OFFLINE', process.env.HF_HUB_OFFLINE)) throw new Error('HF_HUB_OFFLINE is set');
   const endpoint = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '');
   const token = process.env.HF_TOKEN;
   // fetch drops the token when a redirect leads to another origin.
