@@ -4,6 +4,7 @@ import type { QueryRecord } from '../../core/wire.js';
 import { readEntries } from './records/entries.js';
 import { type BadRecord, badRecord, fieldOf } from './records/entry.js';
 import { type Expectation, isExported } from './records/expectation.js';
+import { checkExportEnds } from './records/export-end.js';
 
 export type { BadRecord };
 
@@ -29,7 +30,7 @@ async function* readAs<Result>(
   expectation: Expectation,
   convert: (record: unknown) => Result | undefined,
 ): AsyncGenerator<(Result & { line: number }) | BadRecord> {
-  for await (const entry of readEntries(name, stream, expectation)) {
+  for await (const entry of checkExportEnds(readEntries(name, stream, expectation))) {
     try {
       const result = 'error' in entry ? { error: entry.error } : convert(entry.value);
       if (result) yield { line: entry.line, ...result };

@@ -12,6 +12,7 @@ import type { CollectionStore } from '../../core/store.js';
 import type { QueryRecord } from '../../core/wire.js';
 import { decodeContent } from '../../index/content.js';
 import { asBuffer } from '../../infra/store/backend.js';
+import type { ExportFrame } from '../../ingest/readers/records/export-end.js';
 import { decodeInput } from '../../worker/indexing/input.js';
 import { fetchBlob, openBlob } from '../../worker/indexing/stored-blob.js';
 import type { InputFailure } from '../../worker/ingest-run.js';
@@ -24,7 +25,7 @@ import { Shelf } from '../shelf.js';
 export const EXPORT_FORMAT = 1;
 
 /** The `docqac` field, which every line of an export has. The rest of a line is a plain document or search. */
-export interface ExportNote {
+export interface ExportNote extends ExportFrame {
   format: number;
   /** On every line, so that no part of the file can be made public by being cut from the rest. */
   isProtected?: boolean;
@@ -74,7 +75,7 @@ async function* entriesOf(documents: DocumentStore): AsyncGenerator<DocumentEntr
   } while (after !== undefined);
 }
 
-/** A collection as JSON Lines: its settings, its documents, then its searches. */
+/** A collection as JSON Lines: its settings, its documents, its searches, then a line that counts the others. */
 async function* exportCollection(
   collection: CollectionStore,
   onFailure: (failure: InputFailure) => void,
@@ -82,18 +83,27 @@ async function* exportCollection(
   const source = await readSource(collection);
   const common = { format: EXPORT_FORMAT, isProtected: source?.isPublic === false || undefined };
   const written = (line: Line): string => `${JSON.stringify({ ...line, docqac: { ...common, ...line.docqac } })}\n`;
+  const end = { lines: 1, faults: 0 };
 
-  yield written({ docqac: { collection: { source, blocklist: await blockedTerms(collection) } } });
+  yield written({ docqac: { hasEnd: true, collection: { source, blocklist: await blockedTerms(collection) } } });
   for await (const entry of entriesOf(collection.documents)) {
     try {
       const line = await currentLineOf(collection.documents, entry);
-      if (line) yield checkLength(written(line));
+      if (!line) continue;
+      yield checkLength(written(line));
+      end.lines++;
     } catch (error) {
       if (!(error instanceof DocqacError) || error.retryable) throw error;
+      end.faults++;
       onFailure({ id: entry.id, error: failureOf(error) });
     }
   }
-  for await (const search of exportSearches(collection)) yield written({ ...search, docqac: {} });
+  for await (const search of exportSearches(collection)) {
+    yield written({ ...search, docqac: {} });
+    end.lines++;
+  }
+  // Release 0.1.0 passes over a line with empty settings, so it can still restore this export.
+  yield written({ docqac: { end, collection: {} } });
 }
 
 function checkLength(line: string): string {
