@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { afterEach, expect, it, vi } from 'vitest';
 import { addCommand } from '../../src/cli/command.js';
@@ -37,9 +39,10 @@ it.each(['off', 'nonsense'])('lets a flag outrank the value %j', async (value) =
 it('prunes nothing unless the variables say so', async () => {
   const data = scratchFolder();
   const folder = folderWith({ 'a.txt': about('valve') });
-  const ingest = (env, ...more) => runCommand(['ingest', folder, '--lexical-only', '--data', data, ...more], { env });
-  const without = (value) => ingest({ DOCQAC_PRUNE: value, DOCQAC_FORCE: value }, '--exclude', 'a.txt');
+  const ingest = (env) => runCommand(['ingest', folder, '--lexical-only', '--data', data], { env });
+  const without = (value) => ingest({ DOCQAC_PRUNE: value, DOCQAC_FORCE: value });
   await ingest({ DOCQAC_PUBLIC: 'belongs to another command' });
+  rmSync(join(folder, 'a.txt'));
   expect(await without('never')).toMatchObject({ status: 2, stderr: expect.stringContaining('DOCQAC_PRUNE') });
   expect((await without('off')).stdout).not.toContain('pruned');
   expect((await without('on')).stdout).toContain('1 pruned');
