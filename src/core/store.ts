@@ -1,6 +1,6 @@
 import type { DocumentStore } from './document-store.js';
 
-/** Everything that docqac keeps: lmdb when embedded, Redis when shared. */
+/** Everything that docqac keeps: SQLite when embedded, Redis when shared. */
 export interface Store {
   /** A handle; nothing is read or written until it is used. */
   collection(name: string): CollectionStore;
@@ -25,6 +25,8 @@ export interface CollectionStore {
   orderedSet(name: string): OrderedSet;
   /** Claims room for input that is about to be queued, or says why there is none for now. */
   reserve(bytes: number): Promise<string | undefined>;
+  /** Leaves no trace of what has been deleted in a data folder, by writing all of it anew. Redis's files are its own. */
+  purge(): Promise<void>;
 }
 
 /** Byte strings by key. Each call is atomic; nothing spans two keys. */

@@ -1,7 +1,7 @@
 import type { Reporter } from '../core/progress.js';
 import type { Queue } from '../core/queue.js';
 import type { Store } from '../core/store.js';
-import { LmdbBackend } from './lmdb/lmdb-backend.js';
+import { SqliteBackend } from './embedded/sqlite-backend.js';
 import type { RedisTarget } from './redis/connection.js';
 import type { Settings } from './settings/settings.js';
 import type { Backend } from './store/backend.js';
@@ -12,7 +12,7 @@ async function redisTargetOf(settings: Settings): Promise<RedisTarget> {
 }
 
 async function openBackend(settings: Settings, reporter: Reporter): Promise<Backend> {
-  if (!settings.redis) return LmdbBackend.open(settings.data);
+  if (!settings.redis) return SqliteBackend.open(settings.data);
   const { RedisBackend } = await import('./redis/redis-backend.js');
   return RedisBackend.open(await redisTargetOf(settings), reporter);
 }

@@ -33,6 +33,8 @@ export async function logSearch(
 export async function eraseUser(collection: CollectionStore, user: string): Promise<number> {
   const erased = await removeUserSearches(collection, checkText('user', user, LIMITS.userLength));
   await foldSearches(collection);
+  // Even if none was left, since an earlier erasure may have ended before this step.
+  await collection.purge();
   return erased;
 }
 

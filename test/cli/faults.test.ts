@@ -1,9 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
 import { afterEach, describe, expect, it } from 'vitest';
-import { LmdbBackend } from '../../src/infra/lmdb/lmdb-backend.js';
+import { SqliteBackend } from '../../src/infra/embedded/sqlite-backend.js';
 import { Partitions } from '../../src/infra/store/partitions.js';
 import { blobKey, recordKey } from '../../src/infra/store/records.js';
 import { runCommand } from '../support/command.js';
@@ -97,7 +97,7 @@ describe('stored data', () => {
     const path = fileOf([{ id: 'a', text: about('pressure valve') }]);
     const ingest = () => runCommand(['ingest', path, '--lexical-only', '--data', data]);
     await ingest();
-    const backend = new LmdbBackend(data);
+    const backend = await SqliteBackend.open(data);
     opened.push({ close: () => backend.close() });
     const shard = new Partitions(backend, 'default').shardOf('a');
     const change = async (key, edit, where = shard) => {
@@ -135,9 +135,11 @@ describe('stored data', () => {
     checks.push(await change(recordKey('a'), (bytes) => bytes.fill('2', 1, 2)));
     expect(await runCommand(['delete', 'a', '--data', data])).toMatchObject({ status: 2, ...refusal });
     checks.push(await change('format', () => Buffer.from('2'), '_store'));
-    const file = readFileSync(join(data, 'data.mdb'));
+    // Read by another process, since closing a file here would drop SQLite's locks.
+    const files = () => execFileSync('cat', ['data.sqlite', 'data.sqlite-wal'], { cwd: data });
+    const before = files();
     expect(await ingest()).toMatchObject({ status: 2, ...refusal });
-    expect(readFileSync(join(data, 'data.mdb')).equals(file)).toBe(true);
+    expect(files().equals(before)).toBe(true);
     for (const isUntouched of checks) await isUntouched();
   });
 });

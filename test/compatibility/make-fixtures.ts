@@ -37,7 +37,7 @@ mkdirSync(fixtures, { recursive: true });
 
 const data = scratchFolder();
 await fill({ data });
-keep(data, 'data.mdb');
+keep(data, 'data.sqlite');
 
 // A Redis loads the dumps of its own version and older ones, so make this with the oldest that the tests run on.
 const redis = await RedisServer.start(scratchFolder());

@@ -1,10 +1,10 @@
-import { LmdbBackend } from '../../src/infra/lmdb/lmdb-backend.js';
+import { SqliteBackend } from '../../src/infra/embedded/sqlite-backend.js';
 import { Partitions } from '../../src/infra/store/partitions.js';
 import { decodeRecord, recordKey } from '../../src/infra/store/records.js';
 
 /** Reads the models that a document's manifest names, in a data folder. With `change`, alters them first. */
 export async function storedModels(data, collection, id, change?) {
-  const backend = new LmdbBackend(data);
+  const backend = await SqliteBackend.open(data);
   const shard = new Partitions(backend, collection).shardOf(id);
   const record = decodeRecord(id, await backend.get(shard, recordKey(id)));
   if (change) {

@@ -106,6 +106,7 @@ function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): 
     name,
     documents,
     reserve: (bytes) => throttle.reserve(bytes),
+    purge: async () => backend.purge?.(),
     values: valuesIn(shards, `${name}/values`),
     orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
   };

@@ -17,7 +17,7 @@ export interface SetChange {
 }
 
 /**
- * All that lmdb and Redis must offer. A shard holds byte strings by key, ordered sets by name, and counters;
+ * All that SQLite and Redis must offer. A shard holds byte strings by key, ordered sets by name, and counters;
  * it is one hash tag in Redis, so nothing is atomic across shards.
  */
 export interface Shards {
@@ -31,6 +31,8 @@ export interface Shards {
 export interface Backend extends Shards {
   /** Where the data is, for messages. Holds no password. */
   readonly location: string;
+  /** Where the backend owns its files: leaves nothing in them of what has been deleted. */
+  purge?(): Promise<void>;
   memory(): Promise<MemoryUse | undefined>;
   close(): Promise<void>;
 }

@@ -1,0 +1,100 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { BUSY_MS, type Database } from './database.js';
+import { hasResult, SQLITE } from './errors.js';
+import { walFileIn } from './folder.js';
+
+const MOST_PAUSE_MS = 16;
+
+interface Write {
+  apply(): boolean;
+  resolve(isApplied: boolean): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Joins the writes of one turn of the event loop, and those that arrive during a sync, into one transaction. Each is
+ * answered once it is on the disk. Neither the wait for another process's lock nor that sync blocks the event loop.
+ */
+export class GroupCommit {
+  readonly #database: Database;
+  readonly #folder: string;
+  readonly #waiting: Write[] = [];
+  #draining: Promise<void> | undefined;
+  #wal: FileHandle | undefined;
+
+  constructor(database: Database, folder: string) {
+    this.#database = database;
+    this.#folder = folder;
+  }
+
+  write(apply: () => boolean): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ apply, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#draining;
+    if (!this.#wal) return;
+    await this.#wal.close();
+    try {
+      this.#withoutWaiting('PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // With no room to move the log into the data file, the log stays, and nothing is lost.
+    }
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      await setImmediate();
+      let group: Write[] | undefined;
+      try {
+        for (let pauseMs = 1; !this.#withoutWaiting('BEGIN IMMEDIATE'); pauseMs *= 2) {
+          await setTimeout(Math.min(pauseMs, MOST_PAUSE_MS));
+        }
+        group = this.#waiting.splice(0);
+        const results = this.#commit(group);
+        await this.#sync();
+        for (const [n, { resolve }] of group.entries()) resolve(results[n]);
+      } catch (error) {
+        for (const { reject } of group ?? this.#waiting.splice(0)) reject(error);
+      }
+    }
+    this.#draining = undefined;
+  }
+
+  #commit(group: Write[]): boolean[] {
+    try {
+      const results = group.map(({ apply }) => apply());
+      this.#database.exec('COMMIT');
+      return results;
+    } finally {
+      if (this.#database.isTransaction) this.#database.exec('ROLLBACK');
+    }
+  }
+
+  /**
+   * This sync is all that `synchronous = FULL` adds to NORMAL. The log's file stays in place while the database is open,
+   * and SQLite keeps no lock on it that closing a second descriptor would drop.
+   */
+  async #sync(): Promise<void> {
+    this.#wal ??= await open(walFileIn(this.#folder), 'r+');
+    await this.#wal.datasync();
+  }
+
+  /** False if another process holds the lock. */
+  #withoutWaiting(sql: string): boolean {
+    this.#database.exec('PRAGMA busy_timeout = 0');
+    try {
+      this.#database.exec(sql);
+      return true;
+    } catch (error) {
+      if (hasResult(error, SQLITE.busy)) return false;
+      throw error;
+    } finally {
+      this.#database.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
+    }
+  }
+}

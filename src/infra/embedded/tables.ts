@@ -1,0 +1,73 @@
+import type { Range } from '../../core/store.js';
+import { asBuffer, boundsOf, type Commit } from '../store/backend.js';
+import type { Database } from './database.js';
+
+const valueKey = (shard: string, key: string): Buffer => Buffer.from(`${shard}\0v${key}`);
+const memberKey = (shard: string, set: string, member = ''): Buffer => Buffer.from(`${shard}\0s${set}\0${member}`);
+const countersKey = (shard: string): Buffer => Buffer.from(`${shard}\0c`);
+const isMemberKey = (key: Buffer): boolean => key[key.indexOf(0) + 1] === 's'.charCodeAt(0);
+
+function statementsOn(database: Database) {
+  return {
+    get: database.prepare('SELECT value FROM entries WHERE key = ?'),
+    set: database.prepare('INSERT INTO entries VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value'),
+    delete: database.prepare('DELETE FROM entries WHERE key = ?'),
+    // A limit that is a bare parameter would have the statement planned again at each call.
+    scan: database.prepare('SELECT key FROM members WHERE key >= ? AND key < ? ORDER BY key LIMIT +?'),
+    add: database.prepare('INSERT OR IGNORE INTO members VALUES (?)'),
+    remove: database.prepare('DELETE FROM members WHERE key = ?'),
+  };
+}
+
+/** Shards as rows. Writes belong in a transaction of the caller's. */
+export class Tables {
+  readonly #statements: ReturnType<typeof statementsOn>;
+
+  constructor(database: Database) {
+    this.#statements = statementsOn(database);
+  }
+
+  get(shard: string, key: string): Uint8Array | undefined {
+    return this.#statements.get.get(valueKey(shard, key))?.value;
+  }
+
+  scan(shard: string, set: string, range: Range): string[] {
+    const base = memberKey(shard, set);
+    const [start, end] = Object.values(boundsOf(range)).map((bound) => Buffer.concat([base, bound]));
+    const rows = this.#statements.scan.all(start, end, Math.min(range.limit, Number.MAX_SAFE_INTEGER));
+    return rows.map(({ key }) => asBuffer(key).toString('utf8', base.length));
+  }
+
+  counters(shard: string): Record<string, number> {
+    const row = this.#statements.get.get(countersKey(shard));
+    return row ? JSON.parse(asBuffer(row.value).toString()) : {};
+  }
+
+  apply(shard: string, commit: Commit): boolean {
+    const { expect, increment } = commit;
+    if (expect && !isSame(this.get(shard, expect.key), expect.value)) return false;
+    const statements = this.#statements;
+    for (const key of commit.delete ?? []) statements.delete.run(valueKey(shard, key));
+    for (const [key, value] of commit.set ?? []) statements.set.run(valueKey(shard, key), value);
+    for (const { name, add = [], remove = [] } of commit.sets ?? []) {
+      for (const member of remove) statements.remove.run(memberKey(shard, name, member));
+      for (const member of add) statements.add.run(memberKey(shard, name, member));
+    }
+    if (increment) {
+      const counters = this.counters(shard);
+      for (const [name, change] of Object.entries(increment)) counters[name] = (counters[name] ?? 0) + change;
+      statements.set.run(countersKey(shard), Buffer.from(JSON.stringify(counters)));
+    }
+    return true;
+  }
+
+  /** Takes an entry of an lmdb file, whose keys are the same. */
+  insert(key: Buffer, value: Buffer): void {
+    if (isMemberKey(key)) this.#statements.add.run(key);
+    else this.#statements.set.run(key, value);
+  }
+}
+
+function isSame(stored: Uint8Array | undefined, expected: Uint8Array | undefined): boolean {
+  return stored && expected ? Buffer.compare(stored, expected) === 0 : stored === expected;
+}
