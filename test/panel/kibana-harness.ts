@@ -1,9 +1,9 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { buffer, json } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
-import { unzipSync } from 'fflate';
+import yauzl from 'yauzl';
 import { scratchFolder } from '../support/scratch.js';
 import { startSite } from './servers.js';
 
@@ -81,19 +81,28 @@ const DISCOVER = `
 const PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Discover</title>
   <main><h1></h1><section></section></main><script src="/discover.js"></script><script src="/plugin.js"></script>`;
 
-/** Unpacks a zip as the installer does, into a new Kibana folder. Returns the plugin's folder. */
-export function installPlugin(zipPath) {
+/** Unpacks a zip as the installer does, modes included, into a new Kibana folder. Returns the plugin's folder. */
+export async function installPlugin(zipPath) {
   const home = scratchFolder();
-  const files = { ...unzipSync(readFileSync(zipPath)), 'node_modules/@kbn/config-schema/index.js': CONFIG_SCHEMA };
-  for (const [name, content] of Object.entries(files)) {
+  function write(name, content, mode?) {
     const path = join(home, name.replace(/^kibana\//, 'plugins/'));
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
+    writeFileSync(path, content, { mode });
+  }
+  write('node_modules/@kbn/config-schema/index.js', CONFIG_SCHEMA);
+  const zip = await yauzl.openPromise(zipPath);
+  for await (const entry of zip.eachEntry()) {
+    write(entry.fileName, await buffer(await zip.openReadStreamPromise(entry)), entry.externalFileAttributes >>> 16);
   }
   return join(home, 'plugins/docqac');
 }
 
 function loadRoutes(folder, settings) {
+  // Tests may run as root, which reads any file. Kibana does not.
+  const unreadable = readdirSync(folder, { recursive: true }).find(
+    (path) => !(statSync(join(folder, path)).mode & 0o400),
+  );
+  if (unreadable) throw new Error(`EACCES: permission denied, open '${unreadable}'`);
   const { config, plugin } = createRequire(import.meta.url)(join(folder, 'server'));
   if (!config.schema.fits(settings)) throw new Error('The settings are refused.');
   const routes = [];

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import yauzl from 'yauzl';
 import { SILENT } from '../../src/core/progress.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { Collection } from '../../src/service/collection.js';
@@ -45,6 +46,7 @@ const rowOf = (id) => ({ index: 'contracts', id });
 const suggest = (q) => ({ name: 'suggest', q, mode: 'instant', size: 8 });
 const openEngine = (data) => Engine.open(resolveSettings({ data }), SILENT);
 
+let zipPath;
 let folder;
 let docqac;
 let kibana;
@@ -52,7 +54,8 @@ let kibana;
 beforeAll(async () => {
   const [cwd, data] = [scratchFolder(), scratchFolder()];
   await runCommand(['kibana-plugin', '--kibana-version', '8.19.2'], { cwd });
-  folder = installPlugin(join(cwd, 'docqac-kibana-8.19.2.zip'));
+  zipPath = join(cwd, 'docqac-kibana-8.19.2.zip');
+  folder = await installPlugin(zipPath);
   const engine = await openEngine(data);
   for (const id of ['lease', 'memo']) await mirrorRow(engine, 'legal', { ...rowOf(id), source: SOURCES[id] });
   await engine.close();
@@ -68,6 +71,14 @@ describe('the zip', () => {
   it('has the files that Kibana looks for', () => {
     const files = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
     expect(files.sort()).toEqual(['kibana.json', 'package.json', 'server/index.js', 'target/public/docqac.plugin.js']);
+  });
+
+  it('lets every user read its files, since Kibana seldom runs as the one who installed them', async () => {
+    const modes = [];
+    for await (const entry of (await yauzl.openPromise(zipPath)).eachEntry()) {
+      modes.push((entry.externalFileAttributes >>> 16).toString(8));
+    }
+    expect(modes).toEqual(Array(4).fill('100644'));
   });
 
   it("meets the manifest's rules", () => {

@@ -7,6 +7,8 @@ import { builtFile } from '../built-files.js';
 const ID = 'docqac';
 /** The first release that has both the registry of document tabs and the current user in a route's context. */
 const OLDEST = { major: 8, minor: 15 };
+/** Kibana's installer gives each file the Unix mode in the upper half of its attributes, even if that is 0. */
+const READABLE_FILE = { os: 3, attrs: 0o100644 * 2 ** 16 };
 
 /** Returns the version as X.Y.Z. */
 export function checkKibanaVersion(given: string): string {
@@ -45,5 +47,6 @@ export function kibanaArchive(kibanaVersion: string): Uint8Array {
   };
   return zipSync(
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`kibana/${ID}/${path}`, strToU8(text)])),
+    READABLE_FILE,
   );
 }
