@@ -10,12 +10,12 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.mi
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
 
 /** A suite with one browser. It is given a function that opens a page; a script error in a page fails the test. */
-export function describeInBrowser(name, suite) {
+export function describeInBrowser(name, suite, launchOptions?) {
   describeUnlessMissing(findChromium() ? undefined : 'chromium', name, () => {
     let browser;
     const errors = [];
     beforeAll(async () => {
-      browser = await launchChromium();
+      browser = await launchChromium(launchOptions);
     });
     afterEach(async () => {
       await Promise.all(browser.contexts().map((context) => context.close()));

@@ -20,8 +20,10 @@ export function findChromium(): string | undefined {
   return process.env.DOCQAC_TEST_CHROMIUM || onPath.find((path) => existsSync(path));
 }
 
-export function launchChromium(): Promise<Browser> {
+/** Playwright turns the back/forward cache off, as its `goBack` waits for a load that a restored page does not make. */
+export function launchChromium({ hasBackForwardCache = false } = {}): Promise<Browser> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error('Chromium was not found. Put it on PATH, or set DOCQAC_TEST_CHROMIUM.');
-  return chromium.launch({ executablePath, headless: true, args: FLAGS });
+  const ignoreDefaultArgs = hasBackForwardCache ? ['--disable-back-forward-cache'] : [];
+  return chromium.launch({ executablePath, headless: true, args: FLAGS, ignoreDefaultArgs });
 }

@@ -46,7 +46,7 @@ export function dropZone(api: Api, onAdded: () => void): HTMLElement {
   });
   for (const type of ['dragover', 'dragleave', 'drop'] as const) {
     addEventListener(type, (event) => {
-      if (!event.dataTransfer?.types.includes('Files')) return;
+      if (!zone.isConnected || !event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
       zone.classList.toggle('over', type === 'dragover');
       if (type === 'drop') add([...event.dataTransfer.files]);

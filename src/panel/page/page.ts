@@ -5,7 +5,7 @@ import { currentAddress, hrefOf, pushAddress } from './address.js';
 import { button, type Frame, showMessage } from './frame.js';
 import { openLibrary } from './library.js';
 import { openReader } from './reader.js';
-import { showSignIn, storedCredential } from './sign-in.js';
+import { reloadWhenRestored, showSignIn, storedCredential } from './sign-in.js';
 
 const part = <Part extends HTMLElement>(selector: string): Part => document.querySelector(selector) as Part;
 
@@ -61,6 +61,7 @@ function keepSearchInAddress(box: DocqacSuggestElement): void {
 
 const frame = setUpFrame();
 const id = currentAddress().document;
+reloadWhenRestored();
 sendTypingTo(frame.box);
 keepSearchInAddress(frame.box);
 frame.box.addEventListener('docqac-error', ({ detail }) => {

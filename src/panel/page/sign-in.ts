@@ -23,7 +23,18 @@ export function storedCredential(): string | undefined {
 
 export function signOut(): void {
   sessionStorage.removeItem(STORAGE_KEY);
+  // The reader may leave, or stop the reload, before the server has answered.
+  document.body.replaceChildren();
   location.reload();
+}
+
+/**
+ * The back/forward cache keeps a page whole, with its text and its credential. The reader may sign out meanwhile,
+ * here or at a login proxy, so a page goes into that cache empty and is loaded afresh when it comes out.
+ */
+export function reloadWhenRestored(): void {
+  addEventListener('pagehide', ({ persisted }) => persisted && document.body.replaceChildren());
+  addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 }
 
 function authorizationOf(scheme: Scheme, user: string, secret: string): string {
