@@ -1,21 +1,22 @@
 import { DocqacError, type ErrorCode } from '../../core/errors.js';
 import type { Connection } from './connection.js';
-import type {
-  CallOptions,
-  ClientError,
-  ClusterAddress,
-  Driver,
-  FieldMapping,
-  Hit,
-  Patience,
-  SearchAnswer,
+import {
+  type CallOptions,
+  type ClientError,
+  type ClusterAddress,
+  type Driver,
+  type FieldMapping,
+  type Hit,
+  type Patience,
+  RUN_AS_HEADERS,
+  type SearchAnswer,
 } from './driver.js';
 
 export interface Index {
   name: string;
   /** A recreated index has a new one. It is the name where the cluster hides it. */
   uuid: string;
-  shards: number;
+  isUuidHidden: boolean;
   isClosed: boolean;
   mapping?: FieldMapping;
 }
@@ -24,6 +25,8 @@ export interface Page {
   hits: Hit[];
   /** Exact only in a scan, or where the search asked to track it. */
   total: number;
+  /** How many were searched, over all indices. */
+  shards: number;
   aggregations?: unknown;
 }
 
@@ -69,11 +72,11 @@ export class Cluster {
   private constructor(
     readonly address: ClusterAddress,
     private readonly driver: Driver,
-    private readonly authorization: string | undefined,
+    private readonly options: CallOptions,
   ) {}
 
   static async open(address: ClusterAddress, patience: Patience, authorization?: string): Promise<Cluster> {
-    return new Cluster(address, await openDriver(address, patience), authorization);
+    return new Cluster(address, await openDriver(address, patience), optionsOf(authorization));
   }
 
   /**
@@ -83,7 +86,7 @@ export class Cluster {
   static async discover({ url, ca, authorization }: Connection, target: string, patience: Patience): Promise<Cluster> {
     const cluster = await Cluster.open({ url, ca, product: 'elasticsearch' }, patience, authorization);
     try {
-      await cluster.driver.indices(target, optionsOf(authorization));
+      await cluster.driver.indices(target, cluster.options);
       return cluster;
     } catch (error) {
       await cluster.close();
@@ -93,18 +96,20 @@ export class Cluster {
     }
   }
 
-  /** The same connections with another credential, or with none. */
-  as(authorization: string | undefined): Cluster {
-    return new Cluster(this.address, this.driver, authorization);
+  /** The same connections with another credential, or with none. `runAs` names the user that it acts as. */
+  as(authorization: string | undefined, runAs?: string): Cluster {
+    const options = optionsOf(authorization);
+    if (runAs !== undefined) options.headers[RUN_AS_HEADERS[this.address.product]] = runAs;
+    return new Cluster(this.address, this.driver, options);
   }
 
   /** The indices behind a name, an alias or a pattern, in order of name. There is at least one. */
   async indices(target: string): Promise<Index[]> {
     const states = await this.#call((options) => this.driver.indices(target, options));
     const indices = Object.entries(typeof states === 'object' ? states : {}).flatMap(([name, state]) => {
-      const { uuid = name, number_of_shards: shards = 1, verified_before_close: closed } = state?.settings?.index ?? {};
+      const { uuid, verified_before_close: closed } = state?.settings?.index ?? {};
       return state?.mappings
-        ? [{ name, uuid, shards: Number(shards), isClosed: closed === 'true', mapping: state.mappings }]
+        ? [{ name, uuid: uuid ?? name, isUuidHidden: !uuid, isClosed: closed === 'true', mapping: state.mappings }]
         : [];
     });
     if (indices.length > 0) return indices.sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -133,19 +138,18 @@ export class Cluster {
     try {
       const { total } = this.#pageOf(answer);
       for (let seen = 0; ; ) {
-        const { hits } = this.#pageOf(answer);
+        const { hits, shards } = this.#pageOf(answer);
         seen += hits.length;
         // A scroll whose answer was lost and asked for again has moved on by a page.
         if (hits.length === 0 && seen < total) throw this.#incomplete(`gave ${seen} of ${total} rows`);
-        yield { hits, total };
+        yield { hits, total, shards };
         if (seen >= total) return;
         const id = answer._scroll_id as string;
         answer = await this.#call((options) => this.driver.scroll(id, SCROLL_KEEP_ALIVE, options));
       }
     } finally {
       // The cluster drops a scroll by itself when its time is up.
-      if (answer._scroll_id)
-        await this.driver.clearScroll(answer._scroll_id, optionsOf(this.authorization)).catch(() => {});
+      if (answer._scroll_id) await this.driver.clearScroll(answer._scroll_id, this.options).catch(() => {});
     }
   }
 
@@ -165,7 +169,7 @@ export class Cluster {
 
   async #call<Result>(call: (options: CallOptions) => Promise<Result>): Promise<Result> {
     try {
-      return await call(optionsOf(this.authorization));
+      return await call(this.options);
     } catch (error) {
       throw explain(error as ClientError, this.address.url);
     }
@@ -176,7 +180,7 @@ export class Cluster {
     if (shards.failed > 0 || shards.successful < shards.total) {
       throw this.#incomplete(`answered from ${shards.successful} of ${shards.total} shards`);
     }
-    return { hits: hits.hits, total: hits.total?.value ?? hits.hits.length, aggregations };
+    return { hits: hits.hits, total: hits.total?.value ?? hits.hits.length, shards: shards.total, aggregations };
   }
 
   #incomplete(cause: string): DocqacError {

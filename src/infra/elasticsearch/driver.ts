@@ -3,6 +3,12 @@ export type Query = Record<string, unknown>;
 
 export type Product = 'elasticsearch' | 'opensearch';
 
+/** The header with which a credential that has the privilege acts as another user. */
+export const RUN_AS_HEADERS: Record<Product, string> = {
+  elasticsearch: 'es-security-runas-user',
+  opensearch: 'opendistro_security_impersonate_as',
+};
+
 /** How to reach a cluster. It holds no secret. */
 export interface ClusterAddress {
   url: string;
@@ -43,7 +49,7 @@ export interface FieldMapping {
 
 export interface IndexState {
   mappings?: FieldMapping;
-  settings?: { index?: { uuid?: string; number_of_shards?: string; verified_before_close?: string } };
+  settings?: { index?: { uuid?: string; verified_before_close?: string } };
 }
 
 export interface SearchCall {
@@ -56,7 +62,7 @@ export interface SearchCall {
 }
 
 export interface CallOptions {
-  headers: { authorization?: string };
+  headers: Record<string, string>;
 }
 
 /** All that docqac asks of a cluster. Each call carries its own credential, and throws its client's errors. */

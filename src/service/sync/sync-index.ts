@@ -1,6 +1,7 @@
 import { DocqacError } from '../../core/errors.js';
 import type { CollectionStore } from '../../core/store.js';
 import { remove } from '../../worker/submit.js';
+import { deleteAll, deleteNone, isNewAndEmpty } from '../../worker/sync/deletes.js';
 import { entriesOf, versionSuffixOf } from '../../worker/sync/plan.js';
 import { Round, type SyncReport } from '../../worker/sync/round.js';
 import { fingerprintOf, selectionOf } from '../../worker/sync/scan.js';
@@ -86,9 +87,10 @@ export async function syncIndex(
     const source = await adopt(engine, collection, survey, options);
     const round = new Round({ store, queue, settings, reporter }, name, cluster, source, options);
     await round.store(indices, await fingerprintOf(cluster, source, indices), (plan) => {
-      const isHeld = plan.rows === 0 && plan.isIndexReplaced && !force;
-      if (isHeld) reporter.notice(`${index} is a new index with no rows yet, so nothing was deleted. --force deletes.`);
-      return isHeld;
+      if (force || !isNewAndEmpty(plan)) return deleteAll(plan);
+      const verb = plan.doubtful.size > 0 ? 'may be' : 'is';
+      reporter.notice(`${index} ${verb} a new index with no rows yet, so nothing was deleted. --force deletes.`);
+      return deleteNone(plan);
     });
     if (watchSeconds) await queue.schedule({ kind: 'sync', collection: name }, 1000 * watchSeconds);
     const isOpening = survey.source.isPublic && !source.isPublic;

@@ -3,7 +3,7 @@ import type { CollectionStore } from '../../core/store.js';
 import { Cluster } from '../../infra/elasticsearch/cluster.js';
 import { connectionOf, ownCredentialFor } from '../../infra/elasticsearch/connection.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import type { Plan } from './plan.js';
+import { deletesOfWatch } from './deletes.js';
 import { describeChanges, Round, type RoundContext, type SyncReport } from './round.js';
 import { type Fingerprint, fingerprintOf, SYNC_PATIENCE } from './scan.js';
 import { readSource } from './source.js';
@@ -14,15 +14,14 @@ const SCANNING_SHARE = 1 / 5;
 /** A fingerprint cannot see everything, such as a document that was deleted here and another added. */
 const LONGEST_UNSCANNED_MS = 15 * 60_000;
 
-/** A delete takes the document's logged searches with it, so it waits while a recreated index is being filled. */
-const holdsDeletes = (plan: Plan): boolean => plan.isIndexReplaced && (plan.rows === 0 || plan.isRefilling);
-
 async function isScanDue(collection: CollectionStore, fingerprint: Fingerprint | undefined): Promise<boolean> {
   const [state, { stored }] = await Promise.all([readSyncState(collection), collection.documents.tally()]);
   if (!state) return true;
   const sinceScanMs = Date.now() - state.scannedMs;
   const isLevel = fingerprint !== undefined && fingerprint.hash === state.fingerprint && stored === state.stored;
-  if (!isLevel || sinceScanMs > LONGEST_UNSCANNED_MS) return sinceScanMs * SCANNING_SHARE >= state.scanTookMs;
+  const hasDueDeletes = state.deletesDueMs !== undefined && state.deletesDueMs <= Date.now();
+  if (!isLevel || hasDueDeletes || sinceScanMs > LONGEST_UNSCANNED_MS)
+    return sinceScanMs * SCANNING_SHARE >= state.scanTookMs;
   await writeSyncState(collection, { ...state, finishedMs: Date.now() });
   return false;
 }
@@ -49,7 +48,7 @@ export async function runSyncJob(
     const fingerprint = await fingerprintOf(cluster, source, indices);
     if (!(await isScanDue(collection, fingerprint))) return;
     const round = new Round(context, name, cluster, source, { signal });
-    await round.store(indices, fingerprint, holdsDeletes);
+    await round.store(indices, fingerprint, deletesOfWatch);
     mention(context.reporter, `Synced ${source.index} into ${name}`, round.report);
   } finally {
     await cluster.close();

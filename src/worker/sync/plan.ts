@@ -10,6 +10,8 @@ import type { SyncSource } from './source.js';
 const PAGE = 1000;
 /** The stamps of rows that have no text, so that they are not fetched again until they change. */
 export const SKIPPED_ROWS = 'sync-skipped';
+/** The documents whose deletes are waiting to see whether their rows come back. */
+export const MISSING_DOCUMENTS = 'sync-missing';
 
 /** An origin as far as a scan can tell it, before the row's text is fetched. */
 export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
@@ -18,6 +20,7 @@ export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
 export interface Holdings {
   documents: Map<string, IndexOrigin & { lexicalOnly?: boolean; isOutdated?: boolean }>;
   skipped: Set<string>;
+  missing: Set<string>;
   /** Documents that are still being indexed, or have failed. */
   unsettled: string[];
 }
@@ -29,12 +32,14 @@ export interface Wanted {
   predecessorDigest?: string;
 }
 
-export interface Plan extends Pick<Holdings, 'unsettled'> {
+export interface Plan extends Pick<Holdings, 'unsettled' | 'missing'> {
   rows: number;
   wanted: Wanted[];
   /** Documents whose rows are gone, or no longer selected. */
   gone: string[];
-  /** All of those came from indices that have since been dropped, recreated or swapped out. */
+  /** Those of them from an index whose UUID is hidden, which may have been recreated unseen. */
+  doubtful: Set<string>;
+  /** All the gone came from indices that have, or may have, since been dropped, recreated or swapped out. */
   isIndexReplaced: boolean;
   /** Rows have turned up in an index that replaces the one that their documents came from. */
   isRefilling: boolean;
@@ -56,8 +61,23 @@ export async function* entriesOf({ documents }: CollectionStore): AsyncGenerator
   } while (after !== undefined);
 }
 
+async function membersOf(collection: CollectionStore, set: string): Promise<Set<string>> {
+  const members = new Set<string>();
+  let after: string | undefined;
+  do {
+    const page = await collection.orderedSet(set).scan({ after, limit: PAGE });
+    for (const member of page) members.add(member);
+    after = page[PAGE - 1];
+  } while (after !== undefined);
+  return members;
+}
+
 export async function readHoldings(collection: CollectionStore, models: Models): Promise<Holdings> {
-  const holdings: Holdings = { documents: new Map(), skipped: new Set(), unsettled: [] };
+  const [skipped, missing] = [
+    await membersOf(collection, SKIPPED_ROWS),
+    await membersOf(collection, MISSING_DOCUMENTS),
+  ];
+  const holdings: Holdings = { documents: new Map(), skipped, missing, unsettled: [] };
   for await (const entries of entriesOf(collection)) {
     for (const entry of entries) {
       if (entry.origin?.kind !== 'index') continue;
@@ -69,12 +89,6 @@ export async function readHoldings(collection: CollectionStore, models: Models):
       if (entry.failure || !isSettled(entry)) holdings.unsettled.push(entry.id);
     }
   }
-  let after: string | undefined;
-  do {
-    const stamps = await collection.orderedSet(SKIPPED_ROWS).scan({ after, limit: PAGE });
-    for (const stamp of stamps) holdings.skipped.add(stamp);
-    after = stamps[PAGE - 1];
-  } while (after !== undefined);
   return holdings;
 }
 
@@ -126,14 +140,16 @@ export function planRound(source: SyncSource, indices: Index[], holdings: Holdin
 
   function place(document: string, row: RowState): void {
     const held = holdings.documents.get(document);
+    // A recreated index gives out the same versions again, so a row that was missing may differ under its old one.
+    const isBack = holdings.missing.has(document);
     if (!held && staleStamps.size > 0 && staleStamps.delete(stampOf(row))) plan.skipped++;
-    else if (held && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) {
+    else if (held && !isBack && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) {
       plan.unchanged++;
       if (held.isOutdated) plan.outdated.push(document);
     } else {
       const predecessorDigest = held && !isSameRow(held, row) ? held.digest : undefined;
       plan.wanted.push({ document, row, predecessorDigest });
-      if (held && !present.has(held.indexUuid)) plan.isRefilling = true;
+      if (held && (isBack || !present.has(held.indexUuid))) plan.isRefilling = true;
     }
     gone.delete(document);
   }
@@ -150,12 +166,18 @@ export function planRound(source: SyncSource, indices: Index[], holdings: Holdin
   }
   const closed = new Set(indices.filter((index) => index.isClosed).map((index) => index.uuid));
   for (const [document, origin] of gone) if (closed.has(origin.indexUuid)) gone.delete(document);
-  const isIndexReplaced = [...gone.values()].every(({ indexUuid }) => !present.has(indexUuid));
+  const hidden = new Set(indices.filter((index) => index.isUuidHidden).map((index) => index.uuid));
+  const doubtful = new Set(
+    [...gone].filter(([, { indexUuid }]) => hidden.has(indexUuid)).map(([document]) => document),
+  );
+  const isIndexReplaced = [...gone.values()].every(({ indexUuid }) => hidden.has(indexUuid) || !present.has(indexUuid));
   return {
     ...plan,
     rows: count,
     unsettled: holdings.unsettled,
+    missing: holdings.missing,
     gone: [...gone.keys()],
+    doubtful,
     isIndexReplaced,
     staleStamps: [...staleStamps],
   };

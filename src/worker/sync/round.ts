@@ -10,13 +10,23 @@ import { IngestRun, type RunOptions, type RunReport } from '../ingest-run.js';
 import { type Deployment, remove } from '../submit.js';
 import { Window } from '../window.js';
 import { contentOfRow } from './content.js';
+import type { DeletePolicy } from './deletes.js';
 import { fetchRows } from './fetch.js';
 import { pathsOf } from './fields.js';
-import { type Plan, planRound, readHoldings, SKIPPED_ROWS, stampOf, versionSuffixOf, type Wanted } from './plan.js';
+import {
+  MISSING_DOCUMENTS,
+  type Plan,
+  planRound,
+  readHoldings,
+  SKIPPED_ROWS,
+  stampOf,
+  versionSuffixOf,
+  type Wanted,
+} from './plan.js';
 import { digestOfFields, qualifiedIdOf, textsAt, versionOf } from './row.js';
 import { type Fingerprint, scanRows } from './scan.js';
 import { readSource, type SyncSource } from './source.js';
-import { writeSyncState } from './state.js';
+import { readSyncState, writeSyncState } from './state.js';
 
 export interface RoundContext extends Deployment {
   reporter: Reporter;
@@ -78,11 +88,7 @@ export class Round {
   }
 
   /** Stores every change. The fingerprint was taken just before, and is kept for the next round if the scan agrees. */
-  async store(
-    indices: Index[],
-    fingerprint: Fingerprint | undefined,
-    holdsDeletes: (plan: Plan) => boolean,
-  ): Promise<void> {
+  async store(indices: Index[], fingerprint: Fingerprint | undefined, deletesOf: DeletePolicy): Promise<void> {
     const { collection } = this.#run;
     const scannedMs = Date.now();
     const models = modelsWith(expectedEmbedder(this.context.settings, this.source.lexicalOnly));
@@ -91,16 +97,22 @@ export class Round {
     const plan = planRound(this.source, indices, holdings, scan);
     const scanTookMs = Date.now() - scannedMs;
     this.#count(plan);
-    const isHeld = plan.gone.length > 0 && holdsDeletes(plan);
-    if (!isHeld) await this.#delete(plan.gone);
+    const deletes = deletesOf(plan, (await readSyncState(collection))?.deletesDueMs, scannedMs);
+    await this.#delete(deletes.now);
     await collection.orderedSet(SKIPPED_ROWS).update({ remove: plan.staleStamps });
-    const isWhole = (await this.#fetch(plan.wanted)) && !isHeld;
+    const isWhole = (await this.#fetch(plan.wanted)) && !deletes.needsScan;
     for (const id of plan.outdated) await this.#run.reindex(id);
     await this.#run.stored();
     const isLevel = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
     const { stored } = await collection.documents.tally();
-    const state = { finishedMs: Date.now(), scannedMs, scanTookMs, stored };
+    const state = { finishedMs: Date.now(), scannedMs, scanTookMs, stored, deletesDueMs: deletes.dueMs };
     await writeSyncState(collection, { ...state, fingerprint: isLevel ? fingerprint.hash : undefined });
+    // After their due time, so that a round that is killed leaves none of them under an earlier one.
+    const missing = new Set(deletes.missing);
+    await collection.orderedSet(MISSING_DOCUMENTS).update({
+      add: deletes.missing.filter((id) => !plan.missing.has(id)),
+      remove: [...plan.missing].filter((id) => !missing.has(id)),
+    });
   }
 
   /** What has been stored, without a look at how its indexing fares. */

@@ -75,17 +75,21 @@ export async function fingerprintOf(
   source: SyncSource,
   indices: Index[],
 ): Promise<Fingerprint | undefined> {
-  const shards = indices.reduce((most, index) => Math.max(most, index.shards), 0);
-  if (shards > MOST_SHARDS) return undefined;
+  // Not every cluster shows `number_of_shards`, but each says how many shards a search went to.
+  const { shards } = await cluster.search(source.index, { size: 0, track_total_hits: false });
+  if (shards === 0 || shards > MOST_SHARDS * indices.length) return undefined;
   const aggs = {
     indices: { terms: { field: '_index', size: indices.length }, aggs: { rows: { stats: { field: '_seq_no' } } } },
   };
   const body = { query: selectionOf(source), size: 0, track_total_hits: false, aggs };
   const buckets: { rows: Totals }[][] = [];
   try {
-    for (let shard = 0; shard < shards; shard++) {
-      const statistics = (await cluster.search(source.index, body, shard)).aggregations as ShardStatistics | undefined;
+    for (let shard = 0, searched = 0; searched < shards; shard++) {
+      if (shard === MOST_SHARDS) return undefined;
+      const page = await cluster.search(source.index, body, shard);
+      const statistics = page.aggregations as ShardStatistics | undefined;
       if (!statistics?.indices) return undefined;
+      searched += page.shards;
       buckets.push(statistics.indices.buckets);
     }
   } catch (error) {
