@@ -11,6 +11,7 @@ afterAll(() => {
 
 const VENDOR_JSON = 'application/vnd.elasticsearch+json';
 const WHO_AM_I = { elasticsearch: '/_security/_authenticate', opensearch: '/_plugins/_security/authinfo' };
+export const RUN_AS = { elasticsearch: 'es-security-runas-user', opensearch: 'opendistro_security_impersonate_as' };
 
 export const basic = (name) => `Basic ${btoa(`${name}:${name}-password`)}`;
 export const apiKeyOf = (name) => btoa(`${name}:${name}-key`);
@@ -32,15 +33,21 @@ function blind(query, hidden) {
  * Puts what cannot be had here in front of a real cluster, after the two products' API specifications: the media type
  * and product header of Elasticsearch, authentication, and index, document and field security.
  *
- * `users` maps a name to `{query?, hidden?, masked?, isBarred?, maySync?}`, and may be changed while it runs. A user
- * signs in with `basic(name)` or `apiKeyOf(name)`. `intercept(request, forward)` may be set to change any answer.
+ * `users` maps a name to `{query?, hidden?, masked?, isBarred?, maySync?, runsAs?}`, and may be changed while it runs.
+ * A user signs in with `basic(name)` or `apiKeyOf(name)`, and may act as those in `runsAs` with this product's header.
+ * `intercept(request, forward)` may be set to change any answer.
  */
 export async function startStandIn(cluster, { product = 'elasticsearch', users, tls }) {
   const standIn = { users, requests: [], intercept: (_request, forward) => forward() };
 
-  async function answer({ method, url, path, body, headers, user: name }) {
+  async function answer({ method, url, path, body, headers, user: holder }) {
+    if (!users[holder]) return failure(401, 'security_exception', `unable to authenticate for REST request [${path}]`);
+    const runAs = headers[RUN_AS[product]];
+    if (runAs && !users[holder].runsAs?.includes(runAs)) {
+      return failure(403, 'security_exception', `user [${holder}] is unauthorized to run as [${runAs}]`);
+    }
+    const name = runAs || holder;
     const user = users[name];
-    if (!user) return failure(401, 'security_exception', `unable to authenticate for REST request [${path}]`);
     const isVendorBody = headers['content-type']?.startsWith(VENDOR_JSON);
     if (isVendorBody && product === 'opensearch')
       return { status: 406, body: { error: 'Content-Type is not supported' } };

@@ -8,7 +8,7 @@ import type { ClusterAddress, Query } from '../../infra/elasticsearch/driver.js'
 import type { Settings } from '../../infra/settings/settings.js';
 import type { SyncSource } from '../../worker/sync/source.js';
 import { type ClusterView, checkFailure } from './cluster-view.js';
-import { digestOf, hasKeys } from './credentials.js';
+import { type ClusterCredential, digestOf, hasKeys } from './credentials.js';
 import { IndexRestriction } from './index-restriction.js';
 import { RowCheck } from './row-check.js';
 
@@ -34,10 +34,21 @@ export class ClusterReaders {
   }
 
   /** A reader with a credential of their own. Throws unless the cluster accepts it. */
-  async withCredential(collection: CollectionStore, source: SyncSource, authorization: string): Promise<ClusterReader> {
-    const view = await this.#viewOf(source.cluster, authorization);
+  async withCredential(
+    collection: CollectionStore,
+    source: SyncSource,
+    { authorization, runAs }: ClusterCredential,
+  ): Promise<ClusterReader> {
+    const view = await this.#viewOf(source.cluster, authorization, runAs);
     const restriction = new IndexRestriction(collection, source, view, this.#check);
-    return { user: await this.#userOf(view, source), restriction };
+    const user = await this.#userOf(view, source);
+    // A cluster with run-as switched off, or behind a proxy that drops the header, answers with the holder's rights.
+    if (runAs !== undefined && user.toLowerCase() !== runAs.toLowerCase()) {
+      const remedy =
+        'Check that the user exists, that the credential may run as them, and that no proxy drops the header.';
+      throw new DocqacError('forbidden', `The cluster did not run this request as "${runAs}". ${remedy}`);
+    }
+    return { user, restriction };
   }
 
   /** A reader whose token carries a filter, which docqac applies with its own credential. */
@@ -51,11 +62,13 @@ export class ClusterReaders {
     for (const cluster of this.#clusters.values()) await (await cluster).close();
   }
 
-  async #viewOf(address: ClusterAddress, authorization: string | undefined): Promise<ClusterView> {
+  async #viewOf(address: ClusterAddress, authorization: string | undefined, runAs?: string): Promise<ClusterView> {
     const key = JSON.stringify(address);
     const cluster = this.#clusters.get(key) ?? Cluster.open(address, PATIENCE);
     this.#clusters.set(key, cluster);
-    return { cluster: (await cluster).as(authorization), credentialKey: digestOf(`${address.url} ${authorization}`) };
+    // Where the cluster names no user, searches are logged under this key, so it must stay the same for a credential.
+    const credentialKey = digestOf(`${address.url} ${authorization}${runAs === undefined ? '' : `\n${runAs}`}`);
+    return { cluster: (await cluster).as(authorization, runAs), credentialKey };
   }
 
   #userOf(view: ClusterView, source: SyncSource): Promise<string> {

@@ -6,7 +6,7 @@ import type { SyncSource } from '../../worker/sync/source.js';
 /** One reader's view of a cluster: their own credential's, or docqac's narrowed by their token's filter. */
 export interface ClusterView {
   cluster: Cluster;
-  /** Equal for two views only if their credential and their cluster are. */
+  /** Equal for two views only if their credential, the user that it runs as, and their cluster are. */
   credentialKey: string;
   filter?: { query: Query; key: string };
 }

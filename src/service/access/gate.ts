@@ -47,7 +47,7 @@ export class Gate {
     if (this.#isKeyless && !isProtected) return confined({ isAdmin: true }, collection);
     if (credential.kind === 'read-key' && !isProtected) return confined({ isAdmin: false }, collection);
     if (credential.kind === 'foreign' && collection && source) {
-      const { user, restriction } = await this.#clusters.withCredential(collection, source, credential.authorization);
+      const { user, restriction } = await this.#clusters.withCredential(collection, source, credential);
       return confined({ user, isAdmin: false }, collection, restriction);
     }
     const message =

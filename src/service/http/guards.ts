@@ -85,7 +85,7 @@ export function addGuards(app: FastifyInstance, { settings, store }: { settings:
   async function identify(request: FastifyRequest, reply: FastifyReply): Promise<void> {
     request.credential = NO_CREDENTIAL;
     try {
-      request.credential = await credentials.identify(request.headers.authorization);
+      request.credential = await credentials.identify(request.headers);
     } finally {
       if (!isUnlimited(request.credential)) await checkRate(request, reply);
     }
