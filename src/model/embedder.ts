@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { InferenceSession } from 'onnxruntime-node';
 import type { Reporter } from '../core/progress.js';
 import { PINNED_MODELS } from './catalogue.js';
+import { embedderIdOf } from './embedder-id.js';
 import { EMBEDDER_FILES, EMBEDDER_GRAPH, fetchModel, loading, type ModelCache } from './files.js';
 import { withOutput } from './graph/writer.js';
 import { onnxRuntime, openSession } from './runtime.js';
@@ -24,7 +25,7 @@ export interface TokenStates {
 }
 
 export interface Embedder {
-  /** The last part of the model's name or folder, as manifests record it. */
+  /** As manifests record it. Compare two with `isSameEmbedder`. */
   readonly name: string;
   /** Whether they were asked for and it is the pinned MiniLM, in whatever folder. No other gives them. */
   readonly hasTokenStates: boolean;
@@ -76,7 +77,7 @@ export async function loadEmbedder(
     const session = await openSession(tokenStates ? await withMiddleLayer(path) : path);
     const { middle } = await layersOf(session, [opening, closing]);
     return {
-      name: basename(settings.embedder),
+      name: embedderIdOf(settings.embedder),
       hasTokenStates: middle !== undefined,
       async embed(texts, onStates) {
         const rows = new Float32Array(texts.length * EMBEDDING_SIZE);

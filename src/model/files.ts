@@ -17,6 +17,9 @@ export const EMBEDDER_FILES = ['tokenizer.json', EMBEDDER_GRAPH];
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
+/** A folder of that name comes first. */
+export const isHubModel = (name: string): boolean => !existsSync(name) && HUB_NAME.test(fullNameOf(name));
+
 export function unavailable(message: string, cause?: unknown): DocqacError {
   return new DocqacError('model_unavailable', message, { cause });
 }
@@ -66,8 +69,8 @@ export async function fetchModel(
   reporter: Reporter,
   { recheck = false } = {},
 ): Promise<string> {
+  if (!isHubModel(name)) return checkFolder(resolve(name), files);
   const model = fullNameOf(name);
-  if (existsSync(name) || !HUB_NAME.test(model)) return checkFolder(resolve(name), files);
   const { revision = 'main', sha256 } = PINNED_MODELS.get(model) ?? {};
   const folder = resolve(models, model, revision);
   for (const file of files) {

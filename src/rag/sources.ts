@@ -6,6 +6,7 @@ import { decodeContent } from '../index/content.js';
 import { openHnsw } from '../index/hnsw.js';
 import { KEYPHRASES, SUMMARY } from '../index/texts.js';
 import { type NearestRows, Vectors } from '../index/vectors.js';
+import { isSameEmbedder } from '../model/embedder-id.js';
 import type { HeadSource } from './prompts.js';
 
 const CACHE_BYTES = 48 * 2 ** 20;
@@ -45,7 +46,7 @@ export class Source implements HeadSource {
   /** Whether it has vectors that compare with this embedder's. */
   isEmbeddedBy(embedder: string): boolean {
     const { blobs, models } = this.document.manifest;
-    return blobs.vectors !== undefined && models.embedder === embedder;
+    return blobs.vectors !== undefined && isSameEmbedder(models.embedder ?? '', embedder);
   }
 
   async text(): Promise<string> {

@@ -1,8 +1,8 @@
-import { basename } from 'node:path';
 import type { DocumentRecord } from '../../core/document-store.js';
 import { type Manifest, RANKER_NAME } from '../../core/manifest.js';
 import { MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
 import type { Settings } from '../../infra/settings/settings.js';
+import { embedderIdOf, isSameEmbedder } from '../../model/embedder-id.js';
 
 /** What a manifest would name if it were made now. Without an embedder, any counts as current. */
 export type Models = Manifest['models'];
@@ -18,12 +18,12 @@ export function expectedEmbedder({ embedder, redis }: ModelSettings, lexicalOnly
 }
 
 export function modelsWith(embedder: string | undefined): Models {
-  return { ranker: RANKER_NAME, embedder: embedder && basename(embedder) };
+  return { ranker: RANKER_NAME, embedder: embedder && embedderIdOf(embedder) };
 }
 
 /** A document with a later edit, queued or failed, is left to that edit, and one with a damaged text is past help. */
 export function isOutdated({ manifest, generation, failure }: DocumentRecord, { ranker, embedder }: Models): boolean {
   if (manifest?.generation !== generation || failure?.code === 'damaged_data') return false;
   const made = manifest.models;
-  return made.ranker !== ranker || Boolean(embedder && made.embedder && made.embedder !== embedder);
+  return made.ranker !== ranker || Boolean(embedder && made.embedder && !isSameEmbedder(made.embedder, embedder));
 }
