@@ -2,8 +2,11 @@ import { DocqacError } from '../core/errors.js';
 import { getJson, updateJson } from '../core/json-values.js';
 import { LIMITS } from '../core/limits.js';
 import type { CollectionStore } from '../core/store.js';
+import { sharedFormOf } from '../decoder/shared-form.js';
+import { singularOfIrregular } from '../ingest/phrases/inflection.js';
 import { normalise } from '../text/normalise.js';
 import { UNSPACED } from '../text/scripts.js';
+import { stemOf } from '../text/stems.js';
 
 const BLOCKLIST = 'blocklist';
 
@@ -15,27 +18,81 @@ function unitsOf(key: string): string[] {
   return key.match(unitPattern) ?? [];
 }
 
-/** Blocks every suggestion that holds one of its terms as whole words, in any spelling, or with a plural ending. */
+/** What is left of an English word without -s, -ed and -ing, and the spelling changes that they bring. */
+const rootOf = (word: string): string =>
+  word
+    .replace(/ie[sd]$/, 'y')
+    .replace(/(?:(?:ing|e)?s|ed|ing|e)$/, '')
+    .replace(/(.)\1$/, '$1');
+
+type Form = (word: string) => string;
+
+/** Two words are forms of one if either of these gives the same for both. */
+function formsIn(language: string): Form[] {
+  if (language !== 'en') return [(word) => sharedFormOf(word, language), (word) => stemOf(word, language)];
+  return [
+    (word) => sharedFormOf(singularOfIrregular(word).replace(/(?<=...)sis$/, 'ses'), language),
+    // The stem alone would join "general" to "generation", and the root alone "rate" to "rat".
+    (word) => `${stemOf(word, language)}/${rootOf(word)}`,
+  ];
+}
+
+/** Blocks every suggestion that holds one of its terms as whole words, in any spelling or inflection. */
 export class Blocklist {
-  readonly #terms: Set<string>;
+  readonly #terms: string[][];
   readonly #longest: number;
+  readonly #byLanguage = new Map<string, { form: Form; terms: Set<string> }[]>();
 
   constructor(terms: readonly string[]) {
-    const units = terms.map((term) => unitsOf(normalise(term)));
-    this.#terms = new Set(units.flatMap((words) => ['', 's', 'es'].map((ending) => words.join(' ') + ending)));
-    this.#longest = Math.max(0, ...units.map((words) => words.length));
+    // A singular such as "alias" looks like a plural, so no rule leads back to it from "aliases".
+    const keys = terms.map(normalise).flatMap((key) => [key, key + (key.endsWith('s') ? 'es' : 's')]);
+    this.#terms = keys.map(unitsOf);
+    this.#longest = Math.max(0, ...this.#terms.map((words) => words.length));
   }
 
-  readonly isBlocked = (key: string): boolean => {
-    if (this.#longest === 0) return false;
-    const units = unitsOf(key);
+  /** For suggestions from texts in these languages. English always counts, since texts in any language quote it. */
+  filterFor(languages: readonly string[]): (key: string) => boolean {
+    if (this.#longest === 0) return () => false;
+    const matchers = [...new Set(['en', ...languages])].flatMap((language) => this.#matchersIn(language));
+    return (key) => {
+      const units = unitsOf(key);
+      return matchers.some(({ form, terms }) => this.#holdsAny(units.map(form), terms));
+    };
+  }
+
+  #matchersIn(language: string): { form: Form; terms: Set<string> }[] {
+    const matchers =
+      this.#byLanguage.get(language) ??
+      formsIn(language).map((form) => ({
+        form,
+        terms: new Set(this.#terms.map((words) => words.map(form).join(' '))),
+      }));
+    this.#byLanguage.set(language, matchers);
+    return matchers;
+  }
+
+  #holdsAny(units: readonly string[], terms: ReadonlySet<string>): boolean {
     for (let start = 0; start < units.length; start++) {
       for (let end = start + 1; end <= Math.min(units.length, start + this.#longest); end++) {
-        if (this.#terms.has(units.slice(start, end).join(' '))) return true;
+        if (terms.has(units.slice(start, end).join(' '))) return true;
       }
     }
     return false;
-  };
+  }
+}
+
+const lastOpened = new Map<string, { stored: string; blocklist: Blocklist }>();
+
+/** Stemming a long list takes longer than a keystroke may, so it is done again only when the terms have changed. */
+export async function openBlocklist(collection: CollectionStore): Promise<Blocklist> {
+  const terms = await blockedTerms(collection);
+  const stored = JSON.stringify(terms);
+  const last = lastOpened.get(collection.name);
+  if (last?.stored === stored) return last.blocklist;
+  const blocklist = new Blocklist(terms);
+  if (terms.length > 0) lastOpened.set(collection.name, { stored, blocklist });
+  else lastOpened.delete(collection.name);
+  return blocklist;
 }
 
 export async function blockedTerms(collection: CollectionStore): Promise<string[]> {

@@ -9,7 +9,7 @@ import { collectionCandidates } from '../decoder/instant/collection.js';
 import { candidatesFor, finishList } from '../decoder/list.js';
 import { WHOLE_COLLECTION } from '../worker/searches/records.js';
 import { isProtected } from '../worker/sync/source.js';
-import { Blocklist, blockedTerms } from './blocklist.js';
+import { openBlocklist } from './blocklist.js';
 import { documentsFor, relatedTo } from './choose-documents.js';
 import { loggedQueries } from './logged-queries.js';
 import type { OpenDocument } from './open-document.js';
@@ -26,12 +26,16 @@ export interface SuggestOptions {
 interface Scope {
   document?: OpenDocument;
   tries?: Tries;
+  /** The commonest of `languages`. */
   language: string;
+  languages: string[];
   candidates(limit: number): Candidate[];
 }
 
 /** Drawn when the blocklist has eaten into the list. */
 const MOST_CANDIDATES = 500;
+/** The model knows no other language well enough to improve on the tries. */
+const MODEL_LANGUAGE = 'en';
 
 export async function suggest(
   shelf: Shelf,
@@ -48,11 +52,12 @@ export async function suggest(
   const scope = await (document === undefined
     ? collectionScope(shelf, request)
     : documentScope(shelf, document, request));
-  const { isBlocked } = await shelf.recent(
-    'blocklist',
-    async () => new Blocklist(await blockedTerms(shelf.collection)),
-  );
-  const isGuided = mode === 'guided' && !(await shelf.engine.inference()).refuses({ ...scope, prefix }, options);
+  const blocklist = await shelf.recent('blocklist', () => openBlocklist(shelf.collection));
+  const isBlocked = blocklist.filterFor(scope.languages);
+  const isGuided =
+    mode === 'guided' &&
+    scope.language === MODEL_LANGUAGE &&
+    !(await shelf.engine.inference()).refuses({ ...scope, prefix }, options);
   const limit = Math.max(candidatesFor(size), isGuided ? GUIDED_DRAFTS : 0);
   let candidates = scope.candidates(limit);
   if (candidates.some(({ key }) => isBlocked(key))) {
@@ -68,14 +73,14 @@ export async function suggest(
 
 async function guide(
   shelf: Shelf,
-  { document, tries, language }: Scope,
+  { document, tries }: Scope,
   keystroke: { prefix: string; size: number; candidates: Candidate[] },
   options: SuggestOptions,
 ): Promise<Candidate[] | undefined> {
   const related = document ? await relatedTo(shelf, document) : [];
   const pool = await shelf.engine.inference();
   try {
-    return await pool.complete({ ...keystroke, document, related, tries, language }, options);
+    return await pool.complete({ ...keystroke, document, related, tries }, options);
   } catch (error) {
     if (!hasCode(error, 'model_unavailable')) throw error;
     shelf.engine.noticeNoModel(error);
@@ -104,7 +109,13 @@ export async function documentScope(
     language,
     isProtected: await hidesOtherQueries(shelf),
   };
-  return { document, tries, language, candidates: (limit) => instantCandidates(prefix, tries, { limit, typos }) };
+  return {
+    document,
+    tries,
+    language,
+    languages: [language],
+    candidates: (limit) => instantCandidates(prefix, tries, { limit, typos }),
+  };
 }
 
 async function collectionScope(shelf: Shelf, { prefix, typos = true }: SuggestRequest): Promise<Scope> {
@@ -121,6 +132,7 @@ async function collectionScope(shelf: Shelf, { prefix, typos = true }: SuggestRe
   );
   return {
     language: commonestLanguage(documents),
+    languages: members.map(({ tries }) => tries.language),
     candidates: (limit) => collectionCandidates(prefix, members, globalLog, { limit, typos }),
   };
 }

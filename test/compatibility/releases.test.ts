@@ -32,7 +32,11 @@ async function expectToWork(setting, place) {
     expect(await collection.blocklist()).toEqual([BLOCKED]);
     for (const scope of [document, undefined])
       expect(await offered(collection, 'pres', scope)).toContain('pressure valve');
-    expect(await offered(collection, 'pres', document, { mode: 'guided' })).toContain('pressure valve');
+    expect(await collection.suggest({ prefix: 'pres', document })).toMatchObject({
+      mode: 'guided',
+      suggestions: expect.arrayContaining([expect.objectContaining({ text: 'pressure valve' })]),
+    });
+    expect(await offered(collection, 'pump f', document)).toContain(SEARCH.query);
     expect((await collection.passages({ query: 'frost', document })).passages[0]).toMatchObject({ page: 2 });
     expect(await collection.eraseUser('ann')).toBe(1);
 

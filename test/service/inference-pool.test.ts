@@ -75,14 +75,6 @@ describe('an inference pool', () => {
     expect(pool.counters.encodings).toBe(warmed);
   });
 
-  it('keeps the tries’ order in another language', async () => {
-    const request = keystrokesIn(
-      'Der Mieter zahlt die Miete und die Nebenkosten an den Vermieter, wenn sie fällig sind. '.repeat(9),
-    )('m');
-    expect(request.candidates).not.toEqual([]);
-    expect(await pool.complete(request)).toEqual(request.candidates);
-  });
-
   it('drops abandoned keystrokes that are still waiting', async () => {
     const typist = new AbortController();
     const answers = ['t', 'te', 'ten', 'tena', 'tenan'].map((prefix) =>

@@ -9,6 +9,8 @@ const IRREGULAR_PLURALS = new Map([
 ]);
 const IRREGULAR_SINGULARS = new Map([...IRREGULAR_PLURALS].map(([singular, plural]) => [plural, singular]));
 
+export const singularOfIrregular = (key: string): string => IRREGULAR_SINGULARS.get(key) ?? key;
+
 /** Whether a guessed form is a real word. Spelling rules alone would make "datas" and "analysi". */
 type IsWord = (key: string) => boolean;
 

@@ -9,8 +9,6 @@ import { Fleet } from './fleet.js';
 import type { InferenceProcess } from './inference-process.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
-/** The model knows no other language well enough to improve on the tries. */
-const MODEL_LANGUAGE = 'en';
 /**
  * A request that would wait for more than this share of its deadline gets the instant answer at once. A query that the
  * model is already following may wait longer: its keystrokes are cheap, whereas serving keystrokes at random under
@@ -32,7 +30,7 @@ export interface PoolCounters extends Work {
   fallbacks: Record<Fallback, number>;
 }
 
-type Keystroke = Pick<InferenceRequest, 'prefix' | 'document' | 'language'>;
+type Keystroke = Pick<InferenceRequest, 'prefix' | 'document'>;
 
 /** Less its last character, it is that of the keystroke before. */
 const labelOf = ({ document, prefix }: Keystroke): string => `${document?.manifest.blobs.content} ${prefix}`;
@@ -87,7 +85,7 @@ export class InferencePool {
 
   /** Turns a request away if `complete` would, so that no drafts need be drawn for it. */
   refuses(keystroke: Keystroke, patience: SuggestOptions): boolean {
-    if (patience.deadlineMs === undefined || this.#keepsOrder(keystroke)) return false;
+    if (patience.deadlineMs === undefined) return false;
     if (this.#freeFor(keystroke, patience).length > 0) return false;
     this.#turnAway();
     return true;
@@ -99,7 +97,6 @@ export class InferencePool {
    */
   async complete(request: InferenceRequest, patience: SuggestOptions = {}): Promise<Candidate[] | undefined> {
     if (patience.deadlineMs === undefined) await this.ready();
-    if (this.#keepsOrder(request)) return [...request.candidates];
 
     const chosen = byAffinity(this.#freeFor(request, patience), request).at(0);
     if (!chosen) return this.#turnAway();
@@ -115,10 +112,6 @@ export class InferencePool {
 
   close(): Promise<void> {
     return this.#fleet.close();
-  }
-
-  #keepsOrder({ document, language = document?.manifest.language ?? MODEL_LANGUAGE }: Keystroke): boolean {
-    return language !== MODEL_LANGUAGE && this.#fleet.ready.length > 0;
   }
 
   /** The processes that could answer in time. */

@@ -5,10 +5,7 @@ import type { GuidedRequest } from '../../decoder/guided/guided-decoder.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import type { ContextRequest } from '../../rag/context.js';
 
-export interface InferenceRequest extends GuidedRequest, ContextRequest {
-  /** Of the candidates, where no document is named. */
-  language?: string;
-}
+export type InferenceRequest = GuidedRequest & ContextRequest;
 
 /** What the model has done, as opposed to remembered. */
 export type Work = Record<'encodings' | 'passes' | 'nodes', number>;
