@@ -99,7 +99,7 @@ export interface QueryRecord extends Search {
   /** An export writes these two in place of `user`. */
   userHash?: string;
   userKey?: string;
-  /** An export writes this for a count: the import that it came from. */
+  /** An export writes this for what an admin imported, as opposed to what was posted. For a count it names the import. */
   batch?: string;
   /** An export sets this on a search that is withheld, since an edit took its words from the document. */
   lost?: number[];

@@ -6,14 +6,17 @@ const GATHER_MS = 500;
 
 /** Gathers the searches of a busy server into one fold at a time. A fold that fails is left to the workers' sweep. */
 export class FoldTimer {
-  readonly #waiting = new Map<string, CollectionStore>();
+  readonly #waiting = new Map<string, { collection: CollectionStore; outdatedScopes: Set<string> }>();
   #timer?: NodeJS.Timeout;
   #running: Promise<void> = Promise.resolve();
 
   constructor(private readonly reporter: Reporter) {}
 
-  request(collection: CollectionStore): void {
-    this.#waiting.set(collection.name, collection);
+  /** `outdatedScope` names a trie that an earlier release made. */
+  request(collection: CollectionStore, outdatedScope?: string): void {
+    const outdatedScopes = this.#waiting.get(collection.name)?.outdatedScopes ?? new Set();
+    if (outdatedScope !== undefined) outdatedScopes.add(outdatedScope);
+    this.#waiting.set(collection.name, { collection, outdatedScopes });
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
@@ -27,9 +30,11 @@ export class FoldTimer {
     this.#timer = undefined;
     const collections = [...this.#waiting.values()];
     this.#waiting.clear();
-    for (const collection of collections) {
+    for (const { collection, outdatedScopes } of collections) {
       try {
-        await (await import('../worker/searches/fold.js')).foldSearches(collection);
+        const { foldSearches, upgradeLogTrie } = await import('../worker/searches/fold.js');
+        await foldSearches(collection);
+        for (const scope of outdatedScopes) await upgradeLogTrie(collection, scope);
       } catch (error) {
         this.reporter.notice(`Searches in "${collection.name}" are stored but not yet folded in: ${messageOf(error)}`);
       }

@@ -61,7 +61,9 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
       lexicalOnly: false,
     });
     name = synced.name;
-    const search = (user, word, document) => synced.collection.logSearch({ query: `lease ${word}`, document, user });
+    // Imported, since no text has these words and a posted search would then be offered to nobody.
+    const search = (user, word, document) =>
+      synced.collection.importQueries([{ query: `lease ${word}`, document, user }]);
     for (const document of ['mine', 'mine', 'mine', undefined]) await search('bob', PLANTED.searchedByOne, document);
     for (const user of ['a', 'b', 'c']) {
       await search(user, PLANTED.searchedInDeleted, 'deleted');

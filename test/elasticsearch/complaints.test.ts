@@ -96,10 +96,15 @@ describeUnlessMissing(missingCluster, 'known complaints about suggesters', () =>
   it('half-typed queries are not learned (typesense/typesense#1174)', async () => {
     for (const sub of ['a', 'b', 'c']) {
       const token = await bearer({ collection: synced.name, sub });
-      for (const typed of ['quot', 'quota', 'quotation']) await search(token, typed, within('hire'));
-      await service.ask(token, `/v1/${synced.name}/queries`, { query: 'quotation', document: 'hire' });
+      for (const typed of ['insurance v', 'insurance va', 'insurance van']) await search(token, typed, within('hire'));
+      await service.ask(token, `/v1/${synced.name}/queries`, { query: 'insurance van', document: 'hire' });
     }
-    await expect.poll(() => offers(ADMIN, 'quo', within('hire')), SOON).toEqual(['quotation']);
+    const learned = async () =>
+      (await synced.collection.suggest({ prefix: 'insur', document: 'hire', mode: 'instant' })).suggestions
+        .filter(({ source }) => source.endsWith('-log'))
+        .map(({ text }) => text);
+    await expect.poll(learned, SOON).toEqual(['insurance van']);
+    expect(await synced.collection.eraseUser('a')).toBe(1);
   });
 
   it('swapped letters are one edit (RediSearch/RediSearch#378)', async () => {

@@ -25,9 +25,9 @@ export async function idsIn(collection) {
   return (await collection.list({ size: 500 })).documents.map(({ id }) => id);
 }
 
-/** Has three users make a search, and waits until it is suggested. */
+/** Imports a search that three users made, and waits until it is suggested. */
 export async function searchedByThree(collection, query, document) {
-  for (const user of ['a', 'b', 'c']) await collection.logSearch({ query, document, user });
+  await collection.importQueries(['a', 'b', 'c'].map((user) => ({ query, document, user })));
   await expect.poll(() => offered(collection, query.slice(0, -1), document), SOON).toContain(query);
 }
 

@@ -328,14 +328,14 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
 
   it('shows markup in a logged query as text', async () => {
     const { page, box } = await openHost();
-    const query = 'rent <img src=x> due';
+    const query = 'rent <i>tenant</i>';
     for (const user of ['a', 'b', 'c'])
       await docqac.send('POST', 'default/queries', { query, document: 'lease', user });
     await eventually(async () => {
-      await box.fill('rent <im');
+      await box.fill('rent <i');
       return rowsOf(page);
     }).toContain(query);
-    expect(await page.locator('img').count()).toBe(0);
+    expect(await page.locator('i').count()).toBe(0);
   });
 
   it('mirrors its layout for right-to-left text', async () => {

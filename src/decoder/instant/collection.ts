@@ -3,7 +3,7 @@ import type { Trie } from '../../index/trie.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { type CandidateOptions, hasRoom, UNSEEN, uncountedCandidates } from './candidates.js';
 import { InexactMatcher } from './inexact.js';
-import { fitOf, globalLogOf } from './logs.js';
+import { bearsOut, fitOf, globalLogOf, isUnverified } from './logs.js';
 import { mainTopics } from './main-topics.js';
 import { Pool, type Supplier } from './pool.js';
 import { parseTyped, type Typed } from './typed.js';
@@ -64,10 +64,13 @@ function addCounts(candidates: readonly Candidate[], { key }: Typed, documents: 
   }
 }
 
-/** Outside a protected collection a logged query needs no document: the one that it found may not be among these. */
+/** Outside a protected collection a verified query needs no document: the one that it found may not be among these. */
 function collectionLogOf(trie: Trie, documents: readonly Member[]): Supplier {
   const isOpen = documents.every(({ tries }) => !tries.isProtected);
-  return globalLogOf(trie, !isOpen, (key) => Number(isOpen || documents.some(({ tries }) => fitOf(key, tries) > 0)));
+  return globalLogOf(trie, !isOpen, (key) => {
+    if (isUnverified(trie, key) && !documents.some(({ tries }) => bearsOut(key, tries))) return 0;
+    return Number(isOpen || documents.some(({ tries }) => fitOf(key, tries) > 0));
+  });
 }
 
 /** Best first. A document's share grows with the root of its length, so that neither a note nor a manual crowds out the rest. */

@@ -13,13 +13,31 @@ const GLOBAL_HALF_TRUST = 20;
 /** For a query whose words the document has, though never together. */
 const SCATTERED_FIT = 0.2;
 
+/**
+ * In a log's trie, the count of a posted query that is not known to be about any text. Anyone can post under three
+ * names, so it is offered only beside a text that bears it out.
+ */
+export const UNVERIFIED = 1;
+/** Emoji and the like. They are no words, so no concordance can vouch for them. */
+const PICTOGRAPH = /(?!°)\p{So}/u;
+
+type Text = Pick<Tries, 'concordance' | 'language'>;
+
+export const isUnverified = (log: Trie, key: string): boolean => log.get(key)?.count === UNVERIFIED;
+
 export function logsOf(tries: Tries): Supplier[] {
+  const { documentLog, globalLog } = tries;
   const logs: Supplier[] = [];
-  if (tries.documentLog?.size) {
-    const weigh = ({ weight }: Phrase): number => weight / TEXT_IN_SEARCHES;
-    logs.push({ trie: tries.documentLog, source: 'document-log', weigh });
+  if (documentLog?.size) {
+    const weigh = ({ key, weight }: Phrase): number =>
+      isUnverified(documentLog, key) && !bearsOut(key, tries) ? 0 : weight / TEXT_IN_SEARCHES;
+    logs.push({ trie: documentLog, source: 'document-log', weigh });
   }
-  if (tries.globalLog?.size) logs.push(globalLogOf(tries.globalLog, tries.isProtected, (key) => fitOf(key, tries)));
+  if (globalLog?.size) {
+    const suits = (key: string): number =>
+      PICTOGRAPH.test(key) && isUnverified(globalLog, key) ? 0 : fitOf(key, tries);
+    logs.push(globalLogOf(globalLog, tries.isProtected, suits));
+  }
   return logs;
 }
 
@@ -34,12 +52,21 @@ export function globalLogOf(trie: Trie, hasSecrets: boolean, suits: (key: string
   };
 }
 
-/** How well a query from elsewhere suits a document, from 0 to 1. */
-export function fitOf(key: string, { concordance, language, isProtected }: Tries): number {
-  if (isProtected && !concordance.has(key)) return 0;
+function hasTopicWords(key: string, { concordance, language }: Text): boolean {
   const words = wordsInKey(key).filter((word) => !isStopWord(word, language));
   const topics = words.filter((word) => !SEARCH_WORDS.has(word));
   const needed = topics.length > 0 ? topics : words;
-  if (needed.length === 0 || needed.some((word) => concordance.familyOf(word, language) < 0)) return 0;
+  return needed.length > 0 && needed.every((word) => concordance.familyOf(word, language) >= 0);
+}
+
+/** Whether a text has, in some form, all that a posted query names. One of stop words alone must occur as it stands. */
+export function bearsOut(key: string, text: Text): boolean {
+  return !PICTOGRAPH.test(key) && (hasTopicWords(key, text) || text.concordance.count(key) > 0);
+}
+
+/** How well a query from elsewhere suits a document, from 0 to 1. */
+export function fitOf(key: string, tries: Tries): number {
+  const { concordance, isProtected } = tries;
+  if ((isProtected && !concordance.has(key)) || !hasTopicWords(key, tries)) return 0;
   return concordance.count(key) > 0 ? 1 : SCATTERED_FIT;
 }

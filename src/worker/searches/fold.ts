@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
 import { setJson } from '../../core/json-values.js';
 import type { CollectionStore } from '../../core/store.js';
 import { Child } from '../../infra/child-process.js';
 import { normalise } from '../../text/normalise.js';
 import { PAGE, removeSearches } from './log.js';
-import { logRevisionKey, logTrieKey, mergeLogTrie, openLogTrie, type WeightedQuery } from './log-trie.js';
+import { logRevisionKey, logTrieKey, mergeLogTrie, openLogTrie, revisionOf, type WeightedQuery } from './log-trie.js';
 import type { MergeFunctions } from './merge.child.js';
-import { rangeOf, readMark, readSearch, SEARCHES, today, WHOLE_COLLECTION } from './records.js';
+import { groupOf, rangeOf, readMark, readSearch, SEARCHES, today, WHOLE_COLLECTION } from './records.js';
+import { Verifier } from './verifier.js';
 import { weigh } from './weights.js';
 
 const GLOBAL_QUERIES = 100_000;
@@ -42,6 +42,18 @@ export async function foldSearches(collection: CollectionStore): Promise<void> {
   } while (marks.length === MARKS_PER_ROUND);
 }
 
+/** Weighs again every query of a trie that an earlier release made. */
+export async function upgradeLogTrie(collection: CollectionStore, scope: string): Promise<void> {
+  const stored = await collection.values.get(logTrieKey(scope));
+  const opened = stored && openLogTrie(stored);
+  if (!opened?.isOutdated) return;
+  await foldScope(
+    collection,
+    scope,
+    [...opened.trie.entries()].map(({ text }) => groupOf(text)),
+  );
+}
+
 /** Removes a deleted document's searches from the log and from every trie. */
 export async function forgetDocument(collection: CollectionStore, id: string): Promise<void> {
   if ((await removeSearches(collection, rangeOf('d', id))) > 0) await foldSearches(collection);
@@ -60,9 +72,17 @@ async function foldScope(collection: CollectionStore, scope: string, groups: rea
     if (!merged) return;
     if (merged === stored || (await collection.values.replace(logTrieKey(scope), stored, merged))) {
       // Written even where nothing changed, in case the last fold died between its two writes.
-      return setJson(collection.values, logRevisionKey(scope), createHash('sha256').update(merged).digest('base64url'));
+      return publishRevision(collection, scope, merged);
     }
   }
+}
+
+/** A slower fold may write its revision over a later one's, so each looks afterwards whether the trie has moved on. */
+async function publishRevision(collection: CollectionStore, scope: string, bytes: Uint8Array): Promise<void> {
+  await setJson(collection.values, logRevisionKey(scope), revisionOf(bytes));
+  const current = await collection.values.get(logTrieKey(scope));
+  if (!current) await collection.values.delete(logRevisionKey(scope));
+  else if (Buffer.compare(current, bytes) !== 0) await publishRevision(collection, scope, current);
 }
 
 async function changesIn(
@@ -73,10 +93,12 @@ async function changesIn(
 ): Promise<Map<string, WeightedQuery | undefined>> {
   const trie = stored && openLogTrie(stored).trie;
   const changes = new Map<string, WeightedQuery | undefined>();
+  const verifier = new Verifier(collection);
   const weighGroup = async (group: string): Promise<void> => {
     const prefix = scope === WHOLE_COLLECTION ? rangeOf('q', group) : rangeOf('d', scope, group);
     const searches = (await collection.orderedSet(SEARCHES).scan({ prefix, limit: SEARCHES_WEIGHED })).map(readSearch);
-    const weighed = weigh(searches, today());
+    // A keystroke has its own document at hand, but in a large collection perhaps not the one that a query was made in.
+    const weighed = scope === WHOLE_COLLECTION ? await verifier.weigh(searches) : weigh(searches, today());
     const mayBeListed = trie && (searches.length === 0 || trie.get(normalise(searches[0].query)) !== undefined);
     if (weighed || mayBeListed) changes.set(group, weighed);
   };

@@ -11,7 +11,8 @@ import { normalise } from '../../text/normalise.js';
  *     m  document  group  nonce                             not yet folded
  *
  * `group` is a hash of the normalised query; `age` counts days down, so that the newest searches come first.
- * A search that is withheld has one more field at the end, `lost`.
+ * A search that is withheld has one more field at the end, `lost`. One that was imported under a user's name has that
+ * field, perhaps empty, and then IMPORTED.
  */
 export const SEARCHES = 'searches';
 
@@ -33,6 +34,8 @@ export interface StoredSearch {
   count: number;
   /** The parts of the query that edits took from its document: 0 is the whole, n the nth word. Any withholds it. */
   lost?: number[];
+  /** Whether an admin imported it under a user's name. It needs the threshold, but is trusted as a count is. */
+  isImported?: boolean;
 }
 
 const FIELD_ORDERS = {
@@ -58,9 +61,10 @@ export function rangeOf(order: Order | 'm', ...fields: string[]): string {
 
 export function membersOf(search: StoredSearch): string[] {
   const fields = { ...search, day: String(LAST_DAY - search.day).padStart(5, '0') };
-  const lost = search.lost?.length ? [search.lost.join()] : [];
+  const lost = search.lost?.join() ?? '';
+  const ending = search.isImported ? [lost, IMPORTED] : lost ? [lost] : [];
   return Object.entries(FIELD_ORDERS).map(([order, names]) =>
-    [order, ...names.map((name) => fields[name]), ...lost].join('\0'),
+    [order, ...names.map((name) => fields[name]), ...ending].join('\0'),
   );
 }
 
@@ -68,6 +72,7 @@ export function readSearch(member: string): StoredSearch {
   const [order, ...values] = member.split('\0');
   const names: readonly string[] = FIELD_ORDERS[order as Order];
   const field = (name: keyof StoredSearch): string => values[names.indexOf(name)];
+  const [lost, origin] = values.slice(names.length);
   return {
     query: field('query'),
     group: field('group'),
@@ -75,7 +80,8 @@ export function readSearch(member: string): StoredSearch {
     user: field('user'),
     day: LAST_DAY - Number(field('day')),
     count: Number(field('count')),
-    lost: values[names.length]?.split(',').map(Number),
+    lost: lost ? lost.split(',').map(Number) : undefined,
+    isImported: origin === IMPORTED,
   };
 }
 

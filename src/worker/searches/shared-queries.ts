@@ -1,7 +1,7 @@
 import type { CollectionStore } from '../../core/store.js';
 import { searchesIn } from './log.js';
-import { rangeOf, type StoredSearch, today } from './records.js';
-import { weigh } from './weights.js';
+import { rangeOf, type StoredSearch } from './records.js';
+import { Verifier } from './verifier.js';
 
 export interface SharedQuery {
   query: string;
@@ -10,12 +10,14 @@ export interface SharedQuery {
   count: number;
 }
 
-/** Each (query, document) pair that has passed the privacy threshold: all that training may learn from. */
+/** Each (query, document) pair that has passed the privacy threshold and is verified: all that training may learn from. */
 export async function* sharedQueries(collection: CollectionStore): AsyncGenerator<SharedQuery> {
   let pair: StoredSearch[] = [];
-  function* flush(): Generator<SharedQuery> {
-    const weighed = weigh(pair, today());
-    if (weighed) yield { query: weighed.query, document: pair[0].document || undefined, count: weighed.weight };
+  const verifier = new Verifier(collection);
+  async function* flush(): AsyncGenerator<SharedQuery> {
+    const weighed = await verifier.weigh(pair);
+    if (weighed && !weighed.isUnverified)
+      yield { query: weighed.query, document: pair[0].document || undefined, count: weighed.weight };
     pair = [];
   }
   for await (const page of searchesIn(collection, rangeOf('d'))) {

@@ -8,14 +8,17 @@ import { addSearches, admit, hashUser, PAGE, removeSearches, searchesIn } from '
 import { DAY_MS, IMPORTED, rangeOf, type StoredSearch, today } from './records.js';
 import { UserKeys } from './user-keys.js';
 
+/** The `batch` of a search that was imported under a user's name. */
+const NAMED_BATCH = 'named';
+
 /** Every search in the log, in the form that an import reads back with nothing lost and nothing made public. */
 export async function* exportSearches(collection: CollectionStore): AsyncGenerator<QueryRecord> {
   const keys = await UserKeys.read(collection);
   for await (const page of searchesIn(collection, rangeOf('q'))) {
-    for (const { query, document, user, day, count, lost } of page) {
+    for (const { query, document, user, day, count, lost, isImported } of page) {
       const author = user.startsWith(IMPORTED)
         ? { batch: user.slice(1) }
-        : { userHash: user, userKey: keys.keyOf(user) };
+        : { userHash: user, userKey: keys.keyOf(user), batch: isImported ? NAMED_BATCH : undefined };
       const date = new Date(day * DAY_MS).toISOString().slice(0, 10);
       yield { query, document: document || undefined, count, day: date, ...author, lost };
     }
@@ -44,7 +47,8 @@ function checkLost(lost: number[] | undefined): number[] | undefined {
 }
 
 /**
- * One import. A record that names its user is a posted search, and stays private until enough users have made it.
+ * One import. A record that names its user stays private until enough users have made it. A posted search that comes
+ * back from an export is still a posted one.
  * Counts with no user are summed, and filed under a hash of their content, so that importing them twice changes nothing.
  */
 export class SearchImport {
@@ -70,7 +74,8 @@ export class SearchImport {
     const search = { ...admitted, day: dayOf(record.day), count, lost: checkLost(record.lost) };
     const user = await this.#authorOf(record);
     if (user) {
-      await this.#write({ ...search, user, count: user.startsWith(IMPORTED) ? count : 1 });
+      const isImported = record.userHash === undefined || record.batch !== undefined;
+      await this.#write(user.startsWith(IMPORTED) ? { ...search, user } : { ...search, user, count: 1, isImported });
     } else {
       const key = JSON.stringify([search.query, search.document, record.day && search.day]);
       this.#content.update(key + count);

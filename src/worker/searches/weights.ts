@@ -4,18 +4,26 @@ import { IMPORTED, type StoredSearch } from './records.js';
 /** A posted query is private until this many different users have made it. */
 const USERS_TO_SHARE = 3;
 
+const isCount = ({ user }: StoredSearch): boolean => user.startsWith(IMPORTED);
+
 /** One withheld search stands for all of its group in that document, or importing a log again would bring it back. */
-function withoutWithheld(searches: readonly StoredSearch[]): readonly StoredSearch[] {
+export function withoutWithheld(searches: readonly StoredSearch[]): readonly StoredSearch[] {
   const redacted = new Set(searches.flatMap(({ lost, document }) => (lost ? document : [])));
   return redacted.size === 0 ? searches : searches.filter(({ document }) => !redacted.has(document));
 }
 
-/** The decayed count and the commonest spelling of one group's searches, or undefined while they are private. */
+/** The searches that have passed the privacy threshold. */
+function sharedOf(searches: readonly StoredSearch[]): readonly StoredSearch[] {
+  const users = new Set(searches.filter((search) => !isCount(search)).map(({ user }) => user));
+  return users.size >= USERS_TO_SHARE ? searches : searches.filter(isCount);
+}
+
+/**
+ * The decayed count and the commonest spelling of one group's searches, or undefined while they are private.
+ * The query is unverified unless what an admin imported would be shared by itself.
+ */
 export function weigh(group: readonly StoredSearch[], day: number): WeightedQuery | undefined {
-  const searches = withoutWithheld(group);
-  const imported = searches.filter(({ user }) => user.startsWith(IMPORTED));
-  const users = new Set(searches.map(({ user }) => user).filter((user) => !user.startsWith(IMPORTED)));
-  const shared = users.size >= USERS_TO_SHARE ? searches : imported;
+  const shared = sharedOf(withoutWithheld(group));
   if (shared.length === 0) return undefined;
   const bySpelling = new Map<string, number>();
   let weight = 0;
@@ -25,5 +33,6 @@ export function weigh(group: readonly StoredSearch[], day: number): WeightedQuer
     weight += share;
   }
   const [query] = [...bySpelling].reduce((best, each) => (each[1] > best[1] ? each : best));
-  return { query, weight };
+  const imported = shared.filter((search) => search.isImported || isCount(search));
+  return { query, weight, isUnverified: sharedOf(imported).length === 0 };
 }
