@@ -8,6 +8,8 @@ export interface Store {
   collections(): Promise<string[]>;
   /** How full the store's memory is, where it has a limit. */
   memory(): Promise<MemoryUse | undefined>;
+  /** The last write to a data folder that failed in this process, as on a full disk. Each failure is a new object. */
+  lastWriteFailure(): Error | undefined;
   close(): Promise<void>;
 }
 

@@ -67,6 +67,7 @@ export class IngestRun {
   /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
   readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
   readonly #noticedMs = new Map<string, number>();
+  readonly #earlierWriteFailure: Error | undefined;
   #doneShown = -1;
   #acceptedBefore: Promise<number> | undefined;
   #nextStallCheckMs = performance.now() + STALL_CHECK_MS;
@@ -75,6 +76,7 @@ export class IngestRun {
     this.collection = context.store.collection(name);
     this.#context = context;
     this.#options = options;
+    this.#earlierWriteFailure = context.store.lastWriteFailure();
     if (options.signal) setMaxListeners(0, options.signal);
   }
 
@@ -98,6 +100,7 @@ export class IngestRun {
   submit(submission: Submission, originOver?: SubmitOptions['originOver']): Promise<Acceptance> {
     const { lexicalOnly, signal } = this.#options;
     const onPause = (reason: string): void => {
+      this.#endIfUnwritable();
       this.notice(reason);
       this.#explainAnyStall().catch(() => {});
     };
@@ -150,7 +153,10 @@ export class IngestRun {
   }
 
   patiently<Result>(work: () => Promise<Result>): Promise<Result> {
-    const onFault = ({ message }: DocqacError): void => this.notice(`${message} Trying again for a minute.`);
+    const onFault = ({ message }: DocqacError): void => {
+      this.#endIfUnwritable();
+      this.notice(`${message} Trying again for a minute.`);
+    };
     return patiently(work, { signal: this.#options.signal, forMs: OUTAGE_MS, onFault });
   }
 
@@ -159,6 +165,12 @@ export class IngestRun {
     if (performance.now() < (this.#noticedMs.get(message) ?? -Infinity) + REPEAT_NOTICE_MS) return;
     this.#noticedMs.set(message, performance.now());
     this.#context.reporter.notice(message);
+  }
+
+  /** A full disk does not pass as a restart of Redis does, and the worker that this run waits for would try for ever. */
+  #endIfUnwritable(): void {
+    const failure = this.#context.store.lastWriteFailure();
+    if (failure !== this.#earlierWriteFailure) throw failure;
   }
 
   #countReindexed(): void {
@@ -200,6 +212,7 @@ export class IngestRun {
   }
 
   async #showWaiting(stage: Stage): Promise<undefined> {
+    this.#endIfUnwritable();
     const total = this.#awaited.size;
     const done = total - Math.min(total, (await this.collection.documents.tally())[stage]);
     const progress = { task: stage === 'lexical' ? 'Indexing' : 'Embedding', unit: 'documents', done, total };

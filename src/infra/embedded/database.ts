@@ -27,7 +27,7 @@ export function connect(file: string, timeout: number): Database {
 export function lockFolder(folder: string): { close(): void } {
   const lock = connect(join(folder, 'setup.lock'), WAIT_FOREVER_MS);
   try {
-    lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     return lock;
   } catch (error) {
     lock.close();

@@ -20,7 +20,8 @@ function known(folder: string, cause: unknown): DocqacError | undefined {
 }
 
 export function cannotOpen(folder: string, cause: unknown): DocqacError {
-  if (hasResult(cause, SQLITE.full, SQLITE.ioError)) return cannotWrite(folder, cause);
+  const isFull = hasResult(cause, SQLITE.full, SQLITE.ioError) || (cause as NodeJS.ErrnoException).code === 'ENOSPC';
+  if (isFull) return cannotWrite(folder, cause);
   const message = `Cannot open the data folder ${folder} (${messageOf(cause)}). Check its permissions, or name another with --data.`;
   const publicMessage = 'The data folder cannot be opened. Check its permissions.';
   return known(folder, cause) ?? new DocqacError('invalid_setting', message, { cause, publicMessage });

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, statfsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { RootDatabase } from 'lmdb';
@@ -9,6 +9,9 @@ import { dataFileIn, holdsLmdbData, lmdbFileIn, migratedFileIn, renameDurably, S
 import { Tables } from './tables.js';
 
 type Lmdb = RootDatabase<Buffer, Buffer>;
+
+/** lmdb maps its lock files, and dies as if the data were damaged where there is no room for them. */
+const LEAST_FREE_BYTES = 2 ** 18;
 
 function openLmdb(path: string, noSubdir: boolean): Lmdb {
   const { open } = createRequire(import.meta.url)('lmdb') as typeof import('lmdb');
@@ -39,6 +42,8 @@ async function replaceLmdbFile(folder: string): Promise<void> {
   if (sizeOf(file) === 0) throw damaged(file);
   const stub = join(folder, 'stub.mdb');
   try {
+    const { bavail, bsize } = statfsSync(folder);
+    if (bavail * bsize < LEAST_FREE_BYTES) throw new Error('the disk is full');
     await writeStub(stub);
     await copy(folder);
   } catch (error) {

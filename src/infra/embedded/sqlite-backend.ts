@@ -19,6 +19,7 @@ interface Connection {
 /** The embedded backend. Several processes may share the folder, which only the first write creates. */
 export class SqliteBackend implements Backend {
   readonly location: string;
+  lastWriteFailure: Error | undefined;
   #connection: Connection | undefined;
   #closing: Promise<void> | undefined;
 
@@ -56,11 +57,12 @@ export class SqliteBackend implements Backend {
   }
 
   async commit(shard: string, commit: Commit): Promise<boolean> {
-    const { tables, writes } = this.#connect();
     try {
+      const { tables, writes } = this.#connect();
       return await writes.write(() => tables.apply(shard, commit));
     } catch (error) {
-      throw cannotWrite(this.location, error);
+      this.lastWriteFailure = cannotWrite(this.location, error);
+      throw this.lastWriteFailure;
     }
   }
 

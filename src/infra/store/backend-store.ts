@@ -54,6 +54,10 @@ export class BackendStore implements Store {
     return this.#backend.memory();
   }
 
+  lastWriteFailure(): Error | undefined {
+    return this.#backend.lastWriteFailure;
+  }
+
   close(): Promise<void> {
     return this.#backend.close();
   }

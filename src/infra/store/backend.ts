@@ -31,6 +31,7 @@ export interface Shards {
 export interface Backend extends Shards {
   /** Where the data is, for messages. Holds no password. */
   readonly location: string;
+  readonly lastWriteFailure?: Error;
   /** Where the backend owns its files: leaves nothing in them of what has been deleted. */
   purge?(): Promise<void>;
   memory(): Promise<MemoryUse | undefined>;
