@@ -117,6 +117,17 @@ describeUnlessMissing(missingCluster, 'a cluster that hides index settings', () 
     expect(await offered(collection, 'number cl', 'row-1')).toContain('number clause');
   });
 
+  it('keeps waiting when a watch is started again, but not for rows that a new query leaves out', async () => {
+    const index = await cluster.createIndex(rowsOf(3));
+    const { collection, again } = await syncInto(docqac, index, { watchSeconds: 3600 });
+    watched.push(collection);
+    await cluster.remove(index, 'row-0');
+    expect(await again()).toMatchObject({ deleted: 0 });
+    expect(await idsIn(collection)).toHaveLength(3);
+    await again({ query: { ids: { values: ['row-1'] } } });
+    expect(await idsIn(collection)).toEqual(['row-1']);
+  });
+
   it('lets a single sync delete at once, but empty the collection only by force', async () => {
     const index = await cluster.createIndex(rowsOf(2));
     const { again } = await syncInto(docqac, index);

@@ -1,7 +1,7 @@
 import { DocqacError } from '../../core/errors.js';
 import type { CollectionStore } from '../../core/store.js';
 import { remove } from '../../worker/submit.js';
-import { deleteAll, deleteNone, isNewAndEmpty } from '../../worker/sync/deletes.js';
+import { deleteAll, deleteNone, deletesOfWatch, isNewAndEmpty } from '../../worker/sync/deletes.js';
 import { entriesOf, versionSuffixOf } from '../../worker/sync/plan.js';
 import { Round, type SyncReport } from '../../worker/sync/round.js';
 import { fingerprintOf, selectionOf } from '../../worker/sync/scan.js';
@@ -41,7 +41,7 @@ async function adopt(
   collection: CollectionStore,
   survey: Survey,
   options: SyncOptions,
-): Promise<SyncSource> {
+): Promise<{ source: SyncSource; previous?: SyncSource }> {
   const previous = await readSource(collection);
   // Also shows that the query is sound and the rows may be read, before anything is changed.
   const { total } = await survey.cluster.search(survey.source.index, { query: selectionOf(survey.source), size: 0 });
@@ -52,7 +52,7 @@ async function adopt(
   if (!source.isPublic && !wasProtected && (await collection.documents.tally()).stored > 0) {
     reporter.notice(`"${collection.name}" is now protected, and so are the documents that it already holds.`);
   }
-  return source;
+  return { source, previous };
 }
 
 /** Text from fields that are no longer chosen, left by a failed edit or a closed index, must not become public. */
@@ -84,10 +84,13 @@ export async function syncIndex(
   return withSurvey(settings, index, options, async (survey) => {
     const { cluster, indices } = survey;
     const queue = await engine.queue();
-    const source = await adopt(engine, collection, survey, options);
+    const { source, previous } = await adopt(engine, collection, survey, options);
+    // A watch that is merely started again keeps waiting for its rows. A changed selection must take effect at once.
+    const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(survey.source);
     const round = new Round({ store, queue, settings, reporter }, name, cluster, source, options);
-    await round.store(indices, await fingerprintOf(cluster, source, indices), (plan) => {
-      if (force || !isNewAndEmpty(plan)) return deleteAll(plan);
+    await round.store(indices, await fingerprintOf(cluster, source, indices), (plan, dueMs, nowMs) => {
+      if (force) return deleteAll(plan);
+      if (!isNewAndEmpty(plan)) return isResumed ? deletesOfWatch(plan, dueMs, nowMs) : deleteAll(plan);
       const verb = plan.doubtful.size > 0 ? 'may be' : 'is';
       reporter.notice(`${index} ${verb} a new index with no rows yet, so nothing was deleted. --force deletes.`);
       return deleteNone(plan);
