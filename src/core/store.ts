@@ -8,8 +8,6 @@ export interface Store {
   collections(): Promise<string[]>;
   /** How full the store's memory is, where it has a limit. */
   memory(): Promise<MemoryUse | undefined>;
-  /** The last write to a data folder that failed in this process, as on a full disk. Each failure is a new object. */
-  lastWriteFailure(): Error | undefined;
   close(): Promise<void>;
 }
 
@@ -29,6 +27,8 @@ export interface CollectionStore {
   reserve(bytes: number): Promise<string | undefined>;
   /** Leaves no trace of what has been deleted in a data folder, by writing all of it anew. Redis's files are its own. */
   purge(): Promise<void>;
+  /** The last write to a data folder that failed in this process, as on a full disk. Each failure is a new object. */
+  lastWriteFailure(): Error | undefined;
 }
 
 /** Byte strings by key. Each call is atomic; nothing spans two keys. */

@@ -6,7 +6,7 @@ import type { Reporter } from '../core/progress.js';
 import type { CollectionStore } from '../core/store.js';
 import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
-import { patiently, poll } from './patience.js';
+import { patiently, poll, writeCheckOf } from './patience.js';
 import { type Deployment, isSettled, rebuild, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
 import { Window } from './window.js';
 
@@ -67,7 +67,7 @@ export class IngestRun {
   /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
   readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
   readonly #noticedMs = new Map<string, number>();
-  readonly #earlierWriteFailure: Error | undefined;
+  readonly #endIfUnwritable: () => void;
   #doneShown = -1;
   #acceptedBefore: Promise<number> | undefined;
   #nextStallCheckMs = performance.now() + STALL_CHECK_MS;
@@ -76,7 +76,7 @@ export class IngestRun {
     this.collection = context.store.collection(name);
     this.#context = context;
     this.#options = options;
-    this.#earlierWriteFailure = context.store.lastWriteFailure();
+    this.#endIfUnwritable = writeCheckOf(this.collection);
     if (options.signal) setMaxListeners(0, options.signal);
   }
 
@@ -100,7 +100,6 @@ export class IngestRun {
   submit(submission: Submission, originOver?: SubmitOptions['originOver']): Promise<Acceptance> {
     const { lexicalOnly, signal } = this.#options;
     const onPause = (reason: string): void => {
-      this.#endIfUnwritable();
       this.notice(reason);
       this.#explainAnyStall().catch(() => {});
     };
@@ -165,12 +164,6 @@ export class IngestRun {
     if (performance.now() < (this.#noticedMs.get(message) ?? -Infinity) + REPEAT_NOTICE_MS) return;
     this.#noticedMs.set(message, performance.now());
     this.#context.reporter.notice(message);
-  }
-
-  /** A full disk does not pass as a restart of Redis does, and the worker that this run waits for would try for ever. */
-  #endIfUnwritable(): void {
-    const failure = this.#context.store.lastWriteFailure();
-    if (failure !== this.#earlierWriteFailure) throw failure;
   }
 
   #countReindexed(): void {

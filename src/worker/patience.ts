@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DocqacError } from '../core/errors.js';
+import type { CollectionStore } from '../core/store.js';
 
 export interface Patience {
   signal?: AbortSignal;
@@ -30,6 +31,18 @@ export async function patiently<Result>(
       await sleep(pauseMs, undefined, { signal }).catch(() => Promise.reject(error));
     }
   }
+}
+
+/**
+ * Gives a check that throws once a write to the data folder has failed. A full disk does not pass as a restart of Redis
+ * does, and whoever waits for a worker would wait for ever.
+ */
+export function writeCheckOf(collection: CollectionStore): () => void {
+  const earlier = collection.lastWriteFailure();
+  return () => {
+    const failure = collection.lastWriteFailure();
+    if (failure !== earlier) throw failure;
+  };
 }
 
 /** Asks until there is an answer: often at first, so that quick work is not kept waiting, then ten times a second. */

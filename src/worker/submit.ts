@@ -9,7 +9,7 @@ import { tooLarge } from '../ingest/readers/refusals.js';
 import { packInput, type SubmittedFile } from './indexing/input.js';
 import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './indexing/outdated.js';
 import { tidy } from './indexing/tidy.js';
-import { poll } from './patience.js';
+import { poll, writeCheckOf } from './patience.js';
 
 export interface Deployment {
   store: Store;
@@ -118,8 +118,10 @@ async function waitForRoom(
 ): Promise<void> {
   let obstacle = await collection.reserve(input.bytes.length);
   if (!obstacle || (await collection.documents.entry(id))?.digest === input.hash) return;
+  const endIfUnwritable = writeCheckOf(collection);
   try {
     await poll(async () => {
+      endIfUnwritable();
       if (obstacle) onPause?.(obstacle);
       obstacle = await collection.reserve(input.bytes.length);
       return obstacle ? undefined : true;
@@ -171,13 +173,14 @@ export function isSettled(record: DocumentRecord, stage: Stage = 'semantic'): bo
 
 /** Waits until a stage, by default the last, is published or has failed. Undefined where there is no such document. */
 export async function settled(
-  { documents }: CollectionStore,
+  collection: CollectionStore,
   id: string,
   { stage, signal }: { stage?: Stage; signal?: AbortSignal } = {},
 ): Promise<DocumentEntry | undefined> {
+  const endIfUnwritable = writeCheckOf(collection);
   const answer = await poll(async () => {
-    const entry = await documents.entry(id);
-    return !entry || isSettled(entry, stage) ? { entry } : undefined;
+    const entry = await collection.documents.entry(id);
+    return !entry || isSettled(entry, stage) ? { entry } : void endIfUnwritable();
   }, signal);
   return answer.entry;
 }

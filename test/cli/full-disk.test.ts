@@ -75,12 +75,13 @@ for (const [name, makeDisk, isAvailable] of DISKS) {
       const server = start(['serve', '--json', '--port', '0', '--data', data, '--concurrency', '1'], { env });
       await once(server.child.stdout, 'data');
       const url = `${JSON.parse(server.output.stdout).url}/v1/default`;
-      const put = (n) =>
-        fetch(`${url}/documents/d${n}`, {
+      const put = (n, text = about(`gadget${n} valve`), query = '') =>
+        fetch(`${url}/documents/d${n}${query}`, {
           method: 'PUT',
           headers: { 'content-type': 'application/json' },
-          body: JSON.stringify({ text: about(`gadget${n} valve`) }),
+          body: JSON.stringify({ text }),
         });
+      expect((await put('-long', long.slice(0, 900_000), '?wait=true')).status).toBe(503);
       let accepted = 0;
       let answer = await put(accepted);
       while (answer.status === 202) answer = await put(++accepted);

@@ -54,10 +54,6 @@ export class BackendStore implements Store {
     return this.#backend.memory();
   }
 
-  lastWriteFailure(): Error | undefined {
-    return this.#backend.lastWriteFailure;
-  }
-
   close(): Promise<void> {
     return this.#backend.close();
   }
@@ -110,6 +106,7 @@ function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): 
     name,
     documents,
     reserve: (bytes) => throttle.reserve(bytes),
+    lastWriteFailure: () => backend.lastWriteFailure,
     purge: async () => backend.purge?.(),
     values: valuesIn(shards, `${name}/values`),
     orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
