@@ -10,7 +10,8 @@ export const ADAPTER_FORMAT = 1;
 
 /**
  * A LoRA adapter: a safetensors file with `NAME.lora_A` [rank, in] and `NAME.lora_B` [out, rank] for any matrix
- * `NAME.weight` of the model, to which it adds B·A. Its metadata gives `format`, `base`, `unit` and perhaps `ranking`.
+ * `NAME.weight` of the model, to which it adds B·A. Its metadata gives `format`, `base`, `unit`, and perhaps `ranking` and
+ * `collection`.
  */
 export interface Adapter {
   path: string;
@@ -30,6 +31,9 @@ function metadataOf(path: string): Safetensors['metadata'] {
     throw unavailable(`Cannot read the adapter ${path}: ${messageOf(error)}. Name a file made by docqac train.`, error);
   }
 }
+
+/** The collection that it was trained for. */
+export const collectionOfAdapter = (path: string): string | undefined => metadataOf(path).collection;
 
 export function readAdapter(path: string, model: string): Adapter {
   const { format, base, unit, ranking } = metadataOf(path);

@@ -7,7 +7,7 @@ import { StructureCache } from '../core/structure-cache.js';
 import { openQueue, openStore } from '../infra/open.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { FoldTimer } from './fold-timer.js';
-import type { InferencePool } from './inference/pool.js';
+import type { InferencePools } from './inference/pools.js';
 
 /** Well inside the five seconds in which another process's change must show. */
 const FRESH_MS = 1000;
@@ -21,19 +21,21 @@ export class Engine {
   #lastModelProblem?: string;
   #queue?: Promise<Queue>;
   #worker?: { stop(): Promise<void> };
-  #inference?: Promise<InferencePool>;
+  #inference?: Promise<InferencePools>;
 
   private constructor(
     readonly settings: Settings,
     readonly store: Store,
     readonly reporter: Reporter,
+    private readonly adapterFor?: string,
   ) {
     this.structures = new StructureCache(settings.cacheMb * 2 ** 20);
     this.folds = new FoldTimer(reporter);
   }
 
-  static async open(settings: Settings, reporter: Reporter): Promise<Engine> {
-    return new Engine(settings, await openStore(settings, reporter), reporter);
+  /** `adapterFor` has `settings.adapter` serve that collection, whichever it was trained on, so that it can be measured. */
+  static async open(settings: Settings, reporter: Reporter, adapterFor?: string): Promise<Engine> {
+    return new Engine(settings, await openStore(settings, reporter), reporter, adapterFor);
   }
 
   /** When embedded, this also starts the worker, which resumes whatever an earlier process left pending. */
@@ -50,9 +52,10 @@ export class Engine {
     return { store: this.store, queue: await this.queue(), settings: this.settings };
   }
 
-  inference(): Promise<InferencePool> {
-    this.#inference ??= import('./inference/pool.js').then(
-      ({ InferencePool }) => new InferencePool(this.settings, this.reporter),
+  inference(): Promise<InferencePools> {
+    const collections = (): Promise<string[]> => this.recent.get('collections', () => this.store.collections());
+    this.#inference ??= import('./inference/pools.js').then(
+      ({ InferencePools }) => new InferencePools(this.settings, this.reporter, collections, this.adapterFor),
     );
     return this.#inference;
   }
@@ -66,7 +69,7 @@ export class Engine {
 
   async close(): Promise<void> {
     const queue = await this.#queue?.catch(() => undefined);
-    await Promise.all([this.folds.flush(), this.#worker?.stop(), this.#inference?.then((pool) => pool.close())]);
+    await Promise.all([this.folds.flush(), this.#worker?.stop(), this.#inference?.then((pools) => pools.close())]);
     await queue?.close();
     await this.store.close();
   }

@@ -11,6 +11,7 @@ import { WHOLE_COLLECTION } from '../worker/searches/records.js';
 import { isProtected } from '../worker/sync/source.js';
 import { openBlocklist } from './blocklist.js';
 import { documentsFor, relatedTo } from './choose-documents.js';
+import type { InferencePool } from './inference/pool.js';
 import { loggedQueries } from './logged-queries.js';
 import type { OpenDocument } from './open-document.js';
 import type { Shelf } from './shelf.js';
@@ -54,10 +55,9 @@ export async function suggest(
     : documentScope(shelf, document, request));
   const blocklist = await shelf.recent('blocklist', () => openBlocklist(shelf.collection));
   const isBlocked = blocklist.filterFor(scope.languages);
-  const isGuided =
-    mode === 'guided' &&
-    scope.language === MODEL_LANGUAGE &&
-    !(await shelf.engine.inference()).refuses({ ...scope, prefix }, options);
+  const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
+  const pool = wantsModel ? await (await shelf.engine.inference()).of(shelf.collection.name) : undefined;
+  const isGuided = pool !== undefined && !pool.refuses({ ...scope, prefix }, options);
   const limit = Math.max(candidatesFor(size), isGuided ? GUIDED_DRAFTS : 0);
   let candidates = scope.candidates(limit);
   if (candidates.some(({ key }) => isBlocked(key))) {
@@ -66,19 +66,19 @@ export async function suggest(
       .filter(({ key }) => !isBlocked(key))
       .slice(0, limit);
   }
-  const guided = isGuided ? await guide(shelf, scope, { prefix, size, candidates }, options) : undefined;
+  const guided = isGuided ? await guide(shelf, pool, scope, { prefix, size, candidates }, options) : undefined;
   const suggestions = finishList(guided ?? candidates, { size, language: scope.language, isBlocked });
   return { suggestions, mode: guided ? 'guided' : 'instant' };
 }
 
 async function guide(
   shelf: Shelf,
+  pool: InferencePool,
   { document, tries }: Scope,
   keystroke: { prefix: string; size: number; candidates: Candidate[] },
   options: SuggestOptions,
 ): Promise<Candidate[] | undefined> {
   const related = document ? await relatedTo(shelf, document) : [];
-  const pool = await shelf.engine.inference();
   try {
     return await pool.complete({ ...keystroke, document, related, tries }, options);
   } catch (error) {

@@ -62,7 +62,7 @@ export function addTrainCommands(program: Command): void {
       printResult(json, report, () => [
         ...describeFigures(report),
         report.adapter
-          ? `Better: kept in ${report.adapter}. A server uses it once it is started again${needed && ` with${needed}`}.`
+          ? `Better: kept in ${report.adapter}. A server uses it for the collection "${collection}" once it is started again${needed && ` with${needed}`}.`
           : 'No better: the served model is unchanged.',
       ]);
     },

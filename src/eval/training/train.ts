@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { checkCollectionName } from '../../core/document.js';
 import type { Reporter } from '../../core/progress.js';
 import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { openCheckpoint } from '../../model/checkpoint.js';
 import { loadEmbedder } from '../../model/embedder.js';
-import { servedAdapterPath, trainedAdapterPath } from '../../service/inference/guided-suggester.js';
+import { ServedAdapters, trainedAdapterPath } from '../../service/inference/served-adapters.js';
 import { normalise } from '../../text/normalise.js';
 import { byDocument, type Case, comparable, labelOf } from '../dataset.js';
 import { LocalDecoder } from '../local-decoder.js';
@@ -23,6 +24,7 @@ import { collectionLog, folderLog, type TrainingLog } from './training-log.js';
 export interface TrainOptions {
   /** An eval folder, in place of the collection. */
   folder?: string;
+  /** The one that the adapter will serve. */
   collection: string;
   python?: string;
   out?: string;
@@ -124,7 +126,8 @@ async function trainOn(
   const after = await figuresOf(typeAll('Measuring after', test, { decoder, ranking, reporter }), isUnseen);
 
   const isBetter = after.mrr > before.mrr;
-  if (isBetter) await installAdapter(candidate, options.out, { ranking: JSON.stringify(ranking) });
+  if (isBetter)
+    await installAdapter(candidate, options.out, { ranking: JSON.stringify(ranking), collection: options.collection });
   const queries = {
     adapter: learned.length,
     borrowed,
@@ -138,13 +141,13 @@ async function trainOn(
 /** Fits an adapter and a ranking to a log, and puts them in place if they beat what is served now. */
 export function train(options: TrainOptions, settings: Settings, reporter: Reporter): Promise<TrainReport> {
   return withScratch(async (scratch) => {
-    const { folder, collection, out = trainedAdapterPath(settings) } = options;
+    const { folder, collection, out = trainedAdapterPath(settings, checkCollectionName(collection)) } = options;
     const inScratch = { ...settings, data: join(scratch, 'data'), redis: undefined };
     // All that can be refused quickly is refused before anything slow: the log, then the adapter, then Python.
     const openLog = await (folder === undefined
       ? collectionLog(collection, settings, reporter)
       : folderLog(folder, inScratch, reporter));
-    const served = servedAdapterPath(settings);
+    const served = await new ServedAdapters(settings, reporter).pathFor(collection, async () => [collection]);
     await openCheckpoint({ ...settings, adapter: served }, reporter);
     const python = await findPython({ ...settings, python: options.python }, reporter);
     const source = await openLog();

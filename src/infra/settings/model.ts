@@ -10,7 +10,7 @@ export const MODEL_FILE_SETTINGS = {
 
 export const DECODER_SETTINGS = {
   model: text('name', 'the decoder: a hub name or a folder', 'google-t5/t5-small'),
-  adapter: text('file', 'an adapter made by docqac train, in place of the shipped one', undefined),
+  adapter: text('file', 'an adapter made by docqac train, for the collection that it was trained for', undefined),
   prompt: choice('what the model is told of the document', ['P', 'P+TU', 'P+TUD', 'P+TUK', 'P+TUS'], 'P+TUK'),
   retrieval: choice('which passages join the prompt', ['none', 'sparse', 'dense', 'rel+dense'], 'rel+dense'),
   inferenceProcesses: integer('the most processes that run the model', Math.min(availableParallelism(), 64), 1, 256),

@@ -104,7 +104,7 @@ export function addSuggestMetrics(registry: Registry, engine: Engine): SuggestTi
     registers: [registry],
   });
   const byMode = { instant: latency.labels('instant'), guided: latency.labels('guided') };
-  const pool = async (): Promise<PoolCounters> => (await engine.inference()).counters;
+  const pool = async (): Promise<Pick<PoolCounters, 'processes' | 'fallbacks'>> => (await engine.inference()).counters;
   addCounter(
     registry,
     'guided_fallbacks_total',

@@ -33,7 +33,7 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
   const server = await listen(app, engine);
   engine
     .inference()
-    .then((pool) => pool.ready())
+    .then(async (pools) => (await pools.of(homeCollection)).ready())
     .catch((error) => engine.noticeNoModel(error));
   return server;
 }

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Reporter } from '../../core/progress.js';
 import { DEFAULT_DECODING, type Decoding } from '../../decoder/guided/decoding.js';
@@ -27,23 +25,13 @@ const MOST_TREE_BYTES = 24 * MB;
 
 export type Variant = Partial<PromptSettings> & { decoding?: Decoding; ranking?: Ranking };
 
-/** Where `docqac train` leaves its adapter, and where it is found if no other is named. */
-export function trainedAdapterPath({ data }: Pick<Settings, 'data'>): string {
-  return join(data, 'adapter.safetensors');
-}
-
-/** Undefined where the shipped adapter serves. */
-export function servedAdapterPath(settings: Pick<Settings, 'adapter' | 'data'>): string | undefined {
-  return settings.adapter ?? [trainedAdapterPath(settings)].find(existsSync);
-}
-
 /** The files that guided suggestions need, downloaded and built if they are missing. */
 export async function prepareDecoder(
   settings: Settings,
   reporter: Reporter,
   options?: { rebuild: boolean },
 ): Promise<{ checkpoint: Checkpoint; graphs: Graphs & { wasStored: boolean } }> {
-  const checkpoint = await openCheckpoint({ ...settings, adapter: servedAdapterPath(settings) }, reporter);
+  const checkpoint = await openCheckpoint(settings, reporter);
   return {
     checkpoint,
     graphs: await loading(settings.model, () => cachedGraphs(checkpoint, settings, reporter, options)),

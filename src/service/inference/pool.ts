@@ -22,6 +22,14 @@ const BUSY_BACKLOG = 3;
 /** Why a request got the instant answer. */
 type Fallback = 'unready' | 'overloaded' | 'late' | 'abandoned' | 'failed';
 
+export const noFallbacks = (): Record<Fallback, number> => ({
+  unready: 0,
+  overloaded: 0,
+  late: 0,
+  abandoned: 0,
+  failed: 0,
+});
+
 export interface PoolCounters extends Work {
   /** Those that have the model loaded. */
   processes: number;
@@ -51,7 +59,7 @@ export class InferencePool {
   readonly #fleet: Fleet;
   readonly #reporter: Reporter;
   readonly #work = noWork();
-  readonly #fallbacks = { unready: 0, overloaded: 0, late: 0, abandoned: 0, failed: 0 };
+  readonly #fallbacks = noFallbacks();
   readonly #admitted = new LRUCache<string, true>({ max: FOLLOWED_QUERIES });
   #completed = 0;
   #lastFailure = '';

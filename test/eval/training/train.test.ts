@@ -4,7 +4,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { SILENT } from '../../../src/core/progress.js';
 import { rankingOf } from '../../../src/decoder/guided/ranking.js';
 import { resolveSettings } from '../../../src/infra/settings/settings.js';
-import { readAdapter } from '../../../src/model/adapter.js';
+import { collectionOfAdapter, readAdapter } from '../../../src/model/adapter.js';
 import { loadTokeniser } from '../../../src/model/tokeniser.js';
 import { Engine } from '../../../src/service/engine.js';
 import { writeSource } from '../../../src/worker/sync/source.js';
@@ -114,13 +114,15 @@ describe('docqac train', () => {
       ...QUERIES,
       ...THINGS.map((document) => ({ document, query: 'my secret', user: 'ann' })),
     ]);
-    const served = writeBadAdapter(join(data, 'adapter.safetensors'));
+    mkdirSync(join(data, 'adapters'));
+    const served = writeBadAdapter(join(data, 'adapters', 'default.safetensors'));
     const suggest = async () => (await runCommand(['suggest', 'c', '--document', 'pump', '--data', data])).stdout;
     const listBefore = await suggest();
     const python = standIn(KEEPS_THE_START);
 
     const first = JSON.parse((await train('--data', data, '--python', python, '--json')).stdout);
     expect(first).toMatchObject({ heldOut: 'documents', adapter: served, queries: { test: 6 } });
+    expect(collectionOfAdapter(served)).toBe('default');
     expect(first.after.mrr).toBeGreaterThan(first.before.mrr);
     expect(await suggest()).not.toBe(listBefore);
 
