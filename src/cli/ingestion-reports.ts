@@ -55,12 +55,15 @@ export function describeStatus({
   workers,
   memory,
   failures,
+  lost,
+  problems,
 }: IngestionStatus): string[] {
   const rows = {
     queued: number(documents.queued) + (queuedBytes > 0 ? ` (${megabytes(queuedBytes)})` : ''),
     suggestible: number(documents.suggestible),
     ready: number(documents.ready),
     failed: number(documents.failed),
+    lost: lost && number(lost.length),
     outdated: outdated ? `${number(outdated)}, made by another ranker or embedder. Run docqac reindex` : undefined,
     rate: rate ? `${rate.lexical} indexed and ${rate.semantic} embedded a second` : 'nothing is pending',
     workers,
@@ -68,6 +71,7 @@ export function describeStatus({
   };
   return [
     ...Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : `${name.padEnd(12)} ${value}`)),
+    ...(problems ? ['', ...problems] : []),
     ...(failures.length > 0 ? ['', ...failures.map(describeFailure)] : []),
   ];
 }

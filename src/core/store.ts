@@ -1,3 +1,4 @@
+import type { Auditor } from './audit.js';
 import type { DocumentStore } from './document-store.js';
 
 /** Everything that docqac keeps: SQLite when embedded, Redis when shared. */
@@ -21,6 +22,8 @@ export interface CollectionStore {
   readonly documents: DocumentStore;
   /** Settings, sync cursors and the compiled tries of the query log. */
   readonly values: Values;
+  /** Absent where the store cannot lose single keys. */
+  readonly auditor?: Auditor;
   /** The collection's rows and its query log. */
   orderedSet(name: string): OrderedSet;
   /** Claims room for input that is about to be queued, or says why there is none for now. */

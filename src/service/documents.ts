@@ -36,7 +36,7 @@ export async function listDocuments(
   const { documents } = shelf.collection;
   if (!shelf.restriction) {
     const { entries, next } = await documents.list(page);
-    return { documents: entries.map((entry) => summaryOf(entry, caller)), next };
+    return { documents: (await shelf.readable(entries)).map((entry) => summaryOf(entry, caller)), next };
   }
   const { ids, next } = await shelf.restriction.list(page);
   const entries = await shelf.readable(await Promise.all(ids.map((id) => documents.entry(id))));

@@ -1,8 +1,9 @@
-import type { Caller, Restriction } from '../core/caller.js';
+import { type Caller, OWNER, type Restriction } from '../core/caller.js';
 import { checkDocumentId } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
+import { hasSource, isSourceLost, sourceLost } from '../worker/sync/source.js';
 import type { Engine } from './engine.js';
 import { OpenDocument } from './open-document.js';
 
@@ -17,10 +18,11 @@ export class Shelf {
     readonly engine: Engine,
     readonly collection: CollectionStore,
     readonly restriction: Restriction | undefined,
+    private readonly isOwner: boolean,
   ) {}
 
   static async of(engine: Engine, collection: CollectionStore, caller: Caller): Promise<Shelf> {
-    return new Shelf(engine, collection, await caller.restrictionIn(collection));
+    return new Shelf(engine, collection, await caller.restrictionIn(collection), caller === OWNER);
   }
 
   /** Remembers a fact about the collection for a moment. It must not depend on the caller. */
@@ -70,6 +72,12 @@ export class Shelf {
 
   async readable(entries: readonly (DocumentEntry | undefined)[]): Promise<DocumentEntry[]> {
     const present = entries.filter((entry) => entry !== undefined);
-    return this.restriction && present.length > 0 ? this.restriction.readable(present) : present;
+    if (this.restriction) return present.length > 0 ? this.restriction.readable(present) : present;
+    // Whatever else Redis has lost, a document's own record says that it mirrors a row.
+    const mirror = this.isOwner ? undefined : present.find(({ origin }) => origin?.kind === 'index');
+    if (mirror && !(await hasSource(this.collection)) && (await isSourceLost(this.collection, mirror))) {
+      throw sourceLost(this.collection.name);
+    }
+    return present;
   }
 }

@@ -246,10 +246,10 @@ describeUnlessMissing(missingRedis, 'an ingest through Redis', () => {
     silent.close();
   });
 
-  it('warns where the eviction policy can lose data', async () => {
-    const { url } = await startRedis({ 'maxmemory-policy': 'allkeys-lru' });
+  it('warns where the eviction policy can lose the locks of jobs', async () => {
+    const { url } = await startRedis({ 'maxmemory-policy': 'volatile-lru' });
     const { stderr } = await runCommand(['ingest', 'samples', '--no-wait', '--redis', url]);
-    expect(stderr.match(/eviction policy allkeys-lru.*noeviction/g)).toHaveLength(1);
+    expect(stderr.match(/eviction policy volatile-lru.*noeviction/g)).toHaveLength(1);
   });
 
   it('has a worker report in logs and metrics, and stop on SIGTERM with its work left pending', async () => {

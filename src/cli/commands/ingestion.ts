@@ -18,6 +18,8 @@ const FIELDS = ['id', 'text', 'title', 'url'] as const;
 type IngestFlags = IngestOptions & Partial<Record<`${(typeof FIELDS)[number]}Field`, string>>;
 
 const noWaitFlag = (): Option => new Option('--no-wait', 'return once the input is stored');
+const verifyFlag = (): Option =>
+  new Option('--verify', 'look for keys that Redis has lost, whatever the size of the collection');
 
 function failurePrinter(display: ProgressDisplay): (failure: InputFailure) => void {
   return (failure) => {
@@ -45,14 +47,15 @@ function addIngest(program: Command): void {
       new Option('--id-prefix <text>', 'put this before every id'),
       new Option('--prune', 'delete documents that came from a named path and have left it'),
       new Option('--force', 'prune more than a fifth, and replace documents that have another source'),
+      verifyFlag(),
       ...FIELDS.map((field) => new Option(`--${field}-field <name>`, `the field that holds a record's ${field}`)),
     ],
     run: (invocation) =>
       withCollection(invocation, async (collection, engine, display) => {
         const { flags, args, json } = invocation;
-        const { wait, lexicalOnly, exclude, idPrefix, prune, force } = flags;
+        const { wait, lexicalOnly, exclude, idPrefix, prune, force, verify } = flags;
         const fields = Object.fromEntries(FIELDS.map((field) => [field, flags[`${field}Field`]]));
-        const options = { wait, lexicalOnly, exclude, idPrefix, prune, force, fields };
+        const options = { wait, lexicalOnly, exclude, idPrefix, prune, force, verify, fields };
         const report = await collection.ingest(args, { ...options, onFailure: failurePrinter(display) });
         display.clear();
         printNotEmbedded(report);
@@ -82,15 +85,17 @@ function addWorker(program: Command): void {
 }
 
 function addStatus(program: Command): void {
-  addCommand(program, {
+  addCommand<{ verify?: boolean }>(program, {
     usage: 'status',
     summary: 'Show counts by stage, the rate, and each failure with its cause',
     examples: ['docqac status --redis redis://localhost:6379'],
     settings: [{ embedder: MODEL_FILE_SETTINGS.embedder }],
+    flags: [verifyFlag()],
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine) => {
         const { ingestionStatus } = await import('../../service/ingestion/status.js');
-        printResult(invocation.json, await ingestionStatus(engine, invocation.collection), describeStatus);
+        const status = await ingestionStatus(engine, invocation.collection, invocation.flags.verify);
+        printResult(invocation.json, status, describeStatus);
       }),
   });
 }

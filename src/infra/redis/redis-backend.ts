@@ -1,6 +1,9 @@
+import type { Evictions } from '../../core/audit.js';
+import { DocqacError } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
+import { RecentReads } from '../../core/recent-reads.js';
 import type { MemoryUse, Range } from '../../core/store.js';
-import { asBuffer, type Backend, boundsOf, type Commit } from '../store/backend.js';
+import { asBuffer, type Backend, boundsOf, type Commit, type Inventory } from '../store/backend.js';
 import { type Client, mastersOf, type RedisTarget, withinDeadline } from './connection.js';
 
 /**
@@ -21,6 +24,9 @@ return 1`;
 /** Lua unpacks at most 8,000 values. */
 const MEMBERS_PER_COMMAND = 1000;
 const RECONNECT_WAIT_MS = 3000;
+/** The eviction policy can be changed while Redis runs, so writers ask for it again this often. */
+const POLICY_MS = 1000;
+const KEYS_PER_SCAN = 5000;
 
 type Argument = string | number | Buffer;
 type Command = [name: string, key: string, ...parameters: Argument[]];
@@ -31,10 +37,12 @@ const valueKey = (shard: string, key: string): string => `docqac:{${shard}}:v:${
 const setKey = (shard: string, set: string): string => `docqac:{${shard}}:s:${set}`;
 const countersKey = (shard: string): string => `docqac:{${shard}}:c`;
 
-export class RedisBackend implements Backend {
+export class RedisBackend implements Backend, Inventory {
+  readonly inventory = this;
   readonly location: string;
   readonly #target: RedisTarget;
   readonly #client: Scripted;
+  readonly #recent = new RecentReads(POLICY_MS);
 
   private constructor(target: RedisTarget, client: Client) {
     client.defineCommand('commitShard', { lua: COMMIT });
@@ -45,13 +53,11 @@ export class RedisBackend implements Backend {
 
   static async open(target: RedisTarget, reporter: Reporter): Promise<RedisBackend> {
     const backend = new RedisBackend(target, await target.connect({ pipelines: true }));
-    const policies = (await backend.#memoryReports()).map((report) => report.maxmemory_policy ?? '');
     // The volatile policies evict only keys that expire: none of our data, but the locks of running jobs.
-    const risky = policies.find((policy) => /^(allkeys|volatile)/.test(policy));
+    const risky = await backend.#policyLike('volatile');
     if (risky) {
-      const loss = risky.startsWith('allkeys') ? 'documents and searches' : "running jobs' locks";
       reporter.notice(
-        `Warning: ${target.location} has the eviction policy ${risky}, so it can lose ${loss} when memory is full. Set maxmemory-policy to noeviction.`,
+        `Warning: ${target.location} has the eviction policy ${risky}, so it can lose running jobs' locks when memory is full. Set maxmemory-policy to noeviction.`,
       );
     }
     return backend;
@@ -73,6 +79,11 @@ export class RedisBackend implements Backend {
   }
 
   async commit(shard: string, commit: Commit): Promise<boolean> {
+    const refusal = await this.#recent.get('refusal', () => this.#refusal());
+    if (refusal) {
+      const publicMessage = 'The store may evict data, so it takes no writes. Set its maxmemory-policy to noeviction.';
+      throw new DocqacError('invalid_setting', refusal, { publicMessage });
+    }
     const { expect } = commit;
     const commands = commandsOf(shard, commit);
     const keys = [valueKey(shard, expect?.key ?? ''), ...commands.map(([, key]) => key)];
@@ -84,18 +95,52 @@ export class RedisBackend implements Backend {
 
   /** In a cluster, that of the fullest node. */
   async memory(): Promise<MemoryUse | undefined> {
-    return (await this.#memoryReports())
+    return (await this.#reports('memory'))
       .map((report) => ({ usedBytes: Number(report.used_memory), limitBytes: Number(report.maxmemory) }))
       .filter(({ limitBytes }) => limitBytes > 0)
       .sort((a, b) => b.usedBytes / b.limitBytes - a.usedBytes / a.limitBytes)[0];
+  }
+
+  async has(shard: string, key: string): Promise<boolean> {
+    return (await this.#ask(this.#client.exists(valueKey(shard, key)))) === 1;
+  }
+
+  async *keysAfter(shardPrefix: string, keyPrefix: string): AsyncGenerator<string> {
+    const pattern = `${valueKey(`${shardPrefix}*`, keyPrefix)}*`;
+    const separator = `}:v:${keyPrefix}`;
+    for (const node of mastersOf(this.#client)) {
+      let cursor = '0';
+      do {
+        const [next, keys] = await this.#ask(node.scan(cursor, 'MATCH', pattern, 'COUNT', KEYS_PER_SCAN));
+        yield* keys.map((key) => key.slice(key.indexOf(separator) + separator.length));
+        cursor = next;
+      } while (cursor !== '0');
+    }
+  }
+
+  async evictions(): Promise<Evictions> {
+    const keys = (await this.#reports('stats')).reduce((sum, report) => sum + Number(report.evicted_keys ?? 0), 0);
+    return { keys, refusal: await this.#refusal() };
   }
 
   async close(): Promise<void> {
     this.#client.disconnect();
   }
 
-  async #memoryReports(): Promise<Record<string, string | undefined>[]> {
-    const reports = await this.#ask(Promise.all(mastersOf(this.#client).map((node) => node.info('memory'))));
+  async #refusal(): Promise<string | undefined> {
+    const policy = await this.#policyLike('allkeys');
+    if (!policy) return undefined;
+    return `${this.location} has the eviction policy ${policy}, which discards documents when memory is full, so docqac does not write to it. Set maxmemory-policy to noeviction (redis-cli config set maxmemory-policy noeviction, and in redis.conf), or use another Redis.`;
+  }
+
+  /** The eviction policy of any node, if it is of this family. */
+  async #policyLike(family: 'allkeys' | 'volatile'): Promise<string | undefined> {
+    const policies = (await this.#reports('memory')).map((report) => report.maxmemory_policy);
+    return policies.find((policy) => policy?.startsWith(family));
+  }
+
+  async #reports(section: 'memory' | 'stats'): Promise<Record<string, string | undefined>[]> {
+    const reports = await this.#ask(Promise.all(mastersOf(this.#client).map((node) => node.info(section))));
     return reports.map((report) => Object.fromEntries(report.split('\r\n').map((line) => line.split(':'))));
   }
 

@@ -1,9 +1,11 @@
 import { checkCollectionName } from '../../core/document.js';
-import type { CollectionStore, MemoryUse, OrderedSet, Store, Values } from '../../core/store.js';
-import { asBuffer, type Backend, type Shards, standalone } from './backend.js';
+import type { CollectionStore, MemoryUse, OrderedSet, Store } from '../../core/store.js';
+import { auditDocuments } from './audit.js';
+import { asBuffer, type Backend, type Shards } from './backend.js';
 import { Documents } from './documents.js';
 import { refuseNewerFormat, STORE_FORMAT } from './format.js';
 import { Throttle } from './throttle.js';
+import { restoreCopies, valuesIn } from './values.js';
 
 /** No collection's name starts with an underscore. */
 const ROOT = '_store';
@@ -102,30 +104,21 @@ function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): 
   const shards = enrolling(backend, name);
   const documents = new Documents(shards, name);
   const throttle = new Throttle(backend, documents, mostQueuedBytes);
+  const values = valuesIn(shards, `${name}/values`);
+  const { inventory } = backend;
   return {
     name,
     documents,
     reserve: (bytes) => throttle.reserve(bytes),
     lastWriteFailure: () => backend.lastWriteFailure,
     purge: async () => backend.purge?.(),
-    values: valuesIn(shards, `${name}/values`),
+    values,
+    auditor: inventory && {
+      evictions: () => inventory.evictions(),
+      audit: (options) => auditDocuments(shards, inventory, name, options),
+      restoreCopies: () => restoreCopies(values),
+    },
     orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
-  };
-}
-
-function valuesIn(shards: Shards, shard: string): Values {
-  return {
-    async get(key) {
-      const bytes = await shards.get(shard, key);
-      return bytes && standalone(bytes);
-    },
-    async set(key, value) {
-      await shards.commit(shard, { set: [[key, value]] });
-    },
-    replace: (key, expected, value) => shards.commit(shard, { expect: { key, value: expected }, set: [[key, value]] }),
-    async delete(key) {
-      await shards.commit(shard, { delete: [key] });
-    },
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Evictions } from '../../core/audit.js';
 import type { MemoryUse, Range } from '../../core/store.js';
 
 /** One atomic change to one shard. Removals apply before additions. */
@@ -28,7 +29,16 @@ export interface Shards {
   commit(shard: string, commit: Commit): Promise<boolean>;
 }
 
+/** What an audit needs of a backend that can lose single keys. */
+export interface Inventory {
+  has(shard: string, key: string): Promise<boolean>;
+  /** What follows the prefix in each key that has it, in all shards that have theirs. A key may come twice. */
+  keysAfter(shardPrefix: string, keyPrefix: string): AsyncIterable<string>;
+  evictions(): Promise<Evictions>;
+}
+
 export interface Backend extends Shards {
+  readonly inventory?: Inventory;
   /** Where the data is, for messages. Holds no password. */
   readonly location: string;
   readonly lastWriteFailure?: Error;

@@ -22,7 +22,7 @@ export function decodeRecord(id: string, bytes: Uint8Array): DocumentRecord {
   return stored[1];
 }
 
-const MARKS: Record<Mark, (record: DocumentRecord) => boolean> = {
+export const MARKS: Record<Mark, (record: DocumentRecord) => boolean> = {
   stored: ({ state }) => state !== 'deleted',
   lexical: ({ state, needsRebuild }) => state === 'queued' || needsRebuild === true,
   semantic: ({ state, failure }) => state === 'suggestible' && !failure,
@@ -31,7 +31,7 @@ const MARKS: Record<Mark, (record: DocumentRecord) => boolean> = {
   failed: ({ state }) => state === 'failed',
 };
 
-const GAUGES = {
+export const GAUGES = {
   ...MARKS,
   queued: ({ state }) => state === 'queued',
   ready: ({ state }) => state === 'ready',
@@ -40,7 +40,7 @@ const GAUGES = {
 
 export const COUNTERS = [...Object.keys(GAUGES), 'accepted', 'indexed', 'embedded', 'displaced'] as (keyof Tally)[];
 
-function blobNamesOf(record: DocumentRecord | undefined): string[] {
+export function blobNamesOf(record: DocumentRecord | undefined): string[] {
   return [...Object.keys(record?.manifest?.blobs ?? {}), ...(record?.inputBytes === undefined ? [] : ['input'])];
 }
 

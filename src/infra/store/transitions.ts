@@ -144,6 +144,14 @@ export function failed(
   return { record: { ...current, failure } };
 }
 
+/** The text is gone. As a failed document it is replaced even by the same input, and a sync fetches its row again. */
+export function textLost(current: DocumentRecord): Step | undefined {
+  if (current.state === 'failed' && current.failure?.code === 'damaged_data') return undefined;
+  const failure: Failure = { code: 'damaged_data', message: 'Redis has lost its text. Ingest or sync it again.' };
+  const origin = current.origin?.kind === 'index' ? { ...current.origin, version: '' } : current.origin;
+  return { record: { ...current, origin, failure, state: 'failed', inputBytes: undefined, needsRebuild: undefined } };
+}
+
 export function tidied(current: Current, from: DocumentRecord): Step | undefined {
   const isSame = (pick: (record: DocumentRecord) => unknown): boolean =>
     JSON.stringify(current && pick(current)) === JSON.stringify(pick(from));

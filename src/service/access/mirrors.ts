@@ -2,7 +2,7 @@ import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
 import type { CollectionStore, Store } from '../../core/store.js';
 import type { RowName, RowResponse } from '../../core/token.js';
 import { digestOfFields, qualifiedIdOf } from '../../worker/sync/row.js';
-import { recentSource } from '../../worker/sync/source.js';
+import { hasSource } from '../../worker/sync/source.js';
 
 /** The row that the published text came from, which a newer, queued edit does not change. */
 export function mirroredRowOf(entry: DocumentEntry | undefined): IndexOrigin | undefined {
@@ -28,7 +28,7 @@ export async function findMirror(store: Store, row: RowName, source: unknown, on
   let best: { collection: string; document: string; fields: number } | undefined;
   for (const name of only === undefined ? (await store.collections()).sort() : [only]) {
     const collection = store.collection(name);
-    if (!(await recentSource(collection))) continue;
+    if (!(await hasSource(collection))) continue;
     const document = await documentIdOf(collection, row);
     const entry = await collection.documents.entry(document);
     const origin = mirroredRowOf(entry);

@@ -8,7 +8,7 @@ import type { DocumentStore } from '../../core/document-store.js';
 import { DocqacError, failureOf, hasCode, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { DocumentEntry, Origin } from '../../core/manifest.js';
-import type { CollectionStore } from '../../core/store.js';
+import type { CollectionStore, Store } from '../../core/store.js';
 import type { QueryRecord } from '../../core/wire.js';
 import { decodeContent } from '../../index/content.js';
 import { asBuffer } from '../../infra/store/backend.js';
@@ -16,8 +16,9 @@ import type { ExportFrame } from '../../ingest/readers/records/export-end.js';
 import { decodeInput } from '../../worker/indexing/input.js';
 import { fetchBlob, openBlob } from '../../worker/indexing/stored-blob.js';
 import type { InputFailure } from '../../worker/ingest-run.js';
+import { findLosses } from '../../worker/losses.js';
 import { exportSearches } from '../../worker/searches/transfer.js';
-import { readSource, type SyncSource } from '../../worker/sync/source.js';
+import { isProtected, readSource, type SyncSource, sourceLost } from '../../worker/sync/source.js';
 import { blockedTerms } from '../blocklist.js';
 import type { Engine } from '../engine.js';
 import { Shelf } from '../shelf.js';
@@ -77,13 +78,21 @@ async function* entriesOf(documents: DocumentStore): AsyncGenerator<DocumentEntr
 
 /** A collection as JSON Lines: its settings, its documents, its searches, then a line that counts the others. */
 async function* exportCollection(
+  store: Store,
   collection: CollectionStore,
   onFailure: (failure: InputFailure) => void,
 ): AsyncGenerator<string> {
   const source = await readSource(collection);
+  const losses = await findLosses(store, collection.name, { verify: true });
+  if (!source && (losses?.isSourceLost || (await isProtected(collection)))) throw sourceLost(collection.name);
   const common = { format: EXPORT_FORMAT, isProtected: source?.isPublic === false || undefined };
   const written = (line: Line): string => `${JSON.stringify({ ...line, docqac: { ...common, ...line.docqac } })}\n`;
   const end = { lines: 1, faults: 0 };
+  if (losses?.isMiscounted) {
+    const message = "Redis has lost parts of the collection's lists, so documents may be missing. See docqac status.";
+    end.faults++;
+    onFailure({ id: collection.name, error: { code: 'damaged_data', message } });
+  }
 
   yield written({ docqac: { hasEnd: true, collection: { source, blocklist: await blockedTerms(collection) } } });
   for await (const entry of entriesOf(collection.documents)) {
@@ -120,7 +129,7 @@ export async function exportTo(
 ): Promise<void> {
   const shelf = await Shelf.of(engine, engine.store.collection(name), OWNER);
   await shelf.checkExists();
-  const lines = exportCollection(shelf.collection, onFailure);
+  const lines = exportCollection(engine.store, shelf.collection, onFailure);
   if (typeof target !== 'string') return pipeline(lines, target, { end: false });
   // A pipe or a device must not be replaced by a file.
   if (statSync(target, { throwIfNoEntry: false })?.isFile() === false)

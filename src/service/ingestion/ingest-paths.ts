@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { failureOf } from '../../core/errors.js';
 import { walk } from '../../ingest/walk.js';
 import { isInputFault, type RunReport } from '../../worker/ingest-run.js';
+import { repairLosses } from '../../worker/losses.js';
 import type { Engine } from '../engine.js';
 import { type IngestOptions, Intake } from './intake.js';
 import { prune, type Survey } from './prune.js';
@@ -63,8 +64,9 @@ export async function ingestPaths(
   options: IngestOptions = {},
 ): Promise<IngestReport> {
   const { store, reporter, settings } = engine;
-  const { lexical, semantic } = await store.collection(name).documents.tally();
   const intake = new Intake({ ...(await engine.writer()), reporter }, name, options);
+  await repairLosses(store, intake.run, options.verify);
+  const { lexical, semantic } = await store.collection(name).documents.tally();
   intake.wasAtRest = lexical + semantic === 0;
   const surveys: Survey[] = [];
   for (const path of new Set(paths.map((given) => (given === STANDARD_INPUT ? given : resolve(given))))) {

@@ -18,6 +18,8 @@ export interface IngestOptions extends RunOptions {
   prune?: boolean;
   /** Lets `prune` delete more than a fifth, and lets input replace a document that has another source. */
   force?: boolean;
+  /** Looks for keys that Redis has lost even in a collection of more than 10,000 documents. */
+  verify?: boolean;
 }
 
 /** What the parts of one `ingestPaths` call share. */

@@ -4,6 +4,7 @@ import type { MemoryUse } from '../../core/store.js';
 import { failedEntries } from '../../worker/failures.js';
 import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from '../../worker/indexing/outdated.js';
 import type { InputFailure } from '../../worker/ingest-run.js';
+import { describeLosses, findLosses } from '../../worker/losses.js';
 import type { Engine } from '../engine.js';
 import { refusedInputs } from './refused-inputs.js';
 
@@ -23,6 +24,10 @@ export interface IngestionStatus {
   memory?: MemoryUse;
   /** Failed documents, those whose embedding failed, and inputs that never became a document. */
   failures: InputFailure[];
+  /** Documents that Redis has lost, which `documents` leaves out. Absent if none. */
+  lost?: string[];
+  /** What Redis has lost or may lose, each with its remedy. Absent if nothing. */
+  problems?: string[];
 }
 
 async function rateOf(documents: DocumentStore): Promise<IngestionStatus['rate']> {
@@ -41,7 +46,7 @@ async function countOutdated(documents: DocumentStore, settings: ModelSettings):
   return (await documents.list({ limit: MOST_CHECKED })).entries.filter((entry) => isOutdated(entry, models)).length;
 }
 
-export async function ingestionStatus(engine: Engine, name: string): Promise<IngestionStatus> {
+export async function ingestionStatus(engine: Engine, name: string, verify = false): Promise<IngestionStatus> {
   const { store, settings } = engine;
   const collection = store.collection(name);
   const { documents } = collection;
@@ -53,13 +58,18 @@ export async function ingestionStatus(engine: Engine, name: string): Promise<Ing
   const outdated = stored <= MOST_CHECKED ? await countOutdated(documents, settings) : undefined;
   // An embedded queue would start working, and looking must change nothing.
   const workers = settings.redis ? (await (await engine.queue()).stats()).workers : undefined;
+  const losses = await findLosses(store, name, { verify });
+  const { refusal } = (await collection.auditor?.evictions()) ?? {};
+  const problems = [refusal ?? [], losses ? describeLosses(name, losses) : []].flat();
   return {
-    documents: await documents.counts(),
+    documents: losses?.counts ?? (await documents.counts()),
     outdated,
     queuedBytes,
     rate,
     workers,
     memory: await store.memory(),
     failures,
+    lost: losses?.lost.length ? losses.lost : undefined,
+    problems: problems.length > 0 ? problems : undefined,
   };
 }

@@ -5,7 +5,7 @@ import { deleteAll, deleteNone, deletesOfWatch, isNewAndEmpty } from '../../work
 import { entriesOf, versionSuffixOf } from '../../worker/sync/plan.js';
 import { Round, type SyncReport } from '../../worker/sync/round.js';
 import { fingerprintOf, selectionOf } from '../../worker/sync/scan.js';
-import { type FieldChoice, readSource, type SyncSource, writeSource } from '../../worker/sync/source.js';
+import { type FieldChoice, isSourceLost, readSource, type SyncSource, writeSource } from '../../worker/sync/source.js';
 import type { Engine } from '../engine.js';
 import { type Survey, type SyncOptions, withSurvey } from './options.js';
 
@@ -46,7 +46,7 @@ async function adopt(
   // Also shows that the query is sound and the rows may be read, before anything is changed.
   const { total } = await survey.cluster.search(survey.source.index, { query: selectionOf(survey.source), size: 0 });
   if (previous && !options.force) checkChange(collection.name, previous, survey.source, total, options);
-  const wasProtected = previous?.isPublic === false;
+  const wasProtected = previous ? !previous.isPublic : await isSourceLost(collection);
   const source = { ...survey.source, isPublic: survey.source.isPublic && !wasProtected };
   await writeSource(collection, source);
   if (!source.isPublic && !wasProtected && (await collection.documents.tally()).stored > 0) {
@@ -88,6 +88,7 @@ export async function syncIndex(
     // A watch that is merely started again keeps waiting for its rows. A changed selection must take effect at once.
     const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(survey.source);
     const round = new Round({ store, queue, settings, reporter }, name, cluster, source, options);
+    await round.repair();
     await round.store(indices, await fingerprintOf(cluster, source, indices), (plan, dueMs, nowMs) => {
       if (force) return deleteAll(plan);
       if (!isNewAndEmpty(plan)) return isResumed ? deletesOfWatch(plan, dueMs, nowMs) : deleteAll(plan);

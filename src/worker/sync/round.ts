@@ -7,6 +7,7 @@ import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
 import { expectedEmbedder, modelsWith } from '../indexing/outdated.js';
 import { IngestRun, type RunOptions, type RunReport } from '../ingest-run.js';
+import { repairLosses } from '../losses.js';
 import { type Deployment, remove } from '../submit.js';
 import { Window } from '../window.js';
 import { contentOfRow } from './content.js';
@@ -85,6 +86,11 @@ export class Round {
   ) {
     this.#run = new IngestRun(context, name, { ...options, lexicalOnly: source.lexicalOnly });
     this.#versionSuffix = versionSuffixOf(source);
+  }
+
+  /** Makes up for keys that Redis has lost, so that `store` fetches their rows again. */
+  repair(): Promise<void> {
+    return repairLosses(this.context.store, this.#run);
   }
 
   /** Stores every change. The fingerprint was taken just before, and is kept for the next round if the scan agrees. */

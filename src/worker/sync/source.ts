@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DocqacError } from '../../core/errors.js';
 import { getJson, setJson } from '../../core/json-values.js';
+import type { DocumentEntry } from '../../core/manifest.js';
 import { RecentReads } from '../../core/recent-reads.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { ClusterAddress, Query } from '../../infra/elasticsearch/driver.js';
+import { readSyncState } from './state.js';
 
 const KEY = 'sync-source';
 const FORMAT = 1;
@@ -47,14 +49,41 @@ export async function writeSource(collection: CollectionStore, source: SyncSourc
   if (!source.isPublic && !wasProtected) await sleep(2 * SOURCE_CACHE_MS);
 }
 
-const recent = new RecentReads<CollectionStore>(SOURCE_CACHE_MS);
-
-/** `readSource` for every keystroke: at most `SOURCE_CACHE_MS` old. */
-export function recentSource(collection: CollectionStore): Promise<SyncSource | undefined> {
-  return recent.get(collection, readSource);
+/**
+ * Whether the collection was synced, but Redis has lost its source. Nothing takes a source away, so the state of
+ * a sync proves that there was one, and so does a document that mirrors a row.
+ */
+export async function isSourceLost(collection: CollectionStore, entry?: DocumentEntry): Promise<boolean> {
+  const wasSynced = entry?.origin?.kind === 'index' || (await readSyncState(collection)) !== undefined;
+  return wasSynced && !(await readSource(collection));
 }
 
-/** Whether the collection mirrors an index whose access rules apply to it. Cheap enough for every request. */
+export function sourceLost(name: string): DocqacError {
+  const message = `The store has lost the access rules of "${name}", so only the admin key can read it. Run its docqac sync again.`;
+  return new DocqacError('damaged_data', message);
+}
+
+const LOST = Symbol('lost');
+const recent = new RecentReads<CollectionStore>(SOURCE_CACHE_MS);
+
+async function readSourceOrLoss(collection: CollectionStore): Promise<SyncSource | typeof LOST | undefined> {
+  return (await readSource(collection)) ?? ((await isSourceLost(collection)) ? LOST : undefined);
+}
+
+/** `readSource` for every keystroke: at most `SOURCE_CACHE_MS` old. Throws where the source has been lost. */
+export async function recentSource(collection: CollectionStore): Promise<SyncSource | undefined> {
+  const source = await recent.get(collection, readSourceOrLoss);
+  if (source === LOST) throw sourceLost(collection.name);
+  return source;
+}
+
+/** Whether the collection mirrors an index, and still knows which. */
+export async function hasSource(collection: CollectionStore): Promise<boolean> {
+  return typeof (await recent.get(collection, readSourceOrLoss)) === 'object';
+}
+
+/** Whether the collection mirrors an index whose access rules apply to it, or may. Cheap enough for every request. */
 export async function isProtected(collection: CollectionStore): Promise<boolean> {
-  return (await recentSource(collection))?.isPublic === false;
+  const source = await recent.get(collection, readSourceOrLoss);
+  return source === LOST || source?.isPublic === false;
 }
