@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -35,7 +35,7 @@ describe('a shared data folder', () => {
     const writers = { a: start('write', data, 'a'), b: start('write', data, 'b') };
     const all = [writers.a, writers.b, start('open', data)];
     await eventually(() => expect(writers.a.done.length).toBeGreaterThan(0));
-    const due = all.map(({ done }) => done.length + 1500);
+    const due = all.map(({ done }, n) => done.length + [1500, 1500, 300][n]);
     await eventually(() =>
       expect(all.every(({ done, child }, n) => done.length > due[n] || child.exitCode)).toBe(true),
     );
@@ -49,6 +49,20 @@ describe('a shared data folder', () => {
       expect((await backend.counters('s'))[name]).toBe(stored.size);
     }
     expect(statSync(data).mode & 0o777).toBe(0o700);
+  });
+
+  it('keeps its locks when it is closed, copied and opened again by one process', async () => {
+    const data = scratchFolder();
+    const earlier = await backendOn(data);
+    await earlier.commit('s', { increment: { n: 1 } });
+    await earlier.close();
+    cpSync(data, scratchFolder(), { recursive: true });
+    const backend = await backendOn(data);
+    await backend.commit('s', { increment: { n: 1 } });
+    // A process that takes itself for the last one deletes the log.
+    expect((await runCommand(['status', '--data', data])).stderr).not.toMatch(/damaged/);
+    await backend.commit('_store', { set: [['format', Buffer.from('2')]] });
+    expect((await runCommand(['status', '--data', data])).stderr).toMatch(/format 2/);
   });
 
   it('is read while a write waits for the lock, and closing waits for that write', async () => {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { DocqacError } from '../../core/errors.js';
 import type { Range } from '../../core/store.js';
 import type { Backend, Commit } from '../store/backend.js';
+import { noteClosed, releaseClosed } from './closed-connections.js';
 import type { MaintenanceFunctions } from './data-folder.child.js';
 import { adoptMigrated, type Database, openDatabase } from './database.js';
 import { cannotOpen, cannotRead, cannotWrite, damaged } from './errors.js';
@@ -31,6 +32,7 @@ export class SqliteBackend implements Backend {
   static async open(folder: string): Promise<SqliteBackend> {
     const backend = new SqliteBackend(folder);
     const { location } = backend;
+    await releaseClosed(location);
     try {
       if (needsMigration(location)) {
         await inChild('migrate', location);
@@ -73,9 +75,19 @@ export class SqliteBackend implements Backend {
   async memory(): Promise<undefined> {}
 
   close(): Promise<void> {
-    const connection = this.#connection;
-    this.#closing ??= Promise.resolve(connection?.writes.close()).finally(() => connection?.database.close());
+    this.#closing ??= this.#disconnect();
     return this.#closing;
+  }
+
+  async #disconnect(): Promise<void> {
+    if (!this.#connection) return;
+    try {
+      await this.#connection.writes.close();
+    } finally {
+      this.#connection.database.close();
+      this.#connection = undefined;
+      noteClosed(this.location);
+    }
   }
 
   #exists(): boolean {
