@@ -102,6 +102,39 @@ it('keeps body text that is alike on every page', async () => {
   expect(text.match(/binds both/g)).toHaveLength(4);
 });
 
+it.each([
+  ['通知期間は60日です。', 'japanese'],
+  ['Срок уведомления равен 60 дням', 'japanese'],
+  ['Η προθεσμια ειναι 60 ημερων', 'japanese'],
+  ['$500', 'regular'],
+  ['2024', 'regular'],
+])('keeps %s at the top of a page, where it does not repeat', async (text, font) => {
+  expect((await read([[{ text, font, y: 700 }, ...linesAt(600, PROSE)]])).text).toContain(text);
+});
+
+it('keeps Japanese sentences that differ only in a number', async () => {
+  const pages = [10, 30, 60].map((days) => [
+    { text: `期間は${days}日です。`, font: 'japanese', y: 700 },
+    ...linesAt(600, PROSE),
+  ]);
+  expect((await read(pages)).text.match(/期間は/g)).toHaveLength(3);
+});
+
+it('keeps a sentence that stands where other pages have their header', async () => {
+  const tops = ['Notice is 60 days.', 'Workshop Lease', 'Workshop Lease', 'Workshop Lease'];
+  const { text } = await read(tops.map((top) => [{ text: top, y: 750 }, ...linesAt(600, PROSE)]));
+  expect(text).toContain('Notice is 60 days.');
+  expect(text).not.toContain('Workshop Lease');
+});
+
+it.each([[['- 1 -']], [['第1頁']], [['стр. 1']], [['17', '18']], [['i', 'ii']], [['Договор 2024', 'Договор 2024']]])(
+  'drops the footers %j',
+  async (footers) => {
+    const pages = footers.map((text) => [...linesAt(600, PROSE), { text, font: 'japanese', y: 40 }]);
+    expect(pageTexts(await read(pages))).toEqual(footers.map(() => PROSE.join(' ')));
+  },
+);
+
 it('carries a paragraph and a broken word over the page', async () => {
   const content = await read([
     linesAt(200, ['Each party must give the other full indemni-']),

@@ -11,8 +11,11 @@ export interface Page {
 const MARGIN = { outer: 0.07, inner: 0.18 };
 const MOST_HEADER_ROWS = 4;
 
+/** A number alone, or as in "- 3 -", "Page 3 of 9" and "第3页". Only punctuation may stand around it. */
 const PAGE_NUMBER =
-  /^\W*((page|seite|página|pagina|стр\.?) )?(\d{1,4}|[ivxlc]{1,7})( ?(\/|\p{L}{2,3}) ?\d{1,4})?\W*$/iu;
+  /^[\p{P}\s|]*((page|seite|página|pagina|стр\.?|страница|σελίδα|עמוד|صفحة|第) ?)?(?<number>\d{1,4}|[ivxlc]{1,7})( ?(\/|\p{L}{2,4}) ?\d{1,4})?( ?(页|頁|ページ))?[\p{P}\s|]*$/iu;
+
+const SENTENCE_END = /\p{Sentence_Terminal}$/u;
 
 /** The rows at one edge of a page that stand apart from its text. */
 function rowsAtEdge({ rows, bottom, top }: Page, edge: number): Row[] {
@@ -32,8 +35,19 @@ function signaturesOf(row: Row, pageNumber: number): string[] {
   const numbers = [/^\d+(?= )/, /(?<= )\d+$/].flatMap((pattern) => pattern.exec(text) ?? []);
   const counters = numbers.map((number) => Number(number) - pageNumber);
   // Sentences that differ only in a number are clauses.
-  const words = text.endsWith('.') ? text : text.replace(/\d+/g, '0');
+  const words = SENTENCE_END.test(text) ? text : text.replace(/\d+/g, '0');
   return [words, ...new Set(counters)].map((signature) => `${Math.round(row.y)} ${signature}`);
+}
+
+/** The rows that hold only their page's number. A year or an amount looks the same, but is not in step with the pages. */
+function pageNumberRows(candidates: { row: Row; page: number }[]): Set<Row> {
+  const numbered = candidates.flatMap(({ row, page }) => {
+    const number = PAGE_NUMBER.exec(textOf(row))?.groups?.number;
+    // Roman numerals give NaN, so they vouch for each other.
+    return number ? [{ row, offset: Number(number) - page }] : [];
+  });
+  const repeats = countsOf(numbered.map(({ offset }) => offset));
+  return new Set(numbered.filter(({ offset }) => offset === 0 || (repeats.get(offset) ?? 0) > 1).map(({ row }) => row));
 }
 
 /** A page's first row is a header, however close to the text, if most pages open with the very same. */
@@ -48,18 +62,22 @@ function furnitureOf(pages: Page[], bodySize: number): Set<Row> {
   const candidates = pages.flatMap((page, n) =>
     [...new Set([...rowsAtEdge(page, page.top), ...rowsAtEdge(page, page.bottom)])]
       .filter((row) => row.size < 1.25 * bodySize)
-      .map((row) => ({ row, height: Math.round(row.y), signatures: signaturesOf(row, n) })),
+      .map((row) => ({ row, page: n + 1, height: Math.round(row.y), signatures: signaturesOf(row, n) })),
   );
   const repeats = countsOf(candidates.flatMap(({ signatures }) => signatures));
   const enough = pages.length > 3 ? 3 : 2;
+  const pageNumbers = pageNumberRows(candidates);
   const running = candidates.filter(
-    ({ row, signatures }) =>
-      PAGE_NUMBER.test(textOf(row)) || signatures.some((key) => (repeats.get(key) ?? 0) >= enough),
+    ({ row, signatures }) => pageNumbers.has(row) || signatures.some((key) => (repeats.get(key) ?? 0) >= enough),
   );
   // A height at which most rows run is kept for such rows, and one that differs there is a short chapter's header.
   const [all, marked] = [candidates, running].map((some) => countsOf(some.map(({ height }) => height)));
   const isReserved = (height: number): boolean => (marked.get(height) ?? 0) > 0.6 * (all.get(height) ?? 0);
-  const furniture = candidates.filter(({ height }) => isReserved(height)).map(({ row }) => row);
+  // A sentence there is the body of a page that has no header, unless it repeats.
+  const repeating = new Set(running.map(({ row }) => row));
+  const furniture = candidates
+    .filter(({ row, height }) => isReserved(height) && (repeating.has(row) || !SENTENCE_END.test(textOf(row))))
+    .map(({ row }) => row);
   const isEverything = furniture.length === pages.flatMap(({ rows }) => rows).length;
   return new Set(isEverything ? [] : [...furniture, ...repeatedFirstRows(pages)]);
 }
