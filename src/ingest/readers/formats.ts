@@ -16,7 +16,7 @@ const DOCUMENT_FORMATS = {
 const RECORD_FORMATS = { jsonl: ['jsonl', 'ndjson'], json: ['json'], csv: ['csv', 'tsv'] };
 
 export type DocumentFormat = keyof typeof DOCUMENT_FORMATS;
-type RecordFormat = keyof typeof RECORD_FORMATS;
+export type RecordFormat = keyof typeof RECORD_FORMATS;
 
 function lookUp<Format extends string>(formats: Record<Format, string[]>, label: string): Format | undefined {
   return (Object.keys(formats) as Format[]).find((format) => formats[format].includes(label));
@@ -44,7 +44,14 @@ export function kindOf(name: string): 'document' | 'records' | undefined {
   return documentFormatOf(name) && 'document';
 }
 
-const SIGNATURES = { gzip: '\x1f\x8b', pdf: '%PDF-', zip: 'PK\x03\x04', ole: '\xd0\xcf\x11\xe0', rtf: '{\\rtf' };
+const SIGNATURES = {
+  gzip: '\x1f\x8b',
+  pdf: '%PDF-',
+  zip: 'PK\x03\x04',
+  ole: '\xd0\xcf\x11\xe0',
+  rtf: '{\\rtf',
+  utf8: '\xef\xbb\xbf',
+};
 
 export function hasSignature(bytes: Uint8Array, kind: keyof typeof SIGNATURES): boolean {
   return [...SIGNATURES[kind]].every((character, n) => bytes[n] === character.charCodeAt(0));

@@ -7,12 +7,14 @@ import { type DocumentFormat, documentFormatOf, hasSignature } from './formats.j
 import { contentOf, type Layout, type PageListener, titleOf } from './layout.js';
 import { encrypted, tooLarge, unreadable, unsupported } from './refusals.js';
 
-type Reader = (bytes: Uint8Array, onPage?: PageListener) => Layout | Promise<Layout>;
+type Reader = (bytes: Uint8Array, onPage?: PageListener, mediaType?: string) => Layout | Promise<Layout>;
 
 const textReader =
   (read: (text: string) => Layout): Reader =>
-  async (bytes) =>
-    read((await import('./decode.js')).decodeText(bytes));
+  async (bytes, _onPage, mediaType) => {
+    const { charsetOf, decodeText } = await import('./decode.js');
+    return read(decodeText(bytes, charsetOf(mediaType)));
+  };
 
 /** Each parser is loaded when its first file comes. */
 const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
@@ -55,7 +57,7 @@ async function layoutOf(name: string, packed: Uint8Array, mediaType?: string, on
     const bytes = unpacked(packed);
     if (bytes.length === 0) throw unreadable('The file is empty. Remove it, or give it some text.');
     const read = await READERS[formatOf(name, bytes, mediaType)]();
-    return await read(bytes, onPage);
+    return await read(bytes, onPage, mediaType);
   } catch (error) {
     throw refusalFor(error);
   }

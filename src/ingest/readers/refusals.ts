@@ -10,6 +10,18 @@ export function encrypted(): DocqacError {
   return unreadable('The file is encrypted with a password. Save a copy without one.');
 }
 
+const NAME_THE_ENCODING =
+  'Name the encoding with --encoding, or over HTTP with the charset of Content-Type: utf-8 reads past a stray byte, ' +
+  'and windows-1252 reads most Western exports.';
+
+export function ambiguousEncoding(line: number): DocqacError {
+  return unreadable(`The encoding is ambiguous: line ${line} is not valid UTF-8. ${NAME_THE_ENCODING}`);
+}
+
+export function invalidBytes(): DocqacError {
+  return unreadable(`The record has bytes that do not fit the encoding of the rest of the file. ${NAME_THE_ENCODING}`);
+}
+
 export function unsupported(what: string): DocqacError {
   const remedy = 'Save it as PDF, DOCX, PPTX, XLSX, OpenDocument, HTML, Markdown or plain text.';
   return new DocqacError('unsupported_format', `The file is ${what}, which cannot be read. ${remedy}`);

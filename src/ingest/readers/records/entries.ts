@@ -2,15 +2,12 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../../core/errors.js';
 import { decodeStream } from '../decode.js';
-import { hasSignature, recordFormatOf } from '../formats.js';
-import { unreadable } from '../refusals.js';
-import type { Entry } from './entry.js';
+import { hasSignature, type RecordFormat, recordFormatOf } from '../formats.js';
+import { invalidBytes, unreadable } from '../refusals.js';
+import { badRecord, type Entry } from './entry.js';
 import { type Expectation, unlessAllStrangers, withFields } from './expectation.js';
 import { readJsonLines } from './json-lines.js';
 import { peek } from './peek.js';
-
-/** Bytes that show the encoding. JSON Lines may come from a client that waits for each answer, so it gets few. */
-const SAMPLE_BYTES = { jsonl: 4, json: 2 ** 20, csv: 2 ** 20 };
 
 async function* unpacked(stream: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const { head, pieces } = await peek<Uint8Array>(stream, 2, Buffer.concat);
@@ -22,18 +19,36 @@ async function* unpacked(stream: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
   }
 }
 
+async function* parsed(
+  format: RecordFormat,
+  text: AsyncIterable<string>,
+  expectation: Expectation,
+): AsyncGenerator<Entry> {
+  if (format === 'jsonl') yield* withFields(readJsonLines(text), expectation);
+  else if (format === 'json')
+    yield* unlessAllStrangers(withFields((await import('./json.js')).readJson(text), expectation));
+  else yield* (await import('./csv.js')).readCsv(text, expectation);
+}
+
 /** The records of a file in any of the record formats. One whose name shows no format is JSON Lines. */
 export async function* readEntries(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   expectation: Expectation,
+  encoding?: string,
 ): AsyncGenerator<Entry> {
   const format = recordFormatOf(name) ?? 'jsonl';
-  const { head, pieces } = await peek<Uint8Array>(unpacked(stream), SAMPLE_BYTES[format], Buffer.concat);
+  // Four bytes hold a whole character of UTF-16 or UTF-32, whose first byte alone would pass for ASCII.
+  const { head, pieces } = await peek<Uint8Array>(unpacked(stream), 4, Buffer.concat);
   if (head.length === 0) throw unreadable('The file is empty. Remove it, or give it some records.');
-  const text = decodeStream(pieces);
-  if (format === 'jsonl') yield* withFields(readJsonLines(text), expectation);
-  else if (format === 'json')
-    yield* unlessAllStrangers(withFields((await import('./json.js')).readJson(text), expectation));
-  else yield* (await import('./csv.js')).readCsv(text, expectation);
+  let hasInvalidBytes = false;
+  const onInvalid = (): void => {
+    hasInvalidBytes = true;
+  };
+  const text = decodeStream(pieces, { encoding, isLive: format === 'jsonl', onInvalid });
+  for await (const entry of parsed(format, text, expectation)) {
+    const isMisread =
+      hasInvalidBytes && !encoding && 'value' in entry && JSON.stringify(entry.value).includes('\ufffd');
+    yield isMisread ? badRecord(entry.line, invalidBytes()) : entry;
+  }
 }
