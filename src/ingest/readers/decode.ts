@@ -16,7 +16,7 @@ const LEGACY = [
 /** The library looks this far for the charset that a page declares. */
 const DECLARATION_BYTES = 4096;
 /** ASCII kept before the first other byte. With less a lone accent is misread, and with more a lone line of Russian. */
-const CONTEXT_BYTES = 384;
+const CONTEXT_BYTES = 320;
 /** How much of a stream is held back to show its encoding. */
 const SAMPLE_BYTES = 2 ** 20;
 
@@ -61,14 +61,18 @@ export function charsetOf(mediaType = ''): string | undefined {
 
 const countOf = (text: string, pattern: RegExp): number => text.length - text.replace(pattern, '').length;
 
-/** Refuses a reading that the bytes speak against: a legacy guess for damaged UTF-8, or UTF-8 for legacy text. */
-function refuseAmbiguous(bytes: Buffer, encoding: string, isNamed: boolean, firstLine: number): void {
-  if (/^utf-(16|32)/i.test(encoding) || isUtf8(bytes) || (isNamed && encoding !== 'utf-8')) return;
+/** Read as UTF-8: how many characters beyond ASCII are valid, how many are not, and the lines before the first bad one. */
+function tallyAsUtf8(bytes: Buffer): { valid: number; invalid: number; linesBefore: number } {
   const text = bytes.toString();
-  const [valid, invalid] = [/[\x80-\ufffc]+/g, /\ufffd+/g].map((pattern) => countOf(text, pattern));
-  if (encoding === 'utf-8' ? invalid <= valid + 1 : invalid > valid) return;
-  throw ambiguousEncoding(firstLine + countOf(text.slice(0, text.indexOf('\ufffd')), /\n/g));
+  return {
+    valid: countOf(text, /[\x80-\ufffc]+/g),
+    invalid: countOf(text, /\ufffd+/g),
+    linesBefore: countOf(text.slice(0, text.indexOf('\ufffd')), /\n/g),
+  };
 }
+
+const isUnicode = (encoding: string): boolean => /^utf/i.test(encoding);
+const isWide = (encoding: string): boolean => /^utf-(16|32)/i.test(encoding);
 
 function refuseBinary(start: string): void {
   const controls = countOf(stripVTControlCharacters(start), /(?![\s\b\x80-\x9f])\p{Cc}/gu);
@@ -79,8 +83,11 @@ function encodingOf(bytes: Buffer, named?: string, firstLine = 1): string {
   const declared = hasSignature(bytes, 'utf8') ? 'utf-8' : named;
   // The library names none for binary data, nor for text that opens like it, as "BM25" does.
   const encoding = detect(bytes, declared) ?? declared ?? 'utf-8';
-  if (!/^utf-(16|32)/i.test(encoding)) refuseBinary(iconv.decode(bytes.subarray(0, 8192), 'latin1'));
-  refuseAmbiguous(bytes, encoding, declared !== undefined, firstLine);
+  if (!isWide(encoding)) refuseBinary(iconv.decode(bytes.subarray(0, 8192), 'latin1'));
+  if (isWide(encoding) || isUtf8(bytes) || (declared && !isUnicode(encoding))) return encoding;
+  // The bytes may speak against the reading: a legacy guess for damaged UTF-8, or UTF-8 named for legacy text.
+  const { valid, invalid, linesBefore } = tallyAsUtf8(bytes);
+  if (isUnicode(encoding) ? invalid > valid + 1 : invalid <= valid) throw ambiguousEncoding(firstLine + linesBefore);
   return encoding;
 }
 
@@ -144,6 +151,11 @@ export async function* decodeStream(pieces: AsyncIterable<Uint8Array>, options: 
     if (!encoding && firstBeyondAscii(piece) >= 0) {
       encoding = encodingOf(piece as Buffer, options.encoding, line);
       decoder = iconv.getDecoder(encoding as 'utf-8');
+      line += tallyAsUtf8(piece as Buffer).linesBefore;
+    } else if (encoding && !isUnicode(encoding) && !options.encoding) {
+      // A stray byte that came first must not turn the UTF-8 after it into legacy text.
+      const { valid, invalid } = tallyAsUtf8(piece as Buffer);
+      if (valid > 1 + 4 * invalid) throw ambiguousEncoding(line);
     }
     const text = decoder.write(piece as Buffer);
     if (encoding === 'utf-8' ? !isValidUtf8(piece) : text.includes('\ufffd')) options.onInvalid?.();

@@ -28,9 +28,10 @@ async function* readAs<Result>(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   expectation: Expectation,
+  encoding: string | undefined,
   convert: (record: unknown) => Result | undefined,
 ): AsyncGenerator<(Result & { line: number }) | BadRecord> {
-  for await (const entry of checkExportEnds(readEntries(name, stream, expectation))) {
+  for await (const entry of checkExportEnds(readEntries(name, stream, expectation, encoding))) {
     try {
       const result = 'error' in entry ? { error: entry.error } : convert(entry.value);
       if (result) yield { line: entry.line, ...result };
@@ -45,10 +46,11 @@ export function readRecords(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   { id = 'id', text = 'text', title = 'title', url = 'url' }: FieldNames = {},
+  encoding?: string,
 ): AsyncGenerator<(Incoming & { line: number }) | BadRecord> {
   const expectation = { columns: [id, text], remedy: 'Name the right ones with --id-field and --text-field.' };
   const names = Object.entries({ id, text, title, url, summary: 'summary' });
-  return readAs(name, stream, expectation, (record): Incoming => {
+  return readAs(name, stream, expectation, encoding, (record): Incoming => {
     if (isExported(record)) return { exported: record };
     const fields = Object.fromEntries(names.map(([field, key]) => [field, asText(fieldOf(record, key))]));
     return { document: checkDocument({ ...fields, pages: fieldOf(record, 'pages') }) };
@@ -83,10 +85,11 @@ function queryRecordOf(fields: unknown): QueryRecord {
 export function readQueryRecords(
   name: string,
   stream: AsyncIterable<Uint8Array>,
+  encoding?: string,
 ): AsyncGenerator<{ line: number; record: QueryRecord } | BadRecord> {
   const expectation = { columns: ['query'], remedy: 'Give the one that holds the queries that name.' };
   let sum = 0;
-  return readAs(name, stream, expectation, (fields) => {
+  return readAs(name, stream, expectation, encoding, (fields) => {
     if (isExported(fields) && !('query' in fields)) return undefined;
     const record = queryRecordOf(fields);
     if (record.count === sum && TOTAL.test(record.query)) return undefined;

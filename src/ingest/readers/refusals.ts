@@ -18,6 +18,10 @@ export function ambiguousEncoding(line: number): DocqacError {
   return unreadable(`The encoding is ambiguous: line ${line} is not valid UTF-8. ${NAME_THE_ENCODING}`);
 }
 
+export function noRecords(): DocqacError {
+  return unreadable('The file is empty. Remove it, or give it some records.');
+}
+
 export function invalidBytes(): DocqacError {
   return unreadable(`The record has bytes that do not fit the encoding of the rest of the file. ${NAME_THE_ENCODING}`);
 }

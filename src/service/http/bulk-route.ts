@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
-import { DocqacError, hasCode } from '../../core/errors.js';
+import { DocqacError, messageOf } from '../../core/errors.js';
+import { noRecords } from '../../ingest/readers/refusals.js';
 import type { Engine } from '../engine.js';
 import { signalOf } from './app.js';
 import { disclose } from './errors.js';
@@ -57,10 +58,10 @@ export function addBulkRoute(app: FastifyInstance, engine: Engine): void {
         try {
           // The request must outlive a fault in its body, so that the fault can be told.
           const body = request.raw.iterator({ destroyOnReturn: false });
-          await ingestBulk(engine, request.params.collection, body, { ...request.query, signal, onResult: write });
+          await ingestBulk(engine, request.params.collection, body, { ...request.query, mediaType: request.headers['content-type'], signal, onResult: write });
           if (!results) throw noDocuments();
         } catch (error) {
-          if (!results) throw hasCode(error, 'unreadable_file') ? noDocuments() : error;
+          if (!results) throw messageOf(error) === noRecords().message ? noDocuments() : error;
           const { code, message } = disclose(error, request, reply);
           if (!signal.aborted) await write({ error: { code, message } });
         } finally {

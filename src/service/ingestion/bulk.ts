@@ -1,6 +1,7 @@
 import type { Acceptance } from '../../core/document-store.js';
 import { type Failure, failureOf } from '../../core/errors.js';
 import type { DocumentState } from '../../core/manifest.js';
+import { charsetOf } from '../../ingest/readers/decode.js';
 import { readRecords } from '../../ingest/readers/records.js';
 import { IngestRun, isInputFault } from '../../worker/ingest-run.js';
 import { type Submission, settled, sizeOf } from '../../worker/submit.js';
@@ -21,6 +22,8 @@ export interface BulkOptions {
   /** Gives each result only once its document is indexed. */
   wait: boolean;
   lexicalOnly: boolean;
+  /** The request's media type, whose charset names the encoding. */
+  mediaType?: string;
   signal: AbortSignal;
   /** Called in the order of the lines. Reading waits for it. */
   onResult(result: BulkResult): Promise<void>;
@@ -61,7 +64,7 @@ export async function ingestBulk(
   }
 
   try {
-    for await (const record of readRecords('bulk', body)) {
+    for await (const record of readRecords('bulk', body, {}, charsetOf(options.mediaType))) {
       const asked = await reader.submissionOf(record);
       const isDocument = asked !== undefined && 'id' in asked;
       await window.start(isDocument ? sizeOf(asked) : 0, () => {

@@ -90,6 +90,11 @@ describe('a record file', () => {
     await expect(read(bytes)).rejects.toThrow(AMBIGUOUS(1103));
   });
 
+  it('is refused where UTF-8 follows a stray byte that passed for Windows-1252', async () => {
+    const bytes = join('id,text\n1,It', STRAY, 's\n', megabyte('Rent'), megabyte('Rent'), rows(FRENCH, 1));
+    await expect(read(bytes)).rejects.toThrow(AMBIGUOUS(2));
+  });
+
   it('keeps a replacement character that the file itself holds', async () => {
     expect(await read(join('id,text\n1,a\ufffdb\n'), undefined, 1)).toEqual(['a\ufffdb']);
   });

@@ -3,7 +3,7 @@ import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../../core/errors.js';
 import { decodeStream } from '../decode.js';
 import { hasSignature, type RecordFormat, recordFormatOf } from '../formats.js';
-import { invalidBytes, unreadable } from '../refusals.js';
+import { invalidBytes, noRecords, unreadable } from '../refusals.js';
 import { badRecord, type Entry } from './entry.js';
 import { type Expectation, unlessAllStrangers, withFields } from './expectation.js';
 import { readJsonLines } from './json-lines.js';
@@ -40,7 +40,7 @@ export async function* readEntries(
   const format = recordFormatOf(name) ?? 'jsonl';
   // Four bytes hold a whole character of UTF-16 or UTF-32, whose first byte alone would pass for ASCII.
   const { head, pieces } = await peek<Uint8Array>(unpacked(stream), 4, Buffer.concat);
-  if (head.length === 0) throw unreadable('The file is empty. Remove it, or give it some records.');
+  if (head.length === 0) throw noRecords();
   let hasInvalidBytes = false;
   const onInvalid = (): void => {
     hasInvalidBytes = true;
