@@ -115,10 +115,10 @@ export class Collection {
   }
 
   /** Imports a query log: the path of a JSONL or CSV file, or its records. */
-  importQueries(log: QueryLog): Promise<ImportReport> {
+  importQueries(log: QueryLog, options: { encoding?: string } = {}): Promise<ImportReport> {
     return this.#administer(async () => {
       const { importQueries } = await import('./searches.js');
-      return importQueries(this.#store, log, this.#engine.reporter);
+      return importQueries(this.#store, log, this.#engine.reporter, options.encoding);
     });
   }
 

@@ -50,7 +50,7 @@ export interface ImportReport {
 /** The path of a file, or records, which are then numbered from 1. */
 export type QueryLog = string | Iterable<QueryRecord> | AsyncIterable<QueryRecord>;
 
-async function* linesOf(log: QueryLog): AsyncGenerator<QueryLine> {
+async function* linesOf(log: QueryLog, encoding?: string): AsyncGenerator<QueryLine> {
   if (typeof log !== 'string') {
     let line = 0;
     for await (const record of log) yield { line: ++line, record };
@@ -58,7 +58,7 @@ async function* linesOf(log: QueryLog): AsyncGenerator<QueryLine> {
   }
   const { readQueryRecords } = await import('../ingest/readers/records.js');
   try {
-    yield* readQueryRecords(log, createReadStream(log));
+    yield* readQueryRecords(log, createReadStream(log), encoding);
   } catch (error) {
     throw new DocqacError('unreadable_file', `Cannot import ${log}: ${messageOf(error)}`, { cause: error });
   }
@@ -68,10 +68,12 @@ export async function importQueries(
   collection: CollectionStore,
   log: QueryLog,
   reporter: Reporter,
+  encoding?: string,
 ): Promise<ImportReport> {
+  if (encoding !== undefined) (await import('../ingest/readers/decode.js')).checkEncoding(encoding);
   const report: ImportReport = { imported: 0, withheld: 0, failures: [] };
   const searches = new SearchImport(collection);
-  for await (const each of linesOf(log)) {
+  for await (const each of linesOf(log, encoding)) {
     try {
       if ('error' in each) report.failures.push(each);
       else report[(await searches.add(each.record)) ? 'imported' : 'withheld']++;

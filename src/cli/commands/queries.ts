@@ -1,19 +1,21 @@
 import type { Command } from 'commander';
 import { addCommand, EXIT } from '../command.js';
+import { encodingFlag } from '../encoding-flag.js';
 import { printError, printResult } from '../output.js';
 import { withCollection } from '../session.js';
 
 export function addQueryCommands(program: Command): void {
   const queries = program.command('queries').description('Import or erase logged searches');
 
-  addCommand(queries, {
+  addCommand<{ encoding?: string }>(queries, {
     usage: 'import <file>',
     summary: 'Import a query log: JSONL or CSV of {query, document?, count?}',
     examples: ['docqac queries import searches.csv'],
+    flags: [encodingFlag()],
     run: (invocation) =>
       withCollection(invocation, async (collection, _engine, display) => {
         const [file] = invocation.args;
-        const report = await collection.importQueries(file);
+        const report = await collection.importQueries(file, { encoding: invocation.flags.encoding });
         display.clear();
         for (const { line, error } of report.failures) printError(`${file}, line ${line}: ${error.message}`);
         if (report.failures.length > 0) process.exitCode = EXIT.someInputsFailed;

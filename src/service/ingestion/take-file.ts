@@ -5,6 +5,7 @@ import type { Acceptance } from '../../core/document-store.js';
 import { type DocqacError, type ErrorCode, failureOf, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { DocumentEntry, FileOrigin, Origin } from '../../core/manifest.js';
+import { documentFormatOf } from '../../ingest/readers/formats.js';
 import { tooLarge, unreadable } from '../../ingest/readers/refusals.js';
 import type { SubmittedFile } from '../../worker/indexing/input.js';
 import { confirm, refuseToReplaceRow } from '../../worker/submit.js';
@@ -36,19 +37,27 @@ export function cannotRead(cause: unknown): DocqacError {
   );
 }
 
+/** The type `text/plain` leaves the format to the file's name. The other formats state their own encoding. */
+function mediaTypeFor(path: string, encoding?: string): string | undefined {
+  const isText = !['pdf', 'office', 'email'].includes(documentFormatOf(path) ?? 'text');
+  return encoding && isText ? `text/plain; charset=${encoding}` : undefined;
+}
+
 async function take(intake: Intake, id: string, origin: FileOrigin): Promise<Acceptance | undefined> {
   const { context, run } = intake;
-  const { lexicalOnly } = intake.options;
+  const { lexicalOnly, encoding } = intake.options;
+  const mediaType = mediaTypeFor(origin.path, encoding);
   const { documents, name } = run.collection;
   const over = (current: DocumentEntry, isSame: boolean): Origin | undefined =>
     intake.originOver(current, origin, isSame);
   const entry = await documents.entry(checkDocumentId(id));
-  if (entry && isUntouched(entry, origin)) {
+  // A named encoding can change the text of a file that has not changed.
+  if (entry && !mediaType && isUntouched(entry, origin)) {
     if (entry.state !== 'failed') return confirm(context, name, entry, { origin: over(entry, true), lexicalOnly });
     if (failsForGood(entry)) return void run.follow(id);
   }
   const file = await readSubmittedFile(origin).catch(failureOf);
-  if ('bytes' in file) return run.submit({ id, origin, file }, over);
+  if ('bytes' in file) return run.submit({ id, origin, file: { ...file, mediaType } }, over);
   if (entry) refuseToReplaceRow(entry, origin);
   await documents.reject(id, file, { origin: entry ? over(entry, false) : origin, lexicalOnly });
   return void run.follow(id);

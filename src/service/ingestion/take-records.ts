@@ -33,7 +33,7 @@ class RecordStream {
     const { run, options } = this.#intake;
     const { readRecords } = await import('../../ingest/readers/records.js');
     const reader = new SubmissionReader(run.collection, this.#origin);
-    for await (const record of readRecords(this.#path, stream, options.fields)) {
+    for await (const record of readRecords(this.#path, stream, options.fields, options.encoding)) {
       const place = { path: this.#path, line: record.line };
       const submission = await reader.submissionOf(record);
       if (submission && 'error' in submission) {
@@ -87,6 +87,7 @@ export async function takeRecordFile(
   await run.stored();
   const models = modelsWith(expectedEmbedder(context.settings, lexicalOnly));
   const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
+  if (options.encoding) reading.push(options.encoding);
   const stamp = new FileStamp(run.collection, path, reading);
   const known = await run.patiently(() => stamp.check(intake.wasAtRest && size > 0));
   if (known !== undefined) {
