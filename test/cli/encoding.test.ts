@@ -13,7 +13,10 @@ const dos = (text) => iconv.encode(text, 'cp850');
 const ingest = (path, data, ...flags) => runCommand(['ingest', path, '--data', data, '--lexical-only', ...flags]);
 async function exported(data) {
   const { stdout } = await runCommand(['export', '--data', data]);
-  return stdout.trim().split('\n').map((line) => JSON.parse(line));
+  return stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 }
 const textsIn = async (data) => (await exported(data)).flatMap(({ text }) => text ?? []);
 

@@ -58,7 +58,12 @@ export function addBulkRoute(app: FastifyInstance, engine: Engine): void {
         try {
           // The request must outlive a fault in its body, so that the fault can be told.
           const body = request.raw.iterator({ destroyOnReturn: false });
-          await ingestBulk(engine, request.params.collection, body, { ...request.query, mediaType: request.headers['content-type'], signal, onResult: write });
+          await ingestBulk(engine, request.params.collection, body, {
+            ...request.query,
+            mediaType: request.headers['content-type'],
+            signal,
+            onResult: write,
+          });
           if (!results) throw noDocuments();
         } catch (error) {
           if (!results) throw messageOf(error) === noRecords().message ? noDocuments() : error;
