@@ -8,6 +8,7 @@ import { METRICS_SETTINGS, WORKER_SETTINGS } from '../../infra/settings/storage.
 import type { IngestOptions } from '../../service/ingestion/ingest-paths.js';
 import type { InputFailure } from '../../worker/ingest-run.js';
 import { addCommand } from '../command.js';
+import { encodingFlag } from '../encoding-flag.js';
 import { counted, describeIngest, describeStatus, printFailure, printNotEmbedded } from '../ingestion-reports.js';
 import { printResult } from '../output.js';
 import type { ProgressDisplay } from '../progress-display.js';
@@ -44,6 +45,7 @@ function addIngest(program: Command): void {
       new Option('--exclude <glob>', 'leave out matching files and folders; may be repeated').argParser(
         (glob, earlier: string[] = []) => [...earlier, glob],
       ),
+      encodingFlag(),
       new Option('--id-prefix <text>', 'put this before every id'),
       new Option('--prune', 'delete documents that came from a named path and have left it'),
       new Option('--force', 'prune more than a fifth, and replace documents that have another source'),
@@ -53,9 +55,9 @@ function addIngest(program: Command): void {
     run: (invocation) =>
       withCollection(invocation, async (collection, engine, display) => {
         const { flags, args, json } = invocation;
-        const { wait, lexicalOnly, exclude, idPrefix, prune, force, verify } = flags;
+        const { wait, lexicalOnly, exclude, idPrefix, encoding, prune, force, verify } = flags;
         const fields = Object.fromEntries(FIELDS.map((field) => [field, flags[`${field}Field`]]));
-        const options = { wait, lexicalOnly, exclude, idPrefix, prune, force, verify, fields };
+        const options = { wait, lexicalOnly, exclude, idPrefix, encoding, prune, force, verify, fields };
         const report = await collection.ingest(args, { ...options, onFailure: failurePrinter(display) });
         display.clear();
         printNotEmbedded(report);

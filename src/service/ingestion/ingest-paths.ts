@@ -63,6 +63,7 @@ export async function ingestPaths(
   paths: readonly string[],
   options: IngestOptions = {},
 ): Promise<IngestReport> {
+  if (options.encoding !== undefined) (await import('../../ingest/readers/decode.js')).checkEncoding(options.encoding);
   const { store, reporter, settings } = engine;
   const intake = new Intake({ ...(await engine.writer()), reporter }, name, options);
   await repairLosses(store, intake.run, options.verify);

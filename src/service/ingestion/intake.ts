@@ -14,6 +14,8 @@ export interface IngestOptions extends RunOptions {
   idPrefix?: string;
   /** The records' own names for id, text, title and url. */
   fields?: FieldNames;
+  /** The encoding of text and record files that are not valid Unicode. By default it is detected. */
+  encoding?: string;
   /** Deletes the documents that came from a named path and are no longer there. */
   prune?: boolean;
   /** Lets `prune` delete more than a fifth, and lets input replace a document that has another source. */
