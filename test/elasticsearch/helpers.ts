@@ -25,10 +25,10 @@ export async function idsIn(collection) {
   return (await collection.list({ size: 500 })).documents.map(({ id }) => id);
 }
 
-/** Imports a search that three users made, and waits until it is suggested. */
+/** Imports a search that three users made, and checks that it is suggested. */
 export async function searchedByThree(collection, query, document) {
   await collection.importQueries(['a', 'b', 'c'].map((user) => ({ query, document, user })));
-  await expect.poll(() => offered(collection, query.slice(0, -1), document), SOON).toContain(query);
+  expect(await offered(collection, query.slice(0, -1), document)).toContain(query);
 }
 
 export async function bearer(claims, lifeSeconds?) {

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { missingCluster, testCluster } from '../support/cluster.js';
 import { offered, openLibrary } from '../support/library.js';
 import { describeUnlessMissing } from '../support/needs.js';
@@ -156,7 +156,7 @@ describeUnlessMissing(missingCluster, 'sync', () => {
       await cluster.remove(first, 'lease');
       await again();
       expect((await collection.get('lease')).text).toBe("Another tenant's lease.");
-      await expect.poll(() => offered(collection, 'quarry', 'lease'), SOON).toEqual([]);
+      await vi.waitFor(async () => expect(await offered(collection, 'quarry', 'lease')).toEqual([]), SOON);
     });
 
     it('deletes nothing while the index is missing or new and empty, then sees through equal versions', async () => {
