@@ -149,6 +149,14 @@ describeUnlessMissing(missingRedis, 'a Redis that loses keys', () => {
     expect(await problems()).toEqual([expect.stringContaining('queries import')]);
   });
 
+  it('is audited unasked up to a count of 10,000 documents', async () => {
+    await redis.hset('docqac:{large/0}:c', 'stored', 10_000);
+    expect(await findLosses(engine.store, 'large')).toMatchObject({ isMiscounted: true });
+    await redis.hset('docqac:{large/0}:c', 'stored', 10_001);
+    expect(await findLosses(engine.store, 'large')).toBeUndefined();
+    expect(await findLosses(engine.store, 'large', { verify: true })).toMatchObject({ isMiscounted: true });
+  });
+
   it('finds no fault, and miscounts nothing, beside a running ingest', async () => {
     let isRunning = true;
     const ingest = new Collection(engine, 'busy').ingest([fileOf(numbered(200))], LEXICAL).finally(() => {
