@@ -19,7 +19,7 @@ const BUNDLES: BuildOptions[] = [
     loader: { '.html': 'copy', '.svg': 'copy' },
   },
   {
-    entryPoints: { 'kibana/server': 'src/service/kibana/plugin.ts' },
+    entryPoints: { 'kibana/server': 'src/server/kibana/plugin.ts' },
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
     platform: 'node',

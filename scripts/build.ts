@@ -31,8 +31,8 @@ const bundle = (options: BuildOptions): Promise<unknown> =>
 
 await bundle({ entryPoints: childProcesses });
 await bundle({
-  entryPoints: { library: 'src/service/library.ts' },
-  plugins: [startUpChunk(['src/service/engine.ts', 'src/service/collection.ts'])],
+  entryPoints: { library: 'src/api/library.ts' },
+  plugins: [startUpChunk(['src/api/engine.ts', 'src/api/collection.ts'])],
 });
 await bundle({
   entryPoints: { cli: 'src/cli/main.ts' },
@@ -50,6 +50,6 @@ if (!process.argv.includes('--no-types')) {
     execFileSync(process.execPath, [tsc, '-p', project, ...flags], { stdio: 'inherit' });
   }
   // The declarations use Node's types, which a user's compiler loads only when told to.
-  const entry = 'dist/types/service/library.d.ts';
+  const entry = 'dist/types/api/library.d.ts';
   writeFileSync(entry, `/// <reference types="node" />\n${readFileSync(entry, 'utf8')}`);
 }

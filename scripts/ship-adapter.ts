@@ -2,13 +2,13 @@
 import { parseArgs } from 'node:util';
 import { ProgressDisplay } from '../src/cli/progress-display.js';
 import { readLog } from '../src/eval/dataset.js';
-import { readBooks } from '../src/eval/ranker/book.js';
-import { readInfoManuals } from '../src/eval/ranker/info-manuals.js';
 import { findPython } from '../src/eval/training/python.js';
-import { makeShippedAdapter } from '../src/eval/training/shipped-adapter.js';
 import { resolveSettings } from '../src/infra/settings/settings.js';
 import { openCheckpoint } from '../src/model/checkpoint.js';
 import { loadEmbedder } from '../src/model/embedder.js';
+import { makeShippedAdapter } from '../training/decoder/shipped-adapter.js';
+import { readBooks } from '../training/ranker/book.js';
+import { readInfoManuals } from '../training/ranker/info-manuals.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,9 +1,9 @@
 // Installs the servers and the browser that the tests start, where they are missing and this machine has the means.
 // What cannot be had here is skipped by name, or fails in CI.
 import { spawnSync } from 'node:child_process';
-import { findChromium } from '../src/eval/benchmarks/chromium.js';
-import { hasTestCluster, OWN_PREFIX } from '../src/eval/benchmarks/opensearch-server.js';
-import { REDIS_SERVER } from '../src/eval/benchmarks/redis-server.js';
+import { findChromium } from '../test/support/programs/chromium.js';
+import { hasTestCluster, OWN_PREFIX } from '../test/support/programs/opensearch-server.js';
+import { REDIS_SERVER } from '../test/support/programs/redis-server.js';
 
 const isInstalled = (program: string): boolean => !spawnSync(program, ['--version']).error;
 

@@ -1,4 +1,4 @@
-"""Fits the phrase ranker's network to the shortlists that src/eval/ranker/train-network.ts exports.
+"""Fits the phrase ranker's network to the shortlists that training/ranker/train-network.ts exports.
 
 The network is written as an ONNX graph whose inputs are the columns of src/ingest/phrases/shortlist.ts.
 

@@ -1,4 +1,4 @@
-"""Fits the phrase ranker's trees to the rows that src/eval/ranker/train.ts exports.
+"""Fits the phrase ranker's trees to the rows that training/ranker/train.ts exports.
 
 Usage: fit_ranker.py ROWS DESCRIPTION TREES
 """

@@ -1,6 +1,6 @@
-import type { IngestReport } from '../service/ingestion/ingest-paths.js';
-import type { IngestionStatus } from '../service/ingestion/status.js';
-import type { InputFailure, RunReport } from '../worker/ingest-run.js';
+import type { IngestReport } from '../ingest/files/ingest-paths.js';
+import type { InputFailure, RunReport } from '../ingest/ingest-run.js';
+import type { IngestionStatus } from '../ingest/status.js';
 import { EXIT } from './command.js';
 import { printError } from './output.js';
 

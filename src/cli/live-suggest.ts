@@ -1,8 +1,8 @@
 import { emitKeypressEvents, type Key } from 'node:readline';
 import { styleText } from 'node:util';
+import type { Collection } from '../api/collection.js';
 import { LIMITS } from '../core/limits.js';
 import type { Suggestion, SuggestRequest } from '../core/wire.js';
-import type { Collection } from '../service/collection.js';
 import { passageLines, printable, printResult } from './output.js';
 import type { ProgressDisplay } from './progress-display.js';
 

@@ -1,9 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
+import { Collection } from '../api/collection.js';
+import { Engine } from '../api/engine.js';
 import { DocqacError } from '../core/errors.js';
-import { Collection } from '../service/collection.js';
-import { Engine } from '../service/engine.js';
-import { serve } from '../service/http/server.js';
-import { createLog, reporterOf } from '../service/log.js';
+import { serve } from '../server/http/server.js';
+import { createLog, reporterOf } from '../server/log.js';
 import { EXIT, type Invocation } from './command.js';
 import { printFailure } from './ingestion-reports.js';
 import { printResult } from './output.js';

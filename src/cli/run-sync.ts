@@ -1,9 +1,9 @@
 import { DocqacError, messageOf } from '../core/errors.js';
 import type { Query } from '../infra/elasticsearch/driver.js';
-import { estimateSync } from '../service/sync/estimate.js';
-import { type SyncOptions, syncIndex, unwatch } from '../service/sync/sync-index.js';
-import { describeChanges } from '../worker/sync/round.js';
-import type { FieldChoice } from '../worker/sync/source.js';
+import { estimateSync } from '../ingest/sync/estimate.js';
+import { type SyncOptions, syncIndex, unwatch } from '../ingest/sync/sync-index.js';
+import { describeChanges } from '../ingest/sync/sync-pass.js';
+import type { FieldChoice } from '../store/sync-source.js';
 import type { Invocation } from './command.js';
 import { counted, printFailure, printNotEmbedded } from './ingestion-reports.js';
 import { printResult } from './output.js';

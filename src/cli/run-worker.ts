@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import { Counter, Histogram, type Registry } from 'prom-client';
+import { Engine } from '../api/engine.js';
 import type { Server } from '../core/server.js';
-import { Engine } from '../service/engine.js';
-import { createApp, listen } from '../service/http/app.js';
-import { addMonitoringRoutes } from '../service/http/monitoring.js';
-import { createLog, reporterOf } from '../service/log.js';
+import { createApp, listen } from '../server/http/app.js';
+import { addMonitoringRoutes } from '../server/http/monitoring.js';
+import { createLog, reporterOf } from '../server/log.js';
 import { startWorker, type WorkerContext } from '../worker/worker.js';
 import type { Invocation } from './command.js';
 import { stopSignal } from './shutdown.js';

@@ -1,5 +1,5 @@
-import { Collection } from '../service/collection.js';
-import { Engine } from '../service/engine.js';
+import { Collection } from '../api/collection.js';
+import { Engine } from '../api/engine.js';
 import type { Invocation } from './command.js';
 import { ProgressDisplay } from './progress-display.js';
 

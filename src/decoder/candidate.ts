@@ -1,5 +1,5 @@
 import type { Source } from '../core/wire.js';
-import type { Concordance } from '../index/concordance.js';
+import type { PositionalIndex } from '../index/positional-index.js';
 import type { Trie } from '../index/trie.js';
 
 /** How a candidate matches what was typed. A list shows every candidate of one tier before any of the next. */
@@ -25,7 +25,7 @@ export interface Candidate {
 export interface Tries {
   /** DocC: the document's phrases. */
   content: Trie;
-  concordance: Concordance;
+  concordance: PositionalIndex;
   /** DocQ: the queries logged for this document. The weights of both logs are decayed counts. */
   documentLog?: Trie;
   globalLog?: Trie;

@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Collection } from '../api/collection.js';
+import { Engine } from '../api/engine.js';
 import type { Document } from '../core/document.js';
 import type { Failure } from '../core/errors.js';
 import { RANKER_NAME, type Stage } from '../core/manifest.js';
 import type { Reporter } from '../core/progress.js';
 import type { QueryRecord } from '../core/wire.js';
 import type { Settings } from '../infra/settings/settings.js';
-import { Collection } from '../service/collection.js';
-import { Engine } from '../service/engine.js';
 
 interface BenchOptions {
   documents: readonly Document[];

@@ -8,7 +8,7 @@ import { loadEmbedder } from '../model/embedder.js';
 import type { PromptSettings } from '../rag/prompts.js';
 import { ngramTrie, queryTrie } from './baselines.js';
 import type { Bench } from './bench.js';
-import { LocalDecoder, shelfOf } from './local-decoder.js';
+import { LocalDecoder, readerOf } from './local-decoder.js';
 import { LIST_SIZE } from './metrics.js';
 import type { System } from './system.js';
 
@@ -93,12 +93,12 @@ function rerankedSystem({ name, usesLog, counted }: PaperTrie): System {
         fetchMethod: (text) => embedder.embed([text]),
       });
       const { engine, collectionName, close } = await bench.serve('semantic', usesLog);
-      const shelf = await shelfOf(engine, collectionName);
+      const reader = await readerOf(engine, collectionName);
       return {
         close,
         async openDocument(id) {
           const trie = counted(bench, id);
-          const { centroid } = new Vectors(await (await shelf.open(id)).blob('vectors'));
+          const { centroid } = new Vectors(await (await reader.open(id)).blob('vectors'));
           return async (prefix) => {
             const scored = [];
             for (const { text } of trie.top(prefix, RERANKED).filter(({ key }) => key !== prefix))
@@ -126,7 +126,7 @@ function beamSystem(
     usesLog,
     async start(bench) {
       const { engine, collectionName, close } = await bench.serve('semantic', usesLog);
-      const decoder = await LocalDecoder.load(await shelfOf(engine, collectionName), settings).catch(async (error) => {
+      const decoder = await LocalDecoder.load(await readerOf(engine, collectionName), settings).catch(async (error) => {
         await close();
         throw error;
       });

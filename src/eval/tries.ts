@@ -1,9 +1,9 @@
 import type { Document } from '../core/document.js';
 import type { Candidate, Tries } from '../decoder/candidate.js';
 import { finishList } from '../decoder/list.js';
-import { Concordance } from '../index/concordance.js';
+import { PositionalIndex } from '../index/positional-index.js';
 import { Trie } from '../index/trie.js';
-import { compileLexical } from '../ingest/lexical-stage.js';
+import { compileLexical } from '../ingest/stages/lexical-stage.js';
 import { LIST_SIZE } from './metrics.js';
 
 /** Compiles a document in this process, with no store and no log. */
@@ -11,7 +11,7 @@ export function triesOf(document: Document): Tries {
   const { description, blobs } = compileLexical(document);
   return {
     content: new Trie(blobs.trie as Uint8Array),
-    concordance: new Concordance(blobs.concordance as Uint8Array),
+    concordance: new PositionalIndex(blobs.concordance as Uint8Array),
     language: description.language,
     isProtected: false,
   };

@@ -3,9 +3,9 @@ import { hasCode } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
 import type { Job } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
-import { tidy } from './indexing/tidy.js';
-import { hasUnfoldedSearches } from './searches/fold.js';
-import { type Deployment, retry } from './submit.js';
+import { type Deployment, retry } from '../ingest/submit.js';
+import { updateCollectionIndex } from '../ingest/update-collection-index.js';
+import { hasUncompiledSearches } from '../query-log/compile.js';
 
 const STAGES = ['lexical', 'semantic'] as const;
 /** A stage's jobs are refilled only when there are fewer than its marks, and fewer than this. */
@@ -29,7 +29,7 @@ async function tidyAll(collection: CollectionStore): Promise<void> {
   await Promise.all(
     ids.map(async (id) => {
       const record = await collection.documents.record(id).catch(ignoreUnreadable);
-      if (record?.leftovers) await tidy(collection, record);
+      if (record?.leftovers) await updateCollectionIndex(collection, record);
     }),
   );
 }
@@ -43,7 +43,7 @@ export async function sweep({ store, queue }: Deployment): Promise<boolean> {
   const lacking = STAGES.filter((stage) => unfinished[stage] < Math.min(LOW_WATER, pending(stage)));
   for (const [n, collection] of collections.entries()) {
     if (tallies[n].untidy > 0) await tidyAll(collection);
-    if (await hasUnfoldedSearches(collection)) await queue.add([{ kind: 'fold', collection: collection.name }]);
+    if (await hasUncompiledSearches(collection)) await queue.add([{ kind: 'fold', collection: collection.name }]);
     for (const kind of lacking.filter((stage) => tallies[n][stage] > 0)) {
       const ids = await firstMarked(collection.documents, kind);
       await queue.add(ids.map((id): Job => ({ kind, collection: collection.name, id })));

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import { JOB_KINDS, type Job, type JobKind } from '../core/queue.js';
+import { withRetries } from '../infra/retry.js';
 import type { Settings } from '../infra/settings/settings.js';
-import { Indexer, type JobOutcome } from './indexing/indexer.js';
-import { patiently } from './patience.js';
-import { foldSearches } from './searches/fold.js';
-import type { Deployment } from './submit.js';
+import type { Deployment } from '../ingest/submit.js';
+import { compileQueryLog } from '../query-log/compile.js';
+import { Indexer, type JobOutcome } from './indexer.js';
 import { resumeParked, sweep } from './sweep.js';
 
 export interface WorkerContext extends Deployment {
@@ -71,7 +71,11 @@ class Worker implements RunningWorker {
     try {
       // A fold comes back with the sweep, and a sync with its schedule.
       const forMs = 'id' in job ? Infinity : 0;
-      outcome = await patiently(() => this.#perform(job), { signal, forMs, onFault: (fault) => this.#mention(fault) });
+      outcome = await withRetries(() => this.#perform(job), {
+        signal,
+        forMs,
+        onFault: (fault) => this.#mention(fault),
+      });
     } catch (error) {
       if (signal.aborted) return this.#context.queue.add([job]).catch(() => {});
       this.#mention(error);
@@ -83,8 +87,8 @@ class Worker implements RunningWorker {
   async #perform(job: Job): Promise<JobOutcome> {
     const collection = this.#context.store.collection(job.collection);
     if ('id' in job) return this.#indexer.run(job.kind, collection, job.id);
-    if (job.kind === 'fold') await foldSearches(collection);
-    else await (await import('./sync/job.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
+    if (job.kind === 'fold') await compileQueryLog(collection);
+    else await (await import('./sync-job.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
     return 'done';
   }
 

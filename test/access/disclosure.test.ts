@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
+import { Engine } from '../../src/api/engine.js';
 import { SILENT } from '../../src/core/progress.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
-import { Engine } from '../../src/service/engine.js';
 import { ADMIN, KEYS, READER, startService } from '../elasticsearch/helpers.js';
 import { collectionWith, LEASE } from '../support/library.js';
 import { mirrorRow } from '../support/mirrored-row.js';

@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
-import { checkListenAddress } from '../../src/service/http/guards.js';
+import { checkListenAddress } from '../../src/server/http/guards.js';
 import { ADMIN, bearer, KEYS, READER, routesOf, startService } from '../elasticsearch/helpers.js';
 import { collectionWith, LEASE, RECIPE } from '../support/library.js';
 

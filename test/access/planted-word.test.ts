@@ -1,5 +1,5 @@
 import { beforeAll, expect, it, onTestFinished, vi } from 'vitest';
-import { InferencePool } from '../../src/service/inference/pool.js';
+import { InferencePool } from '../../src/search/inference/pool.js';
 import { ADMIN, bearer, KEYS, routesOf, SOON, startService, syncInto } from '../elasticsearch/helpers.js';
 import { missingCluster, testCluster } from '../support/cluster.js';
 import { startCommand } from '../support/command.js';

@@ -3,14 +3,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { scratchFolder } from '../../bench/harness.js';
+import { open } from '../../src/api/library.js';
 import { SILENT } from '../../src/core/progress.js';
-import { scratchFolder } from '../../src/eval/benchmarks/harness.js';
-import { RedisServer } from '../../src/eval/benchmarks/redis-server.js';
-import { openQueue, openStore } from '../../src/infra/open.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
-import { open } from '../../src/service/library.js';
-import { submit } from '../../src/worker/submit.js';
+import { submit } from '../../src/ingest/submit.js';
+import { openQueue, openStore } from '../../src/store/open.js';
 import { startWorker } from '../../src/worker/worker.js';
+import { RedisServer } from '../support/programs/redis-server.js';
 import { BLOCKED, PENDING, PUBLISHED, SEARCH } from './contents.js';
 
 /** Leaves one document in each state, a search log and a blocklist. */

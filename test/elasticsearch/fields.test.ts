@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { connectionOf, ownCredentialFor } from '../../src/infra/elasticsearch/connection.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
-import { chooseFields } from '../../src/worker/sync/fields.js';
+import { chooseFields } from '../../src/ingest/sync/fields.js';
 
 const [text, keyword] = [{ type: 'text' }, { type: 'keyword' }];
 const choose = (properties, options = {}, more = {}) =>

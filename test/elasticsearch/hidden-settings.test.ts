@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
-import { DOUBT_MS, deletesOfWatch } from '../../src/worker/sync/deletes.js';
+import { DOUBT_MS, deletesOfWatch } from '../../src/ingest/sync/deletes.js';
 import { missingCluster, testCluster } from '../support/cluster.js';
 import { offered, openLibrary } from '../support/library.js';
 import { describeUnlessMissing } from '../support/needs.js';

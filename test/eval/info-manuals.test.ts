@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { readInfoManuals } from '../../src/eval/ranker/info-manuals.js';
-import { encodeLexicon, sumTallies, tallyBook } from '../../src/eval/ranker/lexicon-tally.js';
 import { hashOf } from '../../src/ingest/phrases/hashes.js';
 import { Lexicon, TRAIT, traitOf } from '../../src/ingest/phrases/lexicon.js';
+import { readInfoManuals } from '../../training/ranker/info-manuals.js';
+import { encodeLexicon, sumTallies, tallyBook } from '../../training/ranker/lexicon-tally.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const node = (name, body) => `\x1f\nFile: pump.info,  Node: ${name},  Up: Top\n\n${body}\n`;

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, it, vi } from 'vitest';
-import { walk } from '../../src/ingest/walk.js';
+import { walk } from '../../src/ingest/files/walk.js';
 import { scratchFolder } from '../support/scratch.js';
 
 vi.mock('node:fs/promises', async (original) => {

@@ -4,10 +4,10 @@ import { expect, it } from 'vitest';
 import { RANKER_NAME } from '../../src/core/manifest.js';
 import { SILENT } from '../../src/core/progress.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
+import { isOutdated, modelsWith } from '../../src/ingest/outdated.js';
 import { loadEmbedder } from '../../src/model/embedder.js';
 import { embedderIdOf, isSameEmbedder } from '../../src/model/embedder-id.js';
 import { EMBEDDER_FILES, fetchModel } from '../../src/model/files.js';
-import { isOutdated, modelsWith } from '../../src/worker/indexing/outdated.js';
 import { folderWith } from '../support/ingestion.js';
 import { scratchFolder } from '../support/scratch.js';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { findChromium, launchChromium } from '../../src/eval/benchmarks/chromium.js';
 import { describeUnlessMissing } from '../support/needs.js';
+import { findChromium, launchChromium } from '../support/programs/chromium.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { signToken } from '../../src/service/access/tokens.js';
+import { signToken } from '../../src/access/tokens.js';
 import { axeViolations, describeInBrowser, eventually, rowsOf, typeAndSettle } from './browser.js';
 import { ADMIN_KEY, LEASE, SIGNING_KEY, startDocqac, startSite } from './servers.js';
 

@@ -1,6 +1,6 @@
 import { request as forward } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { signToken } from '../../src/service/access/tokens.js';
+import { signToken } from '../../src/access/tokens.js';
 import { axeViolations, describeInBrowser, eventually, rowsOf, typeAndSettle } from './browser.js';
 import { ADMIN_KEY, LEASE, SIGNING_KEY, startDocqac, startSite } from './servers.js';
 

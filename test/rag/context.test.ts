@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { SILENT } from '../../src/core/progress.js';
-import { publish } from '../../src/eval/training/shipped-adapter.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { loadEmbedder } from '../../src/model/embedder.js';
 import { loadTokeniser } from '../../src/model/tokeniser.js';
 import { ContextBuilder } from '../../src/rag/context.js';
+import { publish } from '../../training/decoder/shipped-adapter.js';
 
 const settings = resolveSettings();
 const embedder = await loadEmbedder(settings, SILENT);

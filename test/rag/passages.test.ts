@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Trie } from '../../src/index/trie.js';
-import { compileLexical } from '../../src/ingest/lexical-stage.js';
+import { compileLexical } from '../../src/ingest/stages/lexical-stage.js';
 import { FoldedText } from '../../src/rag/folded-text.js';
 import { PassageFinder } from '../../src/rag/passages.js';
 import { normalise } from '../../src/text/normalise.js';

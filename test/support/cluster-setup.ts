@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { startTestCluster, type TestCluster } from '../../src/eval/benchmarks/opensearch-server.js';
+import { startTestCluster, type TestCluster } from './programs/opensearch-server.js';
 
 // OpenSearch is slow to start, so a run has at most one, started when the first test file asks for its address.
 export default async function offerCluster({ provide }) {

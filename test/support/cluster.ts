@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, inject } from 'vitest';
-import { hasTestCluster } from '../../src/eval/benchmarks/opensearch-server.js';
+import { hasTestCluster } from './programs/opensearch-server.js';
 
 /** For `describeUnlessMissing`. */
 export const missingCluster = hasTestCluster() ? undefined : 'OpenSearch';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from 'vitest';
 import { SILENT } from '../../src/core/progress.js';
-import { openQueue, openStore } from '../../src/infra/open.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
+import { openQueue, openStore } from '../../src/store/open.js';
 import { describeUnlessMissing } from './needs.js';
 import { missingRedis, startCluster, startRedis, tlsConfig } from './redis.js';
 import { scratchFolder } from './scratch.js';

@@ -1,6 +1,6 @@
-import { settled, submit } from '../../src/worker/submit.js';
-import { digestOfFields } from '../../src/worker/sync/row.js';
-import { writeSource } from '../../src/worker/sync/source.js';
+import { digestOfFields } from '../../src/infra/elasticsearch/row.js';
+import { settled, submit } from '../../src/ingest/submit.js';
+import { writeSource } from '../../src/store/sync-source.js';
 
 /** Stores what a sync of the row `{index, id, source: {title, body}}` would, for a test that needs no cluster. */
 export async function mirrorRow(engine, name, { index, id, source }) {

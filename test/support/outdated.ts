@@ -1,6 +1,6 @@
 import { SqliteBackend } from '../../src/infra/embedded/sqlite-backend.js';
-import { Partitions } from '../../src/infra/store/partitions.js';
-import { decodeRecord, recordKey } from '../../src/infra/store/records.js';
+import { Partitions } from '../../src/store/partitions.js';
+import { decodeRecord, recordKey } from '../../src/store/records.js';
 
 /** Reads the models that a document's manifest names, in a data folder. With `change`, alters them first. */
 export async function storedModels(data, collection, id, change?) {

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, vi } from 'vitest';
-import { freePort, REDIS_SERVER, RedisServer } from '../../src/eval/benchmarks/redis-server.js';
+import { freePort, REDIS_SERVER, RedisServer } from './programs/redis-server.js';
 import { scratchFolder } from './scratch.js';
 
 export { freePort };

@@ -2,9 +2,9 @@ import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import type { CollectionStore } from '../../src/core/store.js';
 import { ROWS } from '../../src/index/rows.js';
-import { IdSet } from '../../src/worker/id-set.js';
-import { tidy } from '../../src/worker/indexing/tidy.js';
-import { remove, retry, settled, submit } from '../../src/worker/submit.js';
+import { IdSet } from '../../src/ingest/id-set.js';
+import { remove, retry, settled, submit } from '../../src/ingest/submit.js';
+import { updateCollectionIndex } from '../../src/ingest/update-collection-index.js';
 import { startWorker } from '../../src/worker/worker.js';
 import { AWKWARD_IDS, describeDeployments, openDeployment } from '../support/deployments.js';
 import { about, childrenOf, contentsOf, eventually, rowsDueIn } from '../support/ingestion.js';
@@ -81,7 +81,7 @@ describeDeployments('a worker', (deployment) => {
     await worker.stop();
     expect(await remove(deployment, collection.name, 'a')).toBe(true);
     expect(await rows()).toEqual([]);
-    await tidy(collection, { ...published, leftovers: { topics: [] } });
+    await updateCollectionIndex(collection, { ...published, leftovers: { topics: [] } });
     expect(await rows()).toEqual([]);
   });
 

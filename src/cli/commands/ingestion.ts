@@ -5,8 +5,8 @@ import { ELASTICSEARCH_SETTINGS } from '../../infra/settings/elasticsearch.js';
 import { MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
 import { LISTENER_SETTINGS } from '../../infra/settings/service.js';
 import { METRICS_SETTINGS, WORKER_SETTINGS } from '../../infra/settings/storage.js';
-import type { IngestOptions } from '../../service/ingestion/ingest-paths.js';
-import type { InputFailure } from '../../worker/ingest-run.js';
+import type { IngestOptions } from '../../ingest/files/ingest-paths.js';
+import type { InputFailure } from '../../ingest/ingest-run.js';
 import { addCommand } from '../command.js';
 import { encodingFlag } from '../encoding-flag.js';
 import { counted, describeIngest, describeStatus, printFailure, printNotEmbedded } from '../ingestion-reports.js';
@@ -95,7 +95,7 @@ function addStatus(program: Command): void {
     flags: [verifyFlag()],
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine) => {
-        const { ingestionStatus } = await import('../../service/ingestion/status.js');
+        const { ingestionStatus } = await import('../../ingest/status.js');
         const status = await ingestionStatus(engine, invocation.collection, invocation.flags.verify);
         printResult(invocation.json, status, describeStatus);
       }),
@@ -111,7 +111,7 @@ function addRetry(program: Command): void {
     flags: [noWaitFlag()],
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine, display) => {
-        const { retryFailed } = await import('../../service/ingestion/retry-failed.js');
+        const { retryFailed } = await import('../../ingest/retry-failed.js');
         const options = { wait: invocation.flags.wait, onFailure: failurePrinter(display) };
         const report = await retryFailed(engine, invocation.collection, invocation.args, options);
         display.clear();
@@ -171,7 +171,7 @@ function addExport(program: Command): void {
     examples: ['docqac export backup.jsonl', 'docqac export | gzip > backup.jsonl.gz'],
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine, display) => {
-        const { exportTo } = await import('../../service/ingestion/export.js');
+        const { exportTo } = await import('../../ingest/backup/export.js');
         await exportTo(invocation.args[0] ?? process.stdout, engine, invocation.collection, failurePrinter(display));
       }),
   });

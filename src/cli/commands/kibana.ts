@@ -16,7 +16,7 @@ export function addKibanaCommands(program: Command): void {
       new Option('--output <file>', 'where to write it (default: docqac-kibana-X.Y.Z.zip)'),
     ],
     async run({ flags, json }) {
-      const { checkKibanaVersion, kibanaArchive } = await import('../../service/kibana/archive.js');
+      const { checkKibanaVersion, kibanaArchive } = await import('../../server/kibana/archive.js');
       const kibanaVersion = checkKibanaVersion(flags.kibanaVersion);
       const path = resolve(flags.output ?? `docqac-kibana-${kibanaVersion}.zip`);
       await writeFile(path, kibanaArchive(kibanaVersion)).catch((error) => {

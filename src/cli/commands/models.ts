@@ -11,7 +11,7 @@ export function addModelCommands(program: Command): void {
     examples: ['docqac models pull', 'docqac models pull --models ./models   # copy it, then pass the same flag there'],
     settings: [MODEL_FILE_SETTINGS, { model: DECODER_SETTINGS.model, adapter: DECODER_SETTINGS.adapter }],
     async run({ settings, json }) {
-      const { pullModels } = await import('../../service/inference/pull.js');
+      const { pullModels } = await import('../../search/inference/pull.js');
       const display = new ProgressDisplay();
       const models = await pullModels(settings, display).finally(() => display.clear());
       printResult(json, { models }, () => models.map(({ name, folder }) => `${name} is ready in ${folder}`));

@@ -24,7 +24,7 @@ export const FEATURES = [...SIGNS, ...EARLY_SIGNS.map((name) => `${name}Early` a
 export type Features = Record<(typeof FEATURES)[number], number>;
 
 /** What the ranking knows of one contender. */
-export interface Entrant {
+export interface RankedCandidate {
   key: string;
   /** Its score before any correction. */
   prior: number;
@@ -50,7 +50,7 @@ function logProbabilityOfLast(count: number, last: TokenNode, { tree, spelling }
   return tree.logProbabilityOf(last) - tree.logProbabilityOf(node);
 }
 
-export function contestOf(contenders: Contender[], keystroke: Keystroke, hasContext: boolean): Entrant[] {
+export function contestOf(contenders: Contender[], keystroke: Keystroke, hasContext: boolean): RankedCandidate[] {
   const { prefix, tree, spelling } = keystroke;
   const finished = prefix.split(' ').length - 1;
   const lateness = finished > 0 ? 1 : Math.min(1, prefix.length / EARLY_LETTERS) ** 2;

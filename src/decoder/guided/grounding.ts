@@ -1,4 +1,4 @@
-import { wordsInKey } from '../../index/concordance.js';
+import { wordsInKey } from '../../index/positional-index.js';
 import { normalise } from '../../text/normalise.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { type Candidate, TIER, type Tries } from '../candidate.js';

@@ -3,7 +3,7 @@ import { byRank, type Candidate, TIER, type Tries } from '../candidate.js';
 import { parseTyped, type Typed } from '../instant/typed.js';
 import { beamSearch, type Completion, logSumExp } from './beam-search.js';
 import type { Decoding } from './decoding.js';
-import { type Contender, contestOf, type Entrant } from './features.js';
+import { type Contender, contestOf, type RankedCandidate } from './features.js';
 import { groundedCandidate, staysInDocument } from './grounding.js';
 import { Guide } from './guidance.js';
 import { type Ranking, scoreOf } from './ranking.js';
@@ -23,7 +23,7 @@ export interface GuidedAnswer {
   candidates: Candidate[];
   steps: number;
   /** The candidates that the ranking ordered, each with what it saw. They are what a ranking is fitted to. */
-  contest: Entrant[];
+  contest: RankedCandidate[];
 }
 
 interface GuidedModel {

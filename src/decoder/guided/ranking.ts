@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { unavailable } from '../../model/files.js';
-import { type Entrant, FEATURES, type Features } from './features.js';
+import { FEATURES, type Features, type RankedCandidate } from './features.js';
 
 /** A change to a feature's meaning needs a new format. A new feature does not: a ranking that lacks it gives it no weight. */
 const FORMAT = 1;
@@ -19,7 +19,7 @@ export function rankingOf(weightOf: (name: keyof Features, place: number) => num
 }
 
 /** With every weight zero, this keeps the tries' order. */
-export function scoreOf({ weights }: Ranking, { prior, features }: Entrant): number {
+export function scoreOf({ weights }: Ranking, { prior, features }: RankedCandidate): number {
   return FEATURES.reduce((sum, name, n) => sum + weights[name] * features[n], prior);
 }
 

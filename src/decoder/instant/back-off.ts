@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
-import { wordsInKey } from '../../index/concordance.js';
+import { wordsInKey } from '../../index/positional-index.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
+import type { Phrase } from './candidate-set.js';
 import { continuationsOf } from './continuations.js';
 import {
   type Evidence,
@@ -13,7 +14,6 @@ import {
   type Weights,
 } from './features.js';
 import { Head } from './head.js';
-import type { Phrase } from './pool.js';
 import type { Typed } from './typed.js';
 
 /** A pairing that the document never makes, with less than this share of the best option's odds, is noise. */

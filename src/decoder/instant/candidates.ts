@@ -1,10 +1,10 @@
 import { isUnspaced } from '../../text/scripts.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { backOff } from './back-off.js';
+import { CandidateSet, type Phrase, type WeightedTrie } from './candidate-set.js';
 import { InexactMatcher } from './inexact.js';
 import { logsOf } from './logs.js';
 import { mainTopics } from './main-topics.js';
-import { type Phrase, Pool, type Supplier } from './pool.js';
 import { respell } from './respelling.js';
 import { restOfOpening } from './search-words.js';
 import { parseTyped, type Typed } from './typed.js';
@@ -35,12 +35,12 @@ export function uncountedCandidates(typed: Typed, tries: Tries, { limit, typos }
 }
 
 /** Whether a list drawn from this pool may have a slot left for a typo. */
-export const hasRoom = (pool: Pool, limit: number): boolean => pool.size < limit / 2;
+export const hasRoom = (pool: CandidateSet, limit: number): boolean => pool.size < limit / 2;
 
 /** One request's walk through the tiers. Weights are joint with the prefix until the pool divides by their sum. */
 class Search {
-  readonly #pool = new Pool();
-  readonly #logs: Supplier[];
+  readonly #pool = new CandidateSet();
+  readonly #logs: WeightedTrie[];
   readonly #inexact: InexactMatcher;
 
   constructor(
@@ -48,7 +48,11 @@ class Search {
     private readonly limit: number,
   ) {
     const { content, language } = tries;
-    const text: Supplier = { trie: content, source: 'document', weigh: ({ weight }) => weight / content.totalWeight };
+    const text: WeightedTrie = {
+      trie: content,
+      source: 'document',
+      weigh: ({ weight }) => weight / content.totalWeight,
+    };
     this.#logs = logsOf(tries);
     this.#inexact = new InexactMatcher(this.#pool, [text, ...this.#logs], language);
   }

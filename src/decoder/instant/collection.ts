@@ -1,11 +1,11 @@
-import { wordsInKey } from '../../index/concordance.js';
+import { wordsInKey } from '../../index/positional-index.js';
 import type { Trie } from '../../index/trie.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
+import { CandidateSet, type WeightedTrie } from './candidate-set.js';
 import { type CandidateOptions, hasRoom, UNSEEN, uncountedCandidates } from './candidates.js';
 import { InexactMatcher } from './inexact.js';
 import { bearsOut, fitOf, globalLogOf, isUnverified } from './logs.js';
 import { mainTopics } from './main-topics.js';
-import { Pool, type Supplier } from './pool.js';
 import { parseTyped, type Typed } from './typed.js';
 
 interface Member {
@@ -37,7 +37,7 @@ export function collectionCandidates(
   const language = documents[0]?.tries.language ?? 'en';
   const logs = globalLog?.size ? [collectionLogOf(globalLog, documents)] : [];
   const search = (wanted: number): Candidate[] => {
-    const pool = new Pool();
+    const pool = new CandidateSet();
     const inexact = new InexactMatcher(pool, logs, language);
     const addDocuments = searchDocuments(pool, typed, contendersOf(typed, documents), { limit: wanted, typos });
     addDocuments(TIER.exact);
@@ -65,7 +65,7 @@ function addCounts(candidates: readonly Candidate[], { key }: Typed, documents: 
 }
 
 /** Outside a protected collection a verified query needs no document: the one that it found may not be among these. */
-function collectionLogOf(trie: Trie, documents: readonly Member[]): Supplier {
+function collectionLogOf(trie: Trie, documents: readonly Member[]): WeightedTrie {
   const isOpen = documents.every(({ tries }) => !tries.isProtected);
   return globalLogOf(trie, !isOpen, (key) => {
     if (isUnverified(trie, key) && !documents.some(({ tries }) => bearsOut(key, tries))) return 0;
@@ -101,7 +101,7 @@ function byKnownWords({ key, splits: [last] }: Typed, contenders: readonly Conte
 
 /** Searches the documents, and returns what adds the findings of one tier to the pool. */
 function searchDocuments(
-  pool: Pool,
+  pool: CandidateSet,
   typed: Typed,
   contenders: readonly Contender[],
   options: CandidateOptions,

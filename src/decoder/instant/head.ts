@@ -1,4 +1,4 @@
-import { type Company, type IdRange, wordsInKey } from '../../index/concordance.js';
+import { type Company, type IdRange, wordsInKey } from '../../index/positional-index.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Split } from './typed.js';

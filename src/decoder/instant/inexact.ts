@@ -2,7 +2,7 @@ import type { Trie } from '../../index/trie.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { TIER, type Tier } from '../candidate.js';
-import type { Phrase, Pool, Supplier } from './pool.js';
+import type { CandidateSet, Phrase, WeightedTrie } from './candidate-set.js';
 import { readingsOf } from './typos.js';
 
 /** P(what was typed | the reader means a phrase that matches in this way), beside an exact match's 1. */
@@ -17,8 +17,8 @@ const REORDERINGS = 4;
 /** Finds the phrases that match a normalised prefix in some other way than by starting with it. */
 export class InexactMatcher {
   constructor(
-    private readonly pool: Pool,
-    private readonly suppliers: readonly Supplier[],
+    private readonly pool: CandidateSet,
+    private readonly suppliers: readonly WeightedTrie[],
     private readonly language: string,
   ) {}
 

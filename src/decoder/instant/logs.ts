@@ -1,8 +1,8 @@
-import { wordsInKey } from '../../index/concordance.js';
+import { wordsInKey } from '../../index/positional-index.js';
 import type { Trie } from '../../index/trie.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
-import type { Phrase, Supplier } from './pool.js';
+import type { Phrase, WeightedTrie } from './candidate-set.js';
 import { SEARCH_WORDS } from './search-words.js';
 
 /** The document's text weighs as much as this many searches made in it. */
@@ -25,9 +25,9 @@ type Text = Pick<Tries, 'concordance' | 'language'>;
 
 export const isUnverified = (log: Trie, key: string): boolean => log.get(key)?.count === UNVERIFIED;
 
-export function logsOf(tries: Tries): Supplier[] {
+export function logsOf(tries: Tries): WeightedTrie[] {
   const { documentLog, globalLog } = tries;
-  const logs: Supplier[] = [];
+  const logs: WeightedTrie[] = [];
   if (documentLog?.size) {
     const weigh = ({ key, weight }: Phrase): number =>
       isUnverified(documentLog, key) && !bearsOut(key, tries) ? 0 : weight / TEXT_IN_SEARCHES;
@@ -41,7 +41,7 @@ export function logsOf(tries: Tries): Supplier[] {
   return logs;
 }
 
-export function globalLogOf(trie: Trie, hasSecrets: boolean, suits: (key: string) => number): Supplier {
+export function globalLogOf(trie: Trie, hasSecrets: boolean, suits: (key: string) => number): WeightedTrie {
   const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
   return {
     trie,

@@ -1,4 +1,4 @@
-import { wordsInKey } from '../../index/concordance.js';
+import { wordsInKey } from '../../index/positional-index.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Candidate } from '../candidate.js';
 import { sharedFormOf } from '../shared-form.js';

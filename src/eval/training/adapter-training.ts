@@ -7,7 +7,7 @@ import { ADAPTER_FORMAT } from '../../model/adapter.js';
 import { writeAtomically } from '../../model/atomic-file.js';
 import type { Checkpoint } from '../../model/checkpoint.js';
 import type { Embedder } from '../../model/embedder.js';
-import { type Exporter, type Lesson, stepsOf } from './export.js';
+import { type Exporter, stepsOf, type TrainingExample } from './export.js';
 import { runProgram, trainingFile } from './python.js';
 import type { Random } from './random.js';
 import { readPieces, sampleSegmentation } from './segmentations.js';
@@ -41,7 +41,7 @@ async function spellerOf(training: Training): Promise<Exporter['spell']> {
 }
 
 /** Writes the steps file, and returns how many steps it has. */
-async function exportSteps(lessons: readonly Lesson[], training: Training, path: string): Promise<number> {
+async function exportSteps(lessons: readonly TrainingExample[], training: Training, path: string): Promise<number> {
   const { tokeniser } = training.base;
   await writeFile(path, `${JSON.stringify(tokeniser.keyTokens)}\n`);
   let done = 0;
@@ -57,7 +57,11 @@ async function exportSteps(lessons: readonly Lesson[], training: Training, path:
 }
 
 /** Trains an adapter on one pass over the lessons. `path` should lie in a scratch folder: the steps are left beside it. */
-export async function trainAdapter(lessons: readonly Lesson[], training: Training, path: string): Promise<void> {
+export async function trainAdapter(
+  lessons: readonly TrainingExample[],
+  training: Training,
+  path: string,
+): Promise<void> {
   const { base, python, start, reporter } = training;
   const rate = start ? PEAK_RATE.continued : PEAK_RATE.fresh;
   const steps = `${path}.jsonl`;

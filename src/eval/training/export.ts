@@ -6,7 +6,7 @@ import type { PromptSettings } from '../../rag/prompts.js';
 import type { Random } from './random.js';
 
 /** Normalised queries that were made of one document, or of none. */
-export interface Lesson {
+export interface TrainingExample {
   document?: PublishedDocument;
   related: readonly PublishedDocument[];
   queries: readonly { key: string; weight: number }[];
@@ -58,7 +58,12 @@ const DECODER_TOKENS_A_STEP = 160;
 const LATER_WORD_SHARE = 0.6;
 
 /** A query as it is served: from its first letter, and perhaps from a later word, with what the earlier ones retrieve. */
-function typedPartsOf(key: string, { document }: Lesson, { retrieval }: PromptSettings, random: Random): string[] {
+function typedPartsOf(
+  key: string,
+  { document }: TrainingExample,
+  { retrieval }: PromptSettings,
+  random: Random,
+): string[] {
   if (!document || retrieval === 'none') return [''];
   const later = [...key.matchAll(/ /g)]
     .map(({ index }) => key.slice(0, index + 1))
@@ -66,7 +71,11 @@ function typedPartsOf(key: string, { document }: Lesson, { retrieval }: PromptSe
   return later.length > 0 && random.next() < LATER_WORD_SHARE ? ['', random.pick(later)] : [''];
 }
 
-async function examplesOf(portion: Lesson, contexts: ContextBuilder, { random, spell }: Exporter): Promise<Example[]> {
+async function examplesOf(
+  portion: TrainingExample,
+  contexts: ContextBuilder,
+  { random, spell }: Exporter,
+): Promise<Example[]> {
   const prompt = portion.prompt ?? random.weighted(PROMPT_MIX);
   const examples: Example[] = [];
   for (const { key, weight } of portion.queries) {
@@ -93,7 +102,7 @@ function stepOf(examples: readonly Example[], tokeniser: Tokeniser): Step {
   };
 }
 
-function portionsOf(lesson: Lesson, random: Random): Lesson[] {
+function portionsOf(lesson: TrainingExample, random: Random): TrainingExample[] {
   const queries = random.shuffled(lesson.queries);
   const count = Math.ceil(queries.length / QUERIES_A_PORTION);
   const bound = (n: number): number => Math.floor((n * queries.length) / count);
@@ -101,7 +110,7 @@ function portionsOf(lesson: Lesson, random: Random): Lesson[] {
 }
 
 /** One shuffled pass over the lessons, with contexts and tokens from the code that serves them. */
-export async function* stepsOf(lessons: readonly Lesson[], exporter: Exporter): AsyncGenerator<Step> {
+export async function* stepsOf(lessons: readonly TrainingExample[], exporter: Exporter): AsyncGenerator<Step> {
   const { tokeniser, embedder, random } = exporter;
   const contexts = new ContextBuilder({ tokeniser, embedder, settings: PROMPT_MIX[0][0] });
   let examples: Example[] = [];

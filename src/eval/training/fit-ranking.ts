@@ -1,10 +1,10 @@
 import { logSumExp } from '../../decoder/guided/beam-search.js';
-import { type Entrant, FEATURES } from '../../decoder/guided/features.js';
+import { FEATURES, type RankedCandidate } from '../../decoder/guided/features.js';
 import { type Ranking, rankingOf, scoreOf } from '../../decoder/guided/ranking.js';
 
 /** What the ranking saw at one keystroke, and the key of the query that the reader went on to type. */
 export interface Trial {
-  contest: Entrant[];
+  contest: RankedCandidate[];
   wanted: string;
 }
 

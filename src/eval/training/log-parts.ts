@@ -1,7 +1,7 @@
-import type { SharedQuery } from '../../worker/searches/shared-queries.js';
+import type { SharedQuery } from '../../query-log/shared-queries.js';
 import { type Case, comparable } from '../dataset.js';
 import { shuffled } from '../random.js';
-import { weightOfCount } from './log-lessons.js';
+import { weightOfCount } from './log-examples.js';
 
 /** With fewer documents than this, queries are held out instead. */
 const FEWEST_DOCUMENTS = 8;

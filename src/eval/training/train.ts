@@ -5,7 +5,7 @@ import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { openCheckpoint } from '../../model/checkpoint.js';
 import { loadEmbedder } from '../../model/embedder.js';
-import { ServedAdapters, trainedAdapterPath } from '../../service/inference/served-adapters.js';
+import { ServedAdapters, trainedAdapterPath } from '../../search/inference/served-adapters.js';
 import { normalise } from '../../text/normalise.js';
 import { byDocument, type Case, comparable, labelOf } from '../dataset.js';
 import { LocalDecoder } from '../local-decoder.js';
@@ -14,7 +14,7 @@ import { shuffled } from '../random.js';
 import { Scorecard } from '../scorecard.js';
 import { installAdapter, trainAdapter } from './adapter-training.js';
 import { fitRanking, type Trial } from './fit-ranking.js';
-import { logLessons } from './log-lessons.js';
+import { logLessons } from './log-examples.js';
 import { type LogParts, splitLog } from './log-parts.js';
 import { findPython } from './python.js';
 import { Random } from './random.js';
@@ -92,11 +92,11 @@ async function rankingFor(typed: ReturnType<typeof typeAll>): Promise<Ranking> {
 }
 
 /** Always from the shipped adapter, so that a search that has been erased is forgotten at the next run. */
-async function fitAdapter({ shelf, log }: TrainingLog, python: string, seed: number, path: string): Promise<number> {
-  const { settings, reporter } = shelf.engine;
+async function fitAdapter({ reader, log }: TrainingLog, python: string, seed: number, path: string): Promise<number> {
+  const { settings, reporter } = reader.engine;
   const base = await openCheckpoint({ ...settings, adapter: undefined }, reporter);
   const embedder = await loadEmbedder(settings, reporter);
-  const { lessons, borrowed } = await logLessons(log, shelf, embedder);
+  const { lessons, borrowed } = await logLessons(log, reader, embedder);
   const passes = Math.max(1, Math.min(REPEAT.mostPasses, Math.floor(REPEAT.upToQueries / (log.length + borrowed))));
   const start = base.adapter?.path;
   const training = { base, embedder, python, reporter, start, random: new Random(String(seed)) };
@@ -105,10 +105,10 @@ async function fitAdapter({ shelf, log }: TrainingLog, python: string, seed: num
 }
 
 async function trainOn(
-  { shelf, log }: TrainingLog,
+  { reader, log }: TrainingLog,
   options: TrainOptions & { python: string; out: string; served?: string; scratch: string },
 ): Promise<TrainReport> {
-  const { reporter } = shelf.engine;
+  const { reporter } = reader.engine;
   const parts = splitLog(log, options.seed);
   const learned = parts.adapter.toSorted((a, b) => b.count - a.count).slice(0, options.queries);
   const [forRanking, test] = [parts.ranking, parts.test].map((cases) =>
@@ -117,11 +117,11 @@ async function trainOn(
   const seen = new Set([...learned, ...forRanking].map(({ query }) => comparable(query)));
   const isUnseen = ({ query }: Case): boolean => !seen.has(query);
 
-  const served = await LocalDecoder.load(shelf, { adapter: options.served });
+  const served = await LocalDecoder.load(reader, { adapter: options.served });
   const before = await figuresOf(typeAll('Measuring before', test, { decoder: served, reporter }), isUnseen);
   const candidate = join(options.scratch, 'candidate.safetensors');
-  const borrowed = await fitAdapter({ shelf, log: learned }, options.python, options.seed, candidate);
-  const decoder = await LocalDecoder.load(shelf, { adapter: candidate });
+  const borrowed = await fitAdapter({ reader, log: learned }, options.python, options.seed, candidate);
+  const decoder = await LocalDecoder.load(reader, { adapter: candidate });
   const ranking = await rankingFor(typeAll('Fitting the ranking', forRanking, { decoder, reporter }));
   const after = await figuresOf(typeAll('Measuring after', test, { decoder, ranking, reporter }), isUnseen);
 
@@ -151,6 +151,6 @@ export function train(options: TrainOptions, settings: Settings, reporter: Repor
     await openCheckpoint({ ...settings, adapter: served }, reporter);
     const python = await findPython({ ...settings, python: options.python }, reporter);
     const source = await openLog();
-    return trainOn(source, { ...options, python, out, served, scratch }).finally(() => source.shelf.engine.close());
+    return trainOn(source, { ...options, python, out, served, scratch }).finally(() => source.reader.engine.close());
   });
 }

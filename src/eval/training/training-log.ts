@@ -1,21 +1,21 @@
 import { join } from 'node:path';
+import { Engine } from '../../api/engine.js';
 import { DocqacError } from '../../core/errors.js';
 import { type Reporter, SILENT } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import { Engine } from '../../service/engine.js';
-import type { Shelf } from '../../service/shelf.js';
-import { type SharedQuery, sharedQueries } from '../../worker/searches/shared-queries.js';
-import { isProtected } from '../../worker/sync/source.js';
+import { type SharedQuery, sharedQueries } from '../../query-log/shared-queries.js';
+import type { CollectionReader } from '../../search/collection-reader.js';
+import { isProtected } from '../../store/sync-source.js';
 import { Bench } from '../bench.js';
 import { readDocuments, readLog } from '../dataset.js';
-import { shelfOf } from '../local-decoder.js';
+import { readerOf } from '../local-decoder.js';
 
 /** Queries that name a document. With fewer, the figures before and after would be chance. */
 const FEWEST_QUERIES = 100;
 
 /** A collection, and those of its logged queries that may be learned from. */
 export interface TrainingLog {
-  shelf: Shelf;
+  reader: CollectionReader;
   log: SharedQuery[];
 }
 
@@ -34,13 +34,13 @@ function checkSize(usable: number, leftOut: Record<string, number>): void {
   );
 }
 
-async function usableLog(shelf: Shelf): Promise<SharedQuery[]> {
+async function usableLog(reader: CollectionReader): Promise<SharedQuery[]> {
   const log: SharedQuery[] = [];
   const languages = new Map<string, string | undefined>();
   const [unknown, foreign] = [new Set<SharedQuery>(), new Set<SharedQuery>()];
-  for await (const each of sharedQueries(shelf.collection)) {
+  for await (const each of sharedQueries(reader.collection)) {
     const { document: id } = each;
-    if (id !== undefined && !languages.has(id)) languages.set(id, (await shelf.openAll([id]))[0]?.manifest.language);
+    if (id !== undefined && !languages.has(id)) languages.set(id, (await reader.openAll([id]))[0]?.manifest.language);
     const language = id === undefined ? 'en' : languages.get(id);
     if (language === 'en') log.push(each);
     else (language ? foreign : unknown).add(each);
@@ -51,34 +51,34 @@ async function usableLog(shelf: Shelf): Promise<SharedQuery[]> {
   };
   const named = log.filter(({ document }) => document !== undefined).length;
   checkSize(named, { ...leftOut, 'that name no document': log.length - named });
-  if (describeCounts(leftOut)) shelf.engine.reporter.notice(`Queries left out: ${describeCounts(leftOut)}.`);
+  if (describeCounts(leftOut)) reader.engine.reporter.notice(`Queries left out: ${describeCounts(leftOut)}.`);
   return log;
 }
 
 async function readFrom(engine: Engine, name: string): Promise<TrainingLog> {
   try {
-    const shelf = await shelfOf(engine, name);
-    await shelf.checkExists();
-    if (await isProtected(shelf.collection)) {
+    const reader = await readerOf(engine, name);
+    await reader.checkExists();
+    if (await isProtected(reader.collection)) {
       throw new DocqacError(
         'forbidden',
         `The collection "${name}" is protected: its readers may see different documents. A model can memorise what it is ` +
           'trained on, and would answer them all. Train on a collection that every reader may see.',
       );
     }
-    return { shelf, log: await usableLog(shelf) };
+    return { reader, log: await usableLog(reader) };
   } catch (error) {
     await engine.close();
     throw error;
   }
 }
 
-/** Opens a log that has passed the quick checks. The caller closes `shelf.engine`. */
+/** Opens a log that has passed the quick checks. The caller closes `reader.engine`. */
 type OpenLog = () => Promise<TrainingLog>;
 
 export async function collectionLog(name: string, settings: Settings, reporter: Reporter): Promise<OpenLog> {
-  const { shelf } = await readFrom(await Engine.open(settings, SILENT), name);
-  await shelf.engine.close();
+  const { reader } = await readFrom(await Engine.open(settings, SILENT), name);
+  await reader.engine.close();
   return async () => readFrom(await Engine.open(settings, reporter), name);
 }
 

@@ -7,7 +7,7 @@ import {
   type Driver,
   type FieldMapping,
   type Hit,
-  type Patience,
+  type RetryPolicy,
   RUN_AS_HEADERS,
   type SearchAnswer,
 } from './driver.js';
@@ -55,7 +55,7 @@ function explain(error: ClientError, url: string): DocqacError {
   return new DocqacError(code, `The cluster at ${url} ${cause}. ${REMEDIES[code]}`);
 }
 
-async function openDriver(address: ClusterAddress, patience: Patience): Promise<Driver> {
+async function openDriver(address: ClusterAddress, patience: RetryPolicy): Promise<Driver> {
   const adapter =
     address.product === 'opensearch'
       ? await import('./opensearch-driver.js')
@@ -75,7 +75,7 @@ export class Cluster {
     private readonly options: CallOptions,
   ) {}
 
-  static async open(address: ClusterAddress, patience: Patience, authorization?: string): Promise<Cluster> {
+  static async open(address: ClusterAddress, patience: RetryPolicy, authorization?: string): Promise<Cluster> {
     return new Cluster(address, await openDriver(address, patience), optionsOf(authorization));
   }
 
@@ -83,7 +83,11 @@ export class Cluster {
    * Opens a cluster whose product is not yet known. Elasticsearch names itself in a header of its answers, and the
    * question is about the index because `GET /` needs a cluster privilege.
    */
-  static async discover({ url, ca, authorization }: Connection, target: string, patience: Patience): Promise<Cluster> {
+  static async discover(
+    { url, ca, authorization }: Connection,
+    target: string,
+    patience: RetryPolicy,
+  ): Promise<Cluster> {
     const cluster = await Cluster.open({ url, ca, product: 'elasticsearch' }, patience, authorization);
     try {
       await cluster.driver.indices(target, cluster.options);

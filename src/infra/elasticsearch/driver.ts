@@ -17,7 +17,7 @@ export interface ClusterAddress {
   ca?: string;
 }
 
-export interface Patience {
+export interface RetryPolicy {
   timeoutMs: number;
   retries: number;
 }

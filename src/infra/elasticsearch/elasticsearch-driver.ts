@@ -1,7 +1,7 @@
 import { Client, type estypes } from '@elastic/elasticsearch';
-import type { ClusterAddress, Driver, IndexState, Patience, SearchAnswer } from './driver.js';
+import type { ClusterAddress, Driver, IndexState, RetryPolicy, SearchAnswer } from './driver.js';
 
-export function openDriver({ url, ca }: ClusterAddress, { timeoutMs, retries }: Patience): Driver {
+export function openDriver({ url, ca }: ClusterAddress, { timeoutMs, retries }: RetryPolicy): Driver {
   const client = new Client({ node: url, tls: { ca }, requestTimeout: timeoutMs, maxRetries: retries });
   return {
     indices: async (index, options) =>

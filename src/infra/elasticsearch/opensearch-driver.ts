@@ -1,9 +1,9 @@
 import { Client } from '@opensearch-project/opensearch';
-import type { ClusterAddress, Driver, IndexState, Patience, SearchAnswer } from './driver.js';
+import type { ClusterAddress, Driver, IndexState, RetryPolicy, SearchAnswer } from './driver.js';
 
 const ANONYMOUS_USER = 'opendistro_security_anonymous';
 
-export function openDriver({ url, ca }: ClusterAddress, { timeoutMs, retries }: Patience): Driver {
+export function openDriver({ url, ca }: ClusterAddress, { timeoutMs, retries }: RetryPolicy): Driver {
   const client = new Client({
     node: url,
     ssl: { ca },

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } f
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { DatabaseSyncInstance as Database } from '@photostructure/sqlite';
-import { refuseNewerFormat } from '../store/format.js';
+import { refuseNewerFormat } from '../../store/format.js';
 import { damaged, hasResult, SQLITE } from './errors.js';
 import { dataFileIn, migratedFileIn, renameDurably, sizeOf, walFileIn } from './folder.js';
 

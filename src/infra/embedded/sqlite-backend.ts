@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DocqacError } from '../../core/errors.js';
 import type { Range } from '../../core/store.js';
-import type { Backend, Commit } from '../store/backend.js';
+import type { Backend, Commit } from '../backend.js';
 import { noteClosed, releaseClosed } from './closed-connections.js';
 import type { MaintenanceFunctions } from './data-folder.child.js';
 import { adoptMigrated, type Database, openDatabase } from './database.js';

@@ -1,5 +1,5 @@
 import type { Range } from '../../core/store.js';
-import { asBuffer, boundsOf, type Commit } from '../store/backend.js';
+import { asBuffer, boundsOf, type Commit } from '../backend.js';
 import type { Database } from './database.js';
 
 const valueKey = (shard: string, key: string): Buffer => Buffer.from(`${shard}\0v${key}`);

@@ -63,7 +63,7 @@ export class BullQueue implements Queue {
   }
 
   consume(kind: JobKind, atOnce: () => number, run: (job: Job) => Promise<void>): Consumer {
-    const connection = this.#target.connectPatiently();
+    const connection = this.#target.connectWithRetries();
     const runs = new Set<Promise<unknown>>();
     const take = ({ name, data }: { name: string; data: Job }): Promise<void> => {
       worker.concurrency = atOnce();

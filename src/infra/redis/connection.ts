@@ -60,7 +60,7 @@ export class RedisTarget {
   }
 
   /** A connection that outlasts any outage. Call `connect` first. */
-  connectPatiently(): Client {
+  connectWithRetries(): Client {
     const client = this.#isCluster ? this.#cluster(PATIENT) : new Redis({ ...this.#options, ...PATIENT });
     return client.on('error', () => {});
   }

@@ -3,7 +3,7 @@ import { DocqacError } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import { RecentReads } from '../../core/recent-reads.js';
 import type { MemoryUse, Range } from '../../core/store.js';
-import { asBuffer, type Backend, boundsOf, type Commit, type Inventory } from '../store/backend.js';
+import { asBuffer, type Backend, boundsOf, type Commit, type Inventory } from '../backend.js';
 import { type Client, mastersOf, type RedisTarget, withinDeadline } from './connection.js';
 
 /**

@@ -6,13 +6,13 @@ import { stepsOf } from '../../../src/eval/training/export.js';
 import { splitLog } from '../../../src/eval/training/log-parts.js';
 import { Random } from '../../../src/eval/training/random.js';
 import { readPieces, sampleSegmentation } from '../../../src/eval/training/segmentations.js';
-import { publish } from '../../../src/eval/training/shipped-adapter.js';
-import { shippedLessons } from '../../../src/eval/training/shipped-lessons.js';
 import { resolveSettings } from '../../../src/infra/settings/settings.js';
 import { loadEmbedder } from '../../../src/model/embedder.js';
 import { fetchDecoder } from '../../../src/model/files.js';
 import { loadTokeniser } from '../../../src/model/tokeniser.js';
 import { ContextBuilder } from '../../../src/rag/context.js';
+import { publish } from '../../../training/decoder/shipped-adapter.js';
+import { shippedLessons } from '../../../training/decoder/shipped-examples.js';
 
 const settings = resolveSettings();
 const embedder = await loadEmbedder(settings, SILENT);

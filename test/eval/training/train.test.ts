@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { Engine } from '../../../src/api/engine.js';
 import { SILENT } from '../../../src/core/progress.js';
 import { rankingOf } from '../../../src/decoder/guided/ranking.js';
 import { resolveSettings } from '../../../src/infra/settings/settings.js';
 import { collectionOfAdapter, readAdapter } from '../../../src/model/adapter.js';
 import { loadTokeniser } from '../../../src/model/tokeniser.js';
-import { Engine } from '../../../src/service/engine.js';
-import { writeSource } from '../../../src/worker/sync/source.js';
+import { writeSource } from '../../../src/store/sync-source.js';
 import { writeSafetensors } from '../../model/safetensors-writer.js';
 import { runCommand, startCommand } from '../../support/command.js';
 import { collectionWith, openLibrary } from '../../support/library.js';

@@ -66,7 +66,7 @@ const openDocument = (kind, body, manifest = '<manifest/>') =>
     'content.xml': `<office:body><office:${kind}>${body}</office:${kind}></office:body>`,
   });
 
-it('reads OpenDocument text, without comments or deleted text', async () => {
+it('reads DocumentIndex text, without comments or deleted text', async () => {
   const { text } = await openDocument(
     'text',
     `<text:tracked-changes><text:p>struck</text:p></text:tracked-changes><text:h text:outline-level="2">Rent</text:h>
@@ -75,7 +75,7 @@ it('reads OpenDocument text, without comments or deleted text', async () => {
   expect(text).toBe('## Rent\n\nDue monthly.\n\nIn advance');
 });
 
-it('reads OpenDocument sheets and slides', async () => {
+it('reads DocumentIndex sheets and slides', async () => {
   const row =
     '<table:table-row><table:table-cell><text:p>water</text:p></table:table-cell><table:table-cell><text:p>12</text:p></table:table-cell></table:table-row>';
   expect((await openDocument('spreadsheet', `<table:table table:name="Costs">${row}</table:table>`)).text).toBe(

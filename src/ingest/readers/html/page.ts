@@ -2,10 +2,10 @@ import { type Block, type Layout, unwrap } from '../layout.js';
 import { type Element, findOutermost, parseMarkup, type Root, textIn } from '../markup.js';
 import { blocksOfNodes } from './blocks.js';
 
-const FURNITURE_ROLE = /^(navigation|banner|contentinfo|complementary|search|dialog|alertdialog|menu|menubar)$/;
+const BOILERPLATE_ROLE = /^(navigation|banner|contentinfo|complementary|search|dialog|alertdialog|menu|menubar)$/;
 
 /** Whole class names and ids. Sections take their id from their heading, so a part of one proves nothing. */
-const FURNITURE_NAME = new RegExp(
+const BOILERPLATE_NAME = new RegExp(
   '^((site|page|top|main|global|left|right|side|sphinx|doc|docs|mw)[-_]?)?' +
     '(nav|navbar|navigation|navheader|navfooter|navbox|menu|sidebar|footer|masthead|breadcrumbs?|toc|pagination|' +
     'editsection|skip[-_]?(link|nav)|cookie[-_]?(banner|notice|consent|bar))$',
@@ -14,7 +14,7 @@ const FURNITURE_NAME = new RegExp(
 
 const CONTAINERS = ['div', 'ul', 'ol', 'table', 'td'];
 /** Enough, in a container that is mostly links. */
-const FURNITURE_HINT = /nav|menu|sidebar|header|footer|breadcrumb|related|share|social/i;
+const BOILERPLATE_HINT = /nav|menu|sidebar|header|footer|breadcrumb|related|share|social/i;
 
 const isMain = (element: Element): boolean => element.name === 'main' || element.attribs.role === 'main';
 const lengthOf = (node: Root | Element | Element[]): number => textIn(node).replace(/\s+/g, '').length;
@@ -27,22 +27,22 @@ function isWithin(element: Element, test: (ancestor: Element) => boolean): boole
 const isContent = (element: Element): boolean => isMain(element) || ['article', 'section'].includes(element.name);
 const isMostlyLinks = (element: Element): boolean => lengthOf(findOutermost(element, 'a')) > lengthOf(element) / 2;
 
-function isMarkedAsFurniture(element: Element): boolean {
+function isMarkedAsBoilerplate(element: Element): boolean {
   const { name, attribs } = element;
-  if (['nav', 'dialog'].includes(name) || FURNITURE_ROLE.test(attribs.role ?? '')) return true;
+  if (['nav', 'dialog'].includes(name) || BOILERPLATE_ROLE.test(attribs.role ?? '')) return true;
   // Inside the content these hold notes and bylines.
   if (name === 'aside' || name === 'footer') return !isWithin(element, isContent) || isMostlyLinks(element);
   return name === 'header' && !isWithin(element, isContent) && findOutermost(element, 'h1').length === 0;
 }
 
 /** Themes also give such names to the element that wraps everything, so a long one must prove it by its links. */
-function isNamedAsFurniture(element: Element, pageLength: number): boolean {
+function isNamedAsBoilerplate(element: Element, pageLength: number): boolean {
   const { name, attribs } = element;
   const labels = `${attribs.id ?? ''} ${attribs.class ?? ''}`;
   if (name === 'section' || /^h\d$/.test(name) || /\bsection\b/.test(labels)) return false;
-  const isNamed = labels.split(' ').some((label) => FURNITURE_NAME.test(label));
+  const isNamed = labels.split(' ').some((label) => BOILERPLATE_NAME.test(label));
   if (isNamed && lengthOf(element) < pageLength / 2) return true;
-  return (isNamed || (CONTAINERS.includes(name) && FURNITURE_HINT.test(labels))) && isMostlyLinks(element);
+  return (isNamed || (CONTAINERS.includes(name) && BOILERPLATE_HINT.test(labels))) && isMostlyLinks(element);
 }
 
 /** Sites add their own name to a page's title. The first heading shows which part is the page's. */
@@ -58,8 +58,8 @@ export function readWebPage(html: string): Layout {
   const root = parseMarkup(html, 'html');
   const main = findOutermost(root, isMain).filter((element) => lengthOf(element) > 0);
   const pageLength = lengthOf(main.length > 0 ? main : root);
-  const isFurniture = (element: Element): boolean =>
-    isMarkedAsFurniture(element) || isNamedAsFurniture(element, pageLength);
-  const blocks = blocksOfNodes(main.length > 0 ? main : root.children, isFurniture);
+  const isBoilerplate = (element: Element): boolean =>
+    isMarkedAsBoilerplate(element) || isNamedAsBoilerplate(element, pageLength);
+  const blocks = blocksOfNodes(main.length > 0 ? main : root.children, isBoilerplate);
   return { blocks, title: titleOf(root, blocks) };
 }

@@ -6,7 +6,7 @@ import { sheetOf } from './sheet.js';
 
 const LEFT_OUT = ['text:tracked-changes', 'text:table-of-content', 'office:annotation', 'svg:title', 'svg:desc'];
 const SPACES = ['text:s', 'text:tab', 'text:line-break'];
-const SLIDE_FURNITURE = ['page-number', 'footer', 'header', 'date-time'];
+const SLIDE_BOILERPLATE = ['page-number', 'footer', 'header', 'date-time'];
 
 /** Notes and frames are anchored in mid-sentence, and are read after it. */
 const isAnchored = ({ name }: Element): boolean => name === 'text:note' || name.startsWith('draw:');
@@ -26,7 +26,7 @@ function blocksOfParagraph(element: Element): Block[] {
 
 function blocksOf(element: Element): Block[] {
   const { name, attribs, children, parent } = element;
-  if (LEFT_OUT.includes(name) || SLIDE_FURNITURE.includes(attribs['presentation:class'])) return [];
+  if (LEFT_OUT.includes(name) || SLIDE_BOILERPLATE.includes(attribs['presentation:class'])) return [];
   if (name === 'text:p' || name === 'text:h') return blocksOfParagraph(element);
   const blocks = children.filter(isElement).flatMap(blocksOf);
   const texts = (): string[] => blocks.map(({ text }) => text);

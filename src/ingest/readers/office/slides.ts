@@ -3,7 +3,7 @@ import { type Block, heading, PAGE_END, paragraph, tableRow } from '../layout.js
 import { type Element, findOutermost, textIn } from '../markup.js';
 import { type Parts, parsePart } from './parts.js';
 
-const FURNITURE = ['sldNum', 'ftr', 'hdr', 'dt'];
+const BOILERPLATE = ['sldNum', 'ftr', 'hdr', 'dt'];
 
 /** The parts that a part refers to, by the id of the relationship. */
 function linksOf(parts: Parts, path: string): Map<string, string> {
@@ -23,7 +23,7 @@ function paragraphsIn(element: Element): string[] {
 function blocksOfShape(shape: Element): Block[] {
   if (shape.name === 'a:tr') return [tableRow(findOutermost(shape, 'a:tc').flatMap(paragraphsIn))];
   const role = findOutermost(shape, 'p:ph')[0]?.attribs.type;
-  if (FURNITURE.includes(role)) return [];
+  if (BOILERPLATE.includes(role)) return [];
   const paragraphs = paragraphsIn(shape);
   if (role === 'ctrTitle' || role === 'title') return [heading(paragraphs.join('\n'), role === 'title' ? 2 : 1)];
   return paragraphs.map(paragraph);

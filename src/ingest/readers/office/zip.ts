@@ -1,5 +1,5 @@
 import { inflateRawSync } from 'node:zlib';
-import { asBuffer } from '../../../infra/store/backend.js';
+import { asBuffer } from '../../../infra/backend.js';
 import { understated } from '../refusals.js';
 
 export interface ZipEntry {

@@ -1,8 +1,8 @@
 import { hyphenMender } from '../hyphens.js';
 import { type Block, code, heading, type Layout, PAGE_END, type PageListener, paragraph } from '../layout.js';
 import { unreadable } from '../refusals.js';
+import { withoutBoilerplate } from './boilerplate.js';
 import { extract } from './extract.js';
-import { withoutFurniture } from './furniture.js';
 import { bylinesOf, headingLevels, identifierSpeller } from './headings.js';
 import { paragraphsOf } from './paragraphs.js';
 import { rowsOf } from './rows.js';
@@ -23,7 +23,7 @@ export async function readPdf(bytes: Uint8Array, onPage?: PageListener): Promise
     runs,
     laidOut.flatMap(({ rows }) => rows),
   );
-  const items = paragraphsOf(withoutFurniture(laidOut, body.size), body);
+  const items = paragraphsOf(withoutBoilerplate(laidOut, body.size), body);
   const paragraphs = items.filter((item) => item !== PAGE_END);
   const mend = hyphenMender(paragraphs.map(({ text }) => text));
   const levelOf = headingLevels(paragraphs, outline, body);

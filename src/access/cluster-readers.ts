@@ -1,0 +1,108 @@
+import { LRUCache } from 'lru-cache';
+import type { Restriction } from '../core/caller.js';
+import { DocqacError, hasCode } from '../core/errors.js';
+import type { CollectionStore } from '../core/store.js';
+import { Cluster } from '../infra/elasticsearch/cluster.js';
+import { type Connection, connectionOf, ownCredentialFor } from '../infra/elasticsearch/connection.js';
+import type { ClusterAddress, Query } from '../infra/elasticsearch/driver.js';
+import type { Settings } from '../infra/settings/settings.js';
+import type { SyncSource } from '../store/sync-source.js';
+import { type ClusterView, checkFailure } from './cluster-view.js';
+import { type ClusterCredential, digestOf, hasKeys } from './credentials.js';
+import { IndexRestriction } from './index-restriction.js';
+import { RowCheck } from './row-check.js';
+
+/** A reader is waiting. The one retry is for a kept-alive connection that the cluster has closed. */
+const PATIENCE = { timeoutMs: 5000, retries: 1 };
+const REMEMBERED_USERS = 10_000;
+
+export interface ClusterReader {
+  user: string;
+  restriction: Restriction;
+}
+
+/** Asks each synced collection's own cluster, and no other, what its readers may read. */
+export class ClusterReaders {
+  readonly #clusters = new Map<string, Promise<Cluster>>();
+  readonly #users = new LRUCache<string, { untilMs: number; name: Promise<string> }>({ max: REMEMBERED_USERS });
+  readonly #connection: Connection | undefined;
+  readonly #check: RowCheck;
+
+  constructor(private readonly settings: Settings) {
+    this.#connection = connectionOf(settings);
+    this.#check = new RowCheck(settings.accessCacheMs);
+  }
+
+  /** A reader with a credential of their own. Throws unless the cluster accepts it. */
+  async withCredential(
+    collection: CollectionStore,
+    source: SyncSource,
+    { authorization, runAs }: ClusterCredential,
+  ): Promise<ClusterReader> {
+    const view = await this.#viewOf(source.cluster, authorization, runAs);
+    const restriction = new IndexRestriction(collection, source, view, this.#check);
+    const user = await this.#userOf(view, source);
+    // A cluster with run-as switched off, or behind a proxy that drops the header, answers with the holder's rights.
+    if (runAs !== undefined && user.toLowerCase() !== runAs.toLowerCase()) {
+      const remedy =
+        'Check that the user exists, that the credential may run as them, and that no proxy drops the header.';
+      throw new DocqacError('forbidden', `The cluster did not run this request as "${runAs}". ${remedy}`);
+    }
+    return { user, restriction };
+  }
+
+  /** A reader whose token carries a filter, which docqac applies with its own credential. */
+  async withFilter(collection: CollectionStore, source: SyncSource, query: Query): Promise<Restriction> {
+    const view = await this.#viewOf(source.cluster, ownCredentialFor(this.#connection, source.cluster.url));
+    const filter = { query, key: digestOf(JSON.stringify(query)) };
+    return new IndexRestriction(collection, source, { ...view, filter }, this.#check);
+  }
+
+  async close(): Promise<void> {
+    for (const cluster of this.#clusters.values()) await (await cluster).close();
+  }
+
+  async #viewOf(address: ClusterAddress, authorization: string | undefined, runAs?: string): Promise<ClusterView> {
+    const key = JSON.stringify(address);
+    const cluster = this.#clusters.get(key) ?? Cluster.open(address, PATIENCE);
+    this.#clusters.set(key, cluster);
+    // Where the cluster names no user, searches are logged under this key, so it must stay the same for a credential.
+    const credentialKey = digestOf(`${address.url} ${authorization}${runAs === undefined ? '' : `\n${runAs}`}`);
+    return { cluster: (await cluster).as(authorization, runAs), credentialKey };
+  }
+
+  #userOf(view: ClusterView, source: SyncSource): Promise<string> {
+    const now = performance.now();
+    const key = view.credentialKey + source.index;
+    const known = this.#users.get(key);
+    if (known && known.untilMs > now) return known.name;
+    const name = this.#authenticate(view, source);
+    this.#users.set(key, { untilMs: now + this.settings.accessCacheMs, name });
+    name.catch(() => this.#users.delete(key));
+    return name;
+  }
+
+  async #authenticate({ cluster, credentialKey }: ClusterView, { index }: SyncSource): Promise<string> {
+    try {
+      const name = await cluster.userName();
+      if (name !== undefined) return name;
+      await cluster.search(index, { size: 0 }).catch(unlessCode('forbidden', 'not_found'));
+      // A cluster with no security takes any credential, and this server may be reachable where the cluster is not.
+      const isOpen = (): Promise<unknown> =>
+        cluster.as(undefined).search(index, { size: 0 }).catch(unlessCode('unauthorised', 'forbidden'));
+      if (!hasKeys(this.settings) || !(await isOpen())) return credentialKey;
+    } catch (error) {
+      throw checkFailure(error, true);
+    }
+    throw new DocqacError(
+      'unauthorised',
+      'The cluster does not check credentials. Send a signed token or a valid key.',
+    );
+  }
+}
+
+function unlessCode(...codes: DocqacError['code'][]): (error: unknown) => undefined {
+  return (error) => {
+    if (!codes.some((code) => hasCode(error, code))) throw error;
+  };
+}

@@ -1,0 +1,61 @@
+import type { Restriction } from '../core/caller.js';
+import type { DocumentEntry } from '../core/manifest.js';
+import type { CollectionStore } from '../core/store.js';
+import type { TokenClaims } from '../core/token.js';
+import { qualifiedIdOf } from '../infra/elasticsearch/row.js';
+import { normalise } from '../text/normalise.js';
+import { documentIdOf, mirroredRowOf, mirrors } from './mirrors.js';
+
+/** How much of the document's topics have a word that starts with the typed one. */
+function affinity(entry: DocumentEntry | undefined, word: string): number {
+  const topics = entry?.manifest?.topics ?? [];
+  return topics.reduce((sum, [phrase, share]) => (` ${phrase}`.includes(` ${word}`) ? sum + share : sum), 0);
+}
+
+/** The documents that a token names, by id or by row, as far as its filter allows them too. */
+export class NamedDocuments implements Restriction {
+  readonly #listed: ReadonlySet<string> | undefined;
+
+  constructor(
+    private readonly collection: CollectionStore,
+    private readonly claims: Pick<TokenClaims, 'documents' | 'row'>,
+    private readonly filtered: Restriction | undefined,
+  ) {
+    this.#listed = claims.documents && new Set(claims.documents);
+  }
+
+  async readable(entries: readonly DocumentEntry[]): Promise<DocumentEntry[]> {
+    const named = entries.filter((entry) => this.#names(entry));
+    return this.filtered ? this.filtered.readable(named) : named;
+  }
+
+  async find(typed: string, limit: number): Promise<string[]> {
+    const ids = await this.#ids();
+    if (ids.length <= limit) return ids;
+    const word = normalise(typed).split(' ').at(-1) ?? '';
+    const scored = await Promise.all(
+      ids.map(async (id) => ({ id, score: affinity(await this.collection.documents.recentEntry(id), word) })),
+    );
+    return scored
+      .sort((a, b) => b.score - a.score)
+      .slice(0, limit)
+      .map(({ id }) => id);
+  }
+
+  async list({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {
+    const rest = (await this.#ids()).filter((id) => after === undefined || id > after);
+    return { ids: rest.slice(0, limit), next: rest.length > limit ? rest[limit - 1] : undefined };
+  }
+
+  async #ids(): Promise<string[]> {
+    const { row } = this.claims;
+    return row ? [await documentIdOf(this.collection, row)] : [...(this.#listed ?? [])].sort();
+  }
+
+  #names(entry: DocumentEntry): boolean {
+    if (this.claims.row && !mirrors(entry, this.claims.row)) return false;
+    // A host that lists an `_id` which several rows share may mean any of them, perhaps another tenant's.
+    const origin = mirroredRowOf(entry);
+    return this.#listed?.has(origin?.isIdShared ? qualifiedIdOf(origin) : entry.id) ?? true;
+  }
+}

@@ -1,0 +1,151 @@
+import { type Caller, OWNER } from '../core/caller.js';
+import type { Document } from '../core/document.js';
+import { DocqacError } from '../core/errors.js';
+import type { CollectionStore } from '../core/store.js';
+import type {
+  DocumentListResponse,
+  DocumentResponse,
+  DocumentSummary,
+  MatchesResponse,
+  PassagesRequest,
+  PassagesResponse,
+  Search,
+  SuggestRequest,
+  SuggestResponse,
+} from '../core/wire.js';
+import type { DocumentFile, PutOptions } from '../ingest/edits.js';
+import type { IngestOptions, IngestReport } from '../ingest/files/ingest-paths.js';
+import type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
+import type { SyncOptions } from '../ingest/sync/options.js';
+import type { SyncResult } from '../ingest/sync/sync-index.js';
+import { type BlocklistChange, blockedTerms, changeBlocklist } from '../search/blocklist.js';
+import { CollectionReader } from '../search/collection-reader.js';
+import { rereading } from '../search/document-index.js';
+import { getDocument, listDocuments, summaryOf } from '../search/documents.js';
+import { findMatches, findPassages } from '../search/passages.js';
+import { type SuggestOptions, suggest } from '../search/suggest.js';
+import type { Engine } from './engine.js';
+import type { ImportReport, QueryLog } from './searches.js';
+
+/**
+ * Everything that one caller can do with one collection. The library, the commands and the HTTP routes all go
+ * through it. What writes is loaded on first use, so that a process that only suggests starts quickly.
+ */
+export class Collection {
+  readonly #engine: Engine;
+  readonly #store: CollectionStore;
+  readonly #caller: Caller;
+
+  constructor(engine: Engine, name: string, caller: Caller = OWNER) {
+    this.#engine = engine;
+    this.#store = engine.store.collection(name);
+    this.#caller = caller;
+  }
+
+  /** The queries that the reader most likely means, best first. */
+  async suggest(request: SuggestRequest, options: SuggestOptions = {}): Promise<SuggestResponse> {
+    const startMs = performance.now();
+    const { suggestions, mode } = await this.#read((reader) => suggest(reader, request, options));
+    return { suggestions, mode, tookMs: Math.round((performance.now() - startMs) * 1000) / 1000 };
+  }
+
+  /** Where a query leads, best first. */
+  async passages(request: PassagesRequest): Promise<PassagesResponse> {
+    return { passages: await this.#read((reader) => findPassages(reader, request)) };
+  }
+
+  async matches({ query, document }: { query: string; document: string }): Promise<MatchesResponse> {
+    return { matches: await this.#read((reader) => findMatches(reader, query, document)) };
+  }
+
+  get(id: string): Promise<DocumentResponse> {
+    return this.#read((reader) => getDocument(reader, id, this.#caller));
+  }
+
+  list(page: { after?: string; size?: number } = {}): Promise<DocumentListResponse> {
+    return this.#read((reader) => listDocuments(reader, page, this.#caller));
+  }
+
+  /** Records a search that was made; never call it for a keystroke. It is suggested once three users have made it. */
+  async logSearch(search: Search): Promise<void> {
+    const { logSearch } = await import('./searches.js');
+    await this.#read((reader) => logSearch(reader, search, this.#caller));
+  }
+
+  /** Adds or replaces a document. */
+  put(input: Document | DocumentFile, options: PutOptions = {}): Promise<DocumentSummary> {
+    return this.#administer(async () => {
+      const { putDocument } = await import('../ingest/edits.js');
+      return summaryOf(await putDocument(this.#engine, this.#store, input, options), this.#caller);
+    });
+  }
+
+  /** Ingests files and folders. A bad file is listed in the report, and the others are still ingested. */
+  ingest(paths: readonly string[], options: IngestOptions = {}): Promise<IngestReport> {
+    return this.#administer(async () => {
+      const { ingestPaths } = await import('../ingest/files/ingest-paths.js');
+      return ingestPaths(this.#engine, this.#store.name, paths, options);
+    });
+  }
+
+  /** Indexes again, from its stored text, every document that another ranker or embedder made. */
+  reindex(options: ReindexOptions = {}): Promise<ReindexReport> {
+    return this.#administer(async () => {
+      const { reindex } = await import('../ingest/reindex.js');
+      return reindex(this.#engine, this.#store.name, options);
+    });
+  }
+
+  /** Mirrors an index of the cluster that the settings name. The collection is protected unless it is made public. */
+  sync(index: string, options: SyncOptions = {}): Promise<SyncResult> {
+    return this.#administer(async () => {
+      const { syncIndex } = await import('../ingest/sync/sync-index.js');
+      return syncIndex(this.#engine, this.#store.name, index, options);
+    });
+  }
+
+  /** Ends the watch that a sync with `watchSeconds` began. */
+  unwatch(): Promise<void> {
+    return this.#administer(async () =>
+      (await import('../ingest/sync/sync-index.js')).unwatch(this.#engine, this.#store.name),
+    );
+  }
+
+  /** Removes a document and the searches that were made in it. */
+  delete(id: string): Promise<void> {
+    return this.#administer(async () =>
+      (await import('../ingest/edits.js')).deleteDocument(this.#engine, this.#store, id),
+    );
+  }
+
+  /** Imports a query log: the path of a JSONL or CSV file, or its records. */
+  importQueries(log: QueryLog, options: { encoding?: string } = {}): Promise<ImportReport> {
+    return this.#administer(async () => {
+      const { importQueries } = await import('./searches.js');
+      return importQueries(this.#store, log, this.#engine.reporter, options.encoding);
+    });
+  }
+
+  /** Erases every search that a user has made, and returns how many there were. */
+  eraseUser(user: string): Promise<number> {
+    return this.#administer(async () => (await import('./searches.js')).eraseUser(this.#store, user));
+  }
+
+  /** The blocked terms, after the change if one is given. */
+  blocklist(change?: BlocklistChange): Promise<string[]> {
+    return this.#administer(() => (change ? changeBlocklist(this.#store, change) : blockedTerms(this.#store)));
+  }
+
+  #read<Result>(read: (reader: CollectionReader) => Promise<Result>): Promise<Result> {
+    return rereading(async () => read(await CollectionReader.of(this.#engine, this.#store, this.#caller)));
+  }
+
+  async #administer<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (!this.#caller.isAdmin) throw new DocqacError('forbidden', 'Only an admin may do this. Use the admin key.');
+    try {
+      return await work();
+    } finally {
+      this.#engine.recent.clear();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { Caller } from '../core/caller.js';
+import { type Reporter, SILENT } from '../core/progress.js';
+import type { Server } from '../core/server.js';
+import type { TokenClaims } from '../core/token.js';
+import { resolveSettings, type Settings } from '../infra/settings/settings.js';
+import { Collection } from './collection.js';
+import { Engine } from './engine.js';
+
+export type { Caller, Restriction } from '../core/caller.js';
+export type { Document, Span } from '../core/document.js';
+export { DocqacError, type ErrorCode, type Failure } from '../core/errors.js';
+export { LIMITS } from '../core/limits.js';
+export type { Progress, Reporter } from '../core/progress.js';
+export type * from '../core/wire.js';
+export type { DocumentFile, PutOptions } from '../ingest/edits.js';
+export type { IngestOptions, IngestReport } from '../ingest/files/ingest-paths.js';
+export type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
+export type { SyncOptions } from '../ingest/sync/options.js';
+export type { SyncResult } from '../ingest/sync/sync-index.js';
+export type { SuggestOptions } from '../search/suggest.js';
+export type { ImportReport } from './searches.js';
+export type { Collection, Server, Settings, TokenClaims };
+
+export interface OpenOptions extends Partial<Settings> {
+  /** Told of progress, and of anything that the user should know. */
+  reporter?: Reporter;
+}
+
+export interface Docqac {
+  /** Without a caller, with the right to read and change everything. */
+  collection(name?: string, caller?: Caller): Collection;
+  /** Starts the HTTP service and the reading page, which opens on the named collection. Close it first. */
+  serve(homeCollection?: string): Promise<Server>;
+  /** Stops the processes that docqac started. Work that is still pending resumes on a later ingest or serve. */
+  close(): Promise<void>;
+}
+
+/** Opens a data folder, or with `redis` a shared deployment. */
+export async function open({ reporter = SILENT, ...settings }: OpenOptions = {}): Promise<Docqac> {
+  const engine = await Engine.open(resolveSettings(settings), reporter);
+  return {
+    collection: (name = 'default', caller) => new Collection(engine, name, caller),
+    serve: async (homeCollection = 'default') =>
+      (await import('../server/http/server.js')).serve(engine, homeCollection),
+    close: () => engine.close(),
+  };
+}
+
+/** Signs a short-lived token for one reader, with the server's signing key. */
+export async function signToken(claims: TokenClaims, signingKey: string, lifeSeconds?: number): Promise<string> {
+  return (await import('../access/tokens.js')).signToken(claims, signingKey, lifeSeconds);
+}

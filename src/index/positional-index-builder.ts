@@ -1,0 +1,69 @@
+import { GAP } from '../text/gaps.js';
+import { stemOf } from '../text/stems.js';
+import { isStopWord } from '../text/stop-words.js';
+import type { Tokens } from '../text/tokens.js';
+import { FLAG, FLAG_BITS, POSITIONAL_INDEX_FORMAT, wordsInToken } from './positional-index-format.js';
+import { buildTrie, Trie, type TrieEntry } from './trie.js';
+
+/** What an occurrence adds to a word's weight. One that ends a compound ("lease *term* is") adds 1 more. */
+const OCCURRENCE_WEIGHT = 1 / 8;
+
+export function buildPositionalIndex(tokens: Tokens): Uint8Array {
+  const wordsByTerm = tokens.keys.map((key) => (key === '' ? [] : wordsInToken(key)));
+  const vocabulary = new Trie(buildTrie(vocabularyEntries(tokens, wordsByTerm)));
+  const families = new Uint32Array(vocabulary.size);
+  const familyByStem = new Map<string, number>();
+  const cellsByWord = new Map<string, number>();
+  for (let id = 0; id < vocabulary.size; id++) {
+    const { key } = vocabulary.entryAt(id);
+    const stem = stemOf(key, tokens.language);
+    families[id] = familyByStem.get(stem) ?? id;
+    familyByStem.set(stem, families[id]);
+    cellsByWord.set(key, (id << FLAG_BITS) | (isStopWord(key, tokens.language) ? FLAG.stopWord : 0));
+  }
+  const cellsByTerm = wordsByTerm.map((words) => words.map((word) => cellsByWord.get(word) ?? 0));
+  return POSITIONAL_INDEX_FORMAT.encode({
+    vocabulary: vocabulary.bytes,
+    families,
+    sequence: sequenceOf(tokens, cellsByTerm),
+  });
+}
+
+function vocabularyEntries(tokens: Tokens, wordsByTerm: string[][]): TrieEntry[] {
+  const { terms, gaps, isStop, spellings, spellingIds, keys } = tokens;
+  const counts = new Uint32Array(keys.length);
+  const endings = new Uint32Array(keys.length);
+  const texts = [...keys];
+  const seenInLowerCase = new Uint8Array(keys.length);
+  for (let word = 0; word < tokens.length; word++) {
+    const term = terms[word];
+    counts[term]++;
+    const continuesPhrase = gaps[word] < GAP.clause && !isStop[terms[word - 1]];
+    if (continuesPhrase && (gaps[word + 1] >= GAP.clause || isStop[terms[word + 1]])) endings[term]++;
+    if (seenInLowerCase[term]) continue;
+    const spelling = spellings[spellingIds[word]];
+    if (counts[term] === 1 || gaps[word] < GAP.sentence || spelling === keys[term]) texts[term] = spelling;
+    if (spelling === keys[term]) seenInLowerCase[term] = 1;
+  }
+  return wordsByTerm.flatMap((words, term) =>
+    words.map((key, n) => ({
+      key,
+      text: words.length === 1 ? texts[term] : key,
+      weight: counts[term] * OCCURRENCE_WEIGHT + (n === words.length - 1 ? endings[term] : 0),
+      count: counts[term],
+    })),
+  );
+}
+
+function sequenceOf({ length, terms, gaps }: Tokens, cellsByTerm: number[][]): Uint32Array {
+  const sequence = new Uint32Array(terms.reduce((size, term) => size + cellsByTerm[term].length, 0));
+  for (let word = 0, place = 0; word < length; word++) {
+    let flags =
+      (gaps[word] >= GAP.clause ? FLAG.startsClause : 0) | (gaps[word] >= GAP.sentence ? FLAG.startsSentence : 0);
+    for (const cell of cellsByTerm[terms[word]]) {
+      sequence[place++] = cell | flags;
+      flags = 0;
+    }
+  }
+  return sequence;
+}

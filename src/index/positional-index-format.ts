@@ -1,0 +1,48 @@
+import { isUnspaced, UNSPACED } from '../text/scripts.js';
+import { wordsOf } from '../text/words.js';
+import { BlobFormat } from './bytes.js';
+
+/**
+ * A document as a sequence of words.
+ *
+ * - `vocabulary`: a trie of the words; a word's id is its row. Its weight says how readily it ends a phrase.
+ * - `families`: for each word, the id of the first word with the same stem.
+ * - `sequence`: for each place in the document, word id · 8 + flags.
+ */
+export const POSITIONAL_INDEX_FORMAT = new BlobFormat('concordance', 1, {
+  vocabulary: 'u8',
+  families: 'u32',
+  sequence: 'u32',
+});
+
+export const FLAG_BITS = 3;
+export const FLAG = { stopWord: 1, startsClause: 2, startsSentence: 4 } as const;
+
+const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`, 'gu');
+
+/** "join" occurs in `os.path.join`, and "tenant" in "tenant's". */
+const PART_BREAK = / |(?<=\w)(?:::|\.)(?=[a-z_])|(?='s$)/;
+const SPACE = 0x20;
+
+/** A to z, or a digit. */
+const isPlain = (unit: number): boolean => (unit >= 0x61 && unit <= 0x7a) || (unit >= 0x30 && unit <= 0x39);
+
+/** The concordance's words in the key of one token. Where a script has no spaces, each character is a word. */
+export function wordsInToken(key: string): string[] {
+  return isUnspaced(key) ? [...key] : key.split(PART_BREAK);
+}
+
+/** The concordance's words in any normalised text. */
+export function wordsInKey(key: string): string[] {
+  const words: string[] = [];
+  // Most keys are plain, and this scan is several times quicker than the tokeniser.
+  for (let at = 0, start = 0; at <= key.length; at++) {
+    const unit = at < key.length ? key.charCodeAt(at) : SPACE;
+    if (unit === SPACE) {
+      if (at > start) words.push(key.slice(start, at));
+      start = at + 1;
+    } else if (!isPlain(unit))
+      return wordsOf(key.replace(UNSPACED_CHARACTER, ' $& ')).flatMap(({ text }) => wordsInToken(text));
+  }
+  return words;
+}

@@ -1,0 +1,218 @@
+import { stemOf } from '../text/stems.js';
+import { FLAG, FLAG_BITS, POSITIONAL_INDEX_FORMAT, wordsInKey } from './positional-index-format.js';
+import { Trie } from './trie.js';
+
+export { buildPositionalIndex } from './positional-index-builder.js';
+export { wordsInKey };
+
+/** How one word stands to another across a document. The counts are estimates where the other is very common. */
+export interface Company {
+  /** The id of one form that was seen. */
+  word: number;
+  /** Occurrences nearby, each weighed by its closeness. */
+  near: number;
+  /** Times that it comes next in the clause, stop words aside. */
+  after: number;
+  before: number;
+}
+
+/** Half-open. The words that start with a prefix have such a range of ids. */
+export interface IdRange {
+  first: number;
+  end: number;
+}
+
+/** These bound the work for a common word. */
+const SAMPLED_PLACES = 48;
+const SAMPLED_FOLLOWERS = 500;
+const INFLECTIONS_TRIED = 6;
+
+/** Every word of a document in order: it counts any text, and knows which words keep company. */
+export class PositionalIndex {
+  readonly vocabulary: Trie;
+  /** The number of words. */
+  readonly length: number;
+  /** The memory that it holds once it has been searched. */
+  readonly byteLength: number;
+  readonly #families: Uint32Array;
+  readonly #sequence: Uint32Array;
+  #postings?: { starts: Uint32Array; places: Uint32Array };
+
+  constructor(readonly bytes: Uint8Array) {
+    const { vocabulary, families, sequence } = POSITIONAL_INDEX_FORMAT.decode(bytes);
+    this.vocabulary = new Trie(vocabulary);
+    this.#families = families;
+    this.#sequence = sequence;
+    this.length = sequence.length;
+    this.byteLength = bytes.length + families.byteLength + sequence.byteLength;
+  }
+
+  /** Whether every word of a normalised text occurs, in just that form. */
+  has(key: string): boolean {
+    return this.idsOf(key).every((id) => id >= 0);
+  }
+
+  /** How many times a normalised text occurs inside a clause. */
+  count(key: string): number {
+    return this.countWords(wordsInKey(key));
+  }
+
+  /** The same, for what `wordsInKey` made of the text. */
+  countWords(words: readonly string[]): number {
+    const ids: number[] = [];
+    for (const word of words) {
+      const id = this.vocabulary.rowOf(word);
+      if (id < 0) return 0;
+      ids.push(id);
+    }
+    return ids.length === 1 ? this.vocabulary.countAt(ids[0]) : this.endsOf(ids).length;
+  }
+
+  /** The id of each word of a normalised text, or −1 for one that the document lacks. */
+  idsOf(key: string): number[] {
+    return wordsInKey(key).map((word) => this.vocabulary.rowOf(word));
+  }
+
+  /** A family is the words that share a stem. */
+  familyAt(id: number): number {
+    return id < 0 ? -1 : this.#families[id];
+  }
+
+  /** The family of a word, which need not itself occur, or −1. */
+  familyOf(word: string, language: string): number {
+    const id = this.vocabulary.rowOf(word);
+    if (id >= 0) return this.#families[id];
+    const stem = stemOf(word, language);
+    // A stemmer may change the last letter that it keeps: "policy" becomes "polici".
+    const forms = this.vocabulary.top(stem.length > 3 ? stem.slice(0, -1) : stem, INFLECTIONS_TRIED);
+    const form = forms.find(({ key }) => stemOf(key, language) === stem);
+    return form ? this.#families[this.vocabulary.rowOf(form.key)] : -1;
+  }
+
+  /** `weight` is the vocabulary's, and `firstPlace` is where the word's family first occurs. */
+  statisticsOf(id: number): { occurrences: number; familySize: number; weight: number; firstPlace: number } {
+    if (id < 0) return { occurrences: 0, familySize: 0, weight: 0, firstPlace: 0 };
+    const { starts, places } = this.#index();
+    const family = this.#families[id];
+    return {
+      occurrences: this.vocabulary.countAt(id),
+      familySize: this.familySize(family),
+      weight: this.vocabulary.weightAt(id),
+      firstPlace: places[starts[family]],
+    };
+  }
+
+  familySize(family: number): number {
+    const { starts } = this.#index();
+    return starts[family + 1] - starts[family];
+  }
+
+  /** The place after each occurrence of these words. */
+  endsOf(ids: readonly number[]): number[] {
+    if (ids.length === 0 || ids.includes(-1)) return [];
+    let rarest = 0;
+    for (let n = 1; n < ids.length; n++) {
+      if (this.vocabulary.countAt(ids[n]) < this.vocabulary.countAt(ids[rarest])) rarest = n;
+    }
+    const { starts, places } = this.#index();
+    const family = this.#families[ids[rarest]];
+    const ends: number[] = [];
+    for (let n = starts[family]; n < starts[family + 1]; n++) {
+      const start = places[n] - rarest;
+      const startsHere = start >= 0 && this.#sequence[start] >>> FLAG_BITS === ids[0];
+      if (startsHere && this.continuesWith(start + 1, ids, 1)) ends.push(start + ids.length);
+    }
+    return ends;
+  }
+
+  /** Whether the clause goes on at `place` with these words, from `ids[from]` on. */
+  continuesWith(place: number, ids: readonly number[], from = 0): boolean {
+    const sequence = this.#sequence;
+    if (place + ids.length - from > sequence.length) return false;
+    for (let n = from; n < ids.length; n++) {
+      const cell = sequence[place + n - from];
+      if (cell >>> FLAG_BITS !== ids[n] || cell & FLAG.startsClause) return false;
+    }
+    return true;
+  }
+
+  /** The words from `place` to the first that is no stop word, or none if the clause or `most` words end before it. */
+  bridgeAt(place: number, most: number): number[] {
+    const ids: number[] = [];
+    for (const cell of this.#sequence.subarray(place, place + most)) {
+      if (cell & FLAG.startsClause) break;
+      ids.push(cell >>> FLAG_BITS);
+      if (!(cell & FLAG.stopWord)) return ids;
+    }
+    return [];
+  }
+
+  /** By id, how often each word in `among` comes straight after this family. */
+  followersOf(family: number, among: IdRange): Map<number, number> {
+    const followers = new Map<number, number>();
+    const places = this.#placesOf(family);
+    const stride = Math.ceil(places.length / SAMPLED_FOLLOWERS);
+    for (let n = 0; n < places.length; n += stride) {
+      const cell = this.#sequence[places[n] + 1] ?? FLAG.startsClause;
+      const id = cell >>> FLAG_BITS;
+      if (id >= among.first && id < among.end && !(cell & FLAG.startsClause))
+        followers.set(id, (followers.get(id) ?? 0) + stride);
+    }
+    return followers;
+  }
+
+  /** By family, the content words with ids in `among` that stand within `reach` words of this family. */
+  companyOf(family: number, among: IdRange, reach: number): Map<number, Company> {
+    const company = new Map<number, Company>();
+    const places = this.#placesOf(family);
+    const stride = Math.ceil(places.length / SAMPLED_PLACES);
+    for (let n = 0; n < places.length; n += stride) {
+      this.#meet(company, places[n], -reach, among, stride);
+      this.#meet(company, places[n], reach, among, stride);
+    }
+    return company;
+  }
+
+  /** Walks `reach` words from one place, backwards if it is negative. The place stands for `weight` occurrences. */
+  #meet(company: Map<number, Company>, from: number, reach: number, among: IdRange, weight: number): void {
+    const sequence = this.#sequence;
+    const step = Math.sign(reach);
+    const last = Math.max(0, Math.min(sequence.length - 1, from + reach));
+    let isNext = true;
+    let closeness = weight;
+    for (let place = from + step; place !== last + step; place += step) {
+      const crossed = sequence[step > 0 ? place : place + 1];
+      if (crossed & FLAG.startsClause) isNext = false;
+      if (crossed & FLAG.startsSentence) closeness /= 2;
+      if (sequence[place] & FLAG.stopWord) continue;
+      const word = sequence[place] >>> FLAG_BITS;
+      if (word >= among.first && word < among.end) {
+        const seen = company.get(this.#families[word]) ?? { word, near: 0, after: 0, before: 0 };
+        company.set(this.#families[word], seen);
+        seen.near += (4 * closeness) / (3 + Math.abs(place - from));
+        if (isNext) seen[step > 0 ? 'after' : 'before'] += weight;
+      }
+      isNext = false;
+    }
+  }
+
+  #placesOf(family: number): Uint32Array {
+    const { starts, places } = this.#index();
+    return places.subarray(starts[family], starts[family + 1]);
+  }
+
+  /** Each family's places, by a counting sort. Storing them would triple the blob. */
+  #index(): { starts: Uint32Array; places: Uint32Array } {
+    if (this.#postings) return this.#postings;
+    const [families, sequence] = [this.#families, this.#sequence];
+    const starts = new Uint32Array(families.length + 1);
+    for (let id = 0; id < families.length; id++) starts[families[id]] += this.vocabulary.countAt(id);
+    for (let id = 0; id < families.length; id++) starts[id + 1] += starts[id];
+    const places = new Uint32Array(sequence.length);
+    for (let place = sequence.length - 1; place >= 0; place--) {
+      places[--starts[families[sequence[place] >>> FLAG_BITS]]] = place;
+    }
+    this.#postings = { starts, places };
+    return this.#postings;
+  }
+}

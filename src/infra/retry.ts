@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DocqacError } from '../core/errors.js';
+import type { CollectionStore } from '../core/store.js';
+
+export interface RetryPolicy {
+  signal?: AbortSignal;
+  /** Without one, it tries until the signal aborts. */
+  forMs?: number;
+  onFault?(fault: DocqacError): void;
+}
+
+const FIRST_PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 5000;
+
+/** Tries again, with back-off, while the fault is one that may pass: Redis restarting, or out of memory. */
+export async function withRetries<Result>(
+  work: () => Promise<Result>,
+  { signal, forMs = Infinity, onFault }: RetryPolicy,
+): Promise<Result> {
+  let waitedMs = 0;
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    const startedMs = performance.now();
+    try {
+      return await work();
+    } catch (error) {
+      // Work that ran this long has met a new outage.
+      if (performance.now() - startedMs > forMs) waitedMs = 0;
+      if (!(error instanceof DocqacError && error.retryable) || signal?.aborted || waitedMs >= forMs) throw error;
+      onFault?.(error);
+      waitedMs += pauseMs;
+      await sleep(pauseMs, undefined, { signal }).catch(() => Promise.reject(error));
+    }
+  }
+}
+
+/**
+ * Gives a check that throws once a write to the data folder has failed. A full disk does not pass as a restart of Redis
+ * does, and whoever waits for a worker would wait for ever.
+ */
+export function writeCheckOf(collection: CollectionStore): () => void {
+  const earlier = collection.lastWriteFailure();
+  return () => {
+    const failure = collection.lastWriteFailure();
+    if (failure !== earlier) throw failure;
+  };
+}
+
+/** Asks until there is an answer: often at first, so that quick work is not kept waiting, then ten times a second. */
+export async function poll<Answer>(ask: () => Promise<Answer | undefined>, signal?: AbortSignal): Promise<Answer> {
+  const startedMs = performance.now();
+  for (;;) {
+    const answer = await ask();
+    if (answer !== undefined) return answer;
+    await sleep(Math.min(100, 2 + (performance.now() - startedMs) / 20), undefined, { signal });
+  }
+}

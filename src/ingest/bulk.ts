@@ -1,0 +1,81 @@
+import type { Engine } from '../api/engine.js';
+import type { Acceptance } from '../core/document-store.js';
+import { type Failure, failureOf } from '../core/errors.js';
+import type { DocumentState } from '../core/manifest.js';
+import { BoundedTasks } from '../infra/bounded-tasks.js';
+import { SubmissionReader } from './files/submission-reader.js';
+import { IngestRun, isInputFault } from './ingest-run.js';
+import { charsetOf } from './readers/decode.js';
+import { readRecords } from './readers/records.js';
+import { type Submission, settled, sizeOf } from './submit.js';
+
+/** How one line fared. With a `result` it was stored; an `error` beside one is that of a stage. */
+export interface BulkResult {
+  line: number;
+  id?: string;
+  result?: Acceptance['outcome'];
+  state?: DocumentState;
+  error?: Failure;
+}
+
+export interface BulkOptions {
+  /** Gives each result only once its document is indexed. */
+  wait: boolean;
+  lexicalOnly: boolean;
+  /** The request's media type, whose charset names the encoding. */
+  mediaType?: string;
+  signal: AbortSignal;
+  /** Called in the order of the lines. Reading waits for it. */
+  onResult(result: BulkResult): Promise<void>;
+}
+
+/** Stores a stream of JSON Lines, as so many PUTs in order. A fault of the store or of the whole stream is thrown. */
+export async function ingestBulk(
+  engine: Engine,
+  name: string,
+  body: AsyncIterable<Uint8Array>,
+  options: BulkOptions,
+): Promise<void> {
+  const run = new IngestRun({ ...(await engine.writer()), reporter: engine.reporter }, name, options);
+  const reader = new SubmissionReader(run.collection);
+  const window = new BoundedTasks();
+  const lastById = new Map<string, Promise<unknown>>();
+  let reported = Promise.resolve();
+
+  function storeInTurn(submission: Submission): Promise<Acceptance> {
+    const stored = Promise.resolve(lastById.get(submission.id)).then(() =>
+      run.withRetries(() => run.submit(submission)),
+    );
+    const ended: Promise<unknown> = Promise.allSettled([stored]).then(
+      () => lastById.get(submission.id) === ended && lastById.delete(submission.id),
+    );
+    lastById.set(submission.id, ended);
+    return stored;
+  }
+
+  async function resultOf(submission: Submission): Promise<Omit<BulkResult, 'line'>> {
+    const { id } = submission;
+    try {
+      const { outcome, entry } = await storeInTurn(submission);
+      const last = options.wait ? await settled(run.collection, id, options) : entry;
+      return { id, result: outcome, state: last?.state, error: last?.failure };
+    } catch (error) {
+      if (!isInputFault(error)) throw error;
+      return { id, error: failureOf(error) };
+    }
+  }
+
+  try {
+    for await (const record of readRecords('bulk', body, {}, charsetOf(options.mediaType))) {
+      const asked = await reader.submissionOf(record);
+      const isDocument = asked !== undefined && 'id' in asked;
+      await window.start(isDocument ? sizeOf(asked) : 0, () => {
+        const result = isDocument ? resultOf(asked) : asked;
+        reported = Promise.all([result, reported]).then(([ready]) => options.onResult({ line: record.line, ...ready }));
+        return reported;
+      });
+    }
+  } finally {
+    await window.drain().finally(() => engine.recent.clear());
+  }
+}

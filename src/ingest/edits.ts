@@ -1,0 +1,51 @@
+import type { Engine } from '../api/engine.js';
+import { checkDocument, checkDocumentId, type Document } from '../core/document.js';
+import { DocqacError } from '../core/errors.js';
+import type { DocumentEntry } from '../core/manifest.js';
+import type { CollectionStore } from '../core/store.js';
+import { noSuchDocument } from '../search/collection-reader.js';
+import { remove, settled, submit } from './submit.js';
+
+/** A file's format comes from the id's extension, or else from its media type. */
+export interface DocumentFile {
+  id: string;
+  bytes: Uint8Array;
+  mediaType?: string;
+}
+
+export interface PutOptions {
+  /** False returns once the input is stored. By default the call returns when the document is indexed. */
+  wait?: boolean;
+  /** Skips embedding. */
+  lexicalOnly?: boolean;
+  /** Ends the waiting, not the indexing. */
+  signal?: AbortSignal;
+}
+
+function submissionOf(input: Document | DocumentFile): Parameters<typeof submit>[2] {
+  if (!((input as Partial<DocumentFile> | null)?.bytes instanceof Uint8Array)) {
+    const document = checkDocument(input);
+    return { id: document.id, document };
+  }
+  const { id, bytes, mediaType } = input as DocumentFile;
+  return { id: checkDocumentId(id), file: { name: id, bytes, mediaType } };
+}
+
+export async function putDocument(
+  engine: Engine,
+  collection: CollectionStore,
+  input: Document | DocumentFile,
+  { wait = true, lexicalOnly, signal }: PutOptions,
+): Promise<DocumentEntry> {
+  const submission = submissionOf(input);
+  const accepted = await submit(await engine.writer(), collection.name, submission, { lexicalOnly, signal });
+  if (!wait) return accepted.entry;
+  const entry = await settled(collection, submission.id, { signal });
+  if (!entry) throw new DocqacError('conflict', `"${submission.id}" was deleted while it was being indexed.`);
+  if (entry.state === 'failed' && entry.failure) throw new DocqacError(entry.failure.code, entry.failure.message);
+  return entry;
+}
+
+export async function deleteDocument(engine: Engine, collection: CollectionStore, id: string): Promise<void> {
+  if (!(await remove(engine, collection.name, checkDocumentId(id)))) throw noSuchDocument(collection, id);
+}

@@ -1,0 +1,87 @@
+import { resolve } from 'node:path';
+import type { Engine } from '../../api/engine.js';
+import { failureOf } from '../../core/errors.js';
+import { isInputFault, type RunReport } from '../ingest-run.js';
+import { repairLosses } from '../losses.js';
+import { type IngestOptions, IngestSession } from './ingest-session.js';
+import { prune, type Survey } from './prune.js';
+import { keepRefusedInputs } from './refused-inputs.js';
+import { takeFile } from './take-file.js';
+import { takeRecordFile, takeStandardInput } from './take-records.js';
+import { walk } from './walk.js';
+
+export type { IngestOptions };
+
+export interface IngestReport extends RunReport {
+  /** A folder's files that have no reader, counted by type. */
+  skipped: Record<string, number>;
+  pruned: number;
+}
+
+const STANDARD_INPUT = '-';
+
+async function takePath(session: IngestSession, root: string, dataFolder: string): Promise<Survey> {
+  const { run, context, options } = session;
+  const survey: Survey = { root, hasWalkError: false, met: 0, wholeFiles: new Set(), stamps: [] };
+  for await (const found of walk(root, { exclude: options.exclude, dataFolder })) {
+    if (found.kind === 'skipped') {
+      session.skip(found.type);
+    } else if (found.kind === 'error') {
+      survey.hasWalkError = true;
+      run.fail({ path: found.path, error: found.error });
+    } else if (found.kind === 'records') {
+      await takeRecordFile(session, survey, found);
+    } else {
+      const { path, size, modifiedMs } = found;
+      survey.met++;
+      await takeFile(session, found.id, { kind: 'file', root, path, size, modifiedMs });
+      if (session.met.size > 1)
+        context.reporter.progress({ task: 'Reading', unit: 'documents', done: session.met.size });
+    }
+  }
+  return survey;
+}
+
+/** Prunes where that was asked for, stamps the files that need no second reading, and returns how many were pruned. */
+async function conclude({ run, context, met, options }: IngestSession, surveys: Survey[]): Promise<number> {
+  let pruned = 0;
+  for (const survey of surveys) {
+    try {
+      if (options.prune) pruned += await prune(context.store, run.collection.name, survey, { ...options, met });
+      for (const [stamp, documents] of survey.stamps) await run.start({}, 0, () => stamp.write(documents));
+    } catch (error) {
+      if (!isInputFault(error)) throw error;
+      run.fail({ path: survey.root, error: failureOf(error) });
+    }
+  }
+  return pruned;
+}
+
+/** Ingests files and folders; `-` is JSON Lines on standard input. A bad input is reported, and the others go on. */
+export async function ingestPaths(
+  engine: Engine,
+  name: string,
+  paths: readonly string[],
+  options: IngestOptions = {},
+): Promise<IngestReport> {
+  if (options.encoding !== undefined) (await import('../readers/decode.js')).checkEncoding(options.encoding);
+  const { store, reporter, settings } = engine;
+  const session = new IngestSession({ ...(await engine.writer()), reporter }, name, options);
+  await repairLosses(store, session.run, options.verify);
+  const { lexical, semantic } = await store.collection(name).documents.tally();
+  session.wasAtRest = lexical + semantic === 0;
+  const surveys: Survey[] = [];
+  for (const path of new Set(paths.map((given) => (given === STANDARD_INPUT ? given : resolve(given))))) {
+    if (path === STANDARD_INPUT) await takeStandardInput(session);
+    else surveys.push(await takePath(session, path, settings.data));
+  }
+  await session.run.stored();
+  const pruned = await conclude(session, surveys);
+  await keepRefusedInputs(
+    session.run.collection,
+    surveys.map(({ root }) => root),
+    session.run.report.failures,
+  );
+  const report = await session.run.finish({ wait: options.wait });
+  return { ...report, skipped: Object.fromEntries(session.skipped), pruned };
+}

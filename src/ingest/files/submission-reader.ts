@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import { checkDocument, checkDocumentId } from '../../core/document.js';
+import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
+import type { Origin, RecordOrigin } from '../../core/manifest.js';
+import type { CollectionStore } from '../../core/store.js';
+import { changeBlocklist } from '../../search/blocklist.js';
+import { readSource, type SyncSource, writeSource } from '../../store/sync-source.js';
+import { EXPORT_FORMAT, type ExportNote } from '../backup/export.js';
+import { isInputFault } from '../ingest-run.js';
+import type { readRecords } from '../readers/records.js';
+import type { Submission } from '../submit.js';
+import { wasNamed } from './ownership.js';
+
+const refusal = (message: string): DocqacError => new DocqacError('conflict', message);
+
+function isOrigin(origin: Origin | undefined): origin is Origin {
+  if (origin?.kind === 'index') return Array.isArray(origin.fields) && typeof origin.index === 'string';
+  return (
+    (origin?.kind === 'file' || origin?.kind === 'record') &&
+    [origin.root, origin.path].every((path) => typeof path === 'string')
+  );
+}
+
+type Read = ReturnType<typeof readRecords> extends AsyncIterable<infer Each> ? Each : never;
+
+/** Turns one stream's records into submissions. Lines of an export also bring back their origins and their protection. */
+export class SubmissionReader {
+  /** Those of an export, which are left to `queries import`. */
+  searches = 0;
+  readonly #collection: CollectionStore;
+  readonly #origin: RecordOrigin | undefined;
+  /** A file that was only found in a folder has no say in who may read the collection, or in where documents came from. */
+  readonly #isTrusted: boolean;
+  #source: Promise<SyncSource | undefined> | undefined;
+
+  constructor(collection: CollectionStore, origin?: RecordOrigin) {
+    this.#collection = collection;
+    this.#origin = origin;
+    this.#isTrusted = !origin || wasNamed(origin);
+  }
+
+  /** What the record asks to be stored, if anything, or why it cannot be. */
+  async submissionOf(record: Read): Promise<Submission | { error: Failure } | undefined> {
+    if ('error' in record) return { error: record.error };
+    if ('document' in record) return { id: record.document.id, document: record.document, origin: this.#origin };
+    return this.#restore(record.exported).catch((error) => {
+      if (!isInputFault(error)) throw error;
+      return { error: failureOf(error) };
+    });
+  }
+
+  async #restore(line: Record<string, unknown>): Promise<Submission | undefined> {
+    const note = line.docqac as ExportNote;
+    if (note.format > EXPORT_FORMAT) {
+      throw new DocqacError(
+        'newer_format',
+        `The export is in format ${note.format}, newer than this release's. Upgrade docqac.`,
+      );
+    }
+    if (note.collection) return void (await this.#restoreCollection(note.collection));
+    if ('query' in line) return void this.searches++;
+    this.#source ??= readSource(this.#collection);
+    const source = await this.#source;
+    if (note.isProtected && source?.isPublic !== false) {
+      throw refusal(
+        'It comes from a protected collection, and would be public here. Ingest the whole export into an empty collection.',
+      );
+    }
+    const id = checkDocumentId(line.id);
+    const stated = isOrigin(note.origin) && (source || note.origin.kind !== 'index') ? note.origin : undefined;
+    if (!note.file) return { id, origin: this.#isTrusted ? stated : this.#origin, document: checkDocument(line) };
+    // With no origin: were these bytes to fail, `retry` would open whatever path the line had named.
+    const { name, mediaType, base64 } = note.file;
+    return { id, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
+  }
+
+  async #restoreCollection({ source, blocklist }: NonNullable<ExportNote['collection']>): Promise<void> {
+    await this.#restoreSource(source);
+    if (!this.#isTrusted || !Array.isArray(blocklist) || blocklist.length === 0) return;
+    await changeBlocklist(this.#collection, { add: blocklist.map(String) });
+  }
+
+  async #restoreSource(source: SyncSource | undefined): Promise<void> {
+    const current = await readSource(this.#collection);
+    if (!source || isDeepStrictEqual(source, current)) return;
+    const isEmpty = !current && (await this.#collection.documents.tally()).stored === 0;
+    if (isEmpty && this.#isTrusted) {
+      await writeSource(this.#collection, source);
+      this.#source = undefined;
+    } else if (!source.isPublic && !isDeepStrictEqual(source.cluster, current?.cluster)) {
+      // Another cluster's rules would decide who reads these rows.
+      this.#source = Promise.resolve(undefined);
+      throw refusal('The export is of a protected collection. Name the file itself, and an empty collection.');
+    }
+  }
+}

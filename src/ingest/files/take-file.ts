@@ -1,0 +1,74 @@
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { checkDocumentId } from '../../core/document.js';
+import type { Acceptance } from '../../core/document-store.js';
+import { type DocqacError, type ErrorCode, failureOf, messageOf } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
+import type { DocumentEntry, FileOrigin, Origin } from '../../core/manifest.js';
+import type { SubmittedFile } from '../input.js';
+import { documentFormatOf } from '../readers/formats.js';
+import { tooLarge, unreadable } from '../readers/refusals.js';
+import { confirm, refuseToReplaceRow } from '../submit.js';
+import type { IngestSession } from './ingest-session.js';
+import { duplicateId } from './ownership.js';
+
+/** The same bytes would fail in the same way again. */
+const LASTING: ErrorCode[] = ['unreadable_file', 'unsupported_format', 'too_large', 'invalid_input'];
+
+function isUntouched(entry: DocumentEntry, { path, size, modifiedMs }: FileOrigin): boolean {
+  const { origin } = entry;
+  return origin?.kind === 'file' && origin.path === path && origin.size === size && origin.modifiedMs === modifiedMs;
+}
+
+/** A file that could not even be opened has no digest, and granting access does not change its time. */
+function failsForGood({ failure, digest }: DocumentEntry): boolean {
+  return failure !== undefined && digest !== undefined && LASTING.includes(failure.code);
+}
+
+export async function readSubmittedFile({ path, size }: FileOrigin): Promise<SubmittedFile> {
+  if (size > LIMITS.fileBytes) throw tooLarge('fileBytes');
+  return { name: basename(path), bytes: await readFile(path).catch((cause) => Promise.reject(cannotRead(cause))) };
+}
+
+export function cannotRead(cause: unknown): DocqacError {
+  return unreadable(
+    `The file cannot be read (${messageOf(cause)}). Grant access, or leave it out with --exclude.`,
+    cause,
+  );
+}
+
+/** The type `text/plain` leaves the format to the file's name. The other formats state their own encoding. */
+function mediaTypeFor(path: string, encoding?: string): string | undefined {
+  const isText = !['pdf', 'office', 'email'].includes(documentFormatOf(path) ?? 'text');
+  return encoding && isText ? `text/plain; charset=${encoding}` : undefined;
+}
+
+async function take(session: IngestSession, id: string, origin: FileOrigin): Promise<Acceptance | undefined> {
+  const { context, run } = session;
+  const { lexicalOnly, encoding } = session.options;
+  const mediaType = mediaTypeFor(origin.path, encoding);
+  const { documents, name } = run.collection;
+  const over = (current: DocumentEntry, isSame: boolean): Origin | undefined =>
+    session.originOver(current, origin, isSame);
+  const entry = await documents.entry(checkDocumentId(id));
+  // A named encoding can change the text of a file that has not changed.
+  if (entry && !mediaType && isUntouched(entry, origin)) {
+    if (entry.state !== 'failed') return confirm(context, name, entry, { origin: over(entry, true), lexicalOnly });
+    if (failsForGood(entry)) return void run.follow(id);
+  }
+  const file = await readSubmittedFile(origin).catch(failureOf);
+  if ('bytes' in file) return run.submit({ id, origin, file: { ...file, mediaType } }, over);
+  if (entry) refuseToReplaceRow(entry, origin);
+  await documents.reject(id, file, { origin: entry ? over(entry, false) : origin, lexicalOnly });
+  return void run.follow(id);
+}
+
+/** Takes a file that is one document. It is opened only if its size or time has changed. */
+export async function takeFile(session: IngestSession, ownId: string, origin: FileOrigin): Promise<void> {
+  const { run, met } = session;
+  const id = session.idOf(ownId);
+  if (met.add(id)) return run.start({ id, path: origin.path }, origin.size, () => take(session, id, origin));
+  await run.stored();
+  const first = await run.withRetries(() => run.collection.documents.entry(id));
+  if (!first || !isUntouched(first, origin)) run.fail({ path: origin.path, error: failureOf(duplicateId(id)) });
+}

@@ -1,0 +1,123 @@
+import { createReadStream } from 'node:fs';
+import { failureOf, hasCode } from '../../core/errors.js';
+import type { DocumentEntry, Origin, RecordOrigin } from '../../core/manifest.js';
+import { isInputFault, type Place } from '../ingest-run.js';
+import { expectedEmbedder, modelsWith } from '../outdated.js';
+import { extensionOf } from '../readers/formats.js';
+import { type Submission, sizeOf } from '../submit.js';
+import type { IngestSession } from './ingest-session.js';
+import { originOfRepeat } from './ownership.js';
+import type { Survey } from './prune.js';
+import { FileStamp } from './stamps.js';
+import { SubmissionReader } from './submission-reader.js';
+import { cannotRead } from './take-file.js';
+
+/** One stream of records on its way into a run. Standard input has no origin. */
+class RecordStream {
+  documents = 0;
+  /** Whether every record was understood, so that an id which did not come is known to be absent. */
+  isWhole = true;
+  /** An export's documents keep their own origins, so a stamp could not vouch for them. */
+  isExport = false;
+  readonly #session: IngestSession;
+  readonly #path: string;
+  readonly #origin: RecordOrigin | undefined;
+
+  constructor(session: IngestSession, path: string, origin?: RecordOrigin) {
+    this.#session = session;
+    this.#path = path;
+    this.#origin = origin;
+  }
+
+  async read(stream: AsyncIterable<Uint8Array>): Promise<void> {
+    const { run, options } = this.#session;
+    const { readRecords } = await import('../readers/records.js');
+    const reader = new SubmissionReader(run.collection, this.#origin);
+    for await (const record of readRecords(this.#path, stream, options.fields, options.encoding)) {
+      const place = { path: this.#path, line: record.line };
+      const submission = await reader.submissionOf(record);
+      if (submission && 'error' in submission) {
+        this.isWhole = false;
+        run.fail({ ...place, error: submission.error });
+      } else if (submission) {
+        await this.#take(place, submission);
+      }
+      this.isExport ||= 'exported' in record;
+    }
+    if (reader.searches > 0) {
+      run.notice(`The export also holds ${reader.searches} searches. Read them with docqac queries import.`);
+    }
+  }
+
+  async #take(place: Place, own: Submission): Promise<void> {
+    const { run, met } = this.#session;
+    const submission = { ...own, id: this.#session.idOf(own.id) };
+    const isRepeat = !met.add(submission.id);
+    // The first record of an id is the one that stands, so it must be stored before its repeat is compared with it.
+    if (isRepeat) await run.stored();
+    else this.documents++;
+    const over = (current: DocumentEntry, isSame: boolean): Origin | undefined =>
+      isRepeat ? originOfRepeat(current, isSame) : this.#session.originOver(current, submission.origin, isSame);
+    await run.start({ ...place, id: submission.id }, sizeOf(submission), () => run.submit(submission, over));
+  }
+}
+
+async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+  const stream = createReadStream(path, { highWaterMark: 2 ** 18 });
+  try {
+    for await (const piece of stream) {
+      yield piece;
+      onRead(stream.bytesRead);
+    }
+  } catch (cause) {
+    throw cannotRead(cause);
+  }
+}
+
+/** Takes a JSONL, JSON or CSV file. It is not opened if an earlier run took it whole and nothing has changed since. */
+export async function takeRecordFile(
+  session: IngestSession,
+  survey: Survey,
+  file: { path: string; size: number; modifiedMs: number },
+): Promise<void> {
+  const { run, context, options } = session;
+  const { path, size, modifiedMs } = file;
+  const { fields, idPrefix, lexicalOnly, prune } = options;
+  if (session.unopened.has(path) || survey.wholeFiles.has(path)) return;
+  await run.stored();
+  const models = modelsWith(expectedEmbedder(context.settings, lexicalOnly));
+  const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
+  if (options.encoding) reading.push(options.encoding);
+  const stamp = new FileStamp(run.collection, path, reading);
+  const known = await run.withRetries(() => stamp.check(session.wasAtRest && size > 0));
+  if (known !== undefined) {
+    run.report.unchanged += known;
+    session.unopened.add(path);
+    return;
+  }
+  const failedBefore = run.report.failed;
+  const records = new RecordStream(session, path, { kind: 'record', root: survey.root, path });
+  try {
+    await records.read(
+      bytesOf(path, (done) => context.reporter.progress({ task: `Reading ${path}`, unit: 'bytes', done, total: size })),
+    );
+    if (records.isWhole) survey.wholeFiles.add(path);
+  } catch (error) {
+    if (!isInputFault(error)) throw error;
+    // A folder's package.json or table of figures holds no documents, and was not asked for by name.
+    if (hasCode(error, 'unsupported_format') && path !== survey.root) return session.skip(extensionOf(path));
+    run.fail({ path, error: failureOf(error) });
+  } finally {
+    survey.met += records.documents;
+  }
+  await run.stored();
+  if (run.report.failed === failedBefore && !records.isExport) survey.stamps.push([stamp, records.documents]);
+}
+
+export async function takeStandardInput(session: IngestSession): Promise<void> {
+  const path = 'standard input';
+  await new RecordStream(session, path).read(process.stdin).catch((error) => {
+    if (!isInputFault(error)) throw error;
+    session.run.fail({ path, error: failureOf(error) });
+  });
+}

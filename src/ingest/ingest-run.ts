@@ -1,0 +1,243 @@
+import { setMaxListeners } from 'node:events';
+import type { Acceptance, DocumentRecord } from '../core/document-store.js';
+import { DocqacError, type Failure, failureOf } from '../core/errors.js';
+import type { Stage } from '../core/manifest.js';
+import type { Reporter } from '../core/progress.js';
+import type { CollectionStore } from '../core/store.js';
+import { BoundedTasks } from '../infra/bounded-tasks.js';
+import { poll, withRetries, writeCheckOf } from '../infra/retry.js';
+import { failedEntries } from './failures.js';
+import { IdSet } from './id-set.js';
+import { type Deployment, isSettled, rebuild, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
+
+/** An input that failed: a document by its `id`, or a place in a file. */
+export interface InputFailure {
+  id?: string;
+  path?: string;
+  line?: number;
+  error: Failure;
+}
+
+export type Place = Omit<InputFailure, 'error'>;
+
+export interface RunReport extends Record<Acceptance['outcome'], number> {
+  failed: number;
+  /** The first thousand. */
+  failures: InputFailure[];
+  /** Documents whose text is unchanged, but which are indexed again since other models made them. Absent if none. */
+  reindexed?: number;
+  /** Documents that are suggestible, but whose embedding failed, with the first cause. */
+  notEmbedded?: { count: number; error: Failure };
+}
+
+/** For both stages, only until the documents are suggestible, or only until the input is stored. */
+export type Wait = boolean | 'lexical';
+
+export interface RunOptions {
+  lexicalOnly?: boolean;
+  signal?: AbortSignal;
+  /** Told of every failure as it is found. */
+  onFailure?(failure: InputFailure): void;
+}
+
+const MOST_LISTED_FAILURES = 1000;
+const RECORDS_PER_LOOK = 32;
+/** A run outlasts a restart of Redis, but not an outage longer than this. */
+const OUTAGE_MS = 60_000;
+const REPEAT_NOTICE_MS = 30_000;
+/** A worker that was started together with the run gets this long to show itself. */
+const STALL_CHECK_MS = 1500;
+const NO_WORKER = 'No worker is running, so the documents wait. Start one: docqac worker --redis URL';
+const FULL = 0.98;
+const NO_MEMORY = 'Redis is out of memory, so the documents wait. Raise maxmemory, or delete documents.';
+
+/** Whether an error is one input's own, rather than the end of the run. */
+export function isInputFault(error: unknown): error is DocqacError {
+  return error instanceof DocqacError && !error.retryable && error.code !== 'invalid_setting';
+}
+
+/** Takes any number of documents with back-pressure, waits for them, and reports how they fared, in flat memory. */
+export class IngestRun {
+  readonly collection: CollectionStore;
+  readonly report: RunReport = { created: 0, updated: 0, unchanged: 0, failed: 0, failures: [] };
+  readonly #context: Deployment & { reporter: Reporter };
+  readonly #options: RunOptions;
+  readonly #window = new BoundedTasks();
+  readonly #awaited = new IdSet();
+  /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
+  readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
+  readonly #noticedMs = new Map<string, number>();
+  readonly #endIfUnwritable: () => void;
+  #doneShown = -1;
+  #acceptedBefore: Promise<number> | undefined;
+  #nextStallCheckMs = performance.now() + STALL_CHECK_MS;
+
+  constructor(context: Deployment & { reporter: Reporter }, name: string, options: RunOptions = {}) {
+    this.collection = context.store.collection(name);
+    this.#context = context;
+    this.#options = options;
+    this.#endIfUnwritable = writeCheckOf(this.collection);
+    if (options.signal) setMaxListeners(0, options.signal);
+  }
+
+  /** Resolves once there is room and the work has started. A fault of the input is counted against `place`. */
+  start(place: Place, bytes: number, work: () => Promise<Acceptance | undefined>): Promise<void> {
+    this.#options.signal?.throwIfAborted();
+    return this.#window.start(bytes, async () => {
+      try {
+        this.#acceptedBefore ??= this.withRetries(async () => (await this.collection.documents.tally()).accepted);
+        await this.#acceptedBefore;
+        const acceptance = await this.withRetries(work);
+        if (acceptance) this.#count(acceptance);
+      } catch (error) {
+        if (!isInputFault(error)) throw error;
+        this.fail({ ...place, error: failureOf(error) });
+      }
+    });
+  }
+
+  /** For use inside `start`. */
+  submit(submission: Submission, originOver?: SubmitOptions['originOver']): Promise<Acceptance> {
+    const { lexicalOnly, signal } = this.#options;
+    const onPause = (reason: string): void => {
+      this.notice(reason);
+      this.#explainAnyStall().catch(() => {});
+    };
+    return submit(this.#context, this.collection.name, submission, { lexicalOnly, signal, onPause, originOver });
+  }
+
+  /** `start` and `submit` in one, for a document that is in memory already. */
+  add(submission: Submission): Promise<void> {
+    return this.start({ id: submission.id }, sizeOf(submission), () => this.submit(submission));
+  }
+
+  /** Has a stored document indexed again from its text. */
+  reindex(id: string): Promise<void> {
+    return this.start({ id }, 0, async () => {
+      if (await rebuild(this.#context, this.collection.name, id)) this.#countReindexed();
+      return void this.follow(id);
+    });
+  }
+
+  fail(failure: InputFailure): void {
+    if (this.report.failed++ < MOST_LISTED_FAILURES) this.report.failures.push(failure);
+    this.#options.onFailure?.(failure);
+  }
+
+  /** Has `finish` wait for a document, and report its failure, although this run did not submit it. */
+  follow(id: string): void {
+    this.#awaited.add(id);
+  }
+
+  /** Resolves when all that was started is stored. */
+  stored(): Promise<void> {
+    return this.#window.drain();
+  }
+
+  async finish({ wait = true }: { wait?: Wait } = {}): Promise<RunReport> {
+    await this.stored();
+    if (this.#awaited.size === 0) return this.report;
+    if (wait) {
+      await this.withRetries(async () => {
+        await this.#waitFor('lexical');
+        await this.#waitFor('untidy');
+        if (wait !== 'lexical') await this.#waitFor('semantic');
+      });
+    } else if ((await this.#context.queue.stats()).workers === 0) {
+      this.notice(NO_WORKER);
+    }
+    await this.#checkNothingWasLost();
+    await this.#collectFailures();
+    return this.report;
+  }
+
+  withRetries<Result>(work: () => Promise<Result>): Promise<Result> {
+    const onFault = ({ message }: DocqacError): void => {
+      this.#endIfUnwritable();
+      this.notice(`${message} Trying again for a minute.`);
+    };
+    return withRetries(work, { signal: this.#options.signal, forMs: OUTAGE_MS, onFault });
+  }
+
+  /** Says it, unless it was said lately. */
+  notice(message: string): void {
+    if (performance.now() < (this.#noticedMs.get(message) ?? -Infinity) + REPEAT_NOTICE_MS) return;
+    this.#noticedMs.set(message, performance.now());
+    this.#context.reporter.notice(message);
+  }
+
+  #countReindexed(): void {
+    this.report.reindexed = (this.report.reindexed ?? 0) + 1;
+  }
+
+  #count({ outcome, entry, isReindexed }: Acceptance): void {
+    this.report[outcome]++;
+    if (isReindexed) this.#countReindexed();
+    if (isSettled(entry) && !entry.failure) return;
+    this.follow(entry.id);
+    this.#counted[outcome].add(entry.id);
+  }
+
+  #failStored(id: string, error: Failure): void {
+    for (const outcome of ['created', 'updated', 'unchanged'] as const) {
+      if (this.#counted[outcome].has(id)) this.report[outcome]--;
+    }
+    this.fail({ id, error });
+  }
+
+  /** A document only moves on, so one pass over the mark is enough, and other runs' documents are not waited for. */
+  async #waitFor(mark: 'lexical' | 'untidy' | 'semantic'): Promise<void> {
+    const { documents } = this.collection;
+    const stage = mark === 'semantic' ? mark : 'lexical';
+    const isPending = (record?: DocumentRecord): boolean => record !== undefined && !isSettled(record, stage);
+    for await (const marked of documents.marked(mark)) {
+      const ids = marked.filter((id) => this.#awaited.has(id));
+      while (ids.length > 0) {
+        const records = await Promise.all(ids.splice(0, RECORDS_PER_LOOK).map((id) => documents.record(id)));
+        for (const { id } of records.filter(isPending) as DocumentRecord[]) {
+          await poll(
+            async () => (isPending(await documents.record(id)) ? this.#showWaiting(stage) : true),
+            this.#options.signal,
+          );
+        }
+      }
+    }
+  }
+
+  async #showWaiting(stage: Stage): Promise<undefined> {
+    this.#endIfUnwritable();
+    const total = this.#awaited.size;
+    const done = total - Math.min(total, (await this.collection.documents.tally())[stage]);
+    const progress = { task: stage === 'lexical' ? 'Indexing' : 'Embedding', unit: 'documents', done, total };
+    // While the count stands still, the line is left to a long document's own progress.
+    if (done !== this.#doneShown) this.#context.reporter.progress(progress);
+    this.#doneShown = done;
+    await this.#explainAnyStall();
+  }
+
+  async #explainAnyStall(): Promise<void> {
+    if (performance.now() < this.#nextStallCheckMs) return;
+    this.#nextStallCheckMs = performance.now() + STALL_CHECK_MS;
+    const [{ workers }, memory] = await Promise.all([this.#context.queue.stats(), this.#context.store.memory()]);
+    if (memory && memory.usedBytes >= FULL * memory.limitBytes) this.notice(NO_MEMORY);
+    else if (workers === 0) this.notice(NO_WORKER);
+  }
+
+  /** A document that has vanished looks like one that is done, so a Redis that restarted without its data must be caught. */
+  async #checkNothingWasLost(): Promise<void> {
+    const { accepted } = await this.withRetries(() => this.collection.documents.tally());
+    if (accepted - ((await this.#acceptedBefore) ?? 0) >= this.report.created + this.report.updated) return;
+    const message =
+      'Redis lost documents that it had accepted, as it does when it restarts without appendonly. Turn that on, and ingest again.';
+    throw new DocqacError('unavailable', message);
+  }
+
+  async #collectFailures(): Promise<void> {
+    const failed = failedEntries(this.collection.documents, (id) => this.#awaited.has(id));
+    for await (const { id, state, failure } of failed) {
+      if (state === 'failed') this.#failStored(id, failure);
+      else if (this.report.notEmbedded) this.report.notEmbedded.count++;
+      else this.report.notEmbedded = { count: 1, error: failure };
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import type { Engine } from '../api/engine.js';
+import { IngestRun, type RunOptions, type RunReport, type Wait } from './ingest-run.js';
+import { isOutdated, modelsWith } from './outdated.js';
+import { isSettled } from './submit.js';
+import { entriesOf } from './sync/plan.js';
+
+export interface ReindexOptions extends Omit<RunOptions, 'lexicalOnly'> {
+  wait?: Wait;
+}
+
+export type ReindexReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { reindexed: number };
+
+/** Has every document that another ranker or embedder made indexed again, from its stored text. */
+export async function reindex(engine: Engine, name: string, options: ReindexOptions): Promise<ReindexReport> {
+  const { reporter, settings } = engine;
+  const run = new IngestRun({ ...(await engine.writer()), reporter }, name, options);
+  const models = modelsWith(settings.embedder);
+  const { stored } = await run.collection.documents.tally();
+  let done = 0;
+  for await (const entries of entriesOf(run.collection)) {
+    for (const entry of entries) {
+      if (isOutdated(entry, models)) await run.reindex(entry.id);
+      // An interrupted run may have left it between its stages.
+      else if (!isSettled(entry)) run.follow(entry.id);
+    }
+    done += entries.length;
+    reporter.progress({ task: 'Checking', unit: 'documents', done, total: Math.max(done, stored) });
+  }
+  const { reindexed = 0, failed, failures, notEmbedded } = await run.finish(options);
+  return { reindexed, failed, failures, notEmbedded };
+}

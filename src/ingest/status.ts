@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Engine } from '../api/engine.js';
+import type { DocumentStore, StateCounts } from '../core/document-store.js';
+import type { MemoryUse } from '../core/store.js';
+import { failedEntries } from './failures.js';
+import { refusedInputs } from './files/refused-inputs.js';
+import type { InputFailure } from './ingest-run.js';
+import { describeLosses, findLosses } from './losses.js';
+import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './outdated.js';
+
+const SAMPLE_MS = 1000;
+/** Counting the outdated reads every record. */
+const MOST_CHECKED = 10_000;
+
+export interface IngestionStatus {
+  documents: StateCounts;
+  /** Documents that another ranker or embedder made. Counted only in a collection of up to 10,000. */
+  outdated?: number;
+  queuedBytes: number;
+  /** Documents through each stage in a second, measured while work is pending. */
+  rate?: { lexical: number; semantic: number };
+  /** With Redis. */
+  workers?: number;
+  memory?: MemoryUse;
+  /** Failed documents, those whose embedding failed, and inputs that never became a document. */
+  failures: InputFailure[];
+  /** Documents that Redis has lost, which `documents` leaves out. Absent if none. */
+  lost?: string[];
+  /** What Redis has lost or may lose, each with its remedy. Absent if nothing. */
+  problems?: string[];
+}
+
+async function rateOf(documents: DocumentStore): Promise<IngestionStatus['rate']> {
+  const before = await documents.tally();
+  if (before.lexical + before.semantic === 0) return undefined;
+  const startedMs = performance.now();
+  await sleep(SAMPLE_MS);
+  const after = await documents.tally();
+  const perSecond = (documents: number): number =>
+    Math.round((10_000 * documents) / (performance.now() - startedMs)) / 10;
+  return { lexical: perSecond(after.indexed - before.indexed), semantic: perSecond(after.embedded - before.embedded) };
+}
+
+async function countOutdated(documents: DocumentStore, settings: ModelSettings): Promise<number> {
+  const models = modelsWith(expectedEmbedder(settings));
+  return (await documents.list({ limit: MOST_CHECKED })).entries.filter((entry) => isOutdated(entry, models)).length;
+}
+
+export async function ingestionStatus(engine: Engine, name: string, verify = false): Promise<IngestionStatus> {
+  const { store, settings } = engine;
+  const collection = store.collection(name);
+  const { documents } = collection;
+  const rate = await rateOf(documents);
+  const failures: InputFailure[] = [];
+  for await (const { id, failure } of failedEntries(documents)) failures.push({ id, error: failure });
+  failures.push(...(await refusedInputs(collection)));
+  const { queuedBytes, stored } = await documents.tally();
+  const outdated = stored <= MOST_CHECKED ? await countOutdated(documents, settings) : undefined;
+  // An embedded queue would start working, and looking must change nothing.
+  const workers = settings.redis ? (await (await engine.queue()).stats()).workers : undefined;
+  const losses = await findLosses(store, name, { verify });
+  const { refusal } = (await collection.auditor?.evictions()) ?? {};
+  const problems = [refusal ?? [], losses ? describeLosses(name, losses) : []].flat();
+  return {
+    documents: losses?.counts ?? (await documents.counts()),
+    outdated,
+    queuedBytes,
+    rate,
+    workers,
+    memory: await store.memory(),
+    failures,
+    lost: losses?.lost.length ? losses.lost : undefined,
+    problems: problems.length > 0 ? problems : undefined,
+  };
+}

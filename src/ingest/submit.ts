@@ -1,0 +1,186 @@
+import { checkDocument, checkDocumentId, type DocumentContent } from '../core/document.js';
+import type { Acceptance, DocumentRecord, Edit, PackedBlob } from '../core/document-store.js';
+import { DocqacError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { DocumentEntry, Origin, Stage } from '../core/manifest.js';
+import type { Queue } from '../core/queue.js';
+import type { CollectionStore, Store } from '../core/store.js';
+import { poll, writeCheckOf } from '../infra/retry.js';
+import { packInput, type SubmittedFile } from './input.js';
+import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './outdated.js';
+import { tooLarge } from './readers/refusals.js';
+import { updateCollectionIndex } from './update-collection-index.js';
+
+export interface Deployment {
+  store: Store;
+  queue: Queue;
+  settings: ModelSettings;
+}
+
+export type Submission = { id: string; origin?: Origin } & ({ document: DocumentContent } | { file: SubmittedFile });
+
+export interface SubmitOptions {
+  lexicalOnly?: boolean;
+  /** Ends a wait for room, with a `store_full` error that says why there was none. */
+  signal?: AbortSignal;
+  /** Told why, again and again while there is no room. */
+  onPause?(reason: string): void;
+  /** Gives the origin to record where the id is taken, or throws to refuse. `isSame`: the input is unchanged. */
+  originOver?(current: DocumentEntry, isSame: boolean): Origin | undefined;
+}
+
+export function pendingStageOf({ state, needsRebuild, failure }: DocumentRecord): Stage | undefined {
+  if (state === 'queued' || needsRebuild) return 'lexical';
+  return state === 'suggestible' && !failure ? 'semantic' : undefined;
+}
+
+/** Calls a worker to the stage that is pending, if any. Where the call is lost, the sweep makes it again. */
+export async function wake(queue: Queue, collection: string, record: DocumentRecord): Promise<void> {
+  const kind = pendingStageOf(record);
+  if (kind) await queue.add([{ kind, collection, id: record.id }]).catch(() => {});
+}
+
+/** Roughly what a submission holds in memory, in bytes. */
+export function sizeOf(submission: Submission): number {
+  return 'file' in submission ? submission.file.bytes.length : submission.document.text.length;
+}
+
+/** Access to a synced document is decided by its row, so other text must not take its place. */
+export function refuseToReplaceRow(current: DocumentEntry, origin: Origin | undefined): void {
+  if (current.origin?.kind !== 'index' || origin?.kind === 'index') return;
+  const message = `The document "${current.id}" mirrors a row of the index ${current.origin.index}. Change it there, or use another id.`;
+  throw new DocqacError('conflict', message);
+}
+
+function inputOf(submission: Submission): PackedBlob {
+  if ('document' in submission)
+    return packInput({ document: checkDocument({ ...submission.document, id: submission.id }) });
+  if (submission.file.bytes.length > LIMITS.fileBytes) throw tooLarge('fileBytes');
+  return packInput({ file: submission.file });
+}
+
+/** Stores an edit and marks it pending; it resolves once a crash cannot lose it. Calls made together are batched. */
+export async function submit(
+  deployment: Deployment,
+  name: string,
+  submission: Submission,
+  options: SubmitOptions = {},
+): Promise<Acceptance> {
+  const collection = deployment.store.collection(name);
+  const id = checkDocumentId(submission.id);
+  const input = inputOf(submission);
+  await waitForRoom(collection, id, input, options);
+  const acceptance = await collection.documents.accept(id, (current) => {
+    if (current) refuseToReplaceRow(current, submission.origin);
+    const origin =
+      current && options.originOver ? options.originOver(current, current.digest === input.hash) : submission.origin;
+    return { input, origin, lexicalOnly: options.lexicalOnly || undefined };
+  });
+  return followUp(deployment, name, acceptance, options);
+}
+
+/** What `submit` would do with input that is known to be the entry's own, without that input. */
+export async function confirm(
+  deployment: Deployment,
+  name: string,
+  seen: DocumentEntry,
+  edit: Omit<Edit, 'input'>,
+): Promise<Acceptance> {
+  const acceptance = await deployment.store
+    .collection(name)
+    .documents.accept(seen.id, (current) =>
+      current?.generation === seen.generation ? edit : { origin: current?.origin, lexicalOnly: true },
+    );
+  return followUp(deployment, name, acceptance, edit);
+}
+
+/** Calls a worker to what was accepted. Unchanged input is indexed again if other models made its blobs. */
+async function followUp(
+  deployment: Deployment,
+  name: string,
+  acceptance: Acceptance,
+  { lexicalOnly }: { lexicalOnly?: boolean },
+): Promise<Acceptance> {
+  const { outcome, entry } = acceptance;
+  if (outcome === 'unchanged' && isOutdated(entry, modelsWith(expectedEmbedder(deployment.settings, lexicalOnly)))) {
+    const marked = await rebuild(deployment, name, entry.id);
+    if (marked) return { outcome, entry: marked as DocumentEntry, isReindexed: true };
+  }
+  await wake(deployment.queue, name, entry);
+  return acceptance;
+}
+
+async function waitForRoom(
+  collection: CollectionStore,
+  id: string,
+  input: PackedBlob,
+  { signal, onPause }: SubmitOptions,
+): Promise<void> {
+  let obstacle = await collection.reserve(input.bytes.length);
+  if (!obstacle || (await collection.documents.entry(id))?.digest === input.hash) return;
+  const endIfUnwritable = writeCheckOf(collection);
+  try {
+    await poll(async () => {
+      endIfUnwritable();
+      if (obstacle) onPause?.(obstacle);
+      obstacle = await collection.reserve(input.bytes.length);
+      return obstacle ? undefined : true;
+    }, signal);
+  } catch (error) {
+    throw signal?.aborted && obstacle ? new DocqacError('store_full', obstacle) : error;
+  }
+}
+
+/** Deletes at once, with no job: the document, its rows and its logged searches. False where there was none. */
+export async function remove(
+  { store }: Pick<Deployment, 'store'>,
+  name: string,
+  id: string,
+  only?: (current: DocumentEntry) => boolean,
+): Promise<boolean> {
+  const collection = store.collection(name);
+  const remains = await collection.documents.remove(id, only);
+  if (remains) await updateCollectionIndex(collection, remains);
+  return remains !== undefined;
+}
+
+/** Has a document's blobs made again from its stored text. Undefined where that is pending already, or cannot be. */
+export async function rebuild(
+  { store, queue }: Deployment,
+  name: string,
+  id: string,
+): Promise<DocumentRecord | undefined> {
+  const record = await store.collection(name).documents.requestRebuild(id);
+  if (record) await wake(queue, name, record);
+  return record;
+}
+
+/** Makes a failed stage pending again. False where nothing failed, or the input that failed was never stored. */
+export async function retry(
+  { store, queue }: Pick<Deployment, 'store' | 'queue'>,
+  name: string,
+  id: string,
+): Promise<boolean> {
+  const record = await store.collection(name).documents.retry(id);
+  if (record) await wake(queue, name, record);
+  return record !== undefined;
+}
+
+export function isSettled(record: DocumentRecord, stage: Stage = 'semantic'): boolean {
+  const pending = pendingStageOf(record);
+  return !record.leftovers && (pending === undefined || (pending === 'semantic' && stage === 'lexical'));
+}
+
+/** Waits until a stage, by default the last, is published or has failed. Undefined where there is no such document. */
+export async function settled(
+  collection: CollectionStore,
+  id: string,
+  { stage, signal }: { stage?: Stage; signal?: AbortSignal } = {},
+): Promise<DocumentEntry | undefined> {
+  const endIfUnwritable = writeCheckOf(collection);
+  const answer = await poll(async () => {
+    const entry = await collection.documents.entry(id);
+    return !entry || isSettled(entry, stage) ? { entry } : void endIfUnwritable();
+  }, signal);
+  return answer.entry;
+}

@@ -1,0 +1,184 @@
+import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
+import type { CollectionStore } from '../../core/store.js';
+import type { Index } from '../../infra/elasticsearch/cluster.js';
+import { qualifiedIdOf, shortHash } from '../../infra/elasticsearch/row.js';
+import type { SyncSource } from '../../store/sync-source.js';
+import { isOutdated, type Models } from '../outdated.js';
+import { isSettled } from '../submit.js';
+import type { Row, Scan } from './scan.js';
+
+const PAGE = 1000;
+/** The stamps of rows that have no text, so that they are not fetched again until they change. */
+export const SKIPPED_ROWS = 'sync-skipped';
+/** The documents whose deletes are waiting to see whether their rows come back. */
+export const MISSING_DOCUMENTS = 'sync-missing';
+
+/** An origin as far as a scan can tell it, before the row's text is fetched. */
+export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
+
+/** What the collection holds. It is read before the scan, so a document that another round adds is never deleted. */
+export interface Holdings {
+  documents: Map<string, IndexOrigin & { lexicalOnly?: boolean; isOutdated?: boolean }>;
+  skipped: Set<string>;
+  missing: Set<string>;
+  /** Documents that are still being indexed, or have failed. */
+  unsettled: string[];
+}
+
+export interface Wanted {
+  document: string;
+  row: RowState;
+  /** The text of another row that held this id. Unless the new text is the same, its logged searches must not pass on. */
+  predecessorDigest?: string;
+}
+
+export interface Plan extends Pick<Holdings, 'unsettled' | 'missing'> {
+  rows: number;
+  wanted: Wanted[];
+  /** Documents whose rows are gone, or no longer selected. */
+  gone: string[];
+  /** Those of them from an index whose UUID is hidden, which may have been recreated unseen. */
+  doubtful: Set<string>;
+  /** All the gone came from indices that have, or may have, since been dropped, recreated or swapped out. */
+  isIndexReplaced: boolean;
+  /** Rows have turned up in an index that replaces the one that their documents came from. */
+  isRefilling: boolean;
+  unchanged: number;
+  /** Those of the unchanged whose blobs other models made. */
+  outdated: string[];
+  skipped: number;
+  staleStamps: string[];
+  /** Rows whose document id another row has taken. */
+  unnamed: RowState[];
+}
+
+export async function* entriesOf({ documents }: CollectionStore): AsyncGenerator<DocumentEntry[]> {
+  let after: string | undefined;
+  do {
+    const page = await documents.list({ after, limit: PAGE });
+    yield page.entries;
+    after = page.next;
+  } while (after !== undefined);
+}
+
+async function membersOf(collection: CollectionStore, set: string): Promise<Set<string>> {
+  const members = new Set<string>();
+  let after: string | undefined;
+  do {
+    const page = await collection.orderedSet(set).scan({ after, limit: PAGE });
+    for (const member of page) members.add(member);
+    after = page[PAGE - 1];
+  } while (after !== undefined);
+  return members;
+}
+
+export async function readHoldings(collection: CollectionStore, models: Models): Promise<Holdings> {
+  const [skipped, missing] = [
+    await membersOf(collection, SKIPPED_ROWS),
+    await membersOf(collection, MISSING_DOCUMENTS),
+  ];
+  const holdings: Holdings = { documents: new Map(), skipped, missing, unsettled: [] };
+  for await (const entries of entriesOf(collection)) {
+    for (const entry of entries) {
+      if (entry.origin?.kind !== 'index') continue;
+      holdings.documents.set(entry.id, {
+        ...entry.origin,
+        lexicalOnly: entry.lexicalOnly,
+        isOutdated: isOutdated(entry, models),
+      });
+      if (entry.failure || !isSettled(entry)) holdings.unsettled.push(entry.id);
+    }
+  }
+  return holdings;
+}
+
+export function stampOf({ indexUuid, id, routing, version }: RowState): string {
+  return shortHash([indexUuid, id, routing, version]);
+}
+
+const targetSuffixOf = ({ cluster, index }: SyncSource): string => `.${shortHash([cluster.url, index]).slice(0, 6)}`;
+
+/** Joined to each row's version, so that another choice of fields or of index makes every row a changed one. */
+export function versionSuffixOf(source: SyncSource): string {
+  return `.${shortHash(source.fields).slice(0, 6)}${targetSuffixOf(source)}`;
+}
+
+const isSamePlace = (a: Row | undefined, b: Row): boolean => a?.index === b.index && a.routing === b.routing;
+
+function isCurrent(held: RowState, row: RowState): boolean {
+  return (
+    isSamePlace(held, row) &&
+    held.indexUuid === row.indexUuid &&
+    held.version === row.version &&
+    held.isIdShared === row.isIdShared
+  );
+}
+
+/** Compares a complete scan with what the collection holds. */
+export function planPass(source: SyncSource, indices: Index[], holdings: Holdings, { rowsById, count }: Scan): Plan {
+  const uuids = new Map(indices.map(({ name, uuid }) => [name, uuid]));
+  const [suffix, targetSuffix] = [versionSuffixOf(source), targetSuffixOf(source)];
+  const gone = new Map(holdings.documents);
+  const staleStamps = new Set(holdings.skipped);
+  const present = new Set(uuids.values());
+  const plan = {
+    wanted: [] as Wanted[],
+    unnamed: [] as RowState[],
+    unchanged: 0,
+    outdated: [] as string[],
+    skipped: 0,
+    isRefilling: false,
+  };
+
+  /** A row stays itself when its index is recreated, or its alias moves on and leaves the old index behind. */
+  function isSameRow(held: RowState, row: RowState): boolean {
+    if (held.routing !== row.routing) return false;
+    if (held.indexUuid === row.indexUuid) return true;
+    const isLeftBehind = held.index === row.index || !(held.isIdShared || present.has(held.indexUuid));
+    return isLeftBehind && held.version.endsWith(targetSuffix);
+  }
+
+  function place(document: string, row: RowState): void {
+    const held = holdings.documents.get(document);
+    // A recreated index gives out the same versions again, so a row that was missing may differ under its old one.
+    const isBack = holdings.missing.has(document);
+    if (!held && staleStamps.size > 0 && staleStamps.delete(stampOf(row))) plan.skipped++;
+    else if (held && !isBack && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) {
+      plan.unchanged++;
+      if (held.isOutdated) plan.outdated.push(document);
+    } else {
+      const predecessorDigest = held && !isSameRow(held, row) ? held.digest : undefined;
+      plan.wanted.push({ document, row, predecessorDigest });
+      if (held && (isBack || !present.has(held.indexUuid))) plan.isRefilling = true;
+    }
+    gone.delete(document);
+  }
+
+  for (const [id, rows] of rowsById) {
+    const isIdShared = rows.length > 1 || undefined;
+    for (const row of rows) {
+      const state = { ...row, indexUuid: uuids.get(row.index) ?? '', version: row.version + suffix, isIdShared };
+      // A document keeps its id, and so its logged searches, when a second row with that `_id` turns up.
+      if (!isIdShared || isSamePlace(holdings.documents.get(id), row)) place(id, state);
+      else if (rowsById.has(qualifiedIdOf(row))) plan.unnamed.push(state);
+      else place(qualifiedIdOf(row), state);
+    }
+  }
+  const closed = new Set(indices.filter((index) => index.isClosed).map((index) => index.uuid));
+  for (const [document, origin] of gone) if (closed.has(origin.indexUuid)) gone.delete(document);
+  const hidden = new Set(indices.filter((index) => index.isUuidHidden).map((index) => index.uuid));
+  const doubtful = new Set(
+    [...gone].filter(([, { indexUuid }]) => hidden.has(indexUuid)).map(([document]) => document),
+  );
+  const isIndexReplaced = [...gone.values()].every(({ indexUuid }) => hidden.has(indexUuid) || !present.has(indexUuid));
+  return {
+    ...plan,
+    rows: count,
+    unsettled: holdings.unsettled,
+    missing: holdings.missing,
+    gone: [...gone.keys()],
+    doubtful,
+    isIndexReplaced,
+    staleStamps: [...staleStamps],
+  };
+}

@@ -1,0 +1,199 @@
+import { checkDocumentId } from '../../core/document.js';
+import type { Acceptance } from '../../core/document-store.js';
+import { DocqacError, failureOf } from '../../core/errors.js';
+import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
+import type { Reporter } from '../../core/progress.js';
+import { BoundedTasks } from '../../infra/bounded-tasks.js';
+import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
+import type { Hit } from '../../infra/elasticsearch/driver.js';
+import { digestOfFields, qualifiedIdOf, textsAt, versionOf } from '../../infra/elasticsearch/row.js';
+import { readSource, type SyncSource } from '../../store/sync-source.js';
+import { readSyncState, writeSyncState } from '../../store/sync-state.js';
+import { IngestRun, type RunOptions, type RunReport } from '../ingest-run.js';
+import { repairLosses } from '../losses.js';
+import { expectedEmbedder, modelsWith } from '../outdated.js';
+import { type Deployment, remove } from '../submit.js';
+import { contentOfRow } from './content.js';
+import type { DeletePolicy } from './deletes.js';
+import { fetchRows } from './fetch.js';
+import { pathsOf } from './fields.js';
+import {
+  MISSING_DOCUMENTS,
+  type Plan,
+  planPass,
+  readHoldings,
+  SKIPPED_ROWS,
+  stampOf,
+  versionSuffixOf,
+  type Wanted,
+} from './plan.js';
+import { type Fingerprint, scanRows } from './scan.js';
+
+export interface SyncPassContext extends Deployment {
+  reporter: Reporter;
+}
+
+export interface SyncReport extends RunReport {
+  /** How many the index and the query select. */
+  rows: number;
+  deleted: number;
+  /** Rows with no text. */
+  skipped: number;
+}
+
+export function describeChanges({
+  created,
+  updated,
+  unchanged,
+  reindexed = 0,
+  deleted,
+  skipped,
+  failed,
+}: SyncReport): string {
+  const counts = Object.entries({
+    added: created,
+    updated,
+    unchanged,
+    reindexed,
+    deleted,
+    'skipped for having no text': skipped,
+    failed,
+  });
+  const parts = counts.flatMap(([what, count]) => (count > 0 ? `${count.toLocaleString('en')} ${what}` : []));
+  return parts.join(', ') || 'no rows';
+}
+
+const isMirror = (entry: DocumentEntry): boolean => entry.origin?.kind === 'index';
+
+/** Changing who may read the collection changes none of its documents. */
+const documentsOf = (source: SyncSource | undefined): string => JSON.stringify({ ...source, isPublic: false });
+
+/**
+ * Brings a collection level with its index. It keeps no cursor: each document records the version of its row, so
+ * a round that was killed is simply run again.
+ */
+export class SyncPass {
+  readonly #run: IngestRun;
+  readonly #counts = { rows: 0, deleted: 0, skipped: 0 };
+  readonly #versionSuffix: string;
+
+  constructor(
+    private readonly context: SyncPassContext,
+    private readonly name: string,
+    private readonly cluster: Cluster,
+    private readonly source: SyncSource,
+    private readonly options: Omit<RunOptions, 'lexicalOnly'>,
+  ) {
+    this.#run = new IngestRun(context, name, { ...options, lexicalOnly: source.lexicalOnly });
+    this.#versionSuffix = versionSuffixOf(source);
+  }
+
+  /** Makes up for keys that Redis has lost, so that `store` fetches their rows again. */
+  repair(): Promise<void> {
+    return repairLosses(this.context.store, this.#run);
+  }
+
+  /** Stores every change. The fingerprint was taken just before, and is kept for the next round if the scan agrees. */
+  async store(indices: Index[], fingerprint: Fingerprint | undefined, deletesOf: DeletePolicy): Promise<void> {
+    const { collection } = this.#run;
+    const scannedMs = Date.now();
+    const models = modelsWith(expectedEmbedder(this.context.settings, this.source.lexicalOnly));
+    const holdings = await readHoldings(collection, models);
+    const scan = await scanRows(this.cluster, this.source, indices, this.context.reporter, this.options.signal);
+    const plan = planPass(this.source, indices, holdings, scan);
+    const scanTookMs = Date.now() - scannedMs;
+    this.#count(plan);
+    const deletes = deletesOf(plan, (await readSyncState(collection))?.deletesDueMs, scannedMs);
+    await this.#delete(deletes.now);
+    await collection.orderedSet(SKIPPED_ROWS).update({ remove: plan.staleStamps });
+    const isWhole = (await this.#fetch(plan.wanted)) && !deletes.needsScan;
+    for (const id of plan.outdated) await this.#run.reindex(id);
+    await this.#run.stored();
+    const isLevel = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
+    const { stored } = await collection.documents.tally();
+    const state = { finishedMs: Date.now(), scannedMs, scanTookMs, stored, deletesDueMs: deletes.dueMs };
+    await writeSyncState(collection, { ...state, fingerprint: isLevel ? fingerprint.hash : undefined });
+    // After their due time, so that a round that is killed leaves none of them under an earlier one.
+    const missing = new Set(deletes.missing);
+    await collection.orderedSet(MISSING_DOCUMENTS).update({
+      add: deletes.missing.filter((id) => !plan.missing.has(id)),
+      remove: [...plan.missing].filter((id) => !missing.has(id)),
+    });
+  }
+
+  /** What has been stored, without a look at how its indexing fares. */
+  get report(): SyncReport {
+    return { ...this.#counts, ...this.#run.report };
+  }
+
+  async finish({ wait }: { wait: boolean }): Promise<SyncReport> {
+    await this.#run.finish({ wait });
+    return this.report;
+  }
+
+  #count(plan: Plan): void {
+    Object.assign(this.#counts, { rows: plan.rows, skipped: plan.skipped });
+    this.#run.report.unchanged = plan.unchanged;
+    for (const id of plan.unsettled) this.#run.follow(id);
+    for (const row of plan.unnamed) {
+      const message = 'Its _id is shared, and another row has the id that its document would get. Give it another _id.';
+      this.#run.fail({ id: qualifiedIdOf(row), error: failureOf(new DocqacError('conflict', message)) });
+    }
+  }
+
+  async #checkStillWanted(): Promise<void> {
+    if (documentsOf(await readSource(this.#run.collection)) === documentsOf(this.source)) return;
+    throw new DocqacError('conflict', `Another sync has changed what "${this.name}" follows. Keep one of them.`);
+  }
+
+  async #delete(ids: string[]): Promise<void> {
+    await this.#checkStillWanted();
+    const window = new BoundedTasks();
+    for (const [n, id] of ids.entries()) {
+      this.options.signal?.throwIfAborted();
+      await window.start(0, () => this.#remove(id));
+      this.context.reporter.progress({ task: 'Deleting', unit: 'documents', done: n + 1, total: ids.length });
+    }
+    await window.drain();
+  }
+
+  async #remove(id: string): Promise<void> {
+    if (await remove(this.context, this.name, id, isMirror)) this.#counts.deleted++;
+  }
+
+  /** False if a row went missing between the scan and its fetch. */
+  async #fetch(wanted: Wanted[]): Promise<boolean> {
+    let [done, found] = [0, 0];
+    try {
+      for await (const { rows, asked } of fetchRows(this.cluster, this.source, wanted)) {
+        await this.#checkStillWanted();
+        for (const { each, hit, characters } of rows) {
+          await this.#run.start({ id: each.document }, characters, () => this.#mirror(each, hit));
+        }
+        done += asked;
+        found += rows.length;
+        this.context.reporter.progress({ task: 'Fetching rows', unit: 'rows', done, total: wanted.length });
+      }
+    } finally {
+      await this.#run.stored();
+    }
+    return found === wanted.length;
+  }
+
+  async #mirror({ document: id, row, predecessorDigest }: Wanted, hit: Hit): Promise<Acceptance | undefined> {
+    const fields = pathsOf(this.source.fields).filter((path) => textsAt(hit._source, path).length > 0);
+    const [version, digest] = [versionOf(hit) + this.#versionSuffix, digestOfFields(hit._source, fields)];
+    const origin: IndexOrigin = { kind: 'index', ...row, version, fields, digest };
+    const document = await contentOfRow(hit._source, this.source.fields);
+    checkDocumentId(id);
+    if (!document || (predecessorDigest !== undefined && predecessorDigest !== digest)) await this.#remove(id);
+    if (document) {
+      return this.#run.submit({ id, document, origin }, (current) => {
+        if (isMirror(current)) return origin;
+        throw new DocqacError('conflict', 'A document that came from no index has this id. Delete it to sync the row.');
+      });
+    }
+    await this.#run.collection.orderedSet(SKIPPED_ROWS).update({ add: [stampOf(origin)] });
+    this.#counts.skipped++;
+  }
+}

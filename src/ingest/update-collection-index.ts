@@ -1,0 +1,24 @@
+import type { DocumentRecord } from '../core/document-store.js';
+import type { CollectionStore } from '../core/store.js';
+import { ROWS, rowsOf } from '../index/rows.js';
+import { forgetDocument } from '../query-log/compile.js';
+
+/**
+ * Brings what lies outside a document's partition, its rows and its logged searches, into line with its record.
+ * The record says what is left to do until this is done, so a crash loses nothing. Any number may run at once:
+ * one that finds it was overtaken takes back the rows that it added.
+ */
+export async function updateCollectionIndex(collection: CollectionStore, from: DocumentRecord): Promise<void> {
+  const { documents } = collection;
+  const { id } = from;
+  let added: string[] = [];
+  for (let record: DocumentRecord | undefined = from; ; record = await documents.record(id)) {
+    const add = rowsOf(id, record?.manifest?.topics ?? []);
+    const stale = (record?.leftovers?.topics ?? []).flatMap((topics) => rowsOf(id, topics));
+    const wanted = new Set(add);
+    await collection.orderedSet(ROWS).update({ add, remove: [...added, ...stale].filter((row) => !wanted.has(row)) });
+    added = add;
+    if (record?.leftovers?.searches) await forgetDocument(collection, id);
+    if (record ? await documents.clearLeftovers(record) : !(await documents.record(id))) return;
+  }
+}

@@ -1,0 +1,89 @@
+import { checkDocumentId } from '../core/document.js';
+import { DocqacError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import { checkText } from '../core/request-checks.js';
+import type { CollectionStore } from '../core/store.js';
+import { normalise } from '../text/normalise.js';
+import {
+  groupOf,
+  markOf,
+  membersOf,
+  rangeOf,
+  readSearch,
+  SEARCHES,
+  type StoredSearch,
+  today,
+  WHOLE_COLLECTION,
+} from './records.js';
+import { looksSensitive } from './sensitive.js';
+import { UserKeys } from './user-keys.js';
+
+export const PAGE = 1000;
+
+/** The query and document as the log keeps them, or undefined for a query that must never be learned. */
+export function admit(
+  typed: string,
+  document?: string,
+): Pick<StoredSearch, 'query' | 'group' | 'document'> | undefined {
+  checkText('query', typed, LIMITS.queryLength);
+  const spaced = typed.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim();
+  if (normalise(spaced) === '') throw new DocqacError('invalid_input', 'The query is empty. Give its text.');
+  if (looksSensitive(spaced.normalize('NFKC'))) return undefined;
+  const query = spaced.toLowerCase();
+  return { query, group: groupOf(query), document: document ? checkDocumentId(document) : WHOLE_COLLECTION };
+}
+
+export function addSearches(collection: CollectionStore, searches: readonly StoredSearch[]): Promise<void> {
+  return collection
+    .orderedSet(SEARCHES)
+    .update({ add: searches.flatMap((each) => [...membersOf(each), markOf(each)]) });
+}
+
+/** The hash that this user already has, so that one person never counts twice after an import; else a new one. */
+export async function hashUser(collection: CollectionStore, keys: UserKeys, user: string): Promise<string> {
+  const [own, ...imported] = keys.hashesOf(user);
+  for (const hash of imported) {
+    const rows = await collection.orderedSet(SEARCHES).scan({ prefix: rangeOf('u', hash), limit: 1 });
+    if (rows.length > 0) return hash;
+  }
+  return own;
+}
+
+/** Stores a search that a user made, and says whether it did. One user's repeats on one day count once. */
+export async function recordSearch(
+  collection: CollectionStore,
+  search: { query: string; document?: string; user: string },
+): Promise<boolean> {
+  const admitted = admit(search.query, search.document);
+  if (!admitted) return false;
+  const user = await hashUser(collection, await UserKeys.ensure(collection), search.user);
+  await addSearches(collection, [{ ...admitted, user, day: today(), count: 1 }]);
+  return true;
+}
+
+export async function* searchesIn(collection: CollectionStore, prefix: string): AsyncGenerator<StoredSearch[]> {
+  for (let after: string | undefined; ; ) {
+    const members = await collection.orderedSet(SEARCHES).scan({ prefix, after, limit: PAGE });
+    if (members.length > 0) yield members.map(readSearch);
+    if (members.length < PAGE) return;
+    after = members.at(-1);
+  }
+}
+
+/** Returns how many were removed. They leave the tries at the next fold. */
+export async function removeSearches(collection: CollectionStore, prefix: string): Promise<number> {
+  let removed = 0;
+  for await (const page of searchesIn(collection, prefix)) {
+    await collection.orderedSet(SEARCHES).update({ remove: page.flatMap(membersOf), add: page.map(markOf) });
+    removed += page.length;
+  }
+  return removed;
+}
+
+export async function removeUserSearches(collection: CollectionStore, user: string): Promise<number> {
+  let removed = 0;
+  for (const hash of (await UserKeys.read(collection)).hashesOf(user)) {
+    removed += await removeSearches(collection, rangeOf('u', hash));
+  }
+  return removed;
+}

@@ -1,0 +1,83 @@
+import type { Engine } from '../api/engine.js';
+import { type Caller, OWNER, type Restriction } from '../core/caller.js';
+import { checkDocumentId } from '../core/document.js';
+import { DocqacError } from '../core/errors.js';
+import type { DocumentEntry } from '../core/manifest.js';
+import type { CollectionStore } from '../core/store.js';
+import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
+import { DocumentIndex } from './document-index.js';
+
+export function noSuchDocument({ name }: CollectionStore, id: string): DocqacError {
+  const message = `There is no document "${id}" in the collection "${name}". Check the id, or ingest the document.`;
+  return new DocqacError('not_found', message);
+}
+
+/** A collection as one caller sees it, for the length of one request. Every way to a document passes through here. */
+export class CollectionReader {
+  private constructor(
+    readonly engine: Engine,
+    readonly collection: CollectionStore,
+    readonly restriction: Restriction | undefined,
+    private readonly isOwner: boolean,
+  ) {}
+
+  static async of(engine: Engine, collection: CollectionStore, caller: Caller): Promise<CollectionReader> {
+    return new CollectionReader(engine, collection, await caller.restrictionIn(collection), caller === OWNER);
+  }
+
+  /** Remembers a fact about the collection for a moment. It must not depend on the caller. */
+  recent<Value>(key: string, read: () => Promise<Value>): Promise<Value> {
+    return this.engine.recent.get(`${this.collection.name}/${key}`, read);
+  }
+
+  /** Tells a mistyped collection name from an empty answer. */
+  async checkExists(): Promise<void> {
+    const { name } = this.collection;
+    if (await this.recent('exists', async () => (await this.engine.store.collections()).includes(name))) return;
+    throw new DocqacError(
+      'not_found',
+      `There is no collection "${name}". Check the name, or ingest a document into it.`,
+    );
+  }
+
+  /** The entry as it stands now. Forbidden and missing look the same. */
+  async entry(id: string): Promise<DocumentEntry> {
+    const entry = await this.collection.documents.entry(checkDocumentId(id));
+    // A missing id is asked about too, or a failing or slow access check would tell it from a forbidden one.
+    const [readable] = await this.readable([entry ?? { id, generation: 0, state: 'queued' }]);
+    if (entry && readable) return readable;
+    throw noSuchDocument(this.collection, id);
+  }
+
+  async open(id: string): Promise<DocumentIndex> {
+    const remembered = await this.collection.documents.recentEntry(checkDocumentId(id));
+    const [entry = await this.entry(id)] = remembered?.manifest ? await this.readable([remembered]) : [];
+    if (entry.manifest) return new DocumentIndex(this.engine, this.collection, id, entry.manifest);
+    if (entry.state === 'failed') {
+      throw new DocqacError(
+        'unreadable_file',
+        `"${id}" could not be ingested. Its entry in the list of documents says why.`,
+      );
+    }
+    throw new DocqacError('still_indexing', `"${id}" is still being indexed. Try again in a moment.`);
+  }
+
+  /** Those of the documents that are published and that the caller may read, in the same order. */
+  async openAll(ids: readonly string[]): Promise<DocumentIndex[]> {
+    const entries = await this.readable(await Promise.all(ids.map((id) => this.collection.documents.recentEntry(id))));
+    return entries.flatMap(({ id, manifest }) =>
+      manifest ? new DocumentIndex(this.engine, this.collection, id, manifest) : [],
+    );
+  }
+
+  async readable(entries: readonly (DocumentEntry | undefined)[]): Promise<DocumentEntry[]> {
+    const present = entries.filter((entry) => entry !== undefined);
+    if (this.restriction) return present.length > 0 ? this.restriction.readable(present) : present;
+    // Whatever else Redis has lost, a document's own record says that it mirrors a row.
+    const mirror = this.isOwner ? undefined : present.find(({ origin }) => origin?.kind === 'index');
+    if (mirror && !(await hasSource(this.collection)) && (await isSourceLost(this.collection, mirror))) {
+      throw sourceLost(this.collection.name);
+    }
+    return present;
+  }
+}

@@ -1,0 +1,44 @@
+import type { Caller } from '../core/caller.js';
+import { LIMITS } from '../core/limits.js';
+import type { DocumentEntry } from '../core/manifest.js';
+import { checkSize } from '../core/request-checks.js';
+import type { DocumentListResponse, DocumentResponse, DocumentSummary } from '../core/wire.js';
+import { decodeContent } from '../index/content.js';
+import type { CollectionReader } from './collection-reader.js';
+import { DocumentIndex } from './document-index.js';
+
+/** A failure's message can quote the file or name a path, so only an admin gets it. */
+export function summaryOf({ id, state, failure, manifest }: DocumentEntry, { isAdmin }: Caller): DocumentSummary {
+  return {
+    id,
+    state,
+    ...(manifest && { title: manifest.title, url: manifest.url, language: manifest.language, words: manifest.words }),
+    ...(failure && {
+      error: isAdmin ? failure : { code: failure.code, message: 'The document could not be ingested.' },
+    }),
+  };
+}
+
+export async function getDocument(reader: CollectionReader, id: string, caller: Caller): Promise<DocumentResponse> {
+  const entry = await reader.entry(id);
+  if (!entry.manifest) return summaryOf(entry, caller);
+  const content = await new DocumentIndex(reader.engine, reader.collection, id, entry.manifest).blob('content');
+  const { text, summary, pages } = decodeContent(content);
+  return { ...summaryOf(entry, caller), text, summary, pages };
+}
+
+export async function listDocuments(
+  reader: CollectionReader,
+  { after, size = 50 }: { after?: string; size?: number },
+  caller: Caller,
+): Promise<DocumentListResponse> {
+  const page = { after, limit: checkSize(size, LIMITS.listPage) };
+  const { documents } = reader.collection;
+  if (!reader.restriction) {
+    const { entries, next } = await documents.list(page);
+    return { documents: (await reader.readable(entries)).map((entry) => summaryOf(entry, caller)), next };
+  }
+  const { ids, next } = await reader.restriction.list(page);
+  const entries = await reader.readable(await Promise.all(ids.map((id) => documents.entry(id))));
+  return { documents: entries.map((entry) => summaryOf(entry, caller)), next };
+}

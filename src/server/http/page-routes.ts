@@ -1,0 +1,69 @@
+import { hash } from 'node:crypto';
+import type { FastifyInstance } from 'fastify';
+import type { Engine } from '../../api/engine.js';
+import { checkCollectionName } from '../../core/document.js';
+import type { ReadingResponse, RightsResponse } from '../../core/page-wire.js';
+import { blocksOf } from '../../text/blocks.js';
+import { builtFile } from '../built-files.js';
+import { collectionOf } from './app.js';
+import { COLLECTION_PARAMS, DOCUMENT_ID, object } from './schemas.js';
+
+const PAGE_HEADERS = {
+  'content-security-policy': [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+  ].join('; '),
+  // The page's address holds the reader's query.
+  'referrer-policy': 'same-origin',
+};
+
+const EMBEDDABLE_HEADERS = { 'access-control-allow-origin': '*', 'cross-origin-resource-policy': 'cross-origin' };
+
+function addFile(app: FastifyInstance, url: string, type: string, body: string, headers: object = {}): void {
+  const etag = `"${hash('sha256', body, 'base64url')}"`;
+  app.get(url, { config: { access: 'open' }, schema: { hide: true } }, (request, reply) => {
+    reply.headers({ ...headers, etag, 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff' });
+    if (request.headers['if-none-match'] === etag) return reply.code(304).send();
+    return reply.type(`${type}; charset=utf-8`).send(body);
+  });
+}
+
+/** What the page needs beyond the public interface. */
+function addPageData(app: FastifyInstance, engine: Engine): void {
+  const config = { access: 'read' } as const;
+  const schema = { hide: true, params: COLLECTION_PARAMS };
+  app.get<{ Querystring: { id: string } }>(
+    '/v1/:collection/page/document',
+    { config, schema: { ...schema, querystring: object({ id: DOCUMENT_ID }) } },
+    async (request): Promise<ReadingResponse> => {
+      const document = await collectionOf(engine, request).get(request.query.id);
+      return { ...document, blocks: blocksOf(document.text ?? '') };
+    },
+  );
+  app.get(
+    '/v1/:collection/page/rights',
+    { config, schema },
+    ({ caller }): RightsResponse => ({ mayAdd: caller.isAdmin }),
+  );
+}
+
+/** The reading page and the element's script. The page opens `homeCollection` unless its address names another. */
+export function addPageRoutes(app: FastifyInstance, engine: Engine, homeCollection: string): void {
+  const page = builtFile('panel/index.html').replace(
+    'collection="default"',
+    `collection="${checkCollectionName(homeCollection)}"`,
+  );
+  addFile(app, '/', 'text/html', page, PAGE_HEADERS);
+  addFile(app, '/panel/page.js', 'text/javascript', builtFile('panel/page.js'));
+  addFile(app, '/panel/page.css', 'text/css', builtFile('panel/page.css'));
+  addFile(app, '/panel/icon.svg', 'image/svg+xml', builtFile('panel/icon.svg'));
+  addFile(app, '/panel/docqac-suggest.js', 'text/javascript', builtFile('panel/docqac-suggest.js'), EMBEDDABLE_HEADERS);
+  addPageData(app, engine);
+}

@@ -1,0 +1,40 @@
+import type { FastifyInstance } from 'fastify';
+import type { Credential } from '../../access/credentials.js';
+import { findMirror } from '../../access/mirrors.js';
+import type { Engine } from '../../api/engine.js';
+import { DocqacError } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
+import type { RowName, RowRequest, RowResponse, TokenClaims } from '../../core/token.js';
+import { object, replies, string } from './schemas.js';
+
+function claimsOf(credential: Credential): { row: RowName; collection?: string } {
+  const { row, collection } = credential.kind === 'token' ? credential.token : ({} as Partial<TokenClaims>);
+  if (row) return { row, collection };
+  throw new DocqacError('forbidden', 'This route needs a token with a "row" claim. Sign one.');
+}
+
+/** For a host, such as Kibana, that knows a row of an index but not which collection mirrors it. */
+export function addRowRoute(app: FastifyInstance, { store }: Engine): void {
+  app.post<{ Body: RowRequest }>(
+    '/v1/_row',
+    {
+      config: { access: 'read' },
+      bodyLimit: LIMITS.recordBytes,
+      // Before a large body is read.
+      onRequest: async ({ credential }) => void claimsOf(credential),
+      schema: {
+        summary: "The collection and the document that mirror the token's row",
+        body: object({
+          source: { type: 'object', description: "The row's _source, as the token's user may read it." },
+        }),
+        response: replies({
+          200: object({ synced: { type: 'boolean' } }, { collection: string(), document: string() }),
+        }),
+      },
+    },
+    ({ credential, body }): Promise<RowResponse> => {
+      const { row, collection } = claimsOf(credential);
+      return findMirror(store, row, body.source, collection);
+    },
+  );
+}

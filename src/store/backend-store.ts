@@ -1,0 +1,132 @@
+import { checkCollectionName } from '../core/document.js';
+import type { CollectionStore, MemoryUse, OrderedSet, Store } from '../core/store.js';
+import { asBuffer, type Backend, type Shards } from '../infra/backend.js';
+import { auditDocuments } from './audit.js';
+import { Documents } from './documents.js';
+import { refuseNewerFormat, STORE_FORMAT } from './format.js';
+import { Throttle } from './throttle.js';
+import { restoreCopies, valuesIn } from './values.js';
+
+/** No collection's name starts with an underscore. */
+const ROOT = '_store';
+const FORMAT_KEY = 'format';
+const COLLECTIONS = 'collections';
+/** A collection is entered again this often, in case Redis has restarted empty or a newer release has taken over. */
+const ENROL_MS = 5000;
+/** Requests may name any collection, so the handles that are kept must be bounded. */
+const MOST_HANDLES = 1000;
+
+/** The one Store, above whichever backend. */
+export class BackendStore implements Store {
+  readonly #backend: Backend;
+  readonly #mostQueuedBytes: number;
+  readonly #handles = new Map<string, CollectionStore>();
+
+  private constructor(backend: Backend, mostQueuedBytes: number) {
+    this.#mostQueuedBytes = mostQueuedBytes;
+    this.#backend = backend;
+  }
+
+  /** Writes nothing. */
+  static async open(backend: Backend, mostQueuedBytes: number): Promise<Store> {
+    try {
+      await checkFormat(backend);
+      return new BackendStore(backend, mostQueuedBytes);
+    } catch (error) {
+      await backend.close();
+      throw error;
+    }
+  }
+
+  collection(name: string): CollectionStore {
+    let handle = this.#handles.get(name);
+    if (!handle) {
+      handle = collectionOn(this.#backend, checkCollectionName(name), this.#mostQueuedBytes);
+      if (this.#handles.size >= MOST_HANDLES) this.#handles.clear();
+      this.#handles.set(name, handle);
+    }
+    return handle;
+  }
+
+  collections(): Promise<string[]> {
+    return this.#backend.scan(ROOT, COLLECTIONS, { limit: 2 ** 31 - 1 });
+  }
+
+  memory(): Promise<MemoryUse | undefined> {
+    return this.#backend.memory();
+  }
+
+  close(): Promise<void> {
+    return this.#backend.close();
+  }
+}
+
+async function checkFormat(backend: Backend): Promise<Uint8Array | undefined> {
+  const format = await backend.get(ROOT, FORMAT_KEY);
+  if (format) refuseNewerFormat(`The data in ${backend.location}`, Number(asBuffer(format).toString()));
+  return format;
+}
+
+async function enrol(backend: Backend, collection: string): Promise<void> {
+  const hasFormat = await checkFormat(backend);
+  const [first] = await backend.scan(ROOT, COLLECTIONS, { prefix: collection, limit: 1 });
+  if (hasFormat && first === collection) return;
+  await backend.commit(ROOT, {
+    set: [[FORMAT_KEY, Buffer.from(String(STORE_FORMAT))]],
+    sets: [{ name: COLLECTIONS, add: [collection] }],
+  });
+}
+
+/** The backend, but entering the collection in the store's list before anything is added to it. */
+function enrolling(backend: Backend, collection: string): Shards {
+  let enrolled = Promise.resolve();
+  let validUntilMs = 0;
+  return {
+    get: (shard, key) => backend.get(shard, key),
+    scan: (shard, set, range) => backend.scan(shard, set, range),
+    counters: (shard) => backend.counters(shard),
+    async commit(shard, commit) {
+      const adds = commit.set?.length || commit.sets?.some(({ add }) => add?.length);
+      if (adds && performance.now() >= validUntilMs) {
+        validUntilMs = performance.now() + ENROL_MS;
+        enrolled = enrol(backend, collection).catch((error) => {
+          validUntilMs = 0;
+          throw error;
+        });
+      }
+      if (adds) await enrolled;
+      return backend.commit(shard, commit);
+    },
+  };
+}
+
+function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): CollectionStore {
+  const shards = enrolling(backend, name);
+  const documents = new Documents(shards, name);
+  const throttle = new Throttle(backend, documents, mostQueuedBytes);
+  const values = valuesIn(shards, `${name}/values`);
+  const { inventory } = backend;
+  return {
+    name,
+    documents,
+    reserve: (bytes) => throttle.reserve(bytes),
+    lastWriteFailure: () => backend.lastWriteFailure,
+    purge: async () => backend.purge?.(),
+    values,
+    auditor: inventory && {
+      evictions: () => inventory.evictions(),
+      audit: (options) => auditDocuments(shards, inventory, name, options),
+      restoreCopies: () => restoreCopies(values),
+    },
+    orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
+  };
+}
+
+function orderedSetIn(shards: Shards, shard: string, name: string): OrderedSet {
+  return {
+    async update({ add, remove }) {
+      if (add?.length || remove?.length) await shards.commit(shard, { sets: [{ name, add, remove }] });
+    },
+    scan: async (range) => (range.limit > 0 ? shards.scan(shard, name, range) : []),
+  };
+}

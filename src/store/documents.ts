@@ -1,0 +1,182 @@
+import type {
+  Acceptance,
+  DocumentPage,
+  DocumentRecord,
+  DocumentStore,
+  Edit,
+  LexicalResult,
+  Mark,
+  SemanticResult,
+  StateCounts,
+  Tally,
+} from '../core/document-store.js';
+import { DocqacError, type Failure } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { BlobName, DocumentEntry, Manifest } from '../core/manifest.js';
+import { RecentReads } from '../core/recent-reads.js';
+import type { Shards } from '../infra/backend.js';
+import { unpack } from './packing.js';
+import { Partitions } from './partitions.js';
+import { blobKey, COUNTERS, commitOf, decodeRecord, recordKey } from './records.js';
+import * as transitions from './transitions.js';
+
+const RECENT_MS = 1000;
+const MARK_PAGE = 500;
+
+type Current = DocumentRecord | undefined;
+
+function entryOf(record: Current): DocumentEntry | undefined {
+  return record?.state === 'deleted' ? undefined : (record as DocumentEntry | undefined);
+}
+
+/** A collection's documents on any backend: each write reads the record, takes a step, and commits if nobody else did. */
+export class Documents implements DocumentStore {
+  readonly #backend: Shards;
+  readonly #partitions: Partitions;
+  readonly #recent = new RecentReads(RECENT_MS);
+
+  constructor(backend: Shards, collection: string) {
+    this.#backend = backend;
+    this.#partitions = new Partitions(backend, collection);
+  }
+
+  async record(id: string): Promise<Current> {
+    const bytes = await this.#get(id, recordKey(id));
+    return bytes && decodeRecord(id, bytes);
+  }
+
+  async entry(id: string): Promise<DocumentEntry | undefined> {
+    const entry = entryOf(await this.record(id));
+    this.#recent.forget(id);
+    return entry;
+  }
+
+  recentEntry(id: string): Promise<DocumentEntry | undefined> {
+    return this.#recent.get(id, this.#readForRecent);
+  }
+
+  /** A document that is missing or unpublished is not remembered, so that it shows as soon as it is published. */
+  readonly #readForRecent = async (id: string): Promise<DocumentEntry | undefined> => {
+    const entry = entryOf(await this.record(id));
+    if (!entry?.manifest) this.#recent.forget(id);
+    return entry;
+  };
+
+  packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined> {
+    return this.#get(id, blobKey(id, name));
+  }
+
+  async blob(id: string, manifest: Manifest, name: BlobName): Promise<Uint8Array | undefined> {
+    const hash = manifest.blobs[name];
+    const bytes = unpack(await this.packed(id, name), hash);
+    if (bytes || !hash) return bytes;
+    const current = (await this.entry(id))?.manifest;
+    if (current?.generation !== manifest.generation || current.blobs[name] !== hash) return undefined;
+    // A rebuild may have dropped the blob and put it back between the two reads.
+    const again = unpack(await this.packed(id, name), hash);
+    if (again) return again;
+    const remedy =
+      name === 'content' ? 'Ingest the document again.' : 'It is rebuilt from the text; try again shortly.';
+    throw new DocqacError('damaged_data', `The stored ${name} of "${id}" is damaged. ${remedy}`);
+  }
+
+  async list({ after, limit }: { after?: string; limit: number }): Promise<DocumentPage> {
+    const ids = await this.#partitions.scan('stored', after, limit + 1);
+    const records = await Promise.all(ids.slice(0, limit).map((id) => this.record(id)));
+    const entries = records.flatMap((record) => entryOf(record) ?? []);
+    return ids.length > limit ? { entries, next: ids[limit - 1] } : { entries };
+  }
+
+  async *marked(mark: Mark): AsyncGenerator<string[]> {
+    for (const shard of this.#partitions.shards) {
+      for (let after: string | undefined; ; ) {
+        const ids = await this.#backend.scan(shard, mark, { after, limit: MARK_PAGE });
+        if (ids.length > 0) yield ids;
+        if (ids.length < MARK_PAGE) break;
+        after = ids.at(-1);
+      }
+    }
+  }
+
+  async tally(): Promise<Tally> {
+    const parts = await Promise.all(this.#partitions.shards.map((shard) => this.#backend.counters(shard)));
+    const tally = {} as Tally;
+    for (const name of COUNTERS) tally[name] = parts.reduce((sum, part) => sum + (part[name] ?? 0), 0);
+    return tally;
+  }
+
+  async counts(): Promise<StateCounts> {
+    const { queued, semantic, parked, ready, failed } = await this.tally();
+    return { queued, suggestible: semantic + parked, ready, failed };
+  }
+
+  async accept(id: string, edit: (current: DocumentEntry | undefined) => Edit): Promise<Acceptance> {
+    let before: DocumentEntry | undefined;
+    const written = await this.#advance(id, (current) => {
+      before = entryOf(current);
+      return transitions.accepted(id, current, edit(before));
+    });
+    const entry = (written ?? before) as DocumentEntry;
+    if (!before) return { outcome: 'created', entry };
+    return { outcome: before.generation === entry.generation ? 'unchanged' : 'updated', entry };
+  }
+
+  async reject(id: string, failure: Failure, edit: Omit<Edit, 'input'>): Promise<void> {
+    await this.#advance(id, (current) => transitions.rejected(id, current, failure, edit));
+  }
+
+  remove(id: string, only: (current: DocumentEntry) => boolean = () => true): Promise<Current> {
+    return this.#advance(id, (current) => {
+      const entry = entryOf(current);
+      return entry && only(entry) ? transitions.removed(entry) : undefined;
+    });
+  }
+
+  retry(id: string): Promise<Current> {
+    return this.#advance(id, transitions.retried);
+  }
+
+  requestRebuild(id: string): Promise<Current> {
+    return this.#advance(id, transitions.rebuildRequested);
+  }
+
+  publishLexical(from: DocumentRecord, result: LexicalResult): Promise<Current> {
+    return this.#advance(from.id, (current) => transitions.lexicalPublished(current, from, result));
+  }
+
+  publishSemantic(from: DocumentRecord, result: SemanticResult): Promise<Current> {
+    return this.#advance(from.id, (current) => transitions.semanticPublished(current, from, result));
+  }
+
+  fail(from: DocumentRecord, failure: Failure, keepsInput: boolean): Promise<Current> {
+    return this.#advance(from.id, (current) => transitions.failed(current, from, failure, keepsInput));
+  }
+
+  async clearLeftovers(from: DocumentRecord): Promise<boolean> {
+    let step: transitions.Step | undefined;
+    await this.#advance(from.id, (current) => {
+      step = transitions.tidied(current, from);
+      return step;
+    });
+    return step !== undefined;
+  }
+
+  async #get(id: string, key: string): Promise<Uint8Array | undefined> {
+    return id.length > LIMITS.idBytes ? undefined : this.#backend.get(this.#partitions.shardOf(id), key);
+  }
+
+  /** Returns the record that was written, if any. */
+  async #advance(id: string, stepFrom: (current: Current) => transitions.Step | undefined): Promise<Current> {
+    const key = recordKey(id);
+    for (;;) {
+      const value = await this.#get(id, key);
+      const current = value && decodeRecord(id, value);
+      const step = stepFrom(current);
+      if (!step) return undefined;
+      const commit = { ...commitOf(id, current, step), expect: { key, value } };
+      const isCommitted = await this.#backend.commit(this.#partitions.shardOf(id), commit);
+      this.#recent.forget(id);
+      if (isCommitted) return step.record;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import type { DocumentStore } from '../core/document-store.js';
+import { DocqacError } from '../core/errors.js';
+import type { Backend } from '../infra/backend.js';
+
+const FRESH_MS = 100;
+/** The rest is left to logged searches, the queue and Redis's own buffers. */
+const USABLE_MEMORY = 0.85;
+/** What a document has yet to take when it is indexed: a multiple of its input, its rows, and its vectors. */
+const GROWTH = { perByte: 3, perDocument: 12_000, perEmbedding: 2000 };
+/** What a larger file has beyond this is most likely images. */
+const LIKELY_TEXT_BYTES = 8 * 2 ** 20;
+
+const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(0)} MB`;
+
+interface Reading {
+  queuedBytes: number;
+  /** Of memory, once what is queued has been indexed. */
+  expectedBytes: number;
+  limitBytes: number;
+}
+
+/** Decides whether a collection may take more input, from a reading of the store and what was admitted since. */
+export class Throttle {
+  readonly #read: () => Promise<Reading>;
+  readonly #mostQueuedBytes: number;
+  #reading: Promise<Reading> | undefined;
+  #freshUntilMs = 0;
+
+  constructor(backend: Backend, documents: DocumentStore, mostQueuedBytes: number) {
+    this.#mostQueuedBytes = mostQueuedBytes;
+    this.#read = async () => {
+      const [{ queuedBytes, queued, semantic }, memory] = await Promise.all([documents.tally(), backend.memory()]);
+      const growth = growthOf(queuedBytes, queued) + semantic * GROWTH.perEmbedding;
+      return {
+        queuedBytes,
+        expectedBytes: (memory?.usedBytes ?? 0) + growth,
+        limitBytes: memory?.limitBytes ?? Infinity,
+      };
+    };
+  }
+
+  async reserve(bytes: number): Promise<string | undefined> {
+    if (!this.#reading || performance.now() > this.#freshUntilMs) {
+      this.#freshUntilMs = performance.now() + FRESH_MS;
+      this.#reading = this.#read();
+    }
+    const reading = await this.#reading;
+    const needed = bytes + growthOf(bytes, 1);
+    const limit = `its memory limit of ${megabytes(reading.limitBytes)}`;
+    if (needed > USABLE_MEMORY * reading.limitBytes) {
+      throw new DocqacError('too_large', `Redis cannot index ${megabytes(bytes)} within ${limit}. Raise maxmemory.`);
+    }
+    if (reading.expectedBytes + needed > USABLE_MEMORY * reading.limitBytes) {
+      return `Redis is near ${limit}. Ingestion is paused until there is room: raise maxmemory, or delete documents.`;
+    }
+    if (reading.queuedBytes > 0 && reading.queuedBytes + bytes > this.#mostQueuedBytes) {
+      return `The queue holds its ${megabytes(this.#mostQueuedBytes)} of input. More is read as workers take it.`;
+    }
+    reading.queuedBytes += bytes;
+    reading.expectedBytes += needed;
+    return undefined;
+  }
+}
+
+function growthOf(inputBytes: number, documents: number): number {
+  return Math.min(inputBytes, documents * LIKELY_TEXT_BYTES) * GROWTH.perByte + documents * GROWTH.perDocument;
+}

@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from 'node:util';
+import type {
+  DocumentRecord,
+  Edit,
+  LexicalResult,
+  PackedBlob,
+  PackedBlobs,
+  SemanticResult,
+} from '../core/document-store.js';
+import { DocqacError, type Failure } from '../core/errors.js';
+import type { Leftovers, Manifest, Origin } from '../core/manifest.js';
+
+/**
+ * The life of a document, as pure functions of its record:
+ *
+ *     accepted ─→ queued ─→ suggestible ─→ ready          removed ─→ deleted ─→ (no record)
+ *                   └─→ failed   └─→ parked (suggestible, with a failure)
+ *
+ * Each returns the next step, or undefined where there is nothing to write.
+ */
+export interface Step {
+  /** Undefined removes the record. */
+  record: DocumentRecord | undefined;
+  /** Written with the record. Blobs and input that the record no longer names are deleted with it. */
+  blobs?: PackedBlobs & { input?: PackedBlob };
+}
+
+type Current = DocumentRecord | undefined;
+
+let lastGeneration = 0;
+
+/** A deleted document leaves no counter behind, so generations follow the clock, in microseconds. */
+function generationAfter(current: Current): number {
+  lastGeneration = Math.max(lastGeneration + 1, (current?.generation ?? 0) + 1, Date.now() * 1000);
+  return lastGeneration;
+}
+
+/** What any new edit takes over from the one before. */
+function successorOf(id: string, current: Current): Omit<DocumentRecord, 'state'> {
+  const { manifest, leftovers, needsRebuild } = current ?? {};
+  return { id, generation: generationAfter(current), manifest, leftovers, needsRebuild };
+}
+
+export function accepted(id: string, current: Current, { input, origin, lexicalOnly }: Edit): Step | undefined {
+  if (input && (input.hash !== current?.digest || current.state === 'failed')) {
+    const edit = { origin, lexicalOnly, digest: input.hash, inputBytes: input.bytes.length };
+    return { record: { ...successorOf(id, current), ...edit, state: 'queued' }, blobs: { input } };
+  }
+  if (!current || current.state === 'deleted') {
+    throw new DocqacError('not_found', `The document "${id}" was deleted meanwhile. Ingest it again.`);
+  }
+  const record = withOrigin(lexicalOnly ? current : withSemanticStage(current), origin);
+  return record === current ? undefined : { record };
+}
+
+function withOrigin(record: DocumentRecord, origin: Origin | undefined): DocumentRecord {
+  if (isDeepStrictEqual(record.origin, origin && JSON.parse(JSON.stringify(origin)))) return record;
+  const { manifest } = record;
+  return {
+    ...record,
+    origin,
+    manifest: manifest?.generation === record.generation ? { ...manifest, origin } : manifest,
+  };
+}
+
+function withSemanticStage(record: DocumentRecord): DocumentRecord {
+  if (record.state === 'suggestible' && record.failure) return { ...record, failure: undefined };
+  if (!record.lexicalOnly) return record;
+  return { ...record, lexicalOnly: undefined, state: record.state === 'ready' ? 'suggestible' : record.state };
+}
+
+export function rejected(id: string, current: Current, failure: Failure, edit: Omit<Edit, 'input'>): Step {
+  return { record: { ...successorOf(id, current), ...edit, failure, state: 'failed' } };
+}
+
+function leftoversOf({ leftovers, manifest }: DocumentRecord): Leftovers {
+  return { ...leftovers, topics: [...(leftovers?.topics ?? []), ...(manifest ? [manifest.topics] : [])] };
+}
+
+export function removed(current: DocumentRecord): Step {
+  const leftovers = { ...leftoversOf(current), searches: true };
+  return { record: { id: current.id, generation: generationAfter(current), state: 'deleted', leftovers } };
+}
+
+export function retried(current: Current): Step | undefined {
+  if (!current?.failure) return undefined;
+  if (current.state === 'suggestible') return { record: { ...current, failure: undefined } };
+  return current.inputBytes === undefined ? undefined : { record: { ...current, failure: undefined, state: 'queued' } };
+}
+
+export function rebuildRequested(current: Current): Step | undefined {
+  if (!current?.manifest || current.needsRebuild || current.failure?.code === 'damaged_data') return undefined;
+  return { record: { ...current, needsRebuild: true } };
+}
+
+/** Whether the job that started from `from` still has its work to do. */
+function isStillWanted(current: Current, from: DocumentRecord): current is DocumentRecord {
+  if (current?.generation !== from.generation) return false;
+  if (from.state === 'queued') return current.state === 'queued';
+  if (from.needsRebuild) return current.needsRebuild === true && current.state !== 'queued';
+  return current.state === 'suggestible' && current.manifest?.blobs.chunks === from.manifest?.blobs.chunks;
+}
+
+function hashesOf(blobs: PackedBlobs): Manifest['blobs'] {
+  return Object.fromEntries(Object.entries(blobs).map(([name, { hash }]) => [name, hash]));
+}
+
+export function lexicalPublished(current: Current, from: DocumentRecord, result: LexicalResult): Step | undefined {
+  if (!isStillWanted(current, from)) return undefined;
+  // A rebuild remakes the version that serves, which may be older than a failed edit.
+  const { generation, origin } = (current.state !== 'queued' && current.manifest) || current;
+  const manifest: Manifest = { ...result, generation, origin, stage: 'lexical', blobs: hashesOf(result.blobs) };
+  const record = { ...current, manifest, needsRebuild: undefined, leftovers: leftoversOf(current) };
+  // A failed edit stays failed. Where it was an earlier rebuild that failed, this one makes up for it.
+  if (generation !== current.generation) return { record, blobs: result.blobs };
+  const state = current.lexicalOnly ? 'ready' : 'suggestible';
+  return { record: { ...record, state, failure: undefined, inputBytes: undefined }, blobs: result.blobs };
+}
+
+export function semanticPublished(current: Current, from: DocumentRecord, result: SemanticResult): Step | undefined {
+  if (!isStillWanted(current, from) || !current.manifest) return undefined;
+  const manifest: Manifest = {
+    ...current.manifest,
+    stage: 'semantic',
+    blobs: { ...current.manifest.blobs, ...hashesOf(result.blobs) },
+    models: { ...current.manifest.models, embedder: result.embedder },
+  };
+  return { record: { ...current, manifest, state: 'ready', failure: undefined }, blobs: result.blobs };
+}
+
+export function failed(
+  current: Current,
+  from: DocumentRecord,
+  failure: Failure,
+  keepsInput: boolean,
+): Step | undefined {
+  if (!isStillWanted(current, from)) return undefined;
+  if (from.state === 'queued') {
+    return {
+      record: { ...current, failure, state: 'failed', inputBytes: keepsInput ? current.inputBytes : undefined },
+    };
+  }
+  if (from.needsRebuild) return { record: { ...current, failure, state: 'failed', needsRebuild: undefined } };
+  return { record: { ...current, failure } };
+}
+
+/** The text is gone. As a failed document it is replaced even by the same input, and a sync fetches its row again. */
+export function textLost(current: DocumentRecord): Step | undefined {
+  if (current.state === 'failed' && current.failure?.code === 'damaged_data') return undefined;
+  const failure: Failure = { code: 'damaged_data', message: 'Redis has lost its text. Ingest or sync it again.' };
+  const origin = current.origin?.kind === 'index' ? { ...current.origin, version: '' } : current.origin;
+  return { record: { ...current, origin, failure, state: 'failed', inputBytes: undefined, needsRebuild: undefined } };
+}
+
+export function tidied(current: Current, from: DocumentRecord): Step | undefined {
+  const isSame = (pick: (record: DocumentRecord) => unknown): boolean =>
+    JSON.stringify(current && pick(current)) === JSON.stringify(pick(from));
+  if (!current || !isSame(({ leftovers, manifest }) => [leftovers, manifest?.topics])) return undefined;
+  return { record: current.state === 'deleted' ? undefined : { ...current, leftovers: undefined } };
+}

@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DocumentRecord, DocumentStore, LexicalResult } from '../core/document-store.js';
+import { DocqacError, type Failure, failureOf, hasCode } from '../core/errors.js';
+import type { Stage } from '../core/manifest.js';
+import type { CollectionStore } from '../core/store.js';
+import { pendingStageOf, rebuild, wake } from '../ingest/submit.js';
+import { updateCollectionIndex } from '../ingest/update-collection-index.js';
+import { withholdRedacted } from '../query-log/redaction.js';
+import { fetchBlob, type StoredBlob } from '../store/stored-blob.js';
+import { BATCH, Batches } from './batches.js';
+import { ChildDied, ChildPool, TooCostly } from './child-pool.js';
+import type { LexicalFunctions } from './lexical.child.js';
+import type { SemanticFunctions } from './semantic.child.js';
+import type { WorkerContext } from './worker.js';
+
+/** Smaller input is fetched while its job waits for a process; larger only once it has one, to bound memory. */
+const PREFETCH_BYTES = 2 ** 20;
+const PAUSES_AFTER_DEATH_MS = [250, 1000, 4000];
+/** For this long after the embedder failed to load, documents are set aside without another try. */
+const MODEL_FAULT_MS = 10_000;
+const YIELD_MS = 50;
+
+/** `idle`: there was nothing to do, or a later edit overtook the job. */
+export type JobOutcome = 'done' | 'idle' | Failure;
+
+/** Takes documents through the two stages. A fault of the store is thrown, and leaves the document pending. */
+export class Indexer {
+  readonly #context: WorkerContext;
+  readonly #stopping: AbortSignal;
+  readonly #lexical: ChildPool<LexicalFunctions>;
+  readonly #semantic: ChildPool<SemanticFunctions>;
+  readonly #batches = new Batches<[string, StoredBlob], LexicalResult | undefined>((seal) =>
+    this.#lexical.run((child) => child.compileAll(seal()), BATCH.seconds),
+  );
+  /** A moving average of the input's size. */
+  #typicalBytes = BATCH.bytes;
+  #modelFault: { error: DocqacError; untilMs: number } | undefined;
+
+  constructor(context: WorkerContext, stopping: AbortSignal) {
+    const { settings, reporter } = context;
+    this.#context = context;
+    this.#stopping = stopping;
+    this.#lexical = new ChildPool({ name: 'lexical', niceness: 4, trustsProgress: false, settings, reporter });
+    this.#semantic = new ChildPool({ name: 'semantic', niceness: 8, trustsProgress: true, settings, reporter });
+    stopping.addEventListener('abort', () => {
+      this.#lexical.close();
+      this.#semantic.close();
+    });
+  }
+
+  /**
+   * How many jobs keep the processes busy, without hoarding those that another worker could start.
+   * For each lexical process, one batch runs, one waits and one is being published.
+   */
+  jobsWanted(stage: Stage): number {
+    const { concurrency } = this.#context.settings;
+    if (stage === 'semantic') return concurrency + 1;
+    return 3 * concurrency * Math.min(BATCH.items, Math.round(BATCH.bytes / this.#typicalBytes));
+  }
+
+  async run(stage: Stage, collection: CollectionStore, id: string): Promise<JobOutcome> {
+    // New documents come first: embedding starts only while no lexical work waits.
+    while (stage === 'semantic' && this.#lexical.hasBacklog) await sleep(YIELD_MS);
+    const { documents } = collection;
+    const record = await documents.record(id);
+    if (!record || pendingStageOf(record) !== stage) {
+      if (record?.leftovers && stage === 'lexical') await this.#followUp(collection, record);
+      return 'idle';
+    }
+    try {
+      const published = await (stage === 'lexical'
+        ? this.#compile(collection, record)
+        : this.#embed(documents, record));
+      if (published) await this.#followUp(collection, published);
+      return published ? 'done' : 'idle';
+    } catch (error) {
+      return this.#fail(collection, record, error);
+    }
+  }
+
+  /** Whether the embedder can be loaded now. */
+  async canEmbed(): Promise<boolean> {
+    const loaded = this.#semantic.run((child) => child.load(this.#context.settings));
+    return loaded.then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async kill(): Promise<void> {
+    await Promise.all([this.#lexical.kill(), this.#semantic.kill()]);
+  }
+
+  async #compile(collection: CollectionStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+    const { documents } = collection;
+    const name = record.state === 'queued' ? 'input' : 'content';
+    const bytes = record.inputBytes ?? Infinity;
+    this.#typicalBytes += (Math.min(bytes, BATCH.bytes) - this.#typicalBytes) / 8;
+    const early = bytes < PREFETCH_BYTES && (await fetchBlob(documents, record, name));
+    const isSmall = early && bytes < BATCH.bytes / 4;
+    // When a batch fails as a whole, its documents run one by one, so that the culprit fails alone.
+    const batched = isSmall ? await this.#batches.add([record.id, early], bytes).catch(() => undefined) : undefined;
+    const result =
+      batched ??
+      (await this.#retryOnCrash(() =>
+        this.#lexical.run(async (child) =>
+          child.compile(record.id, early || (await fetchBlob(documents, record, name))),
+        ),
+      ));
+    await withholdRedacted(collection, record, result);
+    return documents.publishLexical(record, result);
+  }
+
+  async #embed(documents: DocumentStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+    if (this.#modelFault && performance.now() < this.#modelFault.untilMs) throw this.#modelFault.error;
+    const [content, chunks] = await Promise.all([
+      fetchBlob(documents, record, 'content'),
+      fetchBlob(documents, record, 'chunks'),
+    ]);
+    const result = await this.#retryOnCrash(() =>
+      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks)),
+    );
+    return documents.publishSemantic(record, result);
+  }
+
+  async #retryOnCrash<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (const pauseMs of PAUSES_AFTER_DEATH_MS) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof ChildDied)) throw error;
+        await sleep(pauseMs, undefined, { signal: this.#stopping });
+      }
+    }
+    return work();
+  }
+
+  async #followUp(collection: CollectionStore, record: DocumentRecord): Promise<void> {
+    if (record.leftovers) await updateCollectionIndex(collection, record);
+    await wake(this.#context.queue, collection.name, record);
+  }
+
+  async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<JobOutcome> {
+    if (this.#stopping.aborted || isNotTheDocuments(error)) throw error;
+    if (hasCode(error, 'damaged_data') && pendingStageOf(record) === 'semantic')
+      return this.#rebuild(collection, record);
+    if (hasCode(error, 'model_unavailable') && error !== this.#modelFault?.error) {
+      this.#modelFault = { error, untilMs: performance.now() + MODEL_FAULT_MS };
+    }
+    const failure = failureOf(error);
+    const mayPassLater = error instanceof TooCostly || failure.code === 'internal';
+    return (await collection.documents.fail(record, failure, mayPassLater)) ? failure : 'idle';
+  }
+
+  async #rebuild(collection: CollectionStore, { id, generation }: DocumentRecord): Promise<JobOutcome> {
+    const isCurrent = (await collection.documents.record(id))?.generation === generation;
+    if (isCurrent) await rebuild(this.#context, collection.name, id);
+    return 'idle';
+  }
+}
+
+/** A fault of the store, or data that a newer release must work on: the document stays pending, untouched. */
+function isNotTheDocuments(error: unknown): boolean {
+  if (!(error instanceof DocqacError) || error.code === 'model_unavailable') return false;
+  return error.retryable || error.code === 'newer_format' || error.code === 'invalid_setting';
+}

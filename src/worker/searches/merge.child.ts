@@ -1,7 +1,0 @@
-import { serveParent } from '../../infra/child-process.js';
-import { mergeLogTrie } from './log-trie.js';
-
-const functions = { mergeLogTrie };
-export type MergeFunctions = typeof functions;
-
-serveParent(functions);

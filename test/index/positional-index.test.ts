@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { buildPositionalIndex, PositionalIndex } from '../../src/index/positional-index.js';
+import { tokenise } from '../../src/text/tokens.js';
+
+const concordanceOf = (text: string) => new PositionalIndex(buildPositionalIndex(tokenise(text)));
+
+describe('PositionalIndex', () => {
+  it('counts any run of words as a scan of the clauses does', () => {
+    const run = (maxLength) => fc.array(fc.constantFrom('lease', 'leases', 'of', 'rent'), { minLength: 1, maxLength });
+    const property = fc.property(fc.array(run(12), { minLength: 1 }), run(4), (clauses, sought) => {
+      const found = clauses.flatMap((words) =>
+        words.filter((_, at) => sought.every((word, n) => words[at + n] === word)),
+      );
+      const concordance = concordanceOf(clauses.map((words) => words.join(' ')).join(', '));
+      expect(concordance.count(sought.join(' '))).toBe(found.length);
+    });
+    fc.assert(property, { seed: 3, numRuns: 300 });
+  });
+
+  it('counts across hyphens, links and unspaced scripts', () => {
+    const concordance = concordanceOf('A Read-only TCP/IP port is read only.\n\n賃貸契約の更新と契約の解除。');
+    const counts = ['read only', 'tcp/ip port', '契約の', '契約の解除', 'port read', ''].map((key) =>
+      concordance.count(key),
+    );
+    expect(counts).toEqual([2, 1, 2, 1, 0, 0]);
+  });
+
+  it('tells the words that occur from their other forms', () => {
+    const concordance = concordanceOf('The policies of the tenant.');
+    expect([concordance.has('tenant policies'), concordance.has('tenant policy')]).toEqual([true, false]);
+    expect(concordance.familyOf('policy', 'en')).toBe(concordance.familyOf('policies', 'en'));
+    expect(concordance.familyOf('landlord', 'en')).toBe(-1);
+  });
+
+  it('finds the company that a word keeps', () => {
+    const concordance = concordanceOf('Early notice of the renewal is due. Notices, rent.');
+    const familyOf = (word) => concordance.familyOf(word, 'en');
+    const company = concordance.companyOf(familyOf('notice'), concordance.vocabulary.rowsOf(''), 3);
+    expect(company.get(familyOf('renewal'))).toMatchObject({ after: 1, before: 0 });
+    expect(company.get(familyOf('early'))).toMatchObject({ after: 0, before: 1, near: 1 });
+    expect(company.get(familyOf('rent'))).toMatchObject({ after: 0, before: 0, near: 1 });
+    expect(company.has(familyOf('of'))).toBe(false);
+  });
+});

@@ -1,0 +1,181 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { DocqacError } from '../../src/core/errors.js';
+import { SILENT } from '../../src/core/progress.js';
+import { GUIDED_DRAFTS } from '../../src/decoder/guided/decoding.js';
+import { instantCandidates } from '../../src/decoder/instant/candidates.js';
+import { encodeContent } from '../../src/index/content.js';
+import { PositionalIndex } from '../../src/index/positional-index.js';
+import { Trie } from '../../src/index/trie.js';
+import { resolveSettings } from '../../src/infra/settings/settings.js';
+import { compileLexical } from '../../src/ingest/stages/lexical-stage.js';
+import { InferencePool } from '../../src/search/inference/pool.js';
+import { hashOf } from '../../src/store/packing.js';
+import { scratchFolder } from '../support/scratch.js';
+
+const LEASE = readFileSync('samples/lease.md', 'utf8');
+const PATIENT = { deadlineMs: 600_000 };
+const eventually = (check) => vi.waitFor(check, { timeout: 100_000, interval: 50 });
+
+/** Makes the request for any prefix in a document. */
+function keystrokesIn(text) {
+  const { description, blobs: compiled } = compileLexical({ id: 'lease', text });
+  const blobs = { ...compiled, content: encodeContent({ id: 'lease', text }) };
+  const hashes = Object.fromEntries(Object.entries(blobs).map(([name, bytes]) => [name, hashOf(bytes)]));
+  const document = {
+    id: 'lease',
+    manifest: { ...description, blobs: hashes, models: {} },
+    blob: vi.fn(async (name) => blobs[name]),
+  };
+  const { language } = description;
+  const tries = {
+    content: new Trie(blobs.trie),
+    concordance: new PositionalIndex(blobs.concordance),
+    language,
+    isProtected: false,
+  };
+  return (prefix) => {
+    const candidates = instantCandidates(prefix, tries, { limit: GUIDED_DRAFTS, typos: true });
+    return { prefix, size: 10, candidates, document, related: [], tries };
+  };
+}
+
+const lease = keystrokesIn(LEASE);
+const open = (options = {}, reporter = SILENT) =>
+  new InferencePool(resolveSettings({ data: scratchFolder(), ...options }), reporter);
+const scoresOf = (candidates) => new Map(candidates.map(({ key, score }) => [key, score]));
+
+describe('an inference pool', () => {
+  const notice = vi.fn();
+  const pool = open({ inferenceProcesses: 1 }, { ...SILENT, notice });
+  beforeAll(() => pool.ready());
+  afterAll(() => pool.close());
+
+  it('lets the model rescore the tries’ candidates, and fetches each blob once', async () => {
+    const request = lease('ind');
+    const before = pool.counters;
+    const guided = scoresOf(await pool.complete(request));
+    expect([...guided.keys()]).toEqual(expect.arrayContaining(request.candidates.map(({ key }) => key)));
+    expect(guided).not.toEqual(scoresOf(request.candidates));
+    expect(pool.counters.passes).toBeGreaterThan(before.passes);
+    await pool.complete(lease('security d'));
+    const fetched = request.document.blob.mock.calls.flat();
+    expect(fetched).toEqual([...new Set(fetched)]);
+  });
+
+  it('encodes on an empty prefix, so that the first word needs no encoding', async () => {
+    const other = keystrokesIn(`# Shop lease\n\n${LEASE}`);
+    const before = pool.counters.encodings;
+    expect(await pool.complete(other(''), PATIENT)).toEqual(other('').candidates);
+    await eventually(() => expect(pool.counters.encodings).toBeGreaterThan(before));
+    const warmed = pool.counters.encodings;
+    await pool.complete(other('r'));
+    expect(pool.counters.encodings).toBe(warmed);
+  });
+
+  it('drops abandoned keystrokes that are still waiting', async () => {
+    const typist = new AbortController();
+    const answers = ['t', 'te', 'ten', 'tena', 'tenan'].map((prefix) =>
+      pool.complete(lease(prefix), { ...PATIENT, signal: typist.signal }),
+    );
+    typist.abort();
+    expect((await Promise.all(answers)).slice(2)).toEqual([undefined, undefined, undefined]);
+    expect(pool.counters.fallbacks.abandoned).toBe(3);
+  });
+
+  it('gives up at the deadline, and turns away what it cannot serve in time', async () => {
+    process.kill(pool.pids[0], 'SIGSTOP');
+    const answers = await Promise.all(
+      Array.from({ length: 500 }, () => pool.complete(lease('re'), { deadlineMs: 50 })),
+    );
+    process.kill(pool.pids[0], 'SIGCONT');
+    expect(new Set(answers)).toEqual(new Set([undefined]));
+    const { late, overloaded } = pool.counters.fallbacks;
+    expect(late).toBeGreaterThan(0);
+    expect(overloaded).toBeGreaterThan(450);
+  });
+
+  it('goes on serving a query that it is following while it turns newcomers away', async () => {
+    await pool.complete(lease('sub'));
+    const { overloaded } = pool.counters.fallbacks;
+    const crowded = lease('re');
+    const answers = [];
+    while (pool.counters.fallbacks.overloaded === overloaded)
+      answers.push(pool.complete(crowded, { deadlineMs: 1000 }));
+    answers.push(pool.complete(lease('subl'), { deadlineMs: 1000 }));
+    expect(pool.counters.fallbacks.overloaded).toBe(overloaded + 1);
+    await Promise.all(answers);
+  });
+
+  it('passes on the store’s own error', async () => {
+    const request = keystrokesIn(`${LEASE} Amended.`)('re');
+    const gone = new DocqacError('unavailable', 'replaced');
+    request.document.blob.mockRejectedValue(gone);
+    await expect(pool.complete(request)).rejects.toBe(gone);
+  });
+
+  it('gives instant answers while a dead process is replaced, then the same answer as from a warm one', async () => {
+    for (const prefix of ['notice of', 'notice of ']) await pool.complete(lease(prefix));
+    const warm = scoresOf(await pool.complete(lease('notice of t')));
+    process.kill(pool.pids[0], 'SIGKILL');
+    expect(await pool.complete(lease('ind'), PATIENT)).toBeUndefined();
+    await eventually(() => expect(pool.counters).toMatchObject({ deaths: 1, processes: 1 }));
+    expect(notice).toHaveBeenCalledWith(expect.stringContaining('SIGKILL'));
+    const cold = scoresOf(await pool.complete(lease('notice of t')));
+    for (const [key, score] of warm) expect(cold.get(key)).toBeCloseTo(score, 0);
+  });
+});
+
+it('starts another process under load, and keeps a document to one of them', async () => {
+  const pool = open({ inferenceProcesses: 2 });
+  await Promise.all(['a', 'b', 'c', 'd', 'e'].map((prefix) => pool.complete(lease(prefix))));
+  await eventually(() => expect(pool.counters.processes).toBe(2));
+  await pool.complete(lease('r'));
+  const { encodings } = pool.counters;
+  for (const prefix of ['f', 'g', 'h', 'i', 'l', 'm', 'n', 'p']) await pool.complete(lease(prefix));
+  expect(pool.counters.encodings).toBe(encodings);
+  await pool.close();
+  expect(pool.pids).toEqual([]);
+});
+
+it('rests the model while crowds of refusals hold the server up, and lets it back once they stop', async () => {
+  const pool = open({ inferenceProcesses: 1 });
+  onTestFinished(() => pool.close());
+  await pool.ready();
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  process.kill(pool.pids[0], 'SIGSTOP');
+  const queued = ['t', 'te', 'ten'].map((prefix) => pool.complete(lease(prefix), PATIENT));
+  const request = lease('re');
+  const refuseInOneTurn = (count) => {
+    for (let n = 0; n < count; n++) expect(pool.refuses(request, { deadlineMs: 1 })).toBe(true);
+    return setImmediate();
+  };
+
+  await refuseInOneTurn(500);
+  vi.advanceTimersByTime(200);
+  for (let turn = 0; turn < 50; turn++) await refuseInOneTurn(16);
+  await refuseInOneTurn(500);
+  expect(pool.refuses(request, PATIENT)).toBe(false);
+
+  await refuseInOneTurn(500);
+  expect(pool.refuses(request, PATIENT)).toBe(true);
+  process.kill(pool.pids[0], 'SIGCONT');
+  expect(await queued[2]).toBeUndefined();
+  expect(await pool.complete(request), 'one who has no deadline still waits').toBeDefined();
+
+  vi.advanceTimersByTime(1000);
+  expect(await pool.complete(request, PATIENT)).toBeDefined();
+});
+
+it('says why there is no model to one who waits, and lets others fall back', async () => {
+  const pool = open({ model: join(scratchFolder(), 'missing') });
+  await expect(pool.complete(lease('ind'))).rejects.toMatchObject({
+    code: 'model_unavailable',
+    message: expect.stringContaining('missing'),
+  });
+  expect(await pool.complete(lease('ind'), PATIENT)).toBeUndefined();
+  await pool.close();
+});

@@ -1,0 +1,59 @@
+import { basename, join } from 'node:path';
+import type { Document } from '../../src/core/document.js';
+import type { Blobs, PublishedDocument, Stage } from '../../src/core/manifest.js';
+import { SILENT } from '../../src/core/progress.js';
+import { installAdapter, type Training, trainAdapter } from '../../src/eval/training/adapter-training.js';
+import { Random } from '../../src/eval/training/random.js';
+import { withScratch } from '../../src/eval/training/scratch.js';
+import { encodeContent } from '../../src/index/content.js';
+import { compileRetrieval } from '../../src/ingest/stages/retrieval-blobs.js';
+import { compileSemantic } from '../../src/ingest/stages/semantic-stage.js';
+import type { Embedder } from '../../src/model/embedder.js';
+import { hashOf } from '../../src/store/packing.js';
+import { tokenise } from '../../src/text/tokens.js';
+import { type Corpus, shippedLessons } from './shipped-examples.js';
+
+/** The blobs that prompts read, with no store around them. */
+export async function publish(document: Document, stage: Stage, embedder: Embedder): Promise<PublishedDocument> {
+  const tokens = tokenise(document.text);
+  const lexical = { content: encodeContent(document), ...compileRetrieval(tokens) };
+  const blobs: Blobs = {
+    ...lexical,
+    ...(stage === 'semantic' && (await compileSemantic(document, lexical, embedder, SILENT))),
+  };
+  const { id, title = id, url } = document;
+  return {
+    id,
+    manifest: {
+      ...{ title, url, language: tokens.language, words: tokens.length, topics: [] },
+      ...{ generation: 1, stage, models: { ranker: 'none', embedder: embedder.name } },
+      blobs: Object.fromEntries(Object.entries(blobs).map(([name, bytes]) => [name, hashOf(bytes)])),
+    },
+    blob: async (name) => blobs[name] as Uint8Array,
+  };
+}
+
+/** Trains the adapter that ships for a base model, on a share of the lessons, and returns its path. */
+export async function makeShippedAdapter(
+  { books, searches, share }: Omit<Corpus, 'publish'> & { share: number },
+  tools: Pick<Training, 'base' | 'embedder' | 'python' | 'reporter'>,
+): Promise<string> {
+  const random = new Random('shipped');
+  let done = 0;
+  const publishing: Corpus['publish'] = (document, stage) => {
+    tools.reporter.progress({ task: 'Compiling', unit: 'documents', done: ++done });
+    return publish(document, stage, tools.embedder);
+  };
+  const lessons = await shippedLessons({ books, searches, publish: publishing }, random);
+  const path = join('weights', `adapter-${basename(tools.base.name)}.safetensors`);
+  await withScratch(async (scratch) => {
+    const trained = join(scratch, 'adapter');
+    await trainAdapter(
+      lessons.filter(() => random.next() < share),
+      { ...tools, random },
+      trained,
+    );
+    await installAdapter(trained, path);
+  });
+  return path;
+}
