@@ -25,7 +25,7 @@ export interface Candidate {
 export interface Tries {
   /** DocC: the document's phrases. */
   content: Trie;
-  concordance: PositionalIndex;
+  positions: PositionalIndex;
   /** DocQ: the queries logged for this document. The weights of both logs are decayed counts. */
   documentLog?: Trie;
   globalLog?: Trie;

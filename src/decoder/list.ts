@@ -1,8 +1,8 @@
 import type { Suggestion } from '../core/wire.js';
 import { isUnspaced } from '../text/scripts.js';
+import { sharedFormOf } from '../text/shared-form.js';
 import { isStopWord } from '../text/stop-words.js';
 import { byClaimToSlot, byRank, type Candidate } from './candidate.js';
-import { sharedFormOf } from './shared-form.js';
 
 const NEAR_ODDS = Math.log(2);
 const NEARLY_ALWAYS = 0.9;

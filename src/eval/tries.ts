@@ -11,7 +11,7 @@ export function triesOf(document: Document): Tries {
   const { description, blobs } = compileLexical(document);
   return {
     content: new Trie(blobs.trie as Uint8Array),
-    concordance: new PositionalIndex(blobs.concordance as Uint8Array),
+    positions: new PositionalIndex(blobs.concordance as Uint8Array),
     language: description.language,
     isProtected: false,
   };

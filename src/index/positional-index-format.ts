@@ -27,12 +27,12 @@ const SPACE = 0x20;
 /** A to z, or a digit. */
 const isPlain = (unit: number): boolean => (unit >= 0x61 && unit <= 0x7a) || (unit >= 0x30 && unit <= 0x39);
 
-/** The concordance's words in the key of one token. Where a script has no spaces, each character is a word. */
+/** The positional index's words in the key of one token. Where a script has no spaces, each character is a word. */
 export function wordsInToken(key: string): string[] {
   return isUnspaced(key) ? [...key] : key.split(PART_BREAK);
 }
 
-/** The concordance's words in any normalised text. */
+/** The positional index's words in any normalised text. */
 export function wordsInKey(key: string): string[] {
   const words: string[] = [];
   // Most keys are plain, and this scan is several times quicker than the tokeniser.

@@ -11,15 +11,15 @@ import { markOf, membersOf, rangeOf, SEARCHES, type StoredSearch } from './recor
 
 interface Text {
   /** Undefined where it is damaged. The text is then taken to have held every part of every query. */
-  concordance: PositionalIndex | undefined;
+  positions: PositionalIndex | undefined;
   language: string;
 }
 
 /** Which parts of a query a text holds: first the whole of it, then each word in any inflection. */
-function partsIn({ concordance, language }: Text, key: string): boolean[] {
+function partsIn({ positions, language }: Text, key: string): boolean[] {
   const hasWord = (word: string): boolean =>
-    !isStopWord(word, language) && (!concordance || concordance.familyOf(word, language) >= 0);
-  return [!concordance || concordance.count(key) > 0, ...wordsInKey(key).map(hasWord)];
+    !isStopWord(word, language) && (!positions || positions.familyOf(word, language) >= 0);
+  return [!positions || positions.count(key) > 0, ...wordsInKey(key).map(hasWord)];
 }
 
 /** A part stays lost through later edits, until a text has it again. */
@@ -40,8 +40,8 @@ async function textsAround(
   });
   const next = unpack(blobs.concordance?.bytes, blobs.concordance?.hash);
   return [
-    { concordance: old && new PositionalIndex(old), language: manifest.language },
-    { concordance: next && new PositionalIndex(next), language },
+    { positions: old && new PositionalIndex(old), language: manifest.language },
+    { positions: next && new PositionalIndex(next), language },
   ];
 }
 

@@ -14,7 +14,7 @@ const CACHE_BYTES = 32 * 2 ** 20;
 
 /** Checks posted searches against the documents that they were made in. It keeps the texts, so it serves one pass. */
 export class Verifier {
-  readonly #concordances = new StructureCache(CACHE_BYTES);
+  readonly #positionalIndexes = new StructureCache(CACHE_BYTES);
 
   constructor(private readonly collection: CollectionStore) {}
 
@@ -34,12 +34,12 @@ export class Verifier {
     const { documents } = this.collection;
     const manifest = (await documents.entry(id))?.manifest;
     if (!manifest) return false;
-    const concordance = await this.#concordances.get(`${id}/${manifest.blobs.concordance}`, async () => {
+    const positions = await this.#positionalIndexes.get(`${id}/${manifest.blobs.concordance}`, async () => {
       const bytes = await documents.blob(id, manifest, 'concordance').catch((error) => {
         if (!hasCode(error, 'damaged_data')) throw error;
       });
       return bytes ? new PositionalIndex(bytes) : undefined;
     });
-    return concordance !== undefined && bearsOut(key, { concordance, language: manifest.language });
+    return positions !== undefined && bearsOut(key, { positions, language: manifest.language });
   }
 }

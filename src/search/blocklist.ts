@@ -2,10 +2,10 @@ import { DocqacError } from '../core/errors.js';
 import { getJson, updateJson } from '../core/json-values.js';
 import { LIMITS } from '../core/limits.js';
 import type { CollectionStore } from '../core/store.js';
-import { sharedFormOf } from '../decoder/shared-form.js';
-import { singularOfIrregular } from '../ingest/phrases/inflection.js';
+import { regularise, stripInflection } from '../text/inflection.js';
 import { normalise } from '../text/normalise.js';
 import { UNSPACED } from '../text/scripts.js';
+import { sharedFormOf } from '../text/shared-form.js';
 import { stemOf } from '../text/stems.js';
 
 const BLOCKLIST = 'blocklist';
@@ -18,22 +18,15 @@ function unitsOf(key: string): string[] {
   return key.match(unitPattern) ?? [];
 }
 
-/** What is left of an English word without -s, -ed and -ing, and the spelling changes that they bring. */
-const rootOf = (word: string): string =>
-  word
-    .replace(/ie[sd]$/, 'y')
-    .replace(/(?:(?:ing|e)?s|ed|ing|e)$/, '')
-    .replace(/(.)\1$/, '$1');
-
 type Form = (word: string) => string;
 
 /** Two words are forms of one if either of these gives the same for both. */
 function formsIn(language: string): Form[] {
   if (language !== 'en') return [(word) => sharedFormOf(word, language), (word) => stemOf(word, language)];
   return [
-    (word) => sharedFormOf(singularOfIrregular(word).replace(/(?<=...)sis$/, 'ses'), language),
+    (word) => sharedFormOf(regularise(word), language),
     // The stem alone would join "general" to "generation", and the root alone "rate" to "rat".
-    (word) => `${stemOf(word, language)}/${rootOf(word)}`,
+    (word) => `${stemOf(word, language)}/${stripInflection(word)}`,
   ];
 }
 

@@ -17,7 +17,7 @@ class Replaced extends DocqacError {
 const ATTEMPTS = 3;
 const REBUILD_WAIT_MS = 10_000;
 
-type Phrases = Pick<Tries, 'content' | 'concordance'> & { byteLength: number };
+type Phrases = Pick<Tries, 'content' | 'positions'> & { byteLength: number };
 
 /** Runs a read from its start again, access check included, if a document is replaced under it. */
 export async function rereading<Result>(read: () => Promise<Result>): Promise<Result> {
@@ -49,11 +49,11 @@ export class DocumentIndex implements PublishedDocument {
   }
 
   phrases(): Phrases | Promise<Phrases> {
-    const { trie, concordance } = this.manifest.blobs;
-    return this.engine.structures.get(`${trie}/${concordance}`, async () => {
+    const { trie, concordance: positions } = this.manifest.blobs;
+    return this.engine.structures.get(`${trie}/${positions}`, async () => {
       const blobs = await Promise.all([this.blob('trie'), this.blob('concordance')]);
-      const opened = { content: new Trie(blobs[0]), concordance: new PositionalIndex(blobs[1]) };
-      return { ...opened, byteLength: blobs[0].length + opened.concordance.byteLength };
+      const opened = { content: new Trie(blobs[0]), positions: new PositionalIndex(blobs[1]) };
+      return { ...opened, byteLength: blobs[0].length + opened.positions.byteLength };
     });
   }
 

@@ -99,11 +99,11 @@ export async function documentScope(
   { prefix, typos = true }: SuggestRequest,
 ): Promise<Scope> {
   const document = await reader.open(id);
-  const { content, concordance } = await document.phrases();
+  const { content, positions } = await document.phrases();
   const { language } = document.manifest;
   const tries: Tries = {
     content,
-    concordance,
+    positions,
     documentLog: await loggedQueries(reader, id),
     globalLog: await loggedQueries(reader, WHOLE_COLLECTION),
     language,
@@ -126,8 +126,8 @@ async function collectionScope(reader: CollectionReader, { prefix, typos = true 
   if (documents.length === 0 && !globalLog) await reader.checkExists();
   const members = await Promise.all(
     documents.map(async (document) => {
-      const { content, concordance } = await document.phrases();
-      return { id: document.id, tries: { content, concordance, language: document.manifest.language, isProtected } };
+      const { content, positions } = await document.phrases();
+      return { id: document.id, tries: { content, positions, language: document.manifest.language, isProtected } };
     }),
   );
   return {

@@ -28,7 +28,7 @@ async function structureOf(job: number, name: Structure, key: string): Promise<T
   let structure = structures.get(key);
   if (!structure) {
     const bytes = await parent.structure(job, name);
-    structure = name === 'concordance' ? new PositionalIndex(bytes) : new Trie(bytes);
+    structure = name === 'positions' ? new PositionalIndex(bytes) : new Trie(bytes);
     structures.set(key, structure);
   }
   return structure;

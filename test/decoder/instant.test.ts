@@ -195,7 +195,7 @@ describe('a collection', () => {
       const candidates = collectionCandidates(prefix, all, undefined, OPTIONS);
       expect(candidates).not.toEqual([]);
       for (const { key, count } of candidates)
-        expect(count).toBe(all.reduce((sum, { tries }) => sum + tries.concordance.count(key), 0));
+        expect(count).toBe(all.reduce((sum, { tries }) => sum + tries.positions.count(key), 0));
     }
   });
 

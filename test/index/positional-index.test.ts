@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { buildPositionalIndex, PositionalIndex } from '../../src/index/positional-index.js';
 import { tokenise } from '../../src/text/tokens.js';
 
-const concordanceOf = (text: string) => new PositionalIndex(buildPositionalIndex(tokenise(text)));
+const indexPositions = (text: string) => new PositionalIndex(buildPositionalIndex(tokenise(text)));
 
 describe('PositionalIndex', () => {
   it('counts any run of words as a scan of the clauses does', () => {
@@ -12,31 +12,31 @@ describe('PositionalIndex', () => {
       const found = clauses.flatMap((words) =>
         words.filter((_, at) => sought.every((word, n) => words[at + n] === word)),
       );
-      const concordance = concordanceOf(clauses.map((words) => words.join(' ')).join(', '));
-      expect(concordance.count(sought.join(' '))).toBe(found.length);
+      const positions = indexPositions(clauses.map((words) => words.join(' ')).join(', '));
+      expect(positions.count(sought.join(' '))).toBe(found.length);
     });
     fc.assert(property, { seed: 3, numRuns: 300 });
   });
 
   it('counts across hyphens, links and unspaced scripts', () => {
-    const concordance = concordanceOf('A Read-only TCP/IP port is read only.\n\n賃貸契約の更新と契約の解除。');
+    const positions = indexPositions('A Read-only TCP/IP port is read only.\n\n賃貸契約の更新と契約の解除。');
     const counts = ['read only', 'tcp/ip port', '契約の', '契約の解除', 'port read', ''].map((key) =>
-      concordance.count(key),
+      positions.count(key),
     );
     expect(counts).toEqual([2, 1, 2, 1, 0, 0]);
   });
 
   it('tells the words that occur from their other forms', () => {
-    const concordance = concordanceOf('The policies of the tenant.');
-    expect([concordance.has('tenant policies'), concordance.has('tenant policy')]).toEqual([true, false]);
-    expect(concordance.familyOf('policy', 'en')).toBe(concordance.familyOf('policies', 'en'));
-    expect(concordance.familyOf('landlord', 'en')).toBe(-1);
+    const positions = indexPositions('The policies of the tenant.');
+    expect([positions.has('tenant policies'), positions.has('tenant policy')]).toEqual([true, false]);
+    expect(positions.familyOf('policy', 'en')).toBe(positions.familyOf('policies', 'en'));
+    expect(positions.familyOf('landlord', 'en')).toBe(-1);
   });
 
   it('finds the company that a word keeps', () => {
-    const concordance = concordanceOf('Early notice of the renewal is due. Notices, rent.');
-    const familyOf = (word) => concordance.familyOf(word, 'en');
-    const company = concordance.companyOf(familyOf('notice'), concordance.vocabulary.rowsOf(''), 3);
+    const positions = indexPositions('Early notice of the renewal is due. Notices, rent.');
+    const familyOf = (word) => positions.familyOf(word, 'en');
+    const company = positions.companyOf(familyOf('notice'), positions.vocabulary.rowsOf(''), 3);
     expect(company.get(familyOf('renewal'))).toMatchObject({ after: 1, before: 0 });
     expect(company.get(familyOf('early'))).toMatchObject({ after: 0, before: 1, near: 1 });
     expect(company.get(familyOf('rent'))).toMatchObject({ after: 0, before: 0, near: 1 });

@@ -32,7 +32,7 @@ function keystrokesIn(text) {
   const { language } = description;
   const tries = {
     content: new Trie(blobs.trie),
-    concordance: new PositionalIndex(blobs.concordance),
+    positions: new PositionalIndex(blobs.concordance),
     language,
     isProtected: false,
   };

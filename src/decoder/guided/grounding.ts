@@ -11,25 +11,25 @@ const INSIDE_NAME = /[_-]$/;
 const INFLECTION = /(?:s|ing)$/;
 
 /** Whether a text is whole, repeats no word, and has only content words that the document has in some form. */
-function leadsToPassage(key: string, { concordance, language }: Tries): boolean {
+function leadsToPassage(key: string, { positions, language }: Tries): boolean {
   const words = wordsInKey(key);
   const contentWords = words.filter((word) => !isStopWord(word, language));
-  const families = new Set(contentWords.map((word) => concordance.familyOf(word, language)));
+  const families = new Set(contentWords.map((word) => positions.familyOf(word, language)));
   return !families.has(-1) && families.size === contentWords.length && contentWords.at(-1) === words.at(-1);
 }
 
 /** A shared stem is not enough for a word of the model's own: "termination" does not vouch for "terminator". */
-function isInDocument(word: string, { concordance, language }: Tries): boolean {
+function isInDocument(word: string, { positions, language }: Tries): boolean {
   const root = word.replace(INFLECTION, '');
   const forms = [word, `${word}s`, root, `${root}e`];
-  return isStopWord(word, language) || forms.some((form) => concordance.vocabulary.rowOf(form) >= 0);
+  return isStopWord(word, language) || forms.some((form) => positions.vocabulary.rowOf(form) >= 0);
 }
 
 /** Whether the words that a beam has written are the document's, the last one as far as it goes. */
 export function staysInDocument(written: string, tries: Tries): boolean {
   if (!PLAIN_WORDS.test(written)) return false;
   const words = written.split(' ');
-  const startsWord = tries.concordance.vocabulary.hasPrefix(words[words.length - 1]);
+  const startsWord = tries.positions.vocabulary.hasPrefix(words[words.length - 1]);
   return words.slice(0, startsWord ? -1 : undefined).every((word) => isInDocument(word, tries));
 }
 
@@ -39,16 +39,16 @@ export function groundedCandidate(
   tries: Tries,
   typed?: Pick<Split, 'head' | 'headKey'>,
 ): Candidate | undefined {
-  const { content, concordance } = tries;
+  const { content, positions } = tries;
   const generated = { key, score: -Infinity, tier: TIER.exact };
   const phrase = content.get(key);
   if (phrase)
-    return { ...generated, text: phrase.text, count: phrase.count || concordance.count(key), source: 'document' };
+    return { ...generated, text: phrase.text, count: phrase.count || positions.count(key), source: 'document' };
 
   const { head = '', headKey = '' } = typed ?? {};
   const tail = key.slice(headKey.length);
   if (!PLAIN_WORDS.test(tail) || INSIDE_NAME.test(head) || normalise(key) !== key) return undefined;
   if (!leadsToPassage(key, tries) || !tail.split(' ').every((word) => isInDocument(word, tries))) return undefined;
-  const text = head + tail.replace(/\S+/g, (word) => concordance.vocabulary.get(word)?.text ?? word);
-  return { ...generated, text, count: concordance.count(key), source: 'model' };
+  const text = head + tail.replace(/\S+/g, (word) => positions.vocabulary.get(word)?.text ?? word);
+  return { ...generated, text, count: positions.count(key), source: 'model' };
 }

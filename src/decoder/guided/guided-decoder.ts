@@ -94,7 +94,7 @@ function logShareOf(contenders: Contender[], candidates: readonly Candidate[]): 
 function asListed(completions: Completion[], tries: Tries | undefined): Candidate[] {
   const total = logSumExp(completions.map(({ score }) => score));
   return completions.map(({ key, score }) => {
-    const count = tries?.concordance.count(key) ?? 0;
+    const count = tries?.positions.count(key) ?? 0;
     // Not `model`, whose fragments the list removes: a logged query may end in a stop word.
     const source = tries?.globalLog?.get(key) ? 'global-log' : tries?.content.get(key) ? 'document' : 'model';
     return { key, text: key, score: score - total, source, count, tier: TIER.exact };

@@ -29,20 +29,20 @@ export interface Option {
 
 /** The choice that a prefix of several words leaves: one of the options, or a query that is none of them. */
 export function choiceOf(typed: Typed, tries: Tries, limit: number): { options: Option[]; other: Evidence } {
-  const { concordance, language } = tries;
+  const { positions, language } = tries;
   const [last] = typed.splits;
   const head = new Head(last, tries);
   const needsVerb = last.headKey.endsWith('how to ') && head.followers.size > 0;
   const options: Option[] = [];
   for (const continuation of continuationsOf(typed, head, tries, limit)) {
     const { key, text, tail, whole } = continuation;
-    const ids = concordance.idsOf(tail);
+    const ids = positions.idsOf(tail);
     let count = whole?.count ?? 0;
-    if (count === 0) for (const end of head.ends) count += Number(concordance.continuesWith(end, ids));
+    if (count === 0) for (const end of head.ends) count += Number(positions.continuesWith(end, ids));
     const isAttested = whole !== undefined || count > 0;
     const families = ids.includes(-1)
-      ? wordsInKey(tail).map((word) => concordance.familyOf(word, language))
-      : ids.map((id) => concordance.familyAt(id));
+      ? wordsInKey(tail).map((word) => positions.familyOf(word, language))
+      : ids.map((id) => positions.familyAt(id));
     const repeatsHead = families.some((family) => head.families.includes(family));
     const isOutOfPlace = tail.endsWith("'s") || (needsVerb && !head.followers.has(ids[0]));
     if (!isAttested && (repeatsHead || isOutOfPlace)) continue;

@@ -1,7 +1,7 @@
 import type { Source } from '../../core/wire.js';
 import type { Trie, TrieEntry } from '../../index/trie.js';
+import { sharedFormOf } from '../../text/shared-form.js';
 import { byClaimToSlot, type Candidate, TIER, type Tier } from '../candidate.js';
-import { sharedFormOf } from '../shared-form.js';
 
 export type Phrase = Pick<TrieEntry, 'key' | 'text' | 'weight'>;
 

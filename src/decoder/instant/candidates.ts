@@ -25,7 +25,7 @@ const LAST_WORD_READINGS = 2;
 /** What the reader of one document may mean by `prefix`, which is given as it was typed. */
 export function instantCandidates(prefix: string, tries: Tries, options: CandidateOptions): Candidate[] {
   const candidates = uncountedCandidates(parseTyped(prefix), tries, options);
-  for (const candidate of candidates) candidate.count = tries.concordance.count(candidate.key);
+  for (const candidate of candidates) candidate.count = tries.positions.count(candidate.key);
   return candidates;
 }
 
@@ -100,7 +100,7 @@ class Search {
   }
 
   #addTypos({ key, splits: [last] }: Typed): void {
-    const { vocabulary } = this.tries.concordance;
+    const { vocabulary } = this.tries.positions;
     const lastWord = last?.tail ?? key;
     const isUnknown = this.#pool.size === 0 && !isUnspaced(lastWord) && vocabulary.mass(lastWord) === 0;
     this.#inexact.addTypos(key, this.limit);

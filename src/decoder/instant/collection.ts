@@ -56,7 +56,7 @@ export function collectionCandidates(
 /** Most candidates start as the prefix does, so one look at a document's words rules it out for all of those. */
 function addCounts(candidates: readonly Candidate[], { key }: Typed, documents: readonly Member[]): void {
   const [start = ''] = wordsInKey(key);
-  const all = documents.map(({ tries }) => tries.concordance);
+  const all = documents.map(({ tries }) => tries.positions);
   const holders = all.filter(({ vocabulary }) => vocabulary.hasPrefix(start));
   for (const candidate of candidates) {
     const words = wordsInKey(candidate.key);
@@ -75,7 +75,7 @@ function collectionLogOf(trie: Trie, documents: readonly Member[]): WeightedTrie
 
 /** Best first. A document's share grows with the root of its length, so that neither a note nor a manual crowds out the rest. */
 function contendersOf(typed: Typed, documents: readonly Member[]): Contender[] {
-  const sizes = documents.map(({ tries }) => Math.sqrt(tries.concordance.length));
+  const sizes = documents.map(({ tries }) => Math.sqrt(tries.positions.length));
   const totalSize = sizes.reduce((sum, size) => sum + size, 0);
   const contenders = documents.map(({ id, tries }, n): Contender => {
     const mass = tries.content.mass(typed.key) / (tries.content.totalWeight || 1);
@@ -91,7 +91,7 @@ function contendersOf(typed: Typed, documents: readonly Member[]): Contender[] {
 function byKnownWords({ key, splits: [last] }: Typed, contenders: readonly Contender[]): Contender[] {
   const finished = wordsInKey(last?.headKey ?? '');
   const weighed = contenders.map((contender) => {
-    const { vocabulary } = contender.tries.concordance;
+    const { vocabulary } = contender.tries.positions;
     const lastShare = vocabulary.mass(last?.tail ?? key) / (vocabulary.totalWeight || 1);
     const known = finished.filter((word) => vocabulary.rowOf(word) >= 0).length;
     return { contender, known: known + (lastShare > 0 ? 1.5 + lastShare : 0) };

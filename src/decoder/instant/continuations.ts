@@ -50,8 +50,8 @@ export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: n
 }
 
 /** Words that the trie may rank low or lack: the head's close company, and those that often end a phrase. */
-function likelyWords(start: string, head: Head, { concordance, language }: Tries, limit: number): TrieEntry[] {
-  const { vocabulary } = concordance;
+function likelyWords(start: string, head: Head, { positions, language }: Tries, limit: number): TrieEntry[] {
+  const { vocabulary } = positions;
   const closest = new BestRows(Math.ceil(limit / 2));
   for (const { word, near, after, before } of head.company[0]?.values() ?? []) {
     closest.offer(word, near + 2 * after + before);
@@ -70,19 +70,19 @@ function likelyWords(start: string, head: Head, { concordance, language }: Tries
 }
 
 /** What the text itself goes on with, across stop words: `drag al` gives "along right". */
-function bridges(start: string, { ends, among }: Head, { concordance }: Tries): Pick<TrieEntry, 'key' | 'text'>[] {
+function bridges(start: string, { ends, among }: Head, { positions }: Tries): Pick<TrieEntry, 'key' | 'text'>[] {
   if (start === '' || isUnspaced(start)) return [];
   return ends.slice(0, BRIDGED_PLACES).flatMap((end) => {
-    const ids = concordance.bridgeAt(end, LONGEST_BRIDGE);
+    const ids = positions.bridgeAt(end, LONGEST_BRIDGE);
     if (ids.length < 2 || ids[0] < among.first || ids[0] >= among.end) return [];
-    const words = ids.map((id) => concordance.vocabulary.entryAt(id));
+    const words = ids.map((id) => positions.vocabulary.entryAt(id));
     const key = words.map((word) => word.key).join(' ');
     const text = words.map((word) => word.text).join(' ');
     return key.startsWith(start) && words[words.length - 1].key.length > 2 ? [{ key, text }] : [];
   });
 }
 
-/** One that can stand as a search's last word. The concordance holds unspaced scripts only as single characters. */
+/** One that can stand as a search's last word. The positional index holds unspaced scripts only as single characters. */
 function isContentWord(key: string, language: string): boolean {
   return key.length > 2 && !/^\d/.test(key) && !isUnspaced(key) && !isStopWord(key, language);
 }

@@ -1,4 +1,5 @@
 import type { TrieEntry } from '../../index/trie.js';
+import { hasPluralEnding } from '../../text/inflection.js';
 import type { Tries } from '../candidate.js';
 import type { Continuation } from './continuations.js';
 import type { Head } from './head.js';
@@ -27,7 +28,6 @@ export interface Evidence {
 
 /** Weights enter as ln(1 + weight / FLOOR), so that a phrase that the trie lacks is zero. */
 const FLOOR = 1e-6;
-const PLURAL = /[^sui']s$/;
 const VERBAL = /(?:[^e]ed|ly)$/;
 
 const strengthOf = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: Tries): number =>
@@ -43,15 +43,15 @@ export function evidenceOf(option: Continuation, ids: number[], count: number, h
 
 // biome-ignore format: in the order of FEATURE_NAMES
 function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
-  const { concordance } = tries;
-  const { occurrences, familySize, weight, firstPlace } = concordance.statisticsOf(ids.at(-1) ?? -1);
-  const family = concordance.familyAt(ids[0] ?? -1);
+  const { positions } = tries;
+  const { occurrences, familySize, weight, firstPlace } = positions.statisticsOf(ids.at(-1) ?? -1);
+  const family = positions.familyAt(ids[0] ?? -1);
   const { near, after, before } = head.companyWith(family, 0);
   const follows = head.followers.get(ids[0]) ?? 0;
   const loose = Number(head.endsInStopWord || head.anchorCount === 0);
   const endingWeight = strengthOf(ending, tries);
   const moreWords = Math.min(3, ids.length - 1);
-  const plural = Number(PLURAL.test(tail));
+  const plural = Number(hasPluralEnding(tail));
   return [
     1, Number(overlap !== undefined), strengthOf(overlap, tries), endingWeight, loose * endingWeight,
     Number(ending === undefined), Number(count > 0),

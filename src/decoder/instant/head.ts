@@ -30,23 +30,23 @@ export class Head {
   /** By id: how often a word follows the stop word that it ends in, as verbs follow "to". */
   readonly followers: ReadonlyMap<number, number>;
 
-  constructor({ headKey, tail }: Split, { concordance, language }: Tries) {
+  constructor({ headKey, tail }: Split, { positions, language }: Tries) {
     const words = wordsInKey(headKey);
     this.endsInStopWord = isStopWord(words.at(-1) ?? '', language);
     this.takesPlural = this.endsInStopWord || (words[0] ?? '').endsWith('ing');
     this.families = words
       .filter((word) => !isStopWord(word, language))
-      .map((word) => concordance.familyOf(word, language))
+      .map((word) => positions.familyOf(word, language))
       .filter((family) => family >= 0);
-    this.ends = concordance.endsOf(words.map((word) => concordance.vocabulary.rowOf(word))).slice(0, MOST_ENDS);
+    this.ends = positions.endsOf(words.map((word) => positions.vocabulary.rowOf(word))).slice(0, MOST_ENDS);
     const anchors = this.families.slice(-ANCHORS).reverse();
-    this.anchorCount = anchors.length > 0 ? concordance.familySize(anchors[0]) : 0;
-    const among = concordance.vocabulary.rowsOf(wordsInKey(tail)[0] ?? '');
+    this.anchorCount = anchors.length > 0 ? positions.familySize(anchors[0]) : 0;
+    const among = positions.vocabulary.rowsOf(wordsInKey(tail)[0] ?? '');
     this.among = among;
-    const stopWord = this.endsInStopWord ? concordance.familyOf(words[words.length - 1], language) : -1;
-    this.followers = stopWord < 0 ? NO_FOLLOWERS : concordance.followersOf(stopWord, among);
+    const stopWord = this.endsInStopWord ? positions.familyOf(words[words.length - 1], language) : -1;
+    this.followers = stopWord < 0 ? NO_FOLLOWERS : positions.followersOf(stopWord, among);
     const reach = tail === '' ? REACH.withoutLetters : REACH.withLetters;
-    this.company = among.end > among.first ? anchors.map((family) => concordance.companyOf(family, among, reach)) : [];
+    this.company = among.end > among.first ? anchors.map((family) => positions.companyOf(family, among, reach)) : [];
   }
 
   companyWith(family: number, anchor: number): Company {

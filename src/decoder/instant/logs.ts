@@ -18,10 +18,10 @@ const SCATTERED_FIT = 0.2;
  * names, so it is offered only beside a text that bears it out.
  */
 export const UNVERIFIED = 1;
-/** Emoji and the like. They are no words, so no concordance can vouch for them. */
+/** Emoji and the like. They are no words, so no positional index can vouch for them. */
 const PICTOGRAPH = /(?!°)\p{So}/u;
 
-type Text = Pick<Tries, 'concordance' | 'language'>;
+type Text = Pick<Tries, 'positions' | 'language'>;
 
 export const isUnverified = (log: Trie, key: string): boolean => log.get(key)?.count === UNVERIFIED;
 
@@ -52,21 +52,21 @@ export function globalLogOf(trie: Trie, hasSecrets: boolean, suits: (key: string
   };
 }
 
-function hasTopicWords(key: string, { concordance, language }: Text): boolean {
+function hasTopicWords(key: string, { positions, language }: Text): boolean {
   const words = wordsInKey(key).filter((word) => !isStopWord(word, language));
   const topics = words.filter((word) => !SEARCH_WORDS.has(word));
   const needed = topics.length > 0 ? topics : words;
-  return needed.length > 0 && needed.every((word) => concordance.familyOf(word, language) >= 0);
+  return needed.length > 0 && needed.every((word) => positions.familyOf(word, language) >= 0);
 }
 
 /** Whether a text has, in some form, all that a posted query names. One of stop words alone must occur as it stands. */
 export function bearsOut(key: string, text: Text): boolean {
-  return !PICTOGRAPH.test(key) && (hasTopicWords(key, text) || text.concordance.count(key) > 0);
+  return !PICTOGRAPH.test(key) && (hasTopicWords(key, text) || text.positions.count(key) > 0);
 }
 
 /** How well a query from elsewhere suits a document, from 0 to 1. */
 export function fitOf(key: string, tries: Tries): number {
-  const { concordance, isProtected } = tries;
-  if ((isProtected && !concordance.has(key)) || !hasTopicWords(key, tries)) return 0;
-  return concordance.count(key) > 0 ? 1 : SCATTERED_FIT;
+  const { positions, isProtected } = tries;
+  if ((isProtected && !positions.has(key)) || !hasTopicWords(key, tries)) return 0;
+  return positions.count(key) > 0 ? 1 : SCATTERED_FIT;
 }

@@ -1,7 +1,7 @@
 import { wordsInKey } from '../../index/positional-index.js';
+import { sharedFormOf } from '../../text/shared-form.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Candidate } from '../candidate.js';
-import { sharedFormOf } from '../shared-form.js';
 
 /** ln of what a topic keeps for each better one that shares a word with it. */
 const REPEAT_COST = Math.log(0.3);

@@ -13,9 +13,9 @@ const WORDS_UNDER_CORRECTION = 6;
 
 /** If a finished word is not in the document, the prefix that the reader more likely meant, if there is one. */
 export function respell({ text, key, splits: [last] }: Typed, tries: Tries): string | undefined {
-  const { content, concordance, language } = tries;
+  const { content, positions, language } = tries;
   const isUnknown = (word: string): boolean =>
-    !concordance.has(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word);
+    !positions.has(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word);
   const unknown = last.headKey.split(' ').filter(isUnknown);
   if (unknown.length === 0 || content.mass(key) > 0) return undefined;
   // A whole phrase one slip away is better evidence than any single word, and it also mends a lost or stray space.
@@ -28,12 +28,12 @@ export function respell({ text, key, splits: [last] }: Typed, tries: Tries): str
     if (!closest) continue;
     const mended = respelt.replace(/[^ _-]+(?=[ _-])/g, (typed) => (normalise(typed) === word ? closest.text : typed));
     // Another form of a word in the text may be meant as it stands, unless the correction makes a phrase.
-    if (concordance.familyOf(word, language) < 0 || content.mass(normalisePrefix(mended)) > 0) respelt = mended;
+    if (positions.familyOf(word, language) < 0 || content.mass(normalisePrefix(mended)) > 0) respelt = mended;
   }
   return respelt === text ? undefined : respelt;
 }
 
-function closestWord(typed: string, { concordance: { vocabulary }, language }: Tries): TrieEntry | undefined {
+function closestWord(typed: string, { positions: { vocabulary }, language }: Tries): TrieEntry | undefined {
   let best: { entry: TrieEntry; promise: number } | undefined;
   for (const { prefix, edits } of correctionsOf(typed, vocabulary, 'utmost')) {
     for (const entry of [vocabulary.get(prefix), ...vocabulary.top(prefix, WORDS_UNDER_CORRECTION)]) {

@@ -24,13 +24,13 @@ async function borrowedBy(
   queries: readonly Counted[],
   enlarger: LogEnlarger,
 ): Promise<Counted[]> {
-  const { concordance } = await document.phrases();
+  const { positions } = await document.phrases();
   const vectors = document.manifest.blobs.vectors && new Vectors(await document.blob('vectors'));
   // With no vectors there is no judge of relevance.
   if (!vectors) return [];
   return enlarger.borrowedBy({
     queries,
-    holds: (key) => concordance.count(key) > 0,
+    holds: (key) => positions.count(key) > 0,
     relevanceOf: (embedding) => vectors.cosine(vectors.nearest(embedding, 1)[0], embedding),
   });
 }

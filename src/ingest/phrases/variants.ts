@@ -1,5 +1,5 @@
+import { gerundOf, looksPlural } from '../../text/inflection.js';
 import { FEATURE } from './features/columns.js';
-import { gerundOf, looksPlural } from './inflection.js';
 import { ROLE } from './roles.js';
 import type { Phrase, Survey } from './survey.js';
 import { SHAPE, SOMETIMES_A_VERB, TERM } from './vocabulary.js';

@@ -1,8 +1,8 @@
 import { GAP } from '../../text/gaps.js';
+import { looksPlural, otherNumberOf } from '../../text/inflection.js';
 import type { Tokens } from '../../text/tokens.js';
 import { enumerate } from './enumeration.js';
 import { hashOf, shiftOf } from './hashes.js';
-import { looksPlural, otherNumberOf } from './inflection.js';
 import { type Lexicon, TRAIT, traitOf, WORD_TRAITS } from './lexicon.js';
 import { roleOf } from './roles.js';
 

@@ -12,7 +12,7 @@ export type Work = Record<'encodings' | 'passes' | 'nodes', number>;
 
 export const noWork = (): Work => ({ encodings: 0, passes: 0, nodes: 0 });
 
-export type Structure = 'content' | 'concordance' | 'documentLog' | 'globalLog';
+export type Structure = 'content' | 'positions' | 'documentLog' | 'globalLog';
 
 /** A request as it crosses to the child. Bytes stay behind under a key, and cross only if the child lacks them. */
 export interface Job extends Pick<GuidedRequest, 'prefix' | 'size' | 'candidates'> {
@@ -59,8 +59,8 @@ export function jobOf(id: number, request: InferenceRequest): Job {
     manifest: { ...manifest, topics: [], origin: undefined },
   }));
   if (!document || !tries) return { id, prefix, size, candidates, documents };
-  const { trie: content, concordance } = document.manifest.blobs;
-  const keys = { content, concordance, documentLog: keyOfLog(tries.documentLog), globalLog: keyOfLog(tries.globalLog) };
+  const { trie: content, concordance: positions } = document.manifest.blobs;
+  const keys = { content, positions, documentLog: keyOfLog(tries.documentLog), globalLog: keyOfLog(tries.globalLog) };
   return {
     id,
     prefix,

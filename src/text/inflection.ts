@@ -9,7 +9,18 @@ const IRREGULAR_PLURALS = new Map([
 ]);
 const IRREGULAR_SINGULARS = new Map([...IRREGULAR_PLURALS].map(([singular, plural]) => [plural, singular]));
 
-export const singularOfIrregular = (key: string): string => IRREGULAR_SINGULARS.get(key) ?? key;
+/** Gives both numbers of an irregular noun one spelling: "children" becomes "child", and "thesis" "theses". */
+export const regularise = (key: string): string => (IRREGULAR_SINGULARS.get(key) ?? key).replace(/(?<=...)sis$/, 'ses');
+
+export const hasPluralEnding = (key: string): boolean => /[^sui']s$/.test(key);
+export const looksPlural = (key: string): boolean => key.length > 3 && hasPluralEnding(key);
+
+/** What is left of an English word without -s, -ed and -ing, and the spelling changes that they bring. */
+export const stripInflection = (word: string): string =>
+  word
+    .replace(/ie[sd]$/, 'y')
+    .replace(/(?:(?:ing|e)?s|ed|ing|e)$/, '')
+    .replace(/(.)\1$/, '$1');
 
 /** Whether a guessed form is a real word. Spelling rules alone would make "datas" and "analysi". */
 type IsWord = (key: string) => boolean;
@@ -18,10 +29,6 @@ type IsWord = (key: string) => boolean;
 export function otherNumberOf(key: string, isWord: IsWord): string | undefined {
   if (key.length < 3) return undefined;
   return IRREGULAR_PLURALS.get(key) ?? IRREGULAR_SINGULARS.get(key) ?? numberGuesses(key).find(isWord);
-}
-
-export function looksPlural(key: string): boolean {
-  return key.length > 3 && key.endsWith('s') && !"sui'".includes(key[key.length - 2]);
 }
 
 function numberGuesses(key: string): string[] {
