@@ -70,7 +70,7 @@ export async function importQueries(
   reporter: Reporter,
   encoding?: string,
 ): Promise<ImportReport> {
-  if (encoding !== undefined) (await import('../ingest/readers/decode.js')).checkEncoding(encoding);
+  if (encoding !== undefined) (await import('../ingest/readers/charset.js')).checkEncoding(encoding);
   const report: ImportReport = { imported: 0, withheld: 0, failures: [] };
   const searches = new SearchImport(collection);
   for await (const each of linesOf(log, encoding)) {

@@ -5,7 +5,7 @@ import type { DocumentState } from '../core/manifest.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
 import { SubmissionReader } from './files/submission-reader.js';
 import { IngestRun, isInputFault } from './ingest-run.js';
-import { charsetOf } from './readers/decode.js';
+import { charsetOf } from './readers/charset.js';
 import { readRecords } from './readers/records.js';
 import { type Submission, settled, sizeOf } from './submit.js';
 

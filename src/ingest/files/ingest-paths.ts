@@ -64,7 +64,7 @@ export async function ingestPaths(
   paths: readonly string[],
   options: IngestOptions = {},
 ): Promise<IngestReport> {
-  if (options.encoding !== undefined) (await import('../readers/decode.js')).checkEncoding(options.encoding);
+  if (options.encoding !== undefined) (await import('../readers/charset.js')).checkEncoding(options.encoding);
   const { store, reporter, settings } = engine;
   const session = new IngestSession({ ...(await engine.writer()), reporter }, name, options);
   await repairLosses(store, session.run, options.verify);

@@ -12,7 +12,7 @@ type Reader = (bytes: Uint8Array, onPage?: PageListener, mediaType?: string) => 
 const textReader =
   (read: (text: string) => Layout): Reader =>
   async (bytes, _onPage, mediaType) => {
-    const { charsetOf, decodeText } = await import('./decode.js');
+    const [{ charsetOf }, { decodeText }] = await Promise.all([import('./charset.js'), import('./decode.js')]);
     return read(decodeText(bytes, charsetOf(mediaType)));
   };
 

@@ -14,8 +14,16 @@ const NAME_THE_ENCODING =
   'Name the encoding with --encoding, or over HTTP with the charset of Content-Type: utf-8 reads past a stray byte, ' +
   'and windows-1252 reads most Western exports.';
 
-export function ambiguousEncoding(line: number): DocqacError {
+export function ambiguousEncoding(bytes: Buffer): DocqacError {
+  const line = bytes
+    .toString()
+    .split('\ufffd', 1)[0]
+    .split(/\r\n?|\n/).length;
   return unreadable(`The encoding is ambiguous: line ${line} is not valid UTF-8. ${NAME_THE_ENCODING}`);
+}
+
+export function mixedEncodings(): DocqacError {
+  return unreadable(`The file goes on in UTF-8, which is not how its start was read. ${NAME_THE_ENCODING}`);
 }
 
 export function noRecords(): DocqacError {

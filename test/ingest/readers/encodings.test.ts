@@ -29,8 +29,10 @@ describe('a text file', () => {
     await expect(textOf(join('Café: it', STRAY, 's due.'))).rejects.toThrow(AMBIGUOUS(1));
   });
 
-  it('is Windows-1252 where nothing speaks for UTF-8', async () => {
-    expect(await textOf(join('The rent is late, and it', STRAY, 's due.'))).toBe('The rent is late, and it’s due.');
+  it('is English in Windows-1252 by its quotation marks, though not by a single byte', async () => {
+    const text = 'The “tenant” pays the rent for the café on the first of the month, and it’s the landlord’s to keep.';
+    expect(await textOf(iconv.encode(text, 'cp1252'))).toBe(text);
+    await expect(textOf(join('The rent is late, and it', STRAY, 's due.'))).rejects.toThrow(AMBIGUOUS(1));
   });
 
   it('is refused if it is called UTF-8 and is not', async () => {
@@ -50,8 +52,22 @@ describe('a text file', () => {
     expect(await textOf(iconv.encode(text, encoding), charset)).toBe(text);
   });
 
-  it('is recognised by text that comes after much ASCII', async () => {
-    expect(await textOf(iconv.encode('Rent is due.\n\n'.repeat(3000) + RUSSIAN, 'cp1251'))).toContain(RUSSIAN);
+  it.each([
+    ['cp1251', RUSSIAN],
+    ['shift_jis', JAPANESE],
+    ['cp1250', 'Najemca wpłaca kaucję.'],
+    ['macroman', FRENCH],
+  ])('with a lone line of %s after English is refused until that is named', async (encoding, line) => {
+    for (const count of [100, 3000]) {
+      const bytes = iconv.encode('The tenant pays the rent.\n\n'.repeat(count) + line, encoding);
+      await expect(textOf(bytes)).rejects.toThrow(AMBIGUOUS(2 * count + 1));
+      expect(await textOf(bytes, encoding)).toContain(line);
+    }
+  });
+
+  it('is refused where a word is too little to tell, or one is in UTF-8 amid legacy text', async () => {
+    await expect(textOf(iconv.encode('Ναι', 'cp1253'))).rejects.toThrow(AMBIGUOUS(1));
+    await expect(textOf(join(iconv.encode(FRENCH.repeat(9), 'cp1252'), ' dépôt'))).rejects.toThrow(AMBIGUOUS(1));
   });
 });
 
@@ -63,7 +79,9 @@ describe('a record file', () => {
       bytes.subarray(n * pieceLength, (n + 1) * pieceLength),
     );
     const entries = readEntries('a.csv', Readable.from(pieces), { columns: ['text'], remedy: '' }, encoding);
-    return (await Readable.from(entries).toArray()).map(({ value, error }) => value?.text ?? error.message);
+    return (await Readable.from(entries).toArray()).map(
+      ({ value, line, error }) => value?.text ?? `${line}: ${error.message}`,
+    );
   }
 
   it.each([
@@ -71,28 +89,37 @@ describe('a record file', () => {
     ['cp1252', 'Le dépôt'],
     ['cp1251', RUSSIAN],
     ['shift_jis', JAPANESE],
-    ['utf-8', FRENCH],
-  ])('may be ASCII for a megabyte and then %s', async (encoding, text) => {
-    const bytes = iconv.encode(`id,text\n${megabyte('Rent')}${rows(text, 1)}`, encoding);
-    expect((await read(bytes)).at(-1)).toBe(text);
-    const afterFirstHighByte = bytes.findIndex((byte) => byte > 0x7f) + 1;
-    expect((await read(bytes, undefined, afterFirstHighByte)).at(-1)).toBe(text);
+  ])('that is ASCII for a megabyte and then %s fails those records until that is named', async (encoding, text) => {
+    const bytes = iconv.encode(`id,text\n${megabyte('Rent')}${rows(text, 1)}${rows('End', 1)}`, encoding);
+    expect((await read(bytes)).slice(-2)).toEqual([expect.stringMatching(/^1102: .*--encoding/), 'End']);
+    expect((await read(bytes, encoding)).slice(-2)).toEqual([text, 'End']);
+  });
+
+  it('that is ASCII for a megabyte and then UTF-8 is read as that or not at all', async () => {
+    const bytes = join('id,text\n', megabyte('Rent'), rows(FRENCH, 1));
+    expect((await read(bytes, undefined, bytes.indexOf(0xc3) + 1)).at(-1)).toBe(FRENCH);
+    await expect(read(bytes, 'cp1252')).rejects.toThrow(/goes on in UTF-8.*--encoding/);
+  });
+
+  it('fails a last record that ends in a bad byte', async () => {
+    expect(await read(join('id,text\n1,caf', [0xe9]))).toEqual([expect.stringContaining('--encoding')]);
   });
 
   it('loses only the record whose bytes do not fit the encoding', async () => {
     const bytes = join('id,text\n', megabyte(FRENCH), megabyte(FRENCH), '1,It', STRAY, 's\n', rows(FRENCH, 1));
     expect((await read(bytes)).slice(-2)).toEqual([expect.stringMatching(/do not fit.*--encoding/), FRENCH]);
+    expect((await read(join('\ufeff', bytes))).slice(-2)).toEqual(['It\ufffds', FRENCH]);
     expect((await read(bytes, 'utf-8')).slice(-2)).toEqual(['It\ufffds', FRENCH]);
   });
 
   it('names the line of a stray byte that leaves its encoding in doubt', async () => {
-    const bytes = join('id,text\n', megabyte('Rent'), rows(FRENCH, 1), '1,It', STRAY, 's\n');
-    await expect(read(bytes)).rejects.toThrow(AMBIGUOUS(1103));
+    const bytes = join('id,text\n', rows(FRENCH, 1), '1,It', STRAY, 's\n');
+    await expect(read(bytes)).rejects.toThrow(AMBIGUOUS(3));
   });
 
-  it('is refused where UTF-8 follows a stray byte that passed for Windows-1252', async () => {
-    const bytes = join('id,text\n1,It', STRAY, 's\n', megabyte('Rent'), megabyte('Rent'), rows(FRENCH, 1));
-    await expect(read(bytes)).rejects.toThrow(AMBIGUOUS(2));
+  it('is refused where UTF-8 follows Windows-1252', async () => {
+    const bytes = join('id,text\n', iconv.encode(rows(FRENCH, 9000), 'cp1252'), rows(FRENCH, 1));
+    await expect(read(bytes)).rejects.toThrow(/goes on in UTF-8.*--encoding/);
   });
 
   it('keeps a replacement character that the file itself holds', async () => {

@@ -38,17 +38,19 @@ export async function* readEntries(
   encoding?: string,
 ): AsyncGenerator<Entry> {
   const format = recordFormatOf(name) ?? 'jsonl';
-  // Four bytes hold a whole character of UTF-16 or UTF-32, whose first byte alone would pass for ASCII.
-  const { head, pieces } = await peek<Uint8Array>(unpacked(stream), 4, Buffer.concat);
+  // The first piece decides the encoding. A sender of JSON Lines may wait for an answer to each line, so of those no
+  // more is held back than one character of UTF-32.
+  const { head, pieces } = await peek<Uint8Array>(unpacked(stream), format === 'jsonl' ? 4 : 2 ** 16, Buffer.concat);
   if (head.length === 0) throw noRecords();
+  const isDeclared = encoding !== undefined || hasSignature(head, 'utf8');
   let hasInvalidBytes = false;
   const onInvalid = (): void => {
     hasInvalidBytes = true;
   };
-  const text = decodeStream(pieces, { encoding, isLive: format === 'jsonl', onInvalid });
+  const text = decodeStream(pieces, onInvalid, encoding);
   for await (const entry of parsed(format, text, expectation)) {
     const isMisread =
-      hasInvalidBytes && !encoding && 'value' in entry && JSON.stringify(entry.value).includes('\ufffd');
+      hasInvalidBytes && !isDeclared && 'value' in entry && JSON.stringify(entry.value).includes('\ufffd');
     yield isMisread ? badRecord(entry.line, invalidBytes()) : entry;
   }
 }
