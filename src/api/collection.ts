@@ -18,12 +18,12 @@ import type { IngestOptions, IngestReport } from '../ingest/files/ingest-paths.j
 import type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
 import type { SyncOptions } from '../ingest/sync/options.js';
 import type { SyncResult } from '../ingest/sync/sync-index.js';
-import { type BlocklistChange, blockedTerms, changeBlocklist } from '../search/blocklist.js';
 import { CollectionReader } from '../search/collection-reader.js';
 import { rereading } from '../search/document-index.js';
 import { getDocument, listDocuments, summaryOf } from '../search/documents.js';
 import { findMatches, findPassages } from '../search/passages.js';
 import { type SuggestOptions, suggest } from '../search/suggest.js';
+import { type BlocklistChange, blockedTerms, changeBlocklist } from '../store/blocked-terms.js';
 import type { Engine } from './engine.js';
 import type { ImportReport, QueryLog } from './searches.js';
 

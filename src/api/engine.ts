@@ -5,6 +5,7 @@ import { RecentReads } from '../core/recent-reads.js';
 import type { Store } from '../core/store.js';
 import { StructureCache } from '../core/structure-cache.js';
 import type { Settings } from '../infra/settings/settings.js';
+import type { WriteContext } from '../ingest/context.js';
 import { CompileTimer } from '../query-log/compile-timer.js';
 import type { InferencePools } from '../search/inference/pools.js';
 import { openQueue, openStore } from '../store/open.js';
@@ -47,9 +48,8 @@ export class Engine {
     return this.#queue;
   }
 
-  /** What submitting and removing documents needs. */
-  async writer(): Promise<{ store: Store; queue: Queue; settings: Settings }> {
-    return { store: this.store, queue: await this.queue(), settings: this.settings };
+  async writer(): Promise<WriteContext> {
+    return { store: this.store, queue: await this.queue(), settings: this.settings, reporter: this.reporter };
   }
 
   inference(): Promise<InferencePools> {

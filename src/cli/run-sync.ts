@@ -1,3 +1,4 @@
+import { Engine } from '../api/engine.js';
 import { DocqacError, messageOf } from '../core/errors.js';
 import type { Query } from '../infra/elasticsearch/driver.js';
 import { estimateSync } from '../ingest/sync/estimate.js';
@@ -46,7 +47,8 @@ function describeFields({ text, title, url }: FieldChoice): string {
 
 async function printEstimate({ settings, json, args, flags }: Invocation<SyncFlags>): Promise<void> {
   const display = new ProgressDisplay();
-  const estimate = await estimateSync(settings, display, args[0], optionsOf(flags)).finally(() => display.clear());
+  const open = (scratch: typeof settings): Promise<Engine> => Engine.open(scratch, display);
+  const estimate = await estimateSync(settings, open, args[0], optionsOf(flags)).finally(() => display.clear());
   printResult(json, estimate, ({ rows, fields, sampled, documents, storedBytes, seconds }) => [
     `${args[0]} has ${counted(rows, 'row')} to follow. ${describeFields(fields)}`,
     `Projected from ${sampled}: ${counted(documents, 'document')}, ${amount(storedBytes, 'bytes')} of ${settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,

@@ -61,9 +61,9 @@ export async function runWorker({ settings }: Invocation<unknown>): Promise<void
   const keepAlive = setInterval(() => {}, 2 ** 30);
   try {
     const server = settings.metricsPort === undefined ? undefined : await serveMetrics(engine, listeners);
-    const deployment = await engine.writer();
+    const writer = await engine.writer();
     // An embedded engine has started a worker of its own.
-    const worker = settings.redis ? await startWorker({ ...deployment, settings, reporter, onJob }) : undefined;
+    const worker = settings.redis ? await startWorker({ ...writer, settings, onJob }) : undefined;
     log.info({ processes: settings.concurrency, url: server?.url }, 'The worker is running.');
     await stopped;
     log.info('The worker is stopping.');

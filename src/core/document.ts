@@ -74,3 +74,15 @@ function isOffsetList(value: unknown, textLength: number): value is number[] {
     value.every((offset, n) => Number.isInteger(offset) && offset >= (value[n - 1] ?? 0) && offset <= textLength)
   );
 }
+
+export function noSuchDocument({ name }: { name: string }, id: string): DocqacError {
+  const message = `There is no document "${id}" in the collection "${name}". Check the id, or ingest the document.`;
+  return new DocqacError('not_found', message);
+}
+
+export function noSuchCollection(name: string): DocqacError {
+  return new DocqacError(
+    'not_found',
+    `There is no collection "${name}". Check the name, or ingest a document into it.`,
+  );
+}

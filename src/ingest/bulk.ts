@@ -1,8 +1,8 @@
-import type { Engine } from '../api/engine.js';
 import type { Acceptance } from '../core/document-store.js';
 import { type Failure, failureOf } from '../core/errors.js';
 import type { DocumentState } from '../core/manifest.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
+import type { IngestContext } from './context.js';
 import { SubmissionReader } from './files/submission-reader.js';
 import { IngestRun, isInputFault } from './ingest-run.js';
 import { charsetOf } from './readers/charset.js';
@@ -31,12 +31,12 @@ export interface BulkOptions {
 
 /** Stores a stream of JSON Lines, as so many PUTs in order. A fault of the store or of the whole stream is thrown. */
 export async function ingestBulk(
-  engine: Engine,
+  context: IngestContext & { recent: { clear(): void } },
   name: string,
   body: AsyncIterable<Uint8Array>,
   options: BulkOptions,
 ): Promise<void> {
-  const run = new IngestRun({ ...(await engine.writer()), reporter: engine.reporter }, name, options);
+  const run = new IngestRun(await context.writer(), name, options);
   const reader = new SubmissionReader(run.collection);
   const window = new BoundedTasks();
   const lastById = new Map<string, Promise<unknown>>();
@@ -76,6 +76,6 @@ export async function ingestBulk(
       });
     }
   } finally {
-    await window.drain().finally(() => engine.recent.clear());
+    await window.drain().finally(() => context.recent.clear());
   }
 }

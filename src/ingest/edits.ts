@@ -1,10 +1,9 @@
-import type { Engine } from '../api/engine.js';
-import { checkDocument, checkDocumentId, type Document } from '../core/document.js';
+import { checkDocument, checkDocumentId, type Document, noSuchDocument } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
-import { noSuchDocument } from '../search/collection-reader.js';
-import { remove, settled, submit } from './submit.js';
+import type { IngestContext } from './context.js';
+import { remove, type Submission, settled, submit } from './submit.js';
 
 /** A file's format comes from the id's extension, or else from its media type. */
 export interface DocumentFile {
@@ -22,7 +21,7 @@ export interface PutOptions {
   signal?: AbortSignal;
 }
 
-function submissionOf(input: Document | DocumentFile): Parameters<typeof submit>[2] {
+function submissionOf(input: Document | DocumentFile): Submission {
   if (!((input as Partial<DocumentFile> | null)?.bytes instanceof Uint8Array)) {
     const document = checkDocument(input);
     return { id: document.id, document };
@@ -32,13 +31,13 @@ function submissionOf(input: Document | DocumentFile): Parameters<typeof submit>
 }
 
 export async function putDocument(
-  engine: Engine,
+  context: IngestContext,
   collection: CollectionStore,
   input: Document | DocumentFile,
   { wait = true, lexicalOnly, signal }: PutOptions,
 ): Promise<DocumentEntry> {
   const submission = submissionOf(input);
-  const accepted = await submit(await engine.writer(), collection.name, submission, { lexicalOnly, signal });
+  const accepted = await submit(await context.writer(), collection.name, submission, { lexicalOnly, signal });
   if (!wait) return accepted.entry;
   const entry = await settled(collection, submission.id, { signal });
   if (!entry) throw new DocqacError('conflict', `"${submission.id}" was deleted while it was being indexed.`);
@@ -46,6 +45,6 @@ export async function putDocument(
   return entry;
 }
 
-export async function deleteDocument(engine: Engine, collection: CollectionStore, id: string): Promise<void> {
-  if (!(await remove(engine, collection.name, checkDocumentId(id)))) throw noSuchDocument(collection, id);
+export async function deleteDocument(context: IngestContext, collection: CollectionStore, id: string): Promise<void> {
+  if (!(await remove(context, collection.name, checkDocumentId(id)))) throw noSuchDocument(collection, id);
 }

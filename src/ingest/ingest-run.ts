@@ -2,13 +2,13 @@ import { setMaxListeners } from 'node:events';
 import type { Acceptance, DocumentRecord } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
-import type { Reporter } from '../core/progress.js';
 import type { CollectionStore } from '../core/store.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
 import { poll, withRetries, writeCheckOf } from '../infra/retry.js';
+import type { WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
-import { type Deployment, isSettled, rebuild, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
+import { isSettled, rebuild, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
 
 /** An input that failed: a document by its `id`, or a place in a file. */
 export interface InputFailure {
@@ -60,7 +60,7 @@ export function isInputFault(error: unknown): error is DocqacError {
 export class IngestRun {
   readonly collection: CollectionStore;
   readonly report: RunReport = { created: 0, updated: 0, unchanged: 0, failed: 0, failures: [] };
-  readonly #context: Deployment & { reporter: Reporter };
+  readonly #context: WriteContext;
   readonly #options: RunOptions;
   readonly #window = new BoundedTasks();
   readonly #awaited = new IdSet();
@@ -72,7 +72,7 @@ export class IngestRun {
   #acceptedBefore: Promise<number> | undefined;
   #nextStallCheckMs = performance.now() + STALL_CHECK_MS;
 
-  constructor(context: Deployment & { reporter: Reporter }, name: string, options: RunOptions = {}) {
+  constructor(context: WriteContext, name: string, options: RunOptions = {}) {
     this.collection = context.store.collection(name);
     this.#context = context;
     this.#options = options;

@@ -1,4 +1,4 @@
-import type { Engine } from '../api/engine.js';
+import type { IngestContext } from './context.js';
 import { IngestRun, type RunOptions, type RunReport, type Wait } from './ingest-run.js';
 import { isOutdated, modelsWith } from './outdated.js';
 import { isSettled } from './submit.js';
@@ -11,9 +11,9 @@ export interface ReindexOptions extends Omit<RunOptions, 'lexicalOnly'> {
 export type ReindexReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { reindexed: number };
 
 /** Has every document that another ranker or embedder made indexed again, from its stored text. */
-export async function reindex(engine: Engine, name: string, options: ReindexOptions): Promise<ReindexReport> {
-  const { reporter, settings } = engine;
-  const run = new IngestRun({ ...(await engine.writer()), reporter }, name, options);
+export async function reindex(context: IngestContext, name: string, options: ReindexOptions): Promise<ReindexReport> {
+  const { reporter, settings } = context;
+  const run = new IngestRun(await context.writer(), name, options);
   const models = modelsWith(settings.embedder);
   const { stored } = await run.collection.documents.tally();
   let done = 0;

@@ -1,17 +1,17 @@
 import { stat } from 'node:fs/promises';
-import type { Engine } from '../api/engine.js';
+import { noSuchDocument } from '../core/document.js';
 import type { DocumentEntry } from '../core/manifest.js';
-import { noSuchDocument } from '../search/collection-reader.js';
+import type { IngestContext, WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { readSubmittedFile } from './files/take-file.js';
 import { IngestRun, type RunOptions, type RunReport } from './ingest-run.js';
-import { type Deployment, retry, submit } from './submit.js';
+import { retry, submit } from './submit.js';
 
 export type RetryReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { retried: number };
 
 /** A broken file's bytes are not kept, so it is read again from where it lies, and may have been mended. */
 async function reread(
-  deployment: Deployment,
+  context: WriteContext,
   name: string,
   { id, origin: was, lexicalOnly }: DocumentEntry,
 ): Promise<boolean> {
@@ -19,19 +19,19 @@ async function reread(
   const stats = await stat(was.path).catch(() => undefined);
   if (!stats?.isFile()) return false;
   const origin = { ...was, size: stats.size, modifiedMs: stats.mtimeMs };
-  await submit(deployment, name, { id, origin, file: await readSubmittedFile(origin) }, { lexicalOnly });
+  await submit(context, name, { id, origin, file: await readSubmittedFile(origin) }, { lexicalOnly });
   return true;
 }
 
 /** Runs the failed stage of the named documents again, or of all that have one. */
 export async function retryFailed(
-  engine: Engine,
+  context: IngestContext,
   name: string,
   ids: readonly string[],
   options: RunOptions & { wait?: boolean },
 ): Promise<RetryReport> {
-  const context = { ...(await engine.writer()), reporter: engine.reporter };
-  const run = new IngestRun(context, name, options);
+  const writer = await context.writer();
+  const run = new IngestRun(writer, name, options);
   const { documents } = run.collection;
   let retried = 0;
   for await (const { id } of ids.length > 0 ? ids.map((id) => ({ id })) : failedEntries(documents)) {
@@ -40,7 +40,7 @@ export async function retryFailed(
       if (!entry) throw noSuchDocument(run.collection, id);
       const isReadAgain =
         entry.state === 'failed' && entry.inputBytes === undefined && entry.failure?.code !== 'damaged_data';
-      if (await (isReadAgain ? reread(context, name, entry) : retry(context, name, id))) retried++;
+      if (await (isReadAgain ? reread(writer, name, entry) : retry(writer, name, id))) retried++;
       return void run.follow(id);
     });
   }

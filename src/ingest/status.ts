@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Engine } from '../api/engine.js';
 import type { DocumentStore, StateCounts } from '../core/document-store.js';
 import type { MemoryUse } from '../core/store.js';
+import type { IngestContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { refusedInputs } from './files/refused-inputs.js';
 import type { InputFailure } from './ingest-run.js';
@@ -46,8 +46,8 @@ async function countOutdated(documents: DocumentStore, settings: ModelSettings):
   return (await documents.list({ limit: MOST_CHECKED })).entries.filter((entry) => isOutdated(entry, models)).length;
 }
 
-export async function ingestionStatus(engine: Engine, name: string, verify = false): Promise<IngestionStatus> {
-  const { store, settings } = engine;
+export async function ingestionStatus(context: IngestContext, name: string, verify = false): Promise<IngestionStatus> {
+  const { store, settings } = context;
   const collection = store.collection(name);
   const { documents } = collection;
   const rate = await rateOf(documents);
@@ -57,7 +57,7 @@ export async function ingestionStatus(engine: Engine, name: string, verify = fal
   const { queuedBytes, stored } = await documents.tally();
   const outdated = stored <= MOST_CHECKED ? await countOutdated(documents, settings) : undefined;
   // An embedded queue would start working, and looking must change nothing.
-  const workers = settings.redis ? (await (await engine.queue()).stats()).workers : undefined;
+  const workers = settings.redis ? (await (await context.writer()).queue.stats()).workers : undefined;
   const losses = await findLosses(store, name, { verify });
   const { refusal } = (await collection.auditor?.evictions()) ?? {};
   const problems = [refusal ?? [], losses ? describeLosses(name, losses) : []].flat();

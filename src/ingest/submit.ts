@@ -4,18 +4,13 @@ import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { DocumentEntry, Origin, Stage } from '../core/manifest.js';
 import type { Queue } from '../core/queue.js';
-import type { CollectionStore, Store } from '../core/store.js';
+import type { CollectionStore } from '../core/store.js';
 import { poll, writeCheckOf } from '../infra/retry.js';
+import type { WriteContext } from './context.js';
 import { packInput, type SubmittedFile } from './input.js';
-import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './outdated.js';
+import { expectedEmbedder, isOutdated, modelsWith } from './outdated.js';
 import { tooLarge } from './readers/refusals.js';
 import { updateCollectionIndex } from './update-collection-index.js';
-
-export interface Deployment {
-  store: Store;
-  queue: Queue;
-  settings: ModelSettings;
-}
 
 export type Submission = { id: string; origin?: Origin } & ({ document: DocumentContent } | { file: SubmittedFile });
 
@@ -61,12 +56,12 @@ function inputOf(submission: Submission): PackedBlob {
 
 /** Stores an edit and marks it pending; it resolves once a crash cannot lose it. Calls made together are batched. */
 export async function submit(
-  deployment: Deployment,
+  context: WriteContext,
   name: string,
   submission: Submission,
   options: SubmitOptions = {},
 ): Promise<Acceptance> {
-  const collection = deployment.store.collection(name);
+  const collection = context.store.collection(name);
   const id = checkDocumentId(submission.id);
   const input = inputOf(submission);
   await waitForRoom(collection, id, input, options);
@@ -76,37 +71,37 @@ export async function submit(
       current && options.originOver ? options.originOver(current, current.digest === input.hash) : submission.origin;
     return { input, origin, lexicalOnly: options.lexicalOnly || undefined };
   });
-  return followUp(deployment, name, acceptance, options);
+  return followUp(context, name, acceptance, options);
 }
 
 /** What `submit` would do with input that is known to be the entry's own, without that input. */
 export async function confirm(
-  deployment: Deployment,
+  context: WriteContext,
   name: string,
   seen: DocumentEntry,
   edit: Omit<Edit, 'input'>,
 ): Promise<Acceptance> {
-  const acceptance = await deployment.store
+  const acceptance = await context.store
     .collection(name)
     .documents.accept(seen.id, (current) =>
       current?.generation === seen.generation ? edit : { origin: current?.origin, lexicalOnly: true },
     );
-  return followUp(deployment, name, acceptance, edit);
+  return followUp(context, name, acceptance, edit);
 }
 
 /** Calls a worker to what was accepted. Unchanged input is indexed again if other models made its blobs. */
 async function followUp(
-  deployment: Deployment,
+  context: WriteContext,
   name: string,
   acceptance: Acceptance,
   { lexicalOnly }: { lexicalOnly?: boolean },
 ): Promise<Acceptance> {
   const { outcome, entry } = acceptance;
-  if (outcome === 'unchanged' && isOutdated(entry, modelsWith(expectedEmbedder(deployment.settings, lexicalOnly)))) {
-    const marked = await rebuild(deployment, name, entry.id);
+  if (outcome === 'unchanged' && isOutdated(entry, modelsWith(expectedEmbedder(context.settings, lexicalOnly)))) {
+    const marked = await rebuild(context, name, entry.id);
     if (marked) return { outcome, entry: marked as DocumentEntry, isReindexed: true };
   }
-  await wake(deployment.queue, name, entry);
+  await wake(context.queue, name, entry);
   return acceptance;
 }
 
@@ -133,7 +128,7 @@ async function waitForRoom(
 
 /** Deletes at once, with no job: the document, its rows and its logged searches. False where there was none. */
 export async function remove(
-  { store }: Pick<Deployment, 'store'>,
+  { store }: Pick<WriteContext, 'store'>,
   name: string,
   id: string,
   only?: (current: DocumentEntry) => boolean,
@@ -146,7 +141,7 @@ export async function remove(
 
 /** Has a document's blobs made again from its stored text. Undefined where that is pending already, or cannot be. */
 export async function rebuild(
-  { store, queue }: Deployment,
+  { store, queue }: WriteContext,
   name: string,
   id: string,
 ): Promise<DocumentRecord | undefined> {
@@ -157,7 +152,7 @@ export async function rebuild(
 
 /** Makes a failed stage pending again. False where nothing failed, or the input that failed was never stored. */
 export async function retry(
-  { store, queue }: Pick<Deployment, 'store' | 'queue'>,
+  { store, queue }: Pick<WriteContext, 'store' | 'queue'>,
   name: string,
   id: string,
 ): Promise<boolean> {

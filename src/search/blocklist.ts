@@ -1,22 +1,9 @@
-import { DocqacError } from '../core/errors.js';
-import { getJson, updateJson } from '../core/json-values.js';
-import { LIMITS } from '../core/limits.js';
 import type { CollectionStore } from '../core/store.js';
+import { blockedTerms, unitsOf } from '../store/blocked-terms.js';
 import { regularise, stripInflection } from '../text/inflection.js';
 import { normalise } from '../text/normalise.js';
-import { UNSPACED } from '../text/scripts.js';
 import { sharedFormOf } from '../text/shared-form.js';
 import { stemOf } from '../text/stems.js';
-
-const BLOCKLIST = 'blocklist';
-
-let unitPattern: RegExp | undefined;
-
-/** Words, and single characters of the scripts that are written without spaces. */
-function unitsOf(key: string): string[] {
-  unitPattern ??= new RegExp(`[${UNSPACED}+#]|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`, 'gu');
-  return key.match(unitPattern) ?? [];
-}
 
 type Form = (word: string) => string;
 
@@ -86,31 +73,4 @@ export async function openBlocklist(collection: CollectionStore): Promise<Blockl
   if (terms.length > 0) lastOpened.set(collection.name, { stored, blocklist });
   else lastOpened.delete(collection.name);
   return blocklist;
-}
-
-export async function blockedTerms(collection: CollectionStore): Promise<string[]> {
-  return (await getJson<string[]>(collection.values, BLOCKLIST)) ?? [];
-}
-
-export interface BlocklistChange {
-  add?: readonly string[];
-  remove?: readonly string[];
-}
-
-/** Returns the terms that are now blocked. */
-export async function changeBlocklist(
-  collection: CollectionStore,
-  { add = [], remove = [] }: BlocklistChange,
-): Promise<string[]> {
-  for (const term of add) {
-    if (term.length <= LIMITS.queryLength && unitsOf(normalise(term)).length > 0) continue;
-    const message = `"${term.slice(0, 40)}" cannot be blocked. Give a word or phrase of up to ${LIMITS.queryLength} characters.`;
-    throw new DocqacError('invalid_input', message);
-  }
-  return updateJson<string[]>(collection.values, BLOCKLIST, (current = []) => {
-    const byKey = new Map([...current, ...add].map((term) => [normalise(term), term.trim()]));
-    for (const term of remove) byKey.delete(normalise(term));
-    if (byKey.size <= LIMITS.blockedTerms) return [...byKey.values()].sort();
-    throw new DocqacError('too_large', `A blocklist holds up to ${LIMITS.blockedTerms} terms. Remove some first.`);
-  });
 }

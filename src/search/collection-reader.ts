@@ -1,16 +1,11 @@
 import type { Engine } from '../api/engine.js';
 import { type Caller, OWNER, type Restriction } from '../core/caller.js';
-import { checkDocumentId } from '../core/document.js';
+import { checkDocumentId, noSuchCollection, noSuchDocument } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
 import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
 import { DocumentIndex } from './document-index.js';
-
-export function noSuchDocument({ name }: CollectionStore, id: string): DocqacError {
-  const message = `There is no document "${id}" in the collection "${name}". Check the id, or ingest the document.`;
-  return new DocqacError('not_found', message);
-}
 
 /** A collection as one caller sees it, for the length of one request. Every way to a document passes through here. */
 export class CollectionReader {
@@ -34,10 +29,7 @@ export class CollectionReader {
   async checkExists(): Promise<void> {
     const { name } = this.collection;
     if (await this.recent('exists', async () => (await this.engine.store.collections()).includes(name))) return;
-    throw new DocqacError(
-      'not_found',
-      `There is no collection "${name}". Check the name, or ingest a document into it.`,
-    );
+    throw noSuchCollection(name);
   }
 
   /** The entry as it stands now. Forbidden and missing look the same. */

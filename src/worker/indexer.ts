@@ -3,6 +3,7 @@ import type { DocumentRecord, DocumentStore, LexicalResult } from '../core/docum
 import { DocqacError, type Failure, failureOf, hasCode } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
+import type { WriteContext } from '../ingest/context.js';
 import { pendingStageOf, rebuild, wake } from '../ingest/submit.js';
 import { updateCollectionIndex } from '../ingest/update-collection-index.js';
 import { withholdRedacted } from '../query-log/redaction.js';
@@ -11,7 +12,6 @@ import { BATCH, Batches } from './batches.js';
 import { ChildDied, ChildPool, TooCostly } from './child-pool.js';
 import type { LexicalFunctions } from './lexical.child.js';
 import type { SemanticFunctions } from './semantic.child.js';
-import type { WorkerContext } from './worker.js';
 
 /** Smaller input is fetched while its job waits for a process; larger only once it has one, to bound memory. */
 const PREFETCH_BYTES = 2 ** 20;
@@ -25,7 +25,7 @@ export type JobOutcome = 'done' | 'idle' | Failure;
 
 /** Takes documents through the two stages. A fault of the store is thrown, and leaves the document pending. */
 export class Indexer {
-  readonly #context: WorkerContext;
+  readonly #context: WriteContext;
   readonly #stopping: AbortSignal;
   readonly #lexical: ChildPool<LexicalFunctions>;
   readonly #semantic: ChildPool<SemanticFunctions>;
@@ -36,7 +36,7 @@ export class Indexer {
   #typicalBytes = BATCH.bytes;
   #modelFault: { error: DocqacError; untilMs: number } | undefined;
 
-  constructor(context: WorkerContext, stopping: AbortSignal) {
+  constructor(context: WriteContext, stopping: AbortSignal) {
     const { settings, reporter } = context;
     this.#context = context;
     this.#stopping = stopping;

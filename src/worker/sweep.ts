@@ -3,7 +3,8 @@ import { hasCode } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
 import type { Job } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
-import { type Deployment, retry } from '../ingest/submit.js';
+import type { WriteContext } from '../ingest/context.js';
+import { retry } from '../ingest/submit.js';
 import { updateCollectionIndex } from '../ingest/update-collection-index.js';
 import { hasUncompiledSearches } from '../query-log/compile.js';
 
@@ -35,7 +36,7 @@ async function tidyAll(collection: CollectionStore): Promise<void> {
 }
 
 /** Refills the queue from the pending marks, and finishes what a crash left undone. True if a backlog remains. */
-export async function sweep({ store, queue }: Deployment): Promise<boolean> {
+export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
   const collections = (await store.collections()).map((name) => store.collection(name));
   const tallies = await Promise.all(collections.map(({ documents }) => documents.tally()));
   const { unfinished } = await queue.stats();
@@ -53,7 +54,7 @@ export async function sweep({ store, queue }: Deployment): Promise<boolean> {
 }
 
 /** Takes up the documents that were set aside for want of the embedding model, if it can be had now. */
-export async function resumeParked({ store, queue }: Deployment, canEmbed: () => Promise<boolean>): Promise<void> {
+export async function resumeParked({ store, queue }: WriteContext, canEmbed: () => Promise<boolean>): Promise<void> {
   let isPossible: boolean | undefined;
   for (const name of await store.collections()) {
     const { documents } = store.collection(name);

@@ -2,10 +2,10 @@ import type { Reporter } from '../core/progress.js';
 import type { CollectionStore } from '../core/store.js';
 import { Cluster } from '../infra/elasticsearch/cluster.js';
 import { connectionOf, ownCredentialFor } from '../infra/elasticsearch/connection.js';
-import type { Settings } from '../infra/settings/settings.js';
+import type { WriteContext } from '../ingest/context.js';
 import { deletesOfWatch } from '../ingest/sync/deletes.js';
 import { type Fingerprint, fingerprintOf, SYNC_RETRY_POLICY } from '../ingest/sync/scan.js';
-import { describeChanges, SyncPass, type SyncPassContext, type SyncReport } from '../ingest/sync/sync-pass.js';
+import { describeChanges, SyncPass, type SyncReport } from '../ingest/sync/sync-pass.js';
 import { readSource } from '../store/sync-source.js';
 import { readSyncState, writeSyncState } from '../store/sync-state.js';
 
@@ -33,11 +33,7 @@ function mention(reporter: Reporter, subject: string, report: SyncReport): void 
 }
 
 /** One round of `--watch`, with this process's own credential for the collection's cluster. */
-export async function runSyncJob(
-  context: SyncPassContext & { settings: Settings },
-  name: string,
-  signal?: AbortSignal,
-): Promise<void> {
+export async function runSyncJob(context: WriteContext, name: string, signal?: AbortSignal): Promise<void> {
   const collection = context.store.collection(name);
   const source = await readSource(collection);
   if (!source) return;

@@ -1,18 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, messageOf } from '../core/errors.js';
-import type { Reporter } from '../core/progress.js';
 import { JOB_KINDS, type Job, type JobKind } from '../core/queue.js';
 import { withRetries } from '../infra/retry.js';
-import type { Settings } from '../infra/settings/settings.js';
-import type { Deployment } from '../ingest/submit.js';
+import type { WriteContext } from '../ingest/context.js';
 import { compileQueryLog } from '../query-log/compile.js';
 import { Indexer, type JobOutcome } from './indexer.js';
 import { resumeParked, sweep } from './sweep.js';
 
-export interface WorkerContext extends Deployment {
-  settings: Settings;
-  reporter: Reporter;
+export interface WorkerContext extends WriteContext {
   /** For logs and metrics. */
   onJob?(job: Job, outcome: JobOutcome, seconds: number): void;
 }

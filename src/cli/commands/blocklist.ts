@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BlocklistChange } from '../../search/blocklist.js';
+import type { BlocklistChange } from '../../store/blocked-terms.js';
 import { addCommand, type Invocation } from '../command.js';
 import { printResult } from '../output.js';
 import { withCollection } from '../session.js';

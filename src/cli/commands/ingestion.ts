@@ -172,7 +172,12 @@ function addExport(program: Command): void {
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine, display) => {
         const { exportTo } = await import('../../ingest/backup/export.js');
-        await exportTo(invocation.args[0] ?? process.stdout, engine, invocation.collection, failurePrinter(display));
+        await exportTo(
+          invocation.args[0] ?? process.stdout,
+          engine.store,
+          invocation.collection,
+          failurePrinter(display),
+        );
       }),
   });
 }

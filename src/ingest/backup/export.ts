@@ -2,9 +2,7 @@ import { createWriteStream, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Engine } from '../../api/engine.js';
-import { OWNER } from '../../core/caller.js';
-import type { Document } from '../../core/document.js';
+import { type Document, noSuchCollection } from '../../core/document.js';
 import type { DocumentStore } from '../../core/document-store.js';
 import { DocqacError, failureOf, hasCode, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
@@ -14,8 +12,7 @@ import type { QueryRecord } from '../../core/wire.js';
 import { decodeContent } from '../../index/content.js';
 import { asBuffer } from '../../infra/backend.js';
 import { exportSearches } from '../../query-log/transfer.js';
-import { blockedTerms } from '../../search/blocklist.js';
-import { CollectionReader } from '../../search/collection-reader.js';
+import { blockedTerms } from '../../store/blocked-terms.js';
 import { fetchBlob, openBlob } from '../../store/stored-blob.js';
 import { isProtected, readSource, type SyncSource, sourceLost } from '../../store/sync-source.js';
 import type { InputFailure } from '../ingest-run.js';
@@ -123,13 +120,13 @@ function checkLength(line: string): string {
 /** A file is readable by its owner alone, and replaces an earlier export only once it is whole. */
 export async function exportTo(
   target: string | Writable,
-  engine: Engine,
+  store: Store,
   name: string,
   onFailure: (failure: InputFailure) => void,
 ): Promise<void> {
-  const reader = await CollectionReader.of(engine, engine.store.collection(name), OWNER);
-  await reader.checkExists();
-  const lines = exportCollection(engine.store, reader.collection, onFailure);
+  const collection = store.collection(name);
+  if (!(await store.collections()).includes(name)) throw noSuchCollection(name);
+  const lines = exportCollection(store, collection, onFailure);
   if (typeof target !== 'string') return pipeline(lines, target, { end: false });
   // A pipe or a device must not be replaced by a file.
   if (statSync(target, { throwIfNoEntry: false })?.isFile() === false)

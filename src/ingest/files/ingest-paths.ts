@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import type { Engine } from '../../api/engine.js';
 import { failureOf } from '../../core/errors.js';
+import type { IngestContext } from '../context.js';
 import { isInputFault, type RunReport } from '../ingest-run.js';
 import { repairLosses } from '../losses.js';
 import { type IngestOptions, IngestSession } from './ingest-session.js';
@@ -59,14 +59,14 @@ async function conclude({ run, context, met, options }: IngestSession, surveys: 
 
 /** Ingests files and folders; `-` is JSON Lines on standard input. A bad input is reported, and the others go on. */
 export async function ingestPaths(
-  engine: Engine,
+  context: IngestContext,
   name: string,
   paths: readonly string[],
   options: IngestOptions = {},
 ): Promise<IngestReport> {
   if (options.encoding !== undefined) (await import('../readers/charset.js')).checkEncoding(options.encoding);
-  const { store, reporter, settings } = engine;
-  const session = new IngestSession({ ...(await engine.writer()), reporter }, name, options);
+  const { store, settings } = context;
+  const session = new IngestSession(await context.writer(), name, options);
   await repairLosses(store, session.run, options.verify);
   const { lexical, semantic } = await store.collection(name).documents.tally();
   session.wasAtRest = lexical + semantic === 0;

@@ -1,9 +1,8 @@
 import type { DocumentEntry, Origin } from '../../core/manifest.js';
-import type { Reporter } from '../../core/progress.js';
+import type { WriteContext } from '../context.js';
 import { IdSet } from '../id-set.js';
 import { IngestRun, type RunOptions, type Wait } from '../ingest-run.js';
 import type { FieldNames } from '../readers/records.js';
-import type { Deployment } from '../submit.js';
 import { isOnDisk, originOfRepeat, originOver } from './ownership.js';
 
 export interface IngestOptions extends RunOptions {
@@ -36,7 +35,7 @@ export class IngestSession {
   wasAtRest = false;
 
   constructor(
-    readonly context: Deployment & { reporter: Reporter },
+    readonly context: WriteContext,
     name: string,
     readonly options: IngestOptions,
   ) {

@@ -3,7 +3,7 @@ import { checkDocument, checkDocumentId } from '../../core/document.js';
 import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
 import type { Origin, RecordOrigin } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
-import { changeBlocklist } from '../../search/blocklist.js';
+import { changeBlocklist } from '../../store/blocked-terms.js';
 import { readSource, type SyncSource, writeSource } from '../../store/sync-source.js';
 import { EXPORT_FORMAT, type ExportNote } from '../backup/export.js';
 import { isInputFault } from '../ingest-run.js';

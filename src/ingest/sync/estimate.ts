@@ -1,15 +1,15 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Engine } from '../../api/engine.js';
 import type { DocumentContent } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
 import type { BlobName } from '../../core/manifest.js';
-import { type Reporter, SILENT } from '../../core/progress.js';
+import { SILENT } from '../../core/progress.js';
 import type { CollectionStore } from '../../core/store.js';
 import { rowsOf } from '../../index/rows.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import type { FieldChoice } from '../../store/sync-source.js';
+import type { IngestContext } from '../context.js';
 import { IngestRun } from '../ingest-run.js';
 import { contentOfRow } from './content.js';
 import { pathsOf } from './fields.js';
@@ -32,6 +32,9 @@ export interface SyncEstimate {
   /** With this machine's `concurrency`. */
   seconds: number;
 }
+
+/** Opens a second, embedded instance with a worker of its own. */
+type OpenScratch = (settings: Settings) => Promise<IngestContext & { close(): Promise<void> }>;
 
 interface Sample {
   rows: number;
@@ -77,16 +80,16 @@ async function bytesIn(collection: CollectionStore): Promise<number> {
 }
 
 /** Indexes the sample for real, in a data folder of its own. */
-async function rehearse(
+async function measureSample(
   settings: Settings,
-  reporter: Reporter,
+  open: OpenScratch,
   documents: DocumentContent[],
   { lexicalOnly, signal }: SyncOptions,
 ): Promise<{ bytes: number; seconds: number }> {
   const data = await mkdtemp(join(tmpdir(), 'docqac-sample-'));
-  const engine = await Engine.open({ ...settings, data, redis: undefined }, reporter);
+  const scratch = await open({ ...settings, data, redis: undefined });
   const index = async (name: string, contents: DocumentContent[]): Promise<void> => {
-    const context = { ...(await engine.writer()), reporter: SILENT };
+    const context = { ...(await scratch.writer()), reporter: SILENT };
     const run = new IngestRun(context, name, { lexicalOnly, signal });
     for (const [n, document] of contents.entries()) await run.add({ id: String(n), document });
     const { notEmbedded } = await run.finish();
@@ -98,9 +101,9 @@ async function rehearse(
     await index('warm-up', Array(settings.concurrency).fill({ text: documents[0].text.slice(0, 20_000) }));
     const startMs = performance.now();
     await index(SCRATCH, documents);
-    return { seconds: (performance.now() - startMs) / 1000, bytes: await bytesIn(engine.store.collection(SCRATCH)) };
+    return { seconds: (performance.now() - startMs) / 1000, bytes: await bytesIn(scratch.store.collection(SCRATCH)) };
   } finally {
-    await engine.close();
+    await scratch.close();
     await rm(data, { recursive: true, force: true });
   }
 }
@@ -108,14 +111,14 @@ async function rehearse(
 /** What a first sync would take. It leaves the store as it is. */
 export function estimateSync(
   settings: Settings,
-  reporter: Reporter,
+  open: OpenScratch,
   index: string,
   options: SyncOptions,
 ): Promise<SyncEstimate> {
   return withSurvey(settings, index, options, async (survey) => {
     const { rows, sampled, documents } = await drawSample(survey);
     const cost =
-      documents.length > 0 ? await rehearse(settings, reporter, documents, options) : { bytes: 0, seconds: 0 };
+      documents.length > 0 ? await measureSample(settings, open, documents, options) : { bytes: 0, seconds: 0 };
     const project = (amount: number): number => Math.ceil((amount * rows) / (sampled || 1));
     return {
       rows,

@@ -1,7 +1,7 @@
-import type { Engine } from '../../api/engine.js';
 import { DocqacError } from '../../core/errors.js';
 import type { CollectionStore } from '../../core/store.js';
 import { type FieldChoice, isSourceLost, readSource, type SyncSource, writeSource } from '../../store/sync-source.js';
+import type { IngestContext } from '../context.js';
 import { remove } from '../submit.js';
 import { deleteAll, deleteNone, deletesOfWatch, isNewAndEmpty } from './deletes.js';
 import { type Survey, type SyncOptions, withSurvey } from './options.js';
@@ -37,7 +37,7 @@ function checkChange(name: string, previous: SyncSource, source: SyncSource, row
 
 /** Records the source. A collection is protected at once, but one that was protected is not opened here. */
 async function adopt(
-  { reporter }: Engine,
+  { reporter }: IngestContext,
   collection: CollectionStore,
   survey: Survey,
   options: SyncOptions,
@@ -56,12 +56,12 @@ async function adopt(
 }
 
 /** Text from fields that are no longer chosen, left by a failed edit or a closed index, must not become public. */
-async function makePublic(engine: Engine, collection: CollectionStore, source: SyncSource): Promise<void> {
+async function makePublic(context: IngestContext, collection: CollectionStore, source: SyncSource): Promise<void> {
   const suffix = versionSuffixOf(source);
   for await (const entries of entriesOf(collection)) {
     for (const { id, manifest } of entries) {
       if (manifest?.origin?.kind === 'index' && !manifest.origin.version.endsWith(suffix)) {
-        await remove(engine, collection.name, id);
+        await remove(context, collection.name, id);
       }
     }
   }
@@ -70,12 +70,12 @@ async function makePublic(engine: Engine, collection: CollectionStore, source: S
 
 /** Mirrors an index in a collection and waits until its documents are indexed. A bad row is listed in the result. */
 export async function syncIndex(
-  engine: Engine,
+  context: IngestContext,
   name: string,
   index: string,
   options: SyncOptions = {},
 ): Promise<SyncResult> {
-  const { store, reporter, settings } = engine;
+  const { store, reporter, settings } = context;
   const { watchSeconds, force } = options;
   if (watchSeconds !== undefined && !(watchSeconds >= 0.1 && watchSeconds <= 86_400)) {
     throw new DocqacError('invalid_input', 'The interval must be from 0.1 to 86,400 seconds.');
@@ -83,11 +83,11 @@ export async function syncIndex(
   const collection = store.collection(name);
   return withSurvey(settings, index, options, async (survey) => {
     const { cluster, indices } = survey;
-    const queue = await engine.queue();
-    const { source, previous } = await adopt(engine, collection, survey, options);
+    const writer = await context.writer();
+    const { source, previous } = await adopt(context, collection, survey, options);
     // A watch that is merely started again keeps waiting for its rows. A changed selection must take effect at once.
     const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(survey.source);
-    const round = new SyncPass({ store, queue, settings, reporter }, name, cluster, source, options);
+    const round = new SyncPass(writer, name, cluster, source, options);
     await round.repair();
     await round.store(indices, await fingerprintOf(cluster, source, indices), (plan, dueMs, nowMs) => {
       if (force) return deleteAll(plan);
@@ -96,16 +96,16 @@ export async function syncIndex(
       reporter.notice(`${index} ${verb} a new index with no rows yet, so nothing was deleted. --force deletes.`);
       return deleteNone(plan);
     });
-    if (watchSeconds) await queue.schedule({ kind: 'sync', collection: name }, 1000 * watchSeconds);
+    if (watchSeconds) await writer.queue.schedule({ kind: 'sync', collection: name }, 1000 * watchSeconds);
     const isOpening = survey.source.isPublic && !source.isPublic;
     // With Redis the workers take over a watch, and need not be running yet.
     const report = await round.finish({ wait: isOpening || !watchSeconds || settings.redis === undefined });
-    if (isOpening) await makePublic(engine, collection, source);
+    if (isOpening) await makePublic(context, collection, source);
     return { ...report, fields: source.fields, isPublic: survey.source.isPublic };
   });
 }
 
 /** Ends a watch. The documents stay, and so does their protection. */
-export async function unwatch(engine: Engine, name: string): Promise<void> {
-  await (await engine.queue()).schedule({ kind: 'sync', collection: name }, undefined);
+export async function unwatch(context: IngestContext, name: string): Promise<void> {
+  await (await context.writer()).queue.schedule({ kind: 'sync', collection: name }, undefined);
 }

@@ -2,17 +2,17 @@ import { checkDocumentId } from '../../core/document.js';
 import type { Acceptance } from '../../core/document-store.js';
 import { DocqacError, failureOf } from '../../core/errors.js';
 import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
-import type { Reporter } from '../../core/progress.js';
 import { BoundedTasks } from '../../infra/bounded-tasks.js';
 import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
 import { digestOfFields, qualifiedIdOf, textsAt, versionOf } from '../../infra/elasticsearch/row.js';
 import { readSource, type SyncSource } from '../../store/sync-source.js';
 import { readSyncState, writeSyncState } from '../../store/sync-state.js';
+import type { WriteContext } from '../context.js';
 import { IngestRun, type RunOptions, type RunReport } from '../ingest-run.js';
 import { repairLosses } from '../losses.js';
 import { expectedEmbedder, modelsWith } from '../outdated.js';
-import { type Deployment, remove } from '../submit.js';
+import { remove } from '../submit.js';
 import { contentOfRow } from './content.js';
 import type { DeletePolicy } from './deletes.js';
 import { fetchRows } from './fetch.js';
@@ -28,10 +28,6 @@ import {
   type Wanted,
 } from './plan.js';
 import { type Fingerprint, scanRows } from './scan.js';
-
-export interface SyncPassContext extends Deployment {
-  reporter: Reporter;
-}
 
 export interface SyncReport extends RunReport {
   /** How many the index and the query select. */
@@ -78,7 +74,7 @@ export class SyncPass {
   readonly #versionSuffix: string;
 
   constructor(
-    private readonly context: SyncPassContext,
+    private readonly context: WriteContext,
     private readonly name: string,
     private readonly cluster: Cluster,
     private readonly source: SyncSource,

@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Engine } from '../../api/engine.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Search } from '../../core/wire.js';
-import type { BlocklistChange } from '../../search/blocklist.js';
+import type { BlocklistChange } from '../../store/blocked-terms.js';
 import { collectionOf } from './app.js';
 import { array, COLLECTION_PARAMS, integer, OPTIONAL_ID, object, QUERY, replies, string } from './schemas.js';
 
