@@ -1,6 +1,6 @@
-import { LRUCache } from 'lru-cache';
 import type { Restriction } from '../core/caller.js';
 import { DocqacError, hasCode } from '../core/errors.js';
+import { RecentReads } from '../core/recent-reads.js';
 import type { CollectionStore } from '../core/store.js';
 import { Cluster } from '../infra/elasticsearch/cluster.js';
 import { type Connection, connectionOf, ownCredentialFor } from '../infra/elasticsearch/connection.js';
@@ -24,12 +24,13 @@ export interface ClusterReader {
 /** Asks each synced collection's own cluster, and no other, what its readers may read. */
 export class ClusterReaders {
   readonly #clusters = new Map<string, Promise<Cluster>>();
-  readonly #users = new LRUCache<string, { untilMs: number; name: Promise<string> }>({ max: REMEMBERED_USERS });
+  readonly #users: RecentReads;
   readonly #connection: Connection | undefined;
   readonly #check: RowCheck;
 
   constructor(private readonly settings: Settings) {
     this.#connection = connectionOf(settings);
+    this.#users = new RecentReads(settings.accessCacheMs, REMEMBERED_USERS);
     this.#check = new RowCheck(settings.accessCacheMs);
   }
 
@@ -72,14 +73,7 @@ export class ClusterReaders {
   }
 
   #userOf(view: ClusterView, source: SyncSource): Promise<string> {
-    const now = performance.now();
-    const key = view.credentialKey + source.index;
-    const known = this.#users.get(key);
-    if (known && known.untilMs > now) return known.name;
-    const name = this.#authenticate(view, source);
-    this.#users.set(key, { untilMs: now + this.settings.accessCacheMs, name });
-    name.catch(() => this.#users.delete(key));
-    return name;
+    return this.#users.get(view.credentialKey + source.index, () => this.#authenticate(view, source));
   }
 
   async #authenticate({ cluster, credentialKey }: ClusterView, { index }: SyncSource): Promise<string> {

@@ -52,6 +52,14 @@ export class DocqacError extends Error {
   }
 }
 
+/** Throws if `what` was written in a later format than the one this release supports. */
+export function refuseNewerFormat(what: string, format: number, supported: number): void {
+  if (format > supported) {
+    const cause = `${what} has format ${format}, newer than the format ${supported} that this release reads.`;
+    throw new DocqacError('newer_format', `${cause} It was left untouched. Upgrade docqac.`);
+  }
+}
+
 export function hasCode(error: unknown, code: ErrorCode): error is DocqacError {
   return error instanceof DocqacError && error.code === code;
 }

@@ -1,39 +1,36 @@
-const MOST_READS = 2000;
+import { LRUCache } from 'lru-cache';
 
 /**
- * Small facts from the store, remembered for a moment so that a keystroke reads nothing. A fact's life counts from
- * the start of its read, so it is never older than `lifeMs`. A read that fails is not remembered.
+ * Caches reads for a short time, so that a keystroke need not wait for the store. The time counts from the start of
+ * the read, so a value is never older than `lifeMs`. A read that fails is not cached.
  */
-export class RecentReads<Key = string> {
-  /** Oldest first. */
-  readonly #reads = new Map<Key, { untilMs: number; value: Promise<unknown> }>();
+export class RecentReads<Key extends {} = string> {
+  readonly #reads: LRUCache<Key, Promise<unknown>>;
 
-  constructor(private readonly lifeMs: number) {}
+  constructor(
+    private readonly lifeMs: number,
+    maxSize = 2000,
+  ) {
+    // Unlike `max`, `maxSize` allocates nothing in advance. Purging frees large values as soon as they expire.
+    this.#reads = new LRUCache({ maxSize, sizeCalculation: () => 1, ttlResolution: 0, ttlAutopurge: true });
+  }
 
   get<Value>(key: Key, read: (key: Key) => Promise<Value>): Promise<Value> {
-    const nowMs = performance.now();
-    const remembered = this.#reads.get(key);
-    if (remembered && nowMs < remembered.untilMs) return remembered.value as Promise<Value>;
-    this.#makeRoom(nowMs);
+    const cached = this.#reads.get(key);
+    if (cached) return cached as Promise<Value>;
     const value = read(key);
-    this.#reads.set(key, { untilMs: nowMs + this.lifeMs, value });
+    // lru-cache still serves an entry whose age equals its ttl, and keeps one with a ttl of 0 for ever.
+    if (this.lifeMs > 1) this.#reads.set(key, value, { ttl: this.lifeMs - 1 });
     value.catch(() => this.forget(key));
     return value;
   }
 
-  /** This and `clear` follow the process's own writes, so that it reads them at once. */
+  /** Call this or `clear` after a write, so that the process reads its own writes at once. */
   forget(key: Key): void {
     this.#reads.delete(key);
   }
 
   clear(): void {
     this.#reads.clear();
-  }
-
-  #makeRoom(nowMs: number): void {
-    for (const [key, { untilMs }] of this.#reads) {
-      if (nowMs < untilMs && this.#reads.size < MOST_READS) return;
-      this.#reads.delete(key);
-    }
   }
 }

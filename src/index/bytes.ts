@@ -1,4 +1,4 @@
-import { DocqacError } from '../core/errors.js';
+import { DocqacError, refuseNewerFormat } from '../core/errors.js';
 
 const ARRAY_TYPES = {
   u8: Uint8Array,
@@ -89,10 +89,7 @@ export class BlobFormat<const L extends Layout> {
       throw this.#damaged('its header is missing');
     }
     const version = bytes.readUInt32LE(TAG_BYTES);
-    if (version > this.version) {
-      const message = `The stored ${this.name} has format ${version}, and this docqac reads format ${this.version}. Upgrade docqac.`;
-      throw new DocqacError('newer_format', message);
-    }
+    refuseNewerFormat(`The stored ${this.name}`, version, this.version);
     if (version !== this.version) throw this.#damaged(`its format, ${version}, is unknown`);
     if (bytes.length < this.#headerBytes) throw this.#damaged('its header is cut short');
   }

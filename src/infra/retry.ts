@@ -9,8 +9,12 @@ export interface RetryPolicy {
   onFault?(fault: DocqacError): void;
 }
 
-const FIRST_PAUSE_MS = 200;
-const LONGEST_PAUSE_MS = 5000;
+const RETRY_PAUSE = { firstMs: 200, longestMs: 5000 };
+
+/** Exponential back-off: the pause doubles with each earlier attempt, up to `longestMs`. */
+export function backOffMs(attempt: number, { firstMs, longestMs }: typeof RETRY_PAUSE): number {
+  return Math.min(firstMs * 2 ** attempt, longestMs);
+}
 
 /** Tries again, with back-off, while the fault is one that may pass: Redis restarting, or out of memory. */
 export async function withRetries<Result>(
@@ -18,15 +22,16 @@ export async function withRetries<Result>(
   { signal, forMs = Infinity, onFault }: RetryPolicy,
 ): Promise<Result> {
   let waitedMs = 0;
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+  for (let attempt = 0; ; attempt++) {
     const startedMs = performance.now();
     try {
       return await work();
     } catch (error) {
-      // Work that ran this long has met a new outage.
+      // Work that ran this long before failing has met a new outage, so the wait starts again.
       if (performance.now() - startedMs > forMs) waitedMs = 0;
       if (!(error instanceof DocqacError && error.retryable) || signal?.aborted || waitedMs >= forMs) throw error;
       onFault?.(error);
+      const pauseMs = backOffMs(attempt, RETRY_PAUSE);
       waitedMs += pauseMs;
       await sleep(pauseMs, undefined, { signal }).catch(() => Promise.reject(error));
     }

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Acceptance, DocumentRecord } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
+import { noticeOnce } from '../core/notice-once.js';
 import type { CollectionStore } from '../core/store.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
 import { poll, withRetries, writeCheckOf } from '../infra/retry.js';
@@ -66,7 +67,8 @@ export class IngestRun {
   readonly #awaited = new IdSet();
   /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
   readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
-  readonly #noticedMs = new Map<string, number>();
+  /** Drops a message that was sent lately. */
+  readonly notice: (message: string) => void;
   readonly #endIfUnwritable: () => void;
   #doneShown = -1;
   #acceptedBefore: Promise<number> | undefined;
@@ -75,6 +77,7 @@ export class IngestRun {
   constructor(context: WriteContext, name: string, options: RunOptions = {}) {
     this.collection = context.store.collection(name);
     this.#context = context;
+    this.notice = noticeOnce(context.reporter, REPEAT_NOTICE_MS);
     this.#options = options;
     this.#endIfUnwritable = writeCheckOf(this.collection);
     if (options.signal) setMaxListeners(0, options.signal);
@@ -157,13 +160,6 @@ export class IngestRun {
       this.notice(`${message} Trying again for a minute.`);
     };
     return withRetries(work, { signal: this.#options.signal, forMs: OUTAGE_MS, onFault });
-  }
-
-  /** Says it, unless it was said lately. */
-  notice(message: string): void {
-    if (performance.now() < (this.#noticedMs.get(message) ?? -Infinity) + REPEAT_NOTICE_MS) return;
-    this.#noticedMs.set(message, performance.now());
-    this.#context.reporter.notice(message);
   }
 
   #countReindexed(): void {

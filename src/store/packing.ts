@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { PackedBlob, PackedBlobs } from '../core/document-store.js';
+import { refuseNewerFormat } from '../core/errors.js';
 import type { Blobs } from '../core/manifest.js';
 import { asBuffer, standalone } from '../infra/backend.js';
-import { refuseNewerFormat, STORE_FORMAT } from './format.js';
+import { STORE_FORMAT } from './format.js';
 
 /** Layout: "dq" | u8 format | u8 codec | u32le unpacked length | body. */
 const MAGIC = 'dq';
@@ -35,7 +36,7 @@ export function unpack(packed: Uint8Array | undefined, hash: string | undefined)
   if (!packed || packed.length < HEADER_BYTES) return undefined;
   const header = asBuffer(packed);
   if (header.toString('latin1', 0, 2) !== MAGIC) return undefined;
-  refuseNewerFormat('A stored blob', header.readUInt8(2));
+  refuseNewerFormat('A stored blob', header.readUInt8(2), STORE_FORMAT);
   const body = packed.subarray(HEADER_BYTES);
   const bytes = header[3] === CODEC.none ? body : inflate(body, header.readUInt32LE(4));
   return bytes && hashOf(bytes) === hash ? standalone(bytes) : undefined;

@@ -1,7 +1,7 @@
 import type { DocumentRecord, Mark, Tally } from '../core/document-store.js';
-import { DocqacError } from '../core/errors.js';
+import { DocqacError, refuseNewerFormat } from '../core/errors.js';
 import { asBuffer, type Commit, type SetChange } from '../infra/backend.js';
-import { refuseNewerFormat, STORE_FORMAT } from './format.js';
+import { STORE_FORMAT } from './format.js';
 import type { Step } from './transitions.js';
 
 export const recordKey = (id: string): string => `record:${id}`;
@@ -18,7 +18,7 @@ export function decodeRecord(id: string, bytes: Uint8Array): DocumentRecord {
       cause,
     });
   }
-  refuseNewerFormat(`The document "${id}"`, stored[0]);
+  refuseNewerFormat(`The document "${id}"`, stored[0], STORE_FORMAT);
   return stored[1];
 }
 

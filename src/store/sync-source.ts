@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DocqacError } from '../core/errors.js';
+import { DocqacError, refuseNewerFormat } from '../core/errors.js';
 import { getJson, setJson } from '../core/json-values.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import { RecentReads } from '../core/recent-reads.js';
@@ -35,10 +35,7 @@ export interface SyncSource {
 
 export async function readSource(collection: CollectionStore): Promise<SyncSource | undefined> {
   const stored = await getJson<{ format: number; source: SyncSource }>(collection.values, KEY);
-  if (stored && stored.format > FORMAT) {
-    const message = `A newer docqac synced "${collection.name}" (format ${stored.format}). Upgrade this one.`;
-    throw new DocqacError('newer_format', message);
-  }
+  if (stored) refuseNewerFormat(`The sync source of "${collection.name}"`, stored.format, FORMAT);
   return stored?.source;
 }
 

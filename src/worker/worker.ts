@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, messageOf } from '../core/errors.js';
+import { noticeOnce } from '../core/notice-once.js';
 import { JOB_KINDS, type Job, type JobKind } from '../core/queue.js';
 import { withRetries } from '../infra/retry.js';
 import type { WriteContext } from '../ingest/context.js';
@@ -29,12 +30,13 @@ class Worker implements RunningWorker {
   readonly #stopping = new AbortController();
   readonly #indexer: Indexer;
   readonly #ended: () => Promise<unknown>;
-  #lastFault = { message: '', untilMs: 0 };
+  readonly #noticeOnce: (message: string) => void;
 
   constructor(context: WorkerContext) {
     const { signal } = this.#stopping;
     setMaxListeners(0, signal);
     this.#context = context;
+    this.#noticeOnce = noticeOnce(context.reporter, REPEAT_MS);
     this.#indexer = new Indexer(context, signal);
     const atOnce = (kind: JobKind): number =>
       kind === 'fold' || kind === 'sync' ? FOLDS_OR_SYNCS_AT_ONCE : this.#indexer.jobsWanted(kind);
@@ -101,11 +103,7 @@ class Worker implements RunningWorker {
   }
 
   #mention(error: unknown): void {
-    const message = messageOf(error);
-    const isRepeat = message === this.#lastFault.message && performance.now() < this.#lastFault.untilMs;
-    if (isRepeat || this.#stopping.signal.aborted) return;
-    this.#lastFault = { message, untilMs: performance.now() + REPEAT_MS };
-    this.#context.reporter.notice(message);
+    if (!this.#stopping.signal.aborted) this.#noticeOnce(messageOf(error));
   }
 }
 

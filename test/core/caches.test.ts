@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { noticeOnce } from '../../src/core/notice-once.js';
 import { RecentReads } from '../../src/core/recent-reads.js';
 import { StructureCache } from '../../src/core/structure-cache.js';
 
@@ -33,4 +34,22 @@ it('remembers a read for its life, counted from when it began', async () => {
   expect(await recent.get('a', async () => 'second')).toBe('first');
   clock.mockReturnValue(400);
   expect(await recent.get('a', async () => 'second')).toBe('second');
+});
+
+it('remembers nothing when the life is zero', async () => {
+  const recent = new RecentReads(0);
+  await recent.get('a', async () => 'first');
+  expect(await recent.get('a', async () => 'second')).toBe('second');
+});
+
+it('sends each notice once, and again only after its pause', async () => {
+  const notice = vi.fn();
+  const [once, repeating] = [noticeOnce({ notice }), noticeOnce({ notice }, 1)];
+  for (const message of ['a', 'b', 'a']) once(message);
+  repeating('c');
+  await vi.waitFor(() => {
+    once('a');
+    repeating('c');
+    expect(notice.mock.calls.flat()).toEqual(['a', 'b', 'c', 'c']);
+  });
 });

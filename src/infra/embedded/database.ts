@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } f
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { DatabaseSyncInstance as Database } from '@photostructure/sqlite';
-import { refuseNewerFormat } from '../../store/format.js';
+import { refuseNewerFormat } from '../../core/errors.js';
 import { damaged, hasResult, SQLITE } from './errors.js';
 import { dataFileIn, migratedFileIn, renameDurably, sizeOf, walFileIn } from './folder.js';
 
@@ -88,7 +88,7 @@ function openChecked(folder: string): Database {
     database.exec(`
       SELECT 1 FROM entries LIMIT 0;
       PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${2 ** 26}`);
-    refuseNewerFormat(file, database.prepare('PRAGMA user_version').get().user_version);
+    refuseNewerFormat(file, database.prepare('PRAGMA user_version').get().user_version, LAYOUT);
     return database;
   } catch (error) {
     database.close();

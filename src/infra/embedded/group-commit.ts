@@ -1,10 +1,11 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import { backOffMs } from '../retry.js';
 import { BUSY_MS, type Database } from './database.js';
 import { hasResult, SQLITE } from './errors.js';
 import { walFileIn } from './folder.js';
 
-const MOST_PAUSE_MS = 16;
+const LOCK_PAUSE = { firstMs: 1, longestMs: 16 };
 
 interface Write {
   apply(): boolean;
@@ -51,8 +52,8 @@ export class GroupCommit {
       await setImmediate();
       let group: Write[] | undefined;
       try {
-        for (let pauseMs = 1; !this.#withoutWaiting('BEGIN IMMEDIATE'); pauseMs *= 2) {
-          await setTimeout(Math.min(pauseMs, MOST_PAUSE_MS));
+        for (let attempt = 0; !this.#withoutWaiting('BEGIN IMMEDIATE'); attempt++) {
+          await setTimeout(backOffMs(attempt, LOCK_PAUSE));
         }
         group = this.#waiting.splice(0);
         const results = this.#commit(group);

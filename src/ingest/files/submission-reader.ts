@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkDocument, checkDocumentId } from '../../core/document.js';
-import { DocqacError, type Failure, failureOf } from '../../core/errors.js';
+import { DocqacError, type Failure, failureOf, refuseNewerFormat } from '../../core/errors.js';
 import type { Origin, RecordOrigin } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
 import { changeBlocklist } from '../../store/blocked-terms.js';
@@ -51,12 +51,7 @@ export class SubmissionReader {
 
   async #restore(line: Record<string, unknown>): Promise<Submission | undefined> {
     const note = line.docqac as ExportNote;
-    if (note.format > EXPORT_FORMAT) {
-      throw new DocqacError(
-        'newer_format',
-        `The export is in format ${note.format}, newer than this release's. Upgrade docqac.`,
-      );
-    }
+    refuseNewerFormat('The export', note.format, EXPORT_FORMAT);
     if (note.collection) return void (await this.#restoreCollection(note.collection));
     if ('query' in line) return void this.searches++;
     this.#source ??= readSource(this.#collection);

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
+import { noticeOnce } from '../../core/notice-once.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { collectionOfAdapter } from '../../model/adapter.js';
@@ -21,18 +22,15 @@ interface Trained {
   collection?: string;
 }
 
-/** The trained adapters that lay ready at the start. A model can memorise a log, so each serves one collection. */
+/** The trained adapters that existed at start-up. A model can memorise a log, so each serves one collection. */
 export class ServedAdapters {
   /** The first that suits a collection serves it. */
   readonly #adapters: Trained[] = [];
-  readonly #noticed = new Set<string>();
+  readonly #noticeOnce: Reporter['notice'];
 
   /** `namedFor` is the collection that `settings.adapter` is to serve, whichever it was trained on. */
-  constructor(
-    settings: Pick<Settings, 'adapter' | 'data'>,
-    private readonly reporter: Reporter,
-    namedFor?: string,
-  ) {
+  constructor(settings: Pick<Settings, 'adapter' | 'data'>, reporter: Reporter, namedFor?: string) {
+    this.#noticeOnce = noticeOnce(reporter);
     const { adapter, data } = settings;
     if (adapter) this.#adapters.push(namedFor ? { path: adapter, collection: namedFor } : this.#read(adapter));
     const folder = join(data, FOLDER);
@@ -64,10 +62,5 @@ export class ServedAdapters {
       this.#noticeOnce(messageOf(error));
       return { path };
     }
-  }
-
-  #noticeOnce(message: string): void {
-    if (!this.#noticed.has(message)) this.reporter.notice(message);
-    this.#noticed.add(message);
   }
 }
