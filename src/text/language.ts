@@ -23,7 +23,7 @@ const LEAST_STOP_SHARE = 0.08;
 /**
  * The ISO 639-1 code of a text's main language, from a fair sample of its normalised words; English if nothing tells.
  */
-export function languageOf(sample: readonly string[]): string {
+export function detectLanguage(sample: readonly string[]): string {
   const foreign = sample.filter((key) => key.charCodeAt(0) >= 0x370);
   for (const [letter, languages] of SCRIPTS) {
     const keys = foreign.filter((key) => letter.test(key));

@@ -1,6 +1,6 @@
 import { type Block, blocksOf } from './blocks.js';
 import { GAP, gapOf } from './gaps.js';
-import { languageOf } from './language.js';
+import { detectLanguage } from './language.js';
 import { normalise } from './normalise.js';
 import { isStopWord } from './stop-words.js';
 import { forEachWord } from './words.js';
@@ -68,7 +68,7 @@ export function tokenise(text: string): Tokens {
 
   const sampleSize = Math.min(length, LANGUAGE_SAMPLE);
   const sample = Array.from({ length: sampleSize }, (_, n) => keys[terms[Math.floor((n * length) / sampleSize)]]);
-  const language = languageOf(sample);
+  const language = detectLanguage(sample);
   const tokens: Tokens = {
     text,
     language,

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { SILENT } from '../../src/core/progress.js';
-import { rankingOf } from '../../src/decoder/guided/ranking.js';
+import { createRanking } from '../../src/decoder/guided/ranking.js';
 import { ServedAdapters, trainedAdapterPath } from '../../src/search/inference/served-adapters.js';
 import { writeSafetensors } from '../model/safetensors-writer.js';
 import { collectionWith, LEASE, openLibrary } from '../support/library.js';
@@ -10,7 +10,7 @@ import { scratchFolder } from '../support/scratch.js';
 
 /** It changes no weight, but its ranking turns the tries' order round. */
 function writeAdapter(path, metadata = {}) {
-  const ranking = JSON.stringify(rankingOf((name) => (name === 'byTries' ? -100 : 0)));
+  const ranking = JSON.stringify(createRanking((name) => (name === 'byTries' ? -100 : 0)));
   mkdirSync(dirname(path), { recursive: true });
   writeSafetensors(path, {}, { format: '1', base: 'google-t5/t5-small', ranking, ...metadata });
   return path;

@@ -4,7 +4,7 @@ import { DEFAULT_DECODING, PAPER_DECODING } from '../../src/decoder/guided/decod
 import { FEATURES } from '../../src/decoder/guided/features.js';
 import { groundedCandidate } from '../../src/decoder/guided/grounding.js';
 import { guidedCandidates } from '../../src/decoder/guided/guided-decoder.js';
-import { loadRanking, rankingOf } from '../../src/decoder/guided/ranking.js';
+import { createRanking, loadRanking } from '../../src/decoder/guided/ranking.js';
 import { parseTyped } from '../../src/decoder/instant/typed.js';
 import { fitRanking } from '../../src/eval/training/fit-ranking.js';
 import { triesOf } from '../../src/eval/tries.js';
@@ -24,7 +24,7 @@ const candidate = (key, probability, more = {}) => ({
 function decode(favourite, candidates, { decoding = DEFAULT_DECODING, prefix = 'rent ', ...model } = {}) {
   const expected = (text, piece) => piece === ({ '': ' rent', ' rent': favourite }[text] ?? '');
   const toy = toyModel(PIECES, 0, (text, piece) => (expected(text, piece) ? 0 : piece === ' payment' ? 40 : 12));
-  const ranking = rankingOf((name) => Number(name === 'byModel'));
+  const ranking = createRanking((name) => Number(name === 'byModel'));
   return guidedCandidates({ prefix, size: 10, candidates, tries }, { ...toy, ranking, ...model }, decoding);
 }
 
@@ -103,15 +103,15 @@ describe('generated text', () => {
 });
 
 describe('fitting a ranking', () => {
-  const blank = rankingOf(() => 0);
-  const entrant = (key, ending) => ({
+  const blank = createRanking(() => 0);
+  const ranked = (key, ending) => ({
     key,
     prior: 0,
     features: FEATURES.map((name) => (name === 'ending' ? ending : 0)),
   });
   // The query that is a nat likelier to end is wanted three times in four.
   const trials = Array.from({ length: 4000 }, (_, n) => ({
-    contest: [entrant('a', 0), entrant('b', -1)],
+    contest: [ranked('a', 0), ranked('b', -1)],
     wanted: n % 4 ? 'a' : 'b',
   }));
 

@@ -5,8 +5,8 @@ import { SILENT } from '../../src/core/progress.js';
 import { SUMMARY } from '../../src/index/texts.js';
 import { Vectors } from '../../src/index/vectors.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
-import { chunksOf } from '../../src/ingest/stages/chunking.js';
-import { keyphrasesOf } from '../../src/ingest/stages/keyphrases.js';
+import { splitIntoChunks } from '../../src/ingest/stages/chunking.js';
+import { extractKeyphrases } from '../../src/ingest/stages/keyphrases.js';
 import { compileRetrieval } from '../../src/ingest/stages/retrieval-blobs.js';
 import { compileSemantic } from '../../src/ingest/stages/semantic-stage.js';
 import { loadEmbedder } from '../../src/model/embedder.js';
@@ -33,7 +33,7 @@ describe('chunks', () => {
     const property = fc.property(textsOf(parts, 200), (text) => {
       const tokens = tokenise(text);
       let [word, offset] = [0, 0];
-      for (const { span, firstWord, endWord } of chunksOf(tokens)) {
+      for (const { span, firstWord, endWord } of splitIntoChunks(tokens)) {
         expect(firstWord).toBe(word);
         expect(span[0]).toBeGreaterThanOrEqual(offset);
         expect(span[0]).toBeLessThanOrEqual(tokens.starts[firstWord]);
@@ -47,7 +47,7 @@ describe('chunks', () => {
   });
 
   it('start at a heading and end with a sentence', () => {
-    const texts = chunksOf(tokenise(LEASE)).map(({ span }) => LEASE.slice(...span));
+    const texts = splitIntoChunks(tokenise(LEASE)).map(({ span }) => LEASE.slice(...span));
     expect(texts.find((text) => text.startsWith('2.2 Late payment'))).toMatch(/\.$/);
   });
 });
@@ -108,7 +108,7 @@ describe('keyphrases', () => {
     const property = fc.property(textsOf(parts, 30), (text) => {
       const tokens = tokenise(text);
       const scores = slowYake(tokens);
-      const found = keyphrasesOf(tokens).filter((phrase) => !phrase.includes('the'));
+      const found = extractKeyphrases(tokens).filter((phrase) => !phrase.includes('the'));
       const best = [...scores.values()].sort((a, b) => a - b);
       expect(found.length).toBeGreaterThanOrEqual(Math.min(20, best.length));
       for (const [place, phrase] of found.entries()) expect(scores.get(phrase)).toBeCloseTo(best[place], 9);
@@ -117,7 +117,7 @@ describe('keyphrases', () => {
   });
 
   it("name a lease's terms, with a stop word only inside a phrase", () => {
-    const keyphrases = keyphrasesOf(tokenise(LEASE));
+    const keyphrases = extractKeyphrases(tokenise(LEASE));
     expect(keyphrases).toHaveLength(50);
     expect(keyphrases.slice(0, 15)).toEqual(expect.arrayContaining(['base rent', 'lease term', 'tenant']));
     expect(keyphrases.filter((phrase) => /^(the|of) | (the|of)$/.test(phrase))).toEqual([]);
@@ -134,7 +134,7 @@ describe('the semantic stage', async () => {
       await embedder.embed(['penalty for paying after the due date']),
       1,
     );
-    expect(LEASE.slice(...chunksOf(tokenise(LEASE))[row].span)).toMatch(/late/i);
+    expect(LEASE.slice(...splitIntoChunks(tokenise(LEASE))[row].span)).toMatch(/late/i);
     const summary = SUMMARY.decode(blobs.summary);
     expect(new Set(summary).size).toBe(10);
     for (const part of summary) expect(LEASE).toContain(part);

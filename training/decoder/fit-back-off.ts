@@ -11,7 +11,7 @@ import { shuffled } from '../../src/eval/random.js';
 import { sum } from '../../src/eval/statistics.js';
 import { triesOf } from '../../src/eval/tries.js';
 import { normalise } from '../../src/text/normalise.js';
-import { lessonsOf, readNamedBooks, type TrainingExample } from './named-books.js';
+import { type ChapterQueries, readNamedBooks, sampleQueries } from './named-books.js';
 
 const QUERIES_A_BOOK = 300;
 /** Authors differ, so many are needed; but the ranker has seen the Info manuals, and looks better on them than it is. */
@@ -29,9 +29,9 @@ interface Example {
   weight: number;
 }
 
-function examplesOf(lessons: TrainingExample[]): Example[] {
+function examplesOf(chapters: ChapterQueries[]): Example[] {
   const examples: Example[] = [];
-  for (const { document, queries } of lessons) {
+  for (const { document, queries } of chapters) {
     const tries = triesOf(document);
     for (const query of queries) {
       for (const typed of prefixesOf(query).map(parseTyped)) {
@@ -88,7 +88,7 @@ const { named: unseen, manuals } = await readNamedBooks();
 const books = [...new Set([...unseen, ...manuals])];
 const examples = books.flatMap((book) => {
   const weight = unseen.includes(book) ? 1 : SEEN_BOOK_WEIGHT;
-  return examplesOf(lessonsOf(book, QUERIES_A_BOOK)).map((example) => ({ ...example, weight }));
+  return examplesOf(sampleQueries(book, QUERIES_A_BOOK)).map((example) => ({ ...example, weight }));
 });
 const weights = fitWeights(shuffled([...examples.keys()], 1, String).map((n) => examples[n]));
 const named = byKind((kind) =>

@@ -5,7 +5,7 @@ import { sum } from '../../src/eval/statistics.js';
 import { type Book, readBooks } from '../ranker/book.js';
 import { readInfoManuals } from '../ranker/info-manuals.js';
 
-export interface TrainingExample {
+export interface ChapterQueries {
   document: Document;
   queries: string[];
 }
@@ -27,7 +27,7 @@ export async function readNamedBooks(): Promise<{ named: Book[]; manuals: Book[]
 }
 
 /** A book's chapters, with a sample of about this many of its queries in all. */
-export function lessonsOf({ name, chapters }: Book, queriesInAll: number): TrainingExample[] {
+export function sampleQueries({ name, chapters }: Book, queriesInAll: number): ChapterQueries[] {
   const share = queriesInAll / sum(chapters.map(({ queries }) => queries.length));
   return chapters.map(({ title, text, queries }, n) => ({
     document: { id: `${name}/${n}`, title, text },

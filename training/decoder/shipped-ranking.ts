@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SILENT } from '../../src/core/progress.js';
-import { rankingOf } from '../../src/decoder/guided/ranking.js';
+import { createRanking } from '../../src/decoder/guided/ranking.js';
 import { Bench } from '../../src/eval/bench.js';
 import { LocalDecoder, readerOf } from '../../src/eval/local-decoder.js';
 import { prefixesOf } from '../../src/eval/metrics.js';
@@ -11,20 +11,20 @@ import { drawFor } from '../../src/eval/random.js';
 import { fitRanking, type Trial } from '../../src/eval/training/fit-ranking.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { normalise } from '../../src/text/normalise.js';
-import { lessonsOf, readNamedBooks } from './named-books.js';
+import { readNamedBooks, sampleQueries } from './named-books.js';
 
 const QUERIES_A_BOOK = 300;
 /** Neighbouring prefixes teach much the same, so the time is better spent on more queries. */
 const SHARE_OF_PREFIXES = 0.3;
 
-const lessons = (await readNamedBooks()).named.flatMap((book) => lessonsOf(book, QUERIES_A_BOOK));
-const documents = lessons.map(({ document }) => document);
+const chapters = (await readNamedBooks()).named.flatMap((book) => sampleQueries(book, QUERIES_A_BOOK));
+const documents = chapters.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
 const { engine, collectionName, close } = await bench.serve('semantic', false);
 const decoder = await LocalDecoder.load(await readerOf(engine, collectionName));
-const start = rankingOf(() => 0);
+const start = createRanking(() => 0);
 const trials: Trial[] = [];
-for (const { document, queries } of lessons) {
+for (const { document, queries } of chapters) {
   for (const query of queries) {
     for (const prefix of prefixesOf(query).filter(({ length }) => drawFor(length, query) < SHARE_OF_PREFIXES)) {
       const { contest } = await decoder.suggest(document.id, prefix, { ranking: start });

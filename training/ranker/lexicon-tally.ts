@@ -1,9 +1,9 @@
+import { Analysis, type Phrase } from '../../src/ingest/phrases/analysis.js';
 import { enumerate } from '../../src/ingest/phrases/enumeration.js';
 import { hashOf } from '../../src/ingest/phrases/hashes.js';
 import { LEXICON_FORMAT, Lexicon, traitOf, WORD_TRAITS } from '../../src/ingest/phrases/lexicon.js';
 import { minePhrases } from '../../src/ingest/phrases/mining.js';
 import { ROLE } from '../../src/ingest/phrases/roles.js';
-import { type Phrase, Survey } from '../../src/ingest/phrases/survey.js';
 import { CASE, frequencyTrait } from '../../src/ingest/phrases/vocabulary.js';
 import { GAP } from '../../src/text/gaps.js';
 import { normalise } from '../../src/text/normalise.js';
@@ -60,9 +60,9 @@ export function tallyBook(book: Book): Tally {
 }
 
 function tallyChapter(tally: Tally, { text, title, queries }: Chapter): void {
-  const survey = new Survey(tokenise(text), title, Lexicon.EMPTY);
-  const rows = Array.from(survey.vocabulary.hashes, (hash) => rowIn(tally.words, hash, WORD_COUNTS.length));
-  tallyUses(survey, rows);
+  const analysis = new Analysis(tokenise(text), title, Lexicon.EMPTY);
+  const rows = Array.from(analysis.vocabulary.hashes, (hash) => rowIn(tally.words, hash, WORD_COUNTS.length));
+  tallyUses(analysis, rows);
 
   const wholes = new Set(queries.map((query) => hashOf(normalise(query))));
   const longer = queries
@@ -70,15 +70,15 @@ function tallyChapter(tally: Tally, { text, title, queries }: Chapter): void {
     .filter((keys) => keys.length > 1);
   const firsts = new Set(longer.map((keys) => keys[0]));
   const lasts = new Set(longer.map((keys) => keys.at(-1)));
-  survey.tokens.keys.forEach((key, term) => {
+  analysis.tokens.keys.forEach((key, term) => {
     rows[term][WORD.chapters]++;
-    rows[term][WORD.isQuery] += Number(wholes.has(survey.vocabulary.hashes[term]));
+    rows[term][WORD.isQuery] += Number(wholes.has(analysis.vocabulary.hashes[term]));
     rows[term][WORD.startsQuery] += Number(firsts.has(key));
     rows[term][WORD.endsQuery] += Number(lasts.has(key));
   });
-  for (const phrase of minePhrases(survey)) {
+  for (const phrase of minePhrases(analysis)) {
     const { length, hash } = phrase;
-    if (wholes.has(hash)) tallyNeighbours(survey, phrase, rows);
+    if (wholes.has(hash)) tallyNeighbours(analysis, phrase, rows);
     if (length === 1) continue;
     const row = rowIn(tally.phrases, hash, 3);
     row[PHRASE.books] = 1;
@@ -88,7 +88,11 @@ function tallyChapter(tally: Tally, { text, title, queries }: Chapter): void {
 }
 
 /** Each query has one vote, shared by its occurrences. */
-function tallyNeighbours({ tokens, ngrams }: Survey, { start: first, length, count }: Phrase, rows: number[][]): void {
+function tallyNeighbours(
+  { tokens, ngrams }: Analysis,
+  { start: first, length, count }: Phrase,
+  rows: number[][],
+): void {
   const { terms, gaps } = tokens;
   const nexts = ngrams.nextStarts(length);
   for (let start = first, n = 0; n < count; start = nexts[start], n++) {
@@ -99,7 +103,7 @@ function tallyNeighbours({ tokens, ngrams }: Survey, { start: first, length, cou
   }
 }
 
-function tallyUses({ tokens, vocabulary }: Survey, rows: number[][]): void {
+function tallyUses({ tokens, vocabulary }: Analysis, rows: number[][]): void {
   const { terms, gaps, isStop, spellingIds, blocks } = tokens;
   const isArticle = (role: number): boolean => role === ROLE.the || role === ROLE.a || role === ROLE.determiner;
   for (const { kind, firstWord, endWord } of blocks) {

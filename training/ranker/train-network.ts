@@ -40,7 +40,7 @@ async function exportChapter({ text, title, queries }: Chapter, lexicon: Lexicon
   const wanted = new Set(queries.map(normalise));
   const { candidates, features, mentions, kinds, states } = shortlist;
   const odds = Float32Array.from(candidates, (candidate) => candidate.odds);
-  const isQuery = Uint8Array.from(candidates, (each) => Number(wanted.has(normalise(textOf(scoring.survey, each)))));
+  const isQuery = Uint8Array.from(candidates, (each) => Number(wanted.has(normalise(textOf(scoring.analysis, each)))));
   for (const [name, column] of Object.entries({ features, mentions, kinds, states, odds, isQuery })) {
     writeFileSync(`${stem}.${name}`, column);
   }

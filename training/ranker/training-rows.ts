@@ -1,10 +1,10 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { flattened } from '../../src/eval/dataset.js';
+import { Analysis } from '../../src/ingest/phrases/analysis.js';
 import { forEachCandidate, textOf } from '../../src/ingest/phrases/candidates.js';
 import { FEATURE, FEATURE_NAMES } from '../../src/ingest/phrases/features/columns.js';
 import { hashOf } from '../../src/ingest/phrases/hashes.js';
 import type { Lexicon } from '../../src/ingest/phrases/lexicon.js';
-import { Survey } from '../../src/ingest/phrases/survey.js';
 import { normalise } from '../../src/text/normalise.js';
 import { tokenise } from '../../src/text/tokens.js';
 import type { Book, Chapter } from './book.js';
@@ -35,14 +35,14 @@ export class RowWriter {
   }
 
   #addChapter({ text, title, queries }: Chapter, lexicon: Lexicon): void {
-    const survey = new Survey(tokenise(text), title, lexicon);
+    const analysis = new Analysis(tokenise(text), title, lexicon);
     const wanted = new Set(queries.map((query) => hashOf(normalise(query))));
     const rows: Float32Array[] = [];
     let due = 0;
-    forEachCandidate(survey, (candidate, features) => {
+    forEachCandidate(analysis, (candidate, features) => {
       // The key of "TCP/IP" is more than its words' keys.
       const isQuery = wanted.has(
-        features[FEATURE.linked] ? hashOf(normalise(textOf(survey, candidate))) : candidate.hash,
+        features[FEATURE.linked] ? hashOf(normalise(textOf(analysis, candidate))) : candidate.hash,
       );
       const chance = isQuery ? 1 : chanceOf(features);
       if (!isQuery) {

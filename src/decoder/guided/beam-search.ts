@@ -4,7 +4,7 @@ import type { TokenNode, TokenTree } from '../../model/token-tree.js';
 import { type Annealing, type Guide, offTriePenalty } from './guidance.js';
 import { columnsExtending, retrace, type Spelling } from './spelling.js';
 
-export interface SearchOptions {
+export interface BeamOptions {
   beams: number;
   /** The most tokens that a beam adds to the prefix. */
   steps: number;
@@ -25,7 +25,7 @@ interface Draft {
   score: number;
 }
 
-export interface Search extends SearchOptions {
+export interface BeamSearchInput extends BeamOptions {
   tree: TokenTree;
   spelling: Spelling;
   prefix: string;
@@ -94,11 +94,11 @@ function* evaluating(nodes: TokenNode[]): Passes {
 
 class BeamSearch {
   steps = 0;
-  readonly #search: Search;
+  readonly #search: BeamSearchInput;
   readonly #finished = new Map<TokenNode, Completion>();
   readonly #extensions = new Map<TokenNode, Completion>();
 
-  constructor(search: Search) {
+  constructor(search: BeamSearchInput) {
     this.#search = search;
   }
 
@@ -156,12 +156,12 @@ class BeamSearch {
     const isOnTrie = guide?.leadsOn(` ${prefix}`) ?? false;
     if (guide && !isOnTrie && annealing.bias === Infinity) return [];
     const floor = this.#floor();
-    const stems = retrace(spelling, prefix, this.#search.retrace)
-      .map(({ tokens, ...stem }) => ({ ...stem, node: tree.nodeOf(tokens) }))
+    const readings = retrace(spelling, prefix, this.#search.retrace)
+      .map(({ tokens, ...reading }) => ({ ...reading, node: tree.nodeOf(tokens) }))
       .filter(({ node }) => tree.logProbabilityOf(node) > floor);
-    yield* evaluating(stems.map(({ node }) => node));
-    return stems
-      .map((stem) => ({ ...stem, score: tree.logProbabilityOf(stem.node), isOnTrie }))
+    yield* evaluating(readings.map(({ node }) => node));
+    return readings
+      .map((reading) => ({ ...reading, score: tree.logProbabilityOf(reading.node), isOnTrie }))
       .filter(({ score }) => score > floor)
       .sort((a, b) => b.score - a.score);
   }
@@ -250,7 +250,7 @@ class BeamSearch {
 }
 
 /** The drafts that can be spelled and the queries that the beams find, best first, and then the drafts' extensions. */
-export async function beamSearch(search: Search): Promise<{ completions: Completion[]; steps: number }> {
+export async function beamSearch(search: BeamSearchInput): Promise<{ completions: Completion[]; steps: number }> {
   const running = new BeamSearch(search);
   return { completions: await running.run(), steps: running.steps };
 }

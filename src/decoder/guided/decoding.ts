@@ -1,4 +1,4 @@
-import type { SearchOptions } from './beam-search.js';
+import type { BeamOptions } from './beam-search.js';
 
 /** How many candidates the tries should propose for a guided request, at least. */
 export const GUIDED_DRAFTS = 24;
@@ -6,7 +6,7 @@ export const GUIDED_DRAFTS = 24;
 export type GuideName = 'content' | 'documentLog' | 'globalLog';
 
 /** How guided suggestions are decoded. The papers' systems are other values of these. */
-export interface Decoding extends SearchOptions {
+export interface Decoding extends BeamOptions {
   /** The tries that guide the beams; none for an unguided search. */
   guides: readonly GuideName[];
   /** How many of the tries' candidates the model scores. */
@@ -14,7 +14,7 @@ export interface Decoding extends SearchOptions {
   /** Candidates this many nats behind the tries' best are not worth scoring. */
   draftMargin: number;
   /** Beams are grown only where the tries leave at least this probability to queries that they do not propose. */
-  doubt: number;
+  unlistedMass: number;
   /** `fitted` weighs the model against the tries; `model` lists what the search found, as it scored it. */
   ranking: 'fitted' | 'model';
 }
@@ -23,7 +23,7 @@ export const DEFAULT_DECODING: Decoding = {
   guides: ['content', 'documentLog', 'globalLog'],
   drafts: 8,
   draftMargin: 6,
-  doubt: 0.5,
+  unlistedMass: 0.5,
   ranking: 'fitted',
   beams: 4,
   steps: 3,

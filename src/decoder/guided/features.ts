@@ -1,8 +1,8 @@
 import type { TokenNode } from '../../model/token-tree.js';
 import type { Candidate } from '../candidate.js';
-import { type Completion, logSumExp, type Search } from './beam-search.js';
+import { type BeamSearchInput, type Completion, logSumExp } from './beam-search.js';
 
-export interface Contender {
+export interface ScoredCandidate {
   /** Its score is −Infinity if the tries did not propose it. */
   candidate: Candidate;
   completion: Completion;
@@ -10,16 +10,16 @@ export interface Contender {
 
 /** Log-probabilities, then the query's form. The first is the tries' among the contenders, which the ranking corrects. */
 // biome-ignore format: a table
-const SIGNS = [
+const SIGNALS = [
   'byTries', 'byModel', 'byModelAfterWord', 'byModelIfNotInText', 'laterWords', 'ending', 'extension',
   'notProposed', 'notAPhrase', 'extendsDraft', 'notInText', 'moreWords', 'plural',
 ] as const;
 /** These have weights of their own on a query's first letters, where all others fade. */
-const EARLY_SIGNS = ['byTries', 'byModel', 'ending', 'extension', 'extendsDraft'] as const;
+const EARLY_SIGNALS = ['byTries', 'byModel', 'ending', 'extension', 'extendsDraft'] as const;
 
-type Signs = Record<(typeof SIGNS)[number], number>;
+type Signals = Record<(typeof SIGNALS)[number], number>;
 
-export const FEATURES = [...SIGNS, ...EARLY_SIGNS.map((name) => `${name}Early` as const)];
+export const FEATURES = [...SIGNALS, ...EARLY_SIGNALS.map((name) => `${name}Early` as const)];
 
 export type Features = Record<(typeof FEATURES)[number], number>;
 
@@ -32,14 +32,14 @@ export interface RankedCandidate {
   features: number[];
 }
 
-type Keystroke = Pick<Search, 'prefix' | 'tree' | 'spelling'>;
+type Keystroke = Pick<BeamSearchInput, 'prefix' | 'tree' | 'spelling'>;
 
 /** Log-probabilities are cut off here, in nats, so that no wild value outweighs the rest. */
 const LEAST = -14;
 /** The early weights give way to the others over this many letters of the first word. */
 const EARLY_LETTERS = 8;
 /** With no document the model has no context. */
-const SAY_WITHOUT_CONTEXT = 0.5;
+const SCALE_WITHOUT_CONTEXT = 0.5;
 
 const bounded = (logProbability: number): number => Math.max(LEAST, logProbability);
 
@@ -50,22 +50,26 @@ function logProbabilityOfLast(count: number, last: TokenNode, { tree, spelling }
   return tree.logProbabilityOf(last) - tree.logProbabilityOf(node);
 }
 
-export function contestOf(contenders: Contender[], keystroke: Keystroke, hasContext: boolean): RankedCandidate[] {
+export function extractFeatures(
+  scored: ScoredCandidate[],
+  keystroke: Keystroke,
+  hasContext: boolean,
+): RankedCandidate[] {
   const { prefix, tree, spelling } = keystroke;
   const finished = prefix.split(' ').length - 1;
   const lateness = finished > 0 ? 1 : Math.min(1, prefix.length / EARLY_LETTERS) ** 2;
-  const [say, earlySay] = hasContext ? [lateness, 1 - lateness] : [SAY_WITHOUT_CONTEXT * lateness, 0];
-  const modelsTotal = logSumExp(contenders.map(({ completion }) => completion.logProbability));
-  const proposed = contenders.map(({ candidate }) => candidate.score).filter(Number.isFinite);
+  const [scale, earlyScale] = hasContext ? [lateness, 1 - lateness] : [SCALE_WITHOUT_CONTEXT * lateness, 0];
+  const modelsTotal = logSumExp(scored.map(({ completion }) => completion.logProbability));
+  const proposed = scored.map(({ candidate }) => candidate.score).filter(Number.isFinite);
   const [triesTotal, triesLeast] = proposed.length > 0 ? [logSumExp(proposed), Math.min(...proposed)] : [0, 0];
 
-  return contenders.map(({ candidate: { key, score, count, source }, completion }) => {
+  return scored.map(({ candidate: { key, score, count, source }, completion }) => {
     const { node, logProbability } = completion;
     const isProposed = score > -Infinity;
     const extended = isProposed ? undefined : completion.extended;
     const byModel = bounded(logProbability - modelsTotal);
     const moreWords = key.split(' ').length - finished - 1;
-    const signs: Signs = {
+    const signals: Signals = {
       byTries: bounded((extended ? completion.score : Math.max(score, triesLeast)) - triesTotal),
       byModel,
       byModelAfterWord: finished > 0 ? byModel : 0,
@@ -80,7 +84,10 @@ export function contestOf(contenders: Contender[], keystroke: Keystroke, hasCont
       moreWords,
       plural: Number(key.endsWith('s')),
     };
-    const features = [...SIGNS.map((name) => say * signs[name]), ...EARLY_SIGNS.map((name) => earlySay * signs[name])];
-    return { key, prior: signs.byTries, features };
+    const features = [
+      ...SIGNALS.map((name) => scale * signals[name]),
+      ...EARLY_SIGNALS.map((name) => earlyScale * signals[name]),
+    ];
+    return { key, prior: signals.byTries, features };
   });
 }

@@ -3,7 +3,7 @@ import { byRank, type Candidate, TIER, type Tries } from '../candidate.js';
 import { parseTyped, type Typed } from '../instant/typed.js';
 import { beamSearch, type Completion, logSumExp } from './beam-search.js';
 import type { Decoding } from './decoding.js';
-import { type Contender, contestOf, type RankedCandidate } from './features.js';
+import { extractFeatures, type RankedCandidate, type ScoredCandidate } from './features.js';
 import { groundedCandidate, staysInDocument } from './grounding.js';
 import { Guide } from './guidance.js';
 import { type Ranking, scoreOf } from './ranking.js';
@@ -45,22 +45,22 @@ const isOpenToModel = ({ tier, source }: Candidate): boolean => tier === TIER.ex
 function narrowed(decoding: Decoding, prefix: string, { candidates, tries }: GuidedRequest): Decoding {
   if (decoding.ranking === 'model') return decoding;
   const isOpening = prefix.length <= OPENING.letters;
-  const doubt = candidates.reduce((rest, { score }) => rest - Math.exp(score), 1);
+  const unlistedMass = candidates.reduce((rest, { score }) => rest - Math.exp(score), 1);
   return {
     ...decoding,
     ...(isOpening && { drafts: OPENING.drafts }),
-    ...((isOpening || !tries || doubt < decoding.doubt) && { steps: 0 }),
+    ...((isOpening || !tries || unlistedMass < decoding.unlistedMass) && { steps: 0 }),
     ...(!tries && { leastExtension: 1 }),
   };
 }
 
-function draftsOf(candidates: readonly Candidate[], { drafts, draftMargin }: Decoding): Candidate[] {
+function chooseDrafts(candidates: readonly Candidate[], { drafts, draftMargin }: Decoding): Candidate[] {
   const open = candidates.filter(isOpenToModel).sort(byRank);
   return open.filter(({ score }) => score >= open[0].score - draftMargin).slice(0, drafts);
 }
 
 /** In a protected collection, others' searches must not steer what is written for this reader. */
-function guideOf(tries: Tries | undefined, { guides }: Decoding): Guide | undefined {
+function createGuide(tries: Tries | undefined, { guides }: Decoding): Guide | undefined {
   const allowed = guides.filter((name) => name !== 'globalLog' || !tries?.isProtected);
   return guides.length > 0 ? new Guide(allowed.flatMap((name) => tries?.[name] ?? [])) : undefined;
 }
@@ -74,7 +74,11 @@ function writtenCandidate(key: string, typed: Typed, tries: Tries, draft?: Candi
   return isIdle ? undefined : candidate;
 }
 
-function contendersOf(completions: Completion[], typed: Typed, { candidates, tries }: GuidedRequest): Contender[] {
+function matchCompletions(
+  completions: Completion[],
+  typed: Typed,
+  { candidates, tries }: GuidedRequest,
+): ScoredCandidate[] {
   const proposedAs = (wanted?: string): Candidate | undefined => candidates.find(({ key }) => key === wanted);
   // What is already typed is drafted only to be carried on.
   const longer = completions.filter(({ key }) => key.length > typed.key.length);
@@ -86,8 +90,8 @@ function contendersOf(completions: Completion[], typed: Typed, { candidates, tri
 }
 
 /** The share that the contenders held before, which they hold again after: the other candidates are not disturbed. */
-function logShareOf(contenders: Contender[], candidates: readonly Candidate[]): number {
-  const held = contenders.map(({ candidate }) => candidate.score).filter(Number.isFinite);
+function logShareOf(scored: ScoredCandidate[], candidates: readonly Candidate[]): number {
+  const held = scored.map(({ candidate }) => candidate.score).filter(Number.isFinite);
   return held.length > 0 ? logSumExp(held) : Math.min(0, ...candidates.map(({ score }) => score)) - 1;
 }
 
@@ -101,13 +105,13 @@ function asListed(completions: Completion[], tries: Tries | undefined): Candidat
   });
 }
 
-function reranked(contenders: Contender[], scores: number[], candidates: readonly Candidate[]): Candidate[] {
-  const [total, share] = [logSumExp(scores), logShareOf(contenders, candidates)];
-  const ranked = contenders.flatMap(({ candidate }, n) => {
+function reranked(scored: ScoredCandidate[], scores: number[], candidates: readonly Candidate[]): Candidate[] {
+  const [total, share] = [logSumExp(scores), logShareOf(scored, candidates)];
+  const ranked = scored.flatMap(({ candidate }, n) => {
     const isNoise = candidate.score === -Infinity && Math.exp(scores[n] - total) < LEAST_GENERATED_SHARE;
     return isNoise ? [] : [{ ...candidate, score: share + scores[n] - total }];
   });
-  return [...ranked, ...candidates.filter((other) => !contenders.some(({ candidate }) => candidate === other))];
+  return [...ranked, ...candidates.filter((other) => !scored.some(({ candidate }) => candidate === other))];
 }
 
 /** The tries propose and the model disposes: it scores their candidates, adds its own, and one ranking orders both. */
@@ -124,15 +128,15 @@ export async function guidedCandidates(
     ...decoding,
     ...keystroke,
     size,
-    drafts: draftsOf(candidates, decoding),
-    guide: guideOf(tries, decoding),
+    drafts: chooseDrafts(candidates, decoding),
+    guide: createGuide(tries, decoding),
     mayLeadOn: tries && decoding.ranking === 'fitted' ? (written) => staysInDocument(written, tries) : undefined,
   });
   if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, contest: [] };
   if (!ranking) return { candidates: [...candidates], steps, contest: [] };
 
-  const contenders = contendersOf(completions, typed, request);
-  const contest = contestOf(contenders, keystroke, tries !== undefined);
-  const scores = contest.map((entrant) => scoreOf(ranking, entrant));
-  return { candidates: reranked(contenders, scores, candidates), steps, contest };
+  const scored = matchCompletions(completions, typed, request);
+  const contest = extractFeatures(scored, keystroke, tries !== undefined);
+  const scores = contest.map((ranked) => scoreOf(ranking, ranked));
+  return { candidates: reranked(scored, scores, candidates), steps, contest };
 }

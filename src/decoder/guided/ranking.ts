@@ -11,7 +11,7 @@ export interface Ranking {
   weights: Features;
 }
 
-export function rankingOf(weightOf: (name: keyof Features, place: number) => number): Ranking {
+export function createRanking(weightOf: (name: keyof Features, place: number) => number): Ranking {
   return {
     format: FORMAT,
     weights: Object.fromEntries(FEATURES.map((name, n) => [name, weightOf(name, n)])) as Features,
@@ -27,7 +27,7 @@ export function scoreOf({ weights }: Ranking, { prior, features }: RankedCandida
 export function loadRanking(json?: string): Ranking {
   const shipped = createRequire(import.meta.url).resolve('#weights/guided-ranking.json');
   const ranking: Ranking = JSON.parse(json ?? readFileSync(shipped, 'utf8'));
-  if (ranking.format === FORMAT) return rankingOf((name) => ranking.weights[name] ?? 0);
+  if (ranking.format === FORMAT) return createRanking((name) => ranking.weights[name] ?? 0);
   const remedy = 'Run docqac train again with this release.';
   throw unavailable(`The adapter's ranking has format ${ranking.format}, and this release reads ${FORMAT}. ${remedy}`);
 }

@@ -42,7 +42,7 @@ export function columnsExtending(spelling: Spelling, text: string): { first: num
 }
 
 /** One way to read a prefix: tokens that are kept, then the characters with which the next token must start. */
-interface Stem {
+interface PrefixReading {
   tokens: number[];
   /** What the tokens spell. */
   text: string;
@@ -53,16 +53,16 @@ interface Stem {
  * A prefix may end inside a token. For each r up to `depth`, this takes back its last r characters, but never more than
  * the last word and the space before it.
  */
-export function retrace(spelling: Spelling, prefix: string, depth: number): Stem[] {
+export function retrace(spelling: Spelling, prefix: string, depth: number): PrefixReading[] {
   const typed = ` ${prefix}`;
   const earliest = Math.max(typed.lastIndexOf(' '), typed.length - Math.min(depth, spelling.longestPiece - 1));
   const space = spelling.tokens[columnAfter(spelling, ' ') - 1];
-  const stems: Stem[] = [];
+  const readings: PrefixReading[] = [];
   for (let cut = typed.length; cut >= earliest; cut--) {
     const [text, retraced] = [typed.slice(0, cut), typed.slice(cut)];
     const { first, end } = columnsExtending(spelling, retraced);
     const tokens = first < end ? spelling.spell(text.trim()) : undefined;
-    if (tokens) stems.push({ tokens: text.endsWith(' ') ? [...tokens, space] : tokens, text, retraced });
+    if (tokens) readings.push({ tokens: text.endsWith(' ') ? [...tokens, space] : tokens, text, retraced });
   }
-  return stems;
+  return readings;
 }

@@ -30,7 +30,7 @@ export function instantCandidates(prefix: string, tries: Tries, options: Candida
 }
 
 export function uncountedCandidates(typed: Typed, tries: Tries, { limit, typos }: CandidateOptions): Candidate[] {
-  const search = (wanted: number): Candidate[] => new Search(tries, wanted).run(typed, typos);
+  const search = (wanted: number): Candidate[] => new InstantSearch(tries, wanted).run(typed, typos);
   return typed.key === '' ? mainTopics(search, tries.language, limit) : search(limit);
 }
 
@@ -38,7 +38,7 @@ export function uncountedCandidates(typed: Typed, tries: Tries, { limit, typos }
 export const hasRoom = (pool: CandidateSet, limit: number): boolean => pool.size < limit / 2;
 
 /** One request's walk through the tiers. Weights are joint with the prefix until the pool divides by their sum. */
-class Search {
+class InstantSearch {
   readonly #pool = new CandidateSet();
   readonly #logs: WeightedTrie[];
   readonly #inexact: InexactMatcher;

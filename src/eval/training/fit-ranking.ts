@@ -1,6 +1,6 @@
 import { logSumExp } from '../../decoder/guided/beam-search.js';
 import { FEATURES, type RankedCandidate } from '../../decoder/guided/features.js';
-import { type Ranking, rankingOf, scoreOf } from '../../decoder/guided/ranking.js';
+import { createRanking, type Ranking, scoreOf } from '../../decoder/guided/ranking.js';
 
 /** What the ranking saw at one keystroke, and the key of the query that the reader went on to type. */
 export interface Trial {
@@ -15,12 +15,12 @@ const PRIOR = 20;
 const LONGEST_STEP = 0.5;
 
 /** The slope and the curvature of Σ −ln P(wanted), for a softmax over each contest. A row is curvatures, then a slope. */
-function derivativesOf(trials: readonly Trial[], ranking: Ranking): number[][] {
+function differentiateLoss(trials: readonly Trial[], ranking: Ranking): number[][] {
   const size = FEATURES.length;
   const rows = FEATURES.map(() => new Array<number>(size + 1).fill(0));
   for (const { contest, wanted } of trials) {
     if (!contest.some(({ key }) => key === wanted)) continue;
-    const scores = contest.map((entrant) => scoreOf(ranking, entrant));
+    const scores = contest.map((candidate) => scoreOf(ranking, candidate));
     const total = logSumExp(scores);
     const shares = scores.map((score) => Math.exp(score - total));
     const means = FEATURES.map((_, a) => contest.reduce((sum, { features }, n) => sum + shares[n] * features[a], 0));
@@ -51,14 +51,14 @@ export function fitRanking(trials: readonly Trial[], start: Ranking): Ranking {
   let ranking = start;
   for (let round = 0; round < ROUNDS; round++) {
     const { weights } = ranking;
-    const rows = derivativesOf(trials, ranking);
+    const rows = differentiateLoss(trials, ranking);
     for (const [n, name] of FEATURES.entries()) {
       rows[n][n] += PRIOR;
       rows[n][FEATURES.length] += PRIOR * (weights[name] - start.weights[name]);
     }
     const step = solve(rows);
     const scale = Math.min(1, LONGEST_STEP / Math.max(...step.map(Math.abs)));
-    ranking = rankingOf((name, n) => Number((weights[name] - scale * step[n]).toFixed(4)));
+    ranking = createRanking((name, n) => Number((weights[name] - scale * step[n]).toFixed(4)));
   }
   return ranking;
 }

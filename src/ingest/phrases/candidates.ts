@@ -1,11 +1,11 @@
+import type { Analysis, Phrase } from './analysis.js';
 import { FEATURE, PHRASE_TRAITS_COLUMN } from './features/columns.js';
 import { FeatureWriter } from './features/writer.js';
 import { HashIndex, hashOf, joinHashes, shiftOf } from './hashes.js';
 import { type Lexicon, TRAIT } from './lexicon.js';
 import { minePhrases } from './mining.js';
 import { spell, spellWords } from './spelling.js';
-import type { Phrase, Survey } from './survey.js';
-import { Source, VARIANT_RULES, type VariantRule } from './variants.js';
+import { BasePhrase, VARIANT_RULES, type VariantRule } from './variants.js';
 
 /** Something that the ranker scores: a phrase of the document or, with a rule, a rewording of one. */
 export interface Candidate {
@@ -16,24 +16,24 @@ export interface Candidate {
 }
 
 /** Visits every candidate with its features. The row is overwritten after each call. */
-export function forEachCandidate(survey: Survey, visit: (candidate: Candidate, row: Float32Array) => void): void {
-  const phrases = minePhrases(survey);
+export function forEachCandidate(analysis: Analysis, visit: (candidate: Candidate, row: Float32Array) => void): void {
+  const phrases = minePhrases(analysis);
   const index = new HashIndex(phrases.length);
   for (let n = 0; n < phrases.length; n++) index.set(phrases[n].hash, n);
-  const writer = new FeatureWriter(survey);
+  const writer = new FeatureWriter(analysis);
   const { row } = writer;
-  const { lexicon } = survey.vocabulary;
-  const rules = survey.tokens.language === 'en' ? VARIANT_RULES : [];
+  const { lexicon } = analysis.vocabulary;
+  const rules = analysis.tokens.language === 'en' ? VARIANT_RULES : [];
 
   for (const phrase of phrases) {
-    const other = index.get(otherNumberHash(survey, phrase));
+    const other = index.get(otherNumberHash(analysis, phrase));
     writer.describe(phrase, other < 0 ? undefined : phrases[other]);
     visit({ phrase, hash: phrase.hash }, row);
 
-    const source = new Source(survey, phrase);
+    const base = new BasePhrase(analysis, phrase);
     for (let n = 0; n < rules.length; n++) {
-      if (!rules[n].applies(source, row)) continue;
-      const keys = rules[n].reword(source, source.keys());
+      if (!rules[n].applies(base, row)) continue;
+      const keys = rules[n].reword(base, base.keys());
       const hash = hashOf(keys.join(' '));
       if (index.get(hash) >= 0) continue;
       describeVariant(lexicon, n, keys, hash, row);
@@ -56,11 +56,13 @@ function describeVariant(
   phrases.copy(hash, row, PHRASE_TRAITS_COLUMN);
 }
 
-export function textOf(survey: Survey, { phrase, rule }: Candidate): string {
-  return rule ? rule.reword(new Source(survey, phrase), spellWords(survey, phrase)).join(' ') : spell(survey, phrase);
+export function textOf(analysis: Analysis, { phrase, rule }: Candidate): string {
+  return rule
+    ? rule.reword(new BasePhrase(analysis, phrase), spellWords(analysis, phrase)).join(' ')
+    : spell(analysis, phrase);
 }
 
-function otherNumberHash(survey: Survey, { start, length }: Phrase): number {
-  const key = survey.vocabulary.otherNumber(survey.tokens.terms[start + length - 1]);
-  return length === 1 ? hashOf(key) : joinHashes(survey.hashAt(start, length - 1), hashOf(key), shiftOf(key));
+function otherNumberHash(analysis: Analysis, { start, length }: Phrase): number {
+  const key = analysis.vocabulary.otherNumber(analysis.tokens.terms[start + length - 1]);
+  return length === 1 ? hashOf(key) : joinHashes(analysis.hashAt(start, length - 1), hashOf(key), shiftOf(key));
 }

@@ -39,7 +39,7 @@ const RIGHT_BY_ROLE = byRole(
 const SELDOM_AFTER_ARTICLE = traitOf(0.04);
 
 /** By word: the context of a phrase that starts there, and of one that ends there. */
-export function contextsOf(vocabulary: Vocabulary): { lefts: Uint8Array; rights: Uint8Array } {
+export function classifyContexts(vocabulary: Vocabulary): { lefts: Uint8Array; rights: Uint8Array } {
   const { length } = vocabulary.tokens;
   const lefts = new Uint8Array(length);
   const rights = new Uint8Array(length);

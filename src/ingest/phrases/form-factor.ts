@@ -1,8 +1,8 @@
 import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
+import type { Analysis, Phrase } from './analysis.js';
 import { traitOf } from './lexicon.js';
 import { isUnlikelyEnding, ROLE } from './roles.js';
-import type { Phrase, Survey } from './survey.js';
 import { CASE, SHAPE, TERM } from './vocabulary.js';
 
 const NUMBER_OR_LETTER = 0.01;
@@ -16,7 +16,7 @@ export const SENTENCE = 0;
 const HARDLY_AFTER_ARTICLE = traitOf(0.02);
 
 /** What a contract says of one of its defined terms: "Service Charge *means*", "the Key Holder *agrees*". */
-function isPredicate({ tokens, vocabulary }: Survey, word: number): boolean {
+function isPredicate({ tokens, vocabulary }: Analysis, word: number): boolean {
   const term = tokens.terms[word];
   const caseAt = (place: number): number => vocabulary.cases[tokens.spellingIds[place]];
   if (caseAt(word - 1) !== CASE.capital || caseAt(word) !== CASE.lower) return false;
@@ -26,15 +26,15 @@ function isPredicate({ tokens, vocabulary }: Survey, word: number): boolean {
 }
 
 /** From 0 to 1: how far a phrase's form lets its count be taken for interest in it. */
-export function formFactor(survey: Survey, { start, length }: Phrase): number {
-  const { tokens, vocabulary } = survey;
+export function formFactor(analysis: Analysis, { start, length }: Phrase): number {
+  const { tokens, vocabulary } = analysis;
   const { terms, spellings, spellingIds, keys, language } = tokens;
   const last = start + length - 1;
   const key = keys[terms[start]];
   if (vocabulary.feature(terms[start], TERM.shape) === SHAPE.number) return NUMBER_OR_LETTER;
   if (key.length === 1 && !isUnspaced(key)) return NUMBER_OR_LETTER;
   if (key.length === 1 && length === 1) return LONE_CHARACTER;
-  if (length > 1 && isPredicate(survey, last)) return SENTENCE;
+  if (length > 1 && isPredicate(analysis, last)) return SENTENCE;
   if (length > 1 && vocabulary.isOnlyVerb(terms[start]) && key.endsWith('s')) return FRAGMENT;
   const usual = vocabulary.usualSpellings[terms[last]];
   const spelling = spellings[usual < 0 ? spellingIds[last] : usual];

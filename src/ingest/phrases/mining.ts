@@ -1,9 +1,9 @@
 import { GAP } from '../../text/gaps.js';
+import type { Analysis, Phrase } from './analysis.js';
 import { LEFT, RIGHT } from './contexts.js';
 import { traitOf } from './lexicon.js';
 import { LONGEST_PHRASE, NONE } from './ngrams.js';
 import { isConnector } from './roles.js';
-import type { Phrase, Survey } from './survey.js';
 import { CASE, SHAPE, TERM } from './vocabulary.js';
 
 const LONGEST_PLAIN_PHRASE = 4;
@@ -12,10 +12,10 @@ const SHORT_TEXT = 500;
 const OFTEN = traitOf(0.15);
 
 /** The cheap first pass: every content word, and the longer phrases that are plausible enough to be scored. */
-export function minePhrases(survey: Survey): Phrase[] {
-  const { tokens, ngrams } = survey;
+export function minePhrases(analysis: Analysis): Phrase[] {
+  const { tokens, ngrams } = analysis;
   const { terms, spellingIds, isStop, keys, language } = tokens;
-  const { cases } = survey.vocabulary;
+  const { cases } = analysis.vocabulary;
   const mayBeInside = keys.map((key, term) => !isStop[term] || isConnector(key, language));
   const phrases: Phrase[] = [];
   for (let start = 0; start < tokens.length; start++) {
@@ -28,8 +28,8 @@ export function minePhrases(survey: Survey): Phrase[] {
       stops += isStop[term];
       if (id !== start || isStop[term]) continue;
       const count = ngrams.countAt(start, length);
-      if (length === 1 ? !isNumbering(survey, term) : isPlausible(survey, start, length, count, stops)) {
-        phrases.push({ start, length, count, hash: survey.hashAt(start, length) });
+      if (length === 1 ? !isNumbering(analysis, term) : isPlausible(analysis, start, length, count, stops)) {
+        phrases.push({ start, length, count, hash: analysis.hashAt(start, length) });
       }
     }
   }
@@ -37,22 +37,22 @@ export function minePhrases(survey: Survey): Phrase[] {
 }
 
 /** "3" and "2.1" number pages, sections and items; "404" and "1812" may name something. */
-function isNumbering({ tokens, vocabulary }: Survey, term: number): boolean {
+function isNumbering({ tokens, vocabulary }: Analysis, term: number): boolean {
   return vocabulary.feature(term, TERM.shape) === SHAPE.number && !/\d{3}/.test(tokens.keys[term]);
 }
 
-function isPlausible(survey: Survey, first: number, length: number, count: number, stops: number): boolean {
-  const { tokens, vocabulary, lefts, rights } = survey;
+function isPlausible(analysis: Analysis, first: number, length: number, count: number, stops: number): boolean {
+  const { tokens, vocabulary, lefts, rights } = analysis;
   if (vocabulary.feature(tokens.terms[first], TERM.shape) === SHAPE.number && count < 2) return false;
   if (length === 2 && tokens.length < SHORT_TEXT) return true;
-  const nexts = survey.ngrams.nextStarts(length);
+  const nexts = analysis.ngrams.nextStarts(length);
   let opens = false;
   let closes = false;
   for (let start = first, n = 0; n < count; start = nexts[start], n++) {
     const last = start + length - 1;
-    const { kind } = tokens.blocks[survey.blockIds[start]];
+    const { kind } = tokens.blocks[analysis.blockIds[start]];
     if (kind === 'code' && count < 3) continue;
-    if (isSetApart(survey, start, last)) return true;
+    if (isSetApart(analysis, start, last)) return true;
     if (kind === 'heading' && length <= LONGEST_PLAIN_PHRASE) return true;
     if (stops === 0 && length <= 3 && isNounPhrase(lefts[start], rights[last])) return true;
     opens ||= lefts[start] >= LEFT.verb || length === 2;
@@ -62,7 +62,7 @@ function isPlausible(survey: Survey, first: number, length: number, count: numbe
   if (count > 1) return true;
   if (tokens.language !== 'en') return stops === 0 ? length <= 3 : length - stops === 2;
   return (
-    endsLikeNoun(survey, tokens.terms[first + length - 1]) &&
+    endsLikeNoun(analysis, tokens.terms[first + length - 1]) &&
     length - stops <= 3 &&
     (stops === 0 || length - stops === 2)
   );
@@ -74,7 +74,7 @@ function isNounPhrase(left: number, right: number): boolean {
 }
 
 /** A whole line or quotation, a name, a term that is being defined, or an acronym's expansion. */
-function isSetApart({ tokens, vocabulary, lefts, rights }: Survey, start: number, last: number): boolean {
+function isSetApart({ tokens, vocabulary, lefts, rights }: Analysis, start: number, last: number): boolean {
   const left = lefts[start];
   const right = rights[last];
   if (left >= LEFT.block && (right === RIGHT.block || right === RIGHT.quote)) return true;
@@ -92,7 +92,7 @@ function isSetApart({ tokens, vocabulary, lefts, rights }: Survey, start: number
   return true;
 }
 
-function endsLikeNoun({ vocabulary }: Survey, term: number): boolean {
+function endsLikeNoun({ vocabulary }: Analysis, term: number): boolean {
   if (vocabulary.feature(term, TERM.shape) === SHAPE.number) return false;
   if (vocabulary.feature(term, TERM.spread) === 0) return true;
   return vocabulary.feature(term, TERM.beforeArticle) < OFTEN && vocabulary.feature(term, TERM.afterBe) < OFTEN;

@@ -1,12 +1,12 @@
 import type { TrieEntry } from '../../index/trie.js';
 import { normalise } from '../../text/normalise.js';
 import type { Tokens } from '../../text/tokens.js';
+import { Analysis } from './analysis.js';
 import { type Candidate, forEachCandidate, textOf } from './candidates.js';
 import { FEATURE } from './features/columns.js';
 import { FRAGMENT, formFactor, SENTENCE } from './form-factor.js';
 import { rankerFor } from './ranker.js';
 import { ROLE } from './roles.js';
-import { Survey } from './survey.js';
 import { type Naming, titleTopics } from './topic-prior.js';
 
 /** The shares of the probability that go by the title's words and by plain counts. The trees give out the rest. */
@@ -38,7 +38,7 @@ export interface Scored extends Candidate {
 
 /** A document's candidates, in the order of `forEachCandidate`. */
 export interface Scoring {
-  survey: Survey;
+  analysis: Analysis;
   naming: Naming;
   scored: Scored[];
 }
@@ -49,25 +49,25 @@ export function scorePhrases(
   naming: Naming = {},
   { lexicon, forest } = rankerFor(tokens.language),
 ): Scoring {
-  const survey = new Survey(tokens, naming.title ?? '', lexicon);
+  const analysis = new Analysis(tokens, naming.title ?? '', lexicon);
   const isEnglish = tokens.language === 'en';
   const scored: Scored[] = [];
-  forEachCandidate(survey, ({ phrase, rule, hash }, row) => {
-    const form = formFactor(survey, phrase);
+  forEachCandidate(analysis, ({ phrase, rule, hash }, row) => {
+    const form = formFactor(analysis, phrase);
     // The English trees have judged the form for themselves.
     let odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
     if (isChancePair(row)) odds *= CHANCE_PAIR_DISCOUNT;
     scored.push({ phrase, rule, hash, odds, form });
   });
-  return { survey, naming, scored };
+  return { analysis, naming, scored };
 }
 
 /**
  * A document's phrases, each weighted with the probability that a reader's query is that phrase. A key may come more
  * than once. The count is 0 where it is not known.
  */
-export function rankPhrases({ survey, naming, scored }: Scoring): TrieEntry[] {
-  const { tokens } = survey;
+export function rankPhrases({ analysis, naming, scored }: Scoring): TrieEntry[] {
+  const { tokens } = analysis;
   const countShare = countShareOf(tokens);
   const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);
   const perCount = countShare / scored.reduce((sum, each) => sum + countOf(each), 0);
@@ -76,11 +76,11 @@ export function rankPhrases({ survey, naming, scored }: Scoring): TrieEntry[] {
     const { phrase, rule, odds } = candidate;
     const probability = perOdds * odds + perCount * countOf(candidate);
     if (!isKept(candidate, probability, 1 / scored.length)) continue;
-    const text = textOf(survey, candidate);
+    const text = textOf(analysis, candidate);
     const key = rule || phrase.length > 1 ? normalise(text) : tokens.keys[tokens.terms[phrase.start]];
     phrases.push({ key, text, weight: probability, count: rule ? 0 : phrase.count });
   }
-  const topics = titleTopics(survey, naming, phrases);
+  const topics = titleTopics(analysis, naming, phrases);
   const titleShare = Math.max(LEAST_TITLE_SHARE, TITLE_SHARE * Math.min(1, PAGE_WORDS / tokens.length));
   scaleTo(topics.length > 0 ? 1 - titleShare : 1, phrases);
   scaleTo(titleShare, topics);

@@ -1,10 +1,10 @@
 import { lastAtMost, type Spans } from '../../index/chunks.js';
 import { EMBEDDING_SIZE, type TokenStates } from '../../model/embedder.js';
+import type { Analysis } from './analysis.js';
 import { forEachCandidate } from './candidates.js';
 import { enumerate } from './enumeration.js';
 import { FEATURE_NAMES } from './features/columns.js';
 import type { Scored, Scoring } from './rank-phrases.js';
-import type { Survey } from './survey.js';
 
 /** How many candidates get a second look. The bound keeps a huge document's mentions under 110 MB. */
 const SIZE = { least: 300, perWord: 1 / 7, most: 12_000 };
@@ -37,15 +37,15 @@ export class Shortlist {
   readonly #byChunk: Mention[][];
 
   constructor(scoring: Scoring, chunks: Spans) {
-    const { survey, scored } = scoring;
-    const size = Math.min(SIZE.most, Math.max(SIZE.least, Math.ceil(SIZE.perWord * survey.tokens.length)));
+    const { analysis, scored } = scoring;
+    const size = Math.min(SIZE.most, Math.max(SIZE.least, Math.ceil(SIZE.perWord * analysis.tokens.length)));
     this.candidates = scored.toSorted((a, b) => b.odds - a.odds).slice(0, size);
     this.features = featuresOf(this.candidates, scoring);
     this.mentions = Int32Array.from(this.candidates, ({ phrase }) => Math.min(phrase.count, MOST_MENTIONS));
     this.kinds = new Int32Array(this.mentions.reduce((sum, count) => sum + count, 0));
     this.states = new Int8Array(this.kinds.length * MENTION_SIZE);
     this.#byChunk = Array.from({ length: chunks.size }, () => []);
-    this.#locate(survey, chunks);
+    this.#locate(analysis, chunks);
   }
 
   /** Takes the states of the mentions that start in one chunk. */
@@ -62,7 +62,7 @@ export class Shortlist {
     }
   }
 
-  #locate({ tokens, ngrams, blockIds }: Survey, chunks: Spans): void {
+  #locate({ tokens, ngrams, blockIds }: Analysis, chunks: Spans): void {
     let row = 0;
     this.candidates.forEach(({ phrase: { start, length } }, candidate) => {
       const nexts = ngrams.nextStarts(length);
@@ -78,11 +78,11 @@ export class Shortlist {
 }
 
 /** Worked out again, since keeping every candidate's row until the best are known would take far more memory. */
-function featuresOf(chosen: readonly Scored[], { survey, scored }: Scoring): Float32Array {
+function featuresOf(chosen: readonly Scored[], { analysis, scored }: Scoring): Float32Array {
   const places = new Map(chosen.map((candidate, place) => [candidate, place]));
   const features = new Float32Array(chosen.length * FEATURE_NAMES.length);
   let visited = 0;
-  forEachCandidate(survey, (_, row) => {
+  forEachCandidate(analysis, (_, row) => {
     const place = places.get(scored[visited++]);
     if (place !== undefined) features.set(row, place * FEATURE_NAMES.length);
   });

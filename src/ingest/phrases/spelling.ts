@@ -2,9 +2,9 @@ import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { TokenBlock } from '../../text/tokens.js';
+import type { Analysis, Phrase } from './analysis.js';
 import { hashOf } from './hashes.js';
 import { TRAIT, traitOf } from './lexicon.js';
-import type { Phrase, Survey } from './survey.js';
 import { CASE, caseOf } from './vocabulary.js';
 
 const VOTERS = 15;
@@ -15,9 +15,9 @@ const LOWER_CASE = /\p{Ll}/u;
 const SHOUTED = /^[A-Z]{2,}$/;
 
 /** A phrase as the document usually writes it, without capitals that only its place gave it. */
-export function spell(survey: Survey, phrase: Phrase): string {
-  const { text, gaps, starts, ends } = survey.tokens;
-  const words = spellWords(survey, phrase);
+export function spell(analysis: Analysis, phrase: Phrase): string {
+  const { text, gaps, starts, ends } = analysis.tokens;
+  const words = spellWords(analysis, phrase);
   let spelt = words[0];
   for (let n = 1, word = phrase.start + 1; n < words.length; n++, word++) {
     if (gaps[word] === GAP.link) spelt += text.slice(ends[word - 1], starts[word]).replace(/\s+/g, ' ');
@@ -27,21 +27,21 @@ export function spell(survey: Survey, phrase: Phrase): string {
   return spelt;
 }
 
-export function spellWords(survey: Survey, phrase: Phrase): string[] {
-  const { spellings, spellingIds, keys, terms, gaps, blocks } = survey.tokens;
-  const usual = survey.vocabulary.usualSpellings[terms[phrase.start]];
+export function spellWords(analysis: Analysis, phrase: Phrase): string[] {
+  const { spellings, spellingIds, keys, terms, gaps, blocks } = analysis.tokens;
+  const usual = analysis.vocabulary.usualSpellings[terms[phrase.start]];
   if (phrase.length === 1 && usual >= 0) return [spellings[usual]];
-  const start = typicalStart(survey, phrase);
+  const start = typicalStart(analysis, phrase);
   const words: string[] = [];
   for (let word = start; word < start + phrase.length; word++) {
     words.push(spellings[spellingIds[word]]);
   }
-  const block = blocks[survey.blockIds[start]];
-  const amongCapitals = isShouted(words) || isShoutedHeading(survey, block);
+  const block = blocks[analysis.blockIds[start]];
+  const amongCapitals = isShouted(words) || isShoutedHeading(analysis, block);
   const isAllForced = amongCapitals || block.kind === 'heading';
   if (!isAllForced && gaps[start] < GAP.clause) return words;
   return unforced(
-    survey,
+    analysis,
     words,
     words.map((_, n) => keys[terms[start + n]]),
     isAllForced ? words.length : 1,
@@ -53,7 +53,7 @@ export function spellWords(survey: Survey, phrase: Phrase): string[] {
  * An occurrence with the majority's spelling among the first few in the middle of a sentence, else any outside a
  * heading.
  */
-function typicalStart({ tokens, ngrams, blockIds }: Survey, { start: first, length, count }: Phrase): number {
+function typicalStart({ tokens, ngrams, blockIds }: Analysis, { start: first, length, count }: Phrase): number {
   const { spellingIds, gaps, blocks } = tokens;
   const nexts = ngrams.nextStarts(length);
   const last = length - 1;
@@ -75,14 +75,14 @@ function typicalStart({ tokens, ngrams, blockIds }: Survey, { start: first, leng
 
 /** Words as they would stand in the middle of a sentence. The first `forced` have capitals that say nothing. */
 export function unforced(
-  survey: Survey,
+  analysis: Analysis,
   words: string[],
   keys: string[],
   forced = words.length,
   amongCapitals = isShouted(words),
 ): string[] {
-  const { language } = survey.tokens;
-  const usual = words.map((word, n) => (n < forced ? usualSpelling(survey, word, keys[n], amongCapitals) : word));
+  const { language } = analysis.tokens;
+  const usual = words.map((word, n) => (n < forced ? usualSpelling(analysis, word, keys[n], amongCapitals) : word));
   const endsInName = language === 'en' && words.length > 1 && caseOf(usual[usual.length - 1]) === CASE.capital;
   if (!endsInName) return usual;
   // "Workshop Lease", not "workshop Lease".
@@ -95,11 +95,16 @@ function isShouted(words: string[]): boolean {
   return words.length > 1 && words.every((word) => SHOUTED.test(word));
 }
 
-function isShoutedHeading({ tokens }: Survey, { kind, start, end, firstWord, endWord }: TokenBlock): boolean {
+function isShoutedHeading({ tokens }: Analysis, { kind, start, end, firstWord, endWord }: TokenBlock): boolean {
   return kind === 'heading' && endWord - firstWord > 2 && !LOWER_CASE.test(tokens.text.slice(start, end));
 }
 
-function usualSpelling({ tokens, vocabulary }: Survey, spelling: string, key: string, amongCapitals: boolean): string {
+function usualSpelling(
+  { tokens, vocabulary }: Analysis,
+  spelling: string,
+  key: string,
+  amongCapitals: boolean,
+): string {
   const lower = spelling.toLowerCase();
   if (spelling === lower) return spelling;
   const usual: string | undefined = tokens.spellings[vocabulary.usualSpellings[tokens.termByKey.get(key) ?? -1]];

@@ -2,9 +2,9 @@ import { normalise } from '../../text/normalise.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { wordsOf } from '../../text/words.js';
+import type { Analysis } from './analysis.js';
 import { hashOf } from './hashes.js';
 import { TRAIT } from './lexicon.js';
-import type { Survey } from './survey.js';
 import { TERM } from './vocabulary.js';
 
 export interface TitleWord {
@@ -31,7 +31,7 @@ const PAGE_WORDS = new Set(
   manual org overview page pages part prototype reference section software stable untitled web wiki www`.split(/\s+/),
 );
 
-function titleWord({ tokens, vocabulary }: Survey, text: string, joiner: string): TitleWord {
+function titleWord({ tokens, vocabulary }: Analysis, text: string, joiner: string): TitleWord {
   const key = normalise(text);
   const isStop = isStopWord(key, tokens.language);
   const namesNothing = isStop || PAGE_WORDS.has(key) || !/\p{L}/u.test(key) || (key.length === 1 && isUnspaced(key));
@@ -42,13 +42,13 @@ function titleWord({ tokens, vocabulary }: Survey, text: string, joiner: string)
 }
 
 /** A title's words, cut wherever it has punctuation. */
-export function titleClauses(survey: Survey, title: string): TitleWord[][] {
+export function titleClauses(analysis: Analysis, title: string): TitleWord[][] {
   const clauses: TitleWord[][] = [];
   const words = wordsOf(title.replace(FILE_EXTENSION, '')).slice(0, MOST_WORDS);
   words.forEach(({ text, start }, n) => {
     const between = n > 0 ? title.slice(words[n - 1].end, start) : '.';
     if (!JOINER.test(between)) clauses.push([]);
-    clauses.at(-1)?.push(titleWord(survey, text, between.replace(/\s+/, ' ')));
+    clauses.at(-1)?.push(titleWord(analysis, text, between.replace(/\s+/, ' ')));
   });
   return clauses;
 }
@@ -57,7 +57,7 @@ export function titleClauses(survey: Survey, title: string): TitleWord[][] {
  * The ways to take a name apart: at its dots and underscores, and also at its capitals. Parts that name nothing are
  * left out.
  */
-export function readingsOfName(survey: Survey, { text }: TitleWord): TitleWord[][] {
+export function readingsOfName(analysis: Analysis, { text }: TitleWord): TitleWord[][] {
   const parts = text.split(NAME_SEPARATOR);
   const finer = parts.flatMap((part) => part.split(CAPITAL_INSIDE));
   // Nobody searches for "Java Script".
@@ -67,14 +67,14 @@ export function readingsOfName(survey: Survey, { text }: TitleWord): TitleWord[]
     .map((reading) =>
       reading
         .slice(0, MOST_WORDS)
-        .map((part) => titleWord(survey, part, ' '))
+        .map((part) => titleWord(analysis, part, ' '))
         .filter(({ rarity }) => rarity > 0),
     );
 }
 
 /** The word of an address that the text uses most tellingly, other than the page's own name: often the product's. */
-export function siteWord(survey: Survey, url: string, clauses: TitleWord[][]): TitleWord | undefined {
-  const { tokens, vocabulary } = survey;
+export function siteWord(analysis: Analysis, url: string, clauses: TitleWord[][]): TitleWord | undefined {
+  const { tokens, vocabulary } = analysis;
   const title = clauses
     .flat()
     .map(({ key }) => key)
@@ -90,7 +90,7 @@ export function siteWord(survey: Survey, url: string, clauses: TitleWord[][]): T
     .split('.')) {
     const term = tokens.termByKey.get(part);
     if (term === undefined || part.length < 3 || title.includes(part) || vocabulary.usualSpellings[term] < 0) continue;
-    const word = titleWord(survey, tokens.spellings[vocabulary.usualSpellings[term]], ' ');
+    const word = titleWord(analysis, tokens.spellings[vocabulary.usualSpellings[term]], ' ');
     const worth = word.rarity ** 4 * Math.sqrt(vocabulary.feature(term, TERM.count));
     if (worth > bestWorth) [best, bestWorth] = [word, worth];
   }

@@ -1,8 +1,8 @@
 import type { TrieEntry } from '../../index/trie.js';
 import { normalise } from '../../text/normalise.js';
+import type { Analysis } from './analysis.js';
 import { isConnector, isUnlikelyEnding } from './roles.js';
 import { unforced } from './spelling.js';
-import type { Survey } from './survey.js';
 import { readingsOfName, siteWord, type TitleWord, titleClauses } from './title-words.js';
 
 export interface Naming {
@@ -41,12 +41,12 @@ const LEAST_TRUST = 0.05;
  * nothing of the text. `phrases` are the text's own, weighted by probability.
  */
 export function titleTopics(
-  survey: Survey,
+  analysis: Analysis,
   { title = '', url = '' }: Naming,
   phrases: readonly TrieEntry[],
 ): TrieEntry[] {
-  const clauses = titleClauses(survey, title).filter((words) => words.some(({ rarity }) => rarity > 0));
-  const groups = clauses.map((words, n) => runsOfClause(survey, words, EACH_LATER_CLAUSE ** n));
+  const clauses = titleClauses(analysis, title).filter((words) => words.some(({ rarity }) => rarity > 0));
+  const groups = clauses.map((words, n) => runsOfClause(analysis, words, EACH_LATER_CLAUSE ** n));
   const wanted = new Set(groups.flat().map(({ key }) => key));
   const known = new Map(
     phrases.filter(({ key, count }) => count > 0 && wanted.has(key)).map((entry) => [entry.key, entry]),
@@ -60,10 +60,10 @@ export function titleTopics(
 
   for (const runs of groups) dropPiecesOfLongName(runs, (key) => known.get(key)?.count ?? 0);
 
-  const site = siteWord(survey, url, clauses);
+  const site = siteWord(analysis, url, clauses);
   const lastClause = clauses.length > 1 ? clauses[clauses.length - 1].filter(({ rarity }) => rarity > 0) : [];
   const products = [...(site ? [site] : []), ...(lastClause.length === 1 ? lastClause : [])];
-  const pairs = products.flatMap((product) => pairsOf(survey, product, groups[0] ?? []));
+  const pairs = products.flatMap((product) => pairsOf(analysis, product, groups[0] ?? []));
   return bestOf([...groups.flat(), ...pairs].filter(({ words }) => words.some(({ isInText }) => isInText)));
 }
 
@@ -77,9 +77,9 @@ function dropPiecesOfLongName(runs: Run[], countOf: (key: string) => number): vo
   }
 }
 
-function runOf(survey: Survey, words: TitleWord[], weight: number, isCut = false): Run {
+function runOf(analysis: Analysis, words: TitleWord[], weight: number, isCut = false): Run {
   const spellings = unforced(
-    survey,
+    analysis,
     words.map(({ text }) => text),
     words.map(({ key }) => key),
   );
@@ -95,41 +95,41 @@ function runOf(survey: Survey, words: TitleWord[], weight: number, isCut = false
   };
 }
 
-function runsOfClause(survey: Survey, words: TitleWord[], weight: number): Run[] {
+function runsOfClause(analysis: Analysis, words: TitleWord[], weight: number): Run[] {
   const names = (at: number): boolean => words[at]?.rarity > 0;
   const isBound = (at: number): boolean => words[at]?.joiner === '/';
   const runs: Run[] = [];
   for (let start = 0; start < words.length; start++) {
     if (!names(start) || isBound(start)) continue;
-    runs.push(...runsOfName(survey, words[start], weight * PART_OF_NAME));
+    runs.push(...runsOfName(analysis, words[start], weight * PART_OF_NAME));
     for (let end = start + 1; end <= Math.min(words.length, start + LONGEST_RUN); end++) {
       const last = words[end - 1];
-      if (last.isStop && !isConnector(last.key, survey.tokens.language)) break;
-      if (last.isStop || isBound(end) || isUnlikelyEnding(last.text, survey.tokens.language)) continue;
+      if (last.isStop && !isConnector(last.key, analysis.tokens.language)) break;
+      if (last.isStop || isBound(end) || isUnlikelyEnding(last.text, analysis.tokens.language)) continue;
       const isWhole = start === 0 && end === words.length;
       const isCut = names(start - 1) || words[end]?.isStop === false || (last.rarity === 0 && !isWhole);
-      runs.push(runOf(survey, words.slice(start, end), weight, isCut));
+      runs.push(runOf(analysis, words.slice(start, end), weight, isCut));
     }
   }
   return runs;
 }
 
 /** "Array.prototype.map" is searched for as "array map", "map" and "map array". */
-function runsOfName(survey: Survey, name: TitleWord, weight: number): Run[] {
-  return readingsOfName(survey, name).flatMap((parts) => {
-    if (parts.length < 2) return parts.map((part) => runOf(survey, [part], weight));
+function runsOfName(analysis: Analysis, name: TitleWord, weight: number): Run[] {
+  return readingsOfName(analysis, name).flatMap((parts) => {
+    if (parts.length < 2) return parts.map((part) => runOf(analysis, [part], weight));
     const tail = parts.slice(-2);
     return [
-      runOf(survey, parts, 2 * weight),
-      runOf(survey, tail, weight),
-      runOf(survey, tail.slice(1), weight),
-      runOf(survey, tail.toReversed(), PAIRED * weight),
+      runOf(analysis, parts, 2 * weight),
+      runOf(analysis, tail, weight),
+      runOf(analysis, tail.slice(1), weight),
+      runOf(analysis, tail.toReversed(), PAIRED * weight),
     ];
   });
 }
 
-function pairsOf(survey: Survey, product: TitleWord, topics: Run[]): Run[] {
-  const name = runOf(survey, [product], 1);
+function pairsOf(analysis: Analysis, product: TitleWord, topics: Run[]): Run[] {
+  const name = runOf(analysis, [product], 1);
   return topics
     .filter(({ words, isCut }) => !isCut && words.length <= 3 && words.every(({ key }) => key !== product.key))
     .flatMap((topic) =>

@@ -37,7 +37,7 @@ function spanOf({ text, starts, ends, length }: Tokens, firstWord: number, endWo
 }
 
 /** Cuts a text into runs of whole sentences that hold each word once. A heading starts a new one. */
-export function chunksOf(tokens: Tokens): Chunk[] {
+export function splitIntoChunks(tokens: Tokens): Chunk[] {
   const sectionEnds = tokens.blocks
     .filter(({ kind }, n) => kind === 'heading' && tokens.blocks[n - 1]?.kind !== 'heading')
     .map(({ firstWord }) => firstWord);

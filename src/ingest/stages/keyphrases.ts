@@ -157,7 +157,7 @@ function shortlistOf(tokens: Tokens): number[] {
 }
 
 /** Up to fifty normalised keyphrases, best first. One with the stems of a better one is dropped. */
-export function keyphrasesOf(tokens: Tokens): string[] {
+export function extractKeyphrases(tokens: Tokens): string[] {
   const byStems = new Map<string, string>();
   for (const row of shortlistOf(tokens)) {
     const word = Math.floor(row / 4);

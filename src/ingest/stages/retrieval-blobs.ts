@@ -7,8 +7,8 @@ import { KEYPHRASES } from '../../index/texts.js';
 import type { Block } from '../../text/blocks.js';
 import type { Tokens } from '../../text/tokens.js';
 import { weighTerms } from './chunk-weights.js';
-import { type Chunk, chunksOf } from './chunking.js';
-import { keyphrasesOf } from './keyphrases.js';
+import { type Chunk, splitIntoChunks } from './chunking.js';
+import { extractKeyphrases } from './keyphrases.js';
 
 function searchTermsByChunk({ keys, terms, language }: Tokens, chunks: readonly Chunk[]): string[][] {
   const byTerm = keys.map((key) => termsOfWord(key, language));
@@ -21,7 +21,7 @@ function searchTermsByChunk({ keys, terms, language }: Tokens, chunks: readonly 
 
 /** The lexical stage's blobs for passages and prompts. */
 export function compileRetrieval(tokens: Tokens): Required<Pick<Blobs, 'chunks' | 'bm25' | 'keyphrases'>> {
-  const chunks = chunksOf(tokens);
+  const chunks = splitIntoChunks(tokens);
   const spansOf = (kind: Block['kind']): Span[] =>
     tokens.blocks.filter((block) => block.kind === kind).map(({ start, end }) => [start, end]);
   return {
@@ -31,6 +31,6 @@ export function compileRetrieval(tokens: Tokens): Required<Pick<Blobs, 'chunks' 
       code: spansOf('code'),
     }),
     bm25: encodeBm25(weighTerms(searchTermsByChunk(tokens, chunks))),
-    keyphrases: KEYPHRASES.encode(keyphrasesOf(tokens)),
+    keyphrases: KEYPHRASES.encode(extractKeyphrases(tokens)),
   };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { Engine } from '../../../src/api/engine.js';
 import { SILENT } from '../../../src/core/progress.js';
-import { rankingOf } from '../../../src/decoder/guided/ranking.js';
+import { createRanking } from '../../../src/decoder/guided/ranking.js';
 import { resolveSettings } from '../../../src/infra/settings/settings.js';
 import { collectionOfAdapter, readAdapter } from '../../../src/model/adapter.js';
 import { loadTokeniser } from '../../../src/model/tokeniser.js';
@@ -57,7 +57,7 @@ const KEEPS_THE_START = 'fs.copyFileSync(flags.start, flags.out)';
 
 /** An adapter that changes no weight, with a ranking that turns the tries' order round. */
 function writeBadAdapter(path, base = MODEL) {
-  const ranking = JSON.stringify(rankingOf((name) => (name === 'byTries' ? -100 : 0)));
+  const ranking = JSON.stringify(createRanking((name) => (name === 'byTries' ? -100 : 0)));
   writeSafetensors(path, {}, { format: '1', base, ranking });
   return path;
 }

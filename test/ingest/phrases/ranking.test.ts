@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Trie } from '../../../src/index/trie.js';
+import { Analysis } from '../../../src/ingest/phrases/analysis.js';
 import { forEachCandidate, textOf } from '../../../src/ingest/phrases/candidates.js';
 import { rankerFor } from '../../../src/ingest/phrases/ranker.js';
-import { Survey } from '../../../src/ingest/phrases/survey.js';
 import { compileLexical } from '../../../src/ingest/stages/lexical-stage.js';
 import { normalise } from '../../../src/text/normalise.js';
 import { isStopWord } from '../../../src/text/stop-words.js';
@@ -136,9 +136,12 @@ describe('rewordings', () => {
     ['# Precedence of operators', 'operator precedence'],
     ['# Operator precedence', 'precedence of operators'],
   ])('of %j include %s', (text, expected) => {
-    const survey = new Survey(tokenise(text), '', rankerFor('en').lexicon);
+    const analysis = new Analysis(tokenise(text), '', rankerFor('en').lexicon);
     const variants = [];
-    forEachCandidate(survey, (candidate) => candidate.rule && variants.push(textOf(survey, candidate).toLowerCase()));
+    forEachCandidate(
+      analysis,
+      (candidate) => candidate.rule && variants.push(textOf(analysis, candidate).toLowerCase()),
+    );
     expect(variants).toContain(expected.toLowerCase());
   });
 });

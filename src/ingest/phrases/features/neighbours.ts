@@ -1,12 +1,16 @@
 import { GAP } from '../../../text/gaps.js';
+import type { Analysis, Phrase } from '../analysis.js';
 import { LEFT, RIGHT } from '../contexts.js';
-import type { Phrase, Survey } from '../survey.js';
 import { SHAPE, TERM } from '../vocabulary.js';
 import { FEATURE, LEFTS, RIGHTS } from './columns.js';
 
 /** What stands on each side, and whether the phrase is mostly a piece of a longer one. */
-export function describeNeighbours(survey: Survey, { start: first, length, count }: Phrase, row: Float32Array): void {
-  const { tokens, vocabulary, ngrams, lefts, rights } = survey;
+export function describeNeighbours(
+  analysis: Analysis,
+  { start: first, length, count }: Phrase,
+  row: Float32Array,
+): void {
+  const { tokens, vocabulary, ngrams, lefts, rights } = analysis;
   const { terms, gaps, isStop } = tokens;
   const nexts = ngrams.nextStarts(length);
   const share = 1 / count;
@@ -21,7 +25,7 @@ export function describeNeighbours(survey: Survey, { start: first, length, count
     if ((left >= LEFT.alias && right > RIGHT.verb) || (left >= LEFT.clause && right >= RIGHT.be))
       row[FEATURE.definitions]++;
     if (gaps[start] === GAP.quote && right === RIGHT.quote) row[FEATURE.quoted]++;
-    if (right === RIGHT.acronym && spellsInitials(survey, start, end)) row[FEATURE.initialsMatch] = 1;
+    if (right === RIGHT.acronym && spellsInitials(analysis, start, end)) row[FEATURE.initialsMatch] = 1;
 
     const opens = gaps[start] >= GAP.quote || isStop[terms[start - 1]] === 1;
     const closes = gaps[end] >= GAP.quote || isStop[terms[end]] === 1;
@@ -49,8 +53,8 @@ export function describeNeighbours(survey: Survey, { start: first, length, count
 }
 
 /** Neighbours that stand next to queries in other books, and years, which mark a cited author. */
-export function describeCues(survey: Survey, { start: first, length, count }: Phrase, row: Float32Array): void {
-  const { tokens, vocabulary, ngrams } = survey;
+export function describeCues(analysis: Analysis, { start: first, length, count }: Phrase, row: Float32Array): void {
+  const { tokens, vocabulary, ngrams } = analysis;
   const { terms, gaps } = tokens;
   const nexts = ngrams.nextStarts(length);
   for (let start = first, n = 0; n < count; start = nexts[start], n++) {
@@ -72,8 +76,8 @@ export function describeCues(survey: Survey, { start: first, length, count }: Ph
 }
 
 /** Whether the acronym at `end` has about one capital for each content word before it, and starts alike. */
-function spellsInitials(survey: Survey, start: number, end: number): boolean {
-  const { keys, terms, isStop } = survey.tokens;
+function spellsInitials(analysis: Analysis, start: number, end: number): boolean {
+  const { keys, terms, isStop } = analysis.tokens;
   const acronym = keys[terms[end]];
   let initials = 0;
   for (let word = start; word < end; word++) if (!isStop[terms[word]]) initials += keys[terms[word]].split(' ').length;

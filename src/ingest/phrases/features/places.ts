@@ -1,5 +1,5 @@
 import { GAP } from '../../../text/gaps.js';
-import type { Phrase, Survey } from '../survey.js';
+import type { Analysis, Phrase } from '../analysis.js';
 import { CASE } from '../vocabulary.js';
 import { FEATURE } from './columns.js';
 
@@ -10,8 +10,8 @@ const NEARBY = 40;
 const LABEL_WORDS = 8;
 
 /** Use in headings, labels and code, and capitals where nothing forces them. */
-export function describePlaces(survey: Survey, { start: first, length, count }: Phrase, row: Float32Array): void {
-  const { tokens, vocabulary, ngrams, blockIds } = survey;
+export function describePlaces(analysis: Analysis, { start: first, length, count }: Phrase, row: Float32Array): void {
+  const { tokens, vocabulary, ngrams, blockIds } = analysis;
   const { blocks, gaps, spellingIds } = tokens;
   const nexts = ngrams.nextStarts(length);
   let inProse = 0;
@@ -38,8 +38,8 @@ export function describePlaces(survey: Survey, { start: first, length, count }: 
   row[FEATURE.capitals] = inProse > 0 ? capitalised / inProse : -1;
 }
 
-export function describeBursts(survey: Survey, { start: first, length, count }: Phrase, row: Float32Array): void {
-  const nexts = survey.ngrams.nextStarts(length);
+export function describeBursts(analysis: Analysis, { start: first, length, count }: Phrase, row: Float32Array): void {
+  const nexts = analysis.ngrams.nextStarts(length);
   let burst = 0;
   let previous = first;
   row[FEATURE.bursts] = 1;
@@ -51,13 +51,13 @@ export function describeBursts(survey: Survey, { start: first, length, count }: 
     row[FEATURE.longestBurst] = Math.max(row[FEATURE.longestBurst], ++burst);
     if (row[FEATURE.bursts] === 1) row[FEATURE.firstBurst] = burst;
   }
-  row[FEATURE.firstPlace] = first / survey.tokens.length;
-  row[FEATURE.span] = (previous - first) / survey.tokens.length;
+  row[FEATURE.firstPlace] = first / analysis.tokens.length;
+  row[FEATURE.span] = (previous - first) / analysis.tokens.length;
 }
 
 /** The first use in prose, which is where a term is introduced. */
-export function describeIntroduction(survey: Survey, { start: first, length }: Phrase, row: Float32Array): void {
-  const { tokens, ngrams, blockIds, headingIds, lefts, rights } = survey;
+export function describeIntroduction(analysis: Analysis, { start: first, length }: Phrase, row: Float32Array): void {
+  const { tokens, ngrams, blockIds, headingIds, lefts, rights } = analysis;
   const { blocks, terms } = tokens;
   const nexts = ngrams.nextStarts(length);
   let start = first;
@@ -67,7 +67,7 @@ export function describeIntroduction(survey: Survey, { start: first, length }: P
   row[FEATURE.firstRight] = rights[start + length - 1];
   row[FEATURE.firstBlockLength] = Math.min(200, endWord - firstWord);
   row[FEATURE.firstPlaceInBlock] = Math.min(200, start - firstWord);
-  describeSentence(survey, start, length, row);
+  describeSentence(analysis, start, length, row);
   const headingId = headingIds[blockIds[start]];
   if (headingId < 0) {
     row[FEATURE.firstAfterHeading] = 1000;
@@ -82,8 +82,8 @@ export function describeIntroduction(survey: Survey, { start: first, length }: P
   }
 }
 
-function describeSentence(survey: Survey, start: number, length: number, row: Float32Array): void {
-  const { gaps, terms } = survey.tokens;
+function describeSentence(analysis: Analysis, start: number, length: number, row: Float32Array): void {
+  const { gaps, terms } = analysis.tokens;
   let from = start;
   let to = start + length;
   while (gaps[from] < GAP.sentence && start - from < NEARBY) from--;
@@ -99,8 +99,8 @@ function describeSentence(survey: Survey, start: number, length: number, row: Fl
 }
 
 /** `other` is the same phrase in the other grammatical number. */
-export function describeOther(survey: Survey, phrase: Phrase, other: Phrase, row: Float32Array): void {
-  const { tokens, ngrams, blockIds } = survey;
+export function describeOther(analysis: Analysis, phrase: Phrase, other: Phrase, row: Float32Array): void {
+  const { tokens, ngrams, blockIds } = analysis;
   row[FEATURE.otherCount] = other.count;
   row[FEATURE.otherShare] = other.count / (other.count + phrase.count);
   row[FEATURE.otherIsEarlier] = other.start < phrase.start ? 1 : -1;

@@ -1,11 +1,11 @@
 import { GAP } from '../../../text/gaps.js';
-import type { Phrase, Survey } from '../survey.js';
+import type { Analysis, Phrase } from '../analysis.js';
 import { TERM, TERM_FEATURES } from '../vocabulary.js';
 import { FEATURE, FIRST_TERM, LAST_TERM, PHRASE_TRAITS_COLUMN } from './columns.js';
 
 /** What the phrase is made of, and how much of its parts' use it accounts for. */
-export function describeWords(survey: Survey, { start, length, count, hash }: Phrase, row: Float32Array): void {
-  const { tokens, vocabulary, ngrams, inTitle } = survey;
+export function describeWords(analysis: Analysis, { start, length, count, hash }: Phrase, row: Float32Array): void {
+  const { tokens, vocabulary, ngrams, inTitle } = analysis;
   const { terms, isStop } = tokens;
   const last = start + length - 1;
   let rarest = tokens.length;

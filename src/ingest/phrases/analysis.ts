@@ -3,7 +3,7 @@ import { normalise } from '../../text/normalise.js';
 import { isUnspaced } from '../../text/scripts.js';
 import type { Tokens } from '../../text/tokens.js';
 import { wordsOf } from '../../text/words.js';
-import { contextsOf } from './contexts.js';
+import { classifyContexts } from './contexts.js';
 import { joinHashes } from './hashes.js';
 import type { Lexicon } from './lexicon.js';
 import { namedStopWords } from './named-stop-words.js';
@@ -24,10 +24,10 @@ const ADDRESS = /\b(?:https?|ftp):\/\/[^\s<>)\]]+|\bwww\.[^\s<>)\]]+/g;
 const LONGEST_WORD = 64;
 
 /** All that is worked out once for a document before its phrases are judged. */
-export class Survey {
+export class Analysis {
   readonly vocabulary: Vocabulary;
   readonly ngrams: NGrams;
-  /** By word: see `contextsOf`. */
+  /** By word: see `classifyContexts`. */
   readonly lefts: Uint8Array;
   readonly rights: Uint8Array;
   /** By word: an index into the blocks. */
@@ -44,7 +44,7 @@ export class Survey {
   ) {
     this.vocabulary = new Vocabulary(tokens, lexicon);
     this.ngrams = new NGrams(tokens, barredWords(tokens), namedStopWords(this.vocabulary));
-    ({ lefts: this.lefts, rights: this.rights } = contextsOf(this.vocabulary));
+    ({ lefts: this.lefts, rights: this.rights } = classifyContexts(this.vocabulary));
     this.blockIds = new Uint32Array(tokens.length);
     this.headingIds = new Int32Array(tokens.blocks.length);
     tokens.blocks.forEach(({ kind, firstWord, endWord }, id) => {
