@@ -13,19 +13,21 @@ import type {
   SuggestRequest,
   SuggestResponse,
 } from '../core/wire.js';
+import { DocumentReplaced } from '../index/document-index.js';
 import type { DocumentFile, PutOptions } from '../ingest/edits.js';
 import type { IngestOptions, IngestReport } from '../ingest/files/ingest-paths.js';
 import type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
 import type { SyncOptions } from '../ingest/sync/options.js';
 import type { SyncResult } from '../ingest/sync/sync-index.js';
 import { CollectionReader } from '../search/collection-reader.js';
-import { rereading } from '../search/document-index.js';
 import { getDocument, listDocuments, summaryOf } from '../search/documents.js';
 import { findMatches, findPassages } from '../search/passages.js';
 import { type SuggestOptions, suggest } from '../search/suggest.js';
 import { type BlocklistChange, blockedTerms, changeBlocklist } from '../store/blocked-terms.js';
 import type { Engine } from './engine.js';
 import type { ImportReport, QueryLog } from './searches.js';
+
+const READ_ATTEMPTS = 3;
 
 /**
  * Everything that one caller can do with one collection. The library, the commands and the HTTP routes all go
@@ -69,7 +71,8 @@ export class Collection {
   /** Records a search that was made; never call it for a keystroke. It is suggested once three users have made it. */
   async logSearch(search: Search): Promise<void> {
     const { logSearch } = await import('./searches.js');
-    await this.#read((reader) => logSearch(reader, search, this.#caller));
+    if (await this.#read((reader) => logSearch(reader, search, this.#caller)))
+      this.#engine.compileTimer.request(this.#store);
   }
 
   /** Adds or replaces a document. */
@@ -136,8 +139,15 @@ export class Collection {
     return this.#administer(() => (change ? changeBlocklist(this.#store, change) : blockedTerms(this.#store)));
   }
 
-  #read<Result>(read: (reader: CollectionReader) => Promise<Result>): Promise<Result> {
-    return rereading(async () => read(await CollectionReader.of(this.#engine, this.#store, this.#caller)));
+  /** Starts again, access check included, if a document is replaced during the read. */
+  async #read<Result>(read: (reader: CollectionReader) => Promise<Result>): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await read(await CollectionReader.of(this.#engine, this.#store, this.#caller));
+      } catch (error) {
+        if (!(error instanceof DocumentReplaced) || attempt === READ_ATTEMPTS) throw error;
+      }
+    }
   }
 
   async #administer<Result>(work: () => Promise<Result>): Promise<Result> {

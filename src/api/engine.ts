@@ -2,23 +2,24 @@ import { messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import type { Queue } from '../core/queue.js';
 import { RecentReads } from '../core/recent-reads.js';
-import type { Store } from '../core/store.js';
-import { StructureCache } from '../core/structure-cache.js';
+import type { CollectionStore, Store } from '../core/store.js';
 import type { Settings } from '../infra/settings/settings.js';
 import type { WriteContext } from '../ingest/context.js';
 import { CompileTimer } from '../query-log/compile-timer.js';
+import type { SearchContext } from '../search/context.js';
 import type { InferencePools } from '../search/inference/pools.js';
 import { openQueue, openStore } from '../store/open.js';
 
 /** Well inside the five seconds in which another process's change must show. */
 const FRESH_MS = 1000;
+/** How long closing waits for a damaged document's rebuild. After that it stays pending for the next worker. */
+const REBUILD_WAIT_MS = 10_000;
 
-/** What every use case works with. The queue, the workers and the model start only when something needs them. */
-export class Engine {
-  /** Never holds an access decision. */
+/** Wires the parts together. The queue, the workers and the model start only when something needs them. */
+export class Engine implements SearchContext {
   readonly recent = new RecentReads(FRESH_MS);
-  readonly structures: StructureCache;
-  readonly folds: CompileTimer;
+  readonly compileTimer: CompileTimer;
+  readonly #rebuilds = new Map<string, Promise<void>>();
   #lastModelProblem?: string;
   #queue?: Promise<Queue>;
   #worker?: { stop(): Promise<void> };
@@ -30,8 +31,7 @@ export class Engine {
     readonly reporter: Reporter,
     private readonly adapterFor?: string,
   ) {
-    this.structures = new StructureCache(settings.cacheMb * 2 ** 20);
-    this.folds = new CompileTimer(reporter);
+    this.compileTimer = new CompileTimer(reporter);
   }
 
   /** `adapterFor` has `settings.adapter` serve that collection, whichever it was trained on, so that it can be measured. */
@@ -52,6 +52,31 @@ export class Engine {
     return { store: this.store, queue: await this.queue(), settings: this.settings, reporter: this.reporter };
   }
 
+  collections(): Promise<string[]> {
+    return this.store.collections();
+  }
+
+  onOutdatedLog(collection: CollectionStore, scope: string): void {
+    this.compileTimer.request(collection, scope);
+  }
+
+  /** Rebuilds the document in the background. The read that found the damage fails without waiting. */
+  onDamagedBlob(collection: CollectionStore, id: string): void {
+    const key = `${collection.name}/${id}`;
+    if (this.#rebuilds.has(key)) return;
+    // A failure needs no report here: the next read finds the damage, says so, and asks again.
+    const rebuilding = this.#rebuild(collection, id).catch(() => {});
+    this.#rebuilds.set(
+      key,
+      rebuilding.finally(() => this.#rebuilds.delete(key)),
+    );
+  }
+
+  /** Waits for the rebuilds that reads have asked for, and returns whether there were any. */
+  async finishRebuilds(): Promise<boolean> {
+    return (await Promise.all(this.#rebuilds.values())).length > 0;
+  }
+
   inference(): Promise<InferencePools> {
     const collections = (): Promise<string[]> => this.recent.get('collections', () => this.store.collections());
     this.#inference ??= import('../search/inference/pools.js').then(
@@ -68,10 +93,21 @@ export class Engine {
   }
 
   async close(): Promise<void> {
+    await this.finishRebuilds();
     const queue = await this.#queue?.catch(() => undefined);
-    await Promise.all([this.folds.flush(), this.#worker?.stop(), this.#inference?.then((pools) => pools.close())]);
+    await Promise.all([
+      this.compileTimer.flush(),
+      this.#worker?.stop(),
+      this.#inference?.then((pools) => pools.close()),
+    ]);
     await queue?.close();
     await this.store.close();
+  }
+
+  async #rebuild(collection: CollectionStore, id: string): Promise<void> {
+    const { rebuild, settled } = await import('../ingest/submit.js');
+    await rebuild(await this.writer(), collection.name, id);
+    await settled(collection, id, { stage: 'lexical', signal: AbortSignal.timeout(REBUILD_WAIT_MS) });
   }
 
   async #startQueue(): Promise<Queue> {

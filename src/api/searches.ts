@@ -11,11 +11,12 @@ import { recordSearch, removeUserSearches } from '../query-log/log.js';
 import { SearchImport } from '../query-log/transfer.js';
 import type { CollectionReader } from '../search/collection-reader.js';
 
+/** Returns whether the search was stored, so that the log needs compiling. */
 export async function logSearch(
   reader: CollectionReader,
   { query, document, user: claimed }: Search,
   caller: Caller,
-): Promise<void> {
+): Promise<boolean> {
   const user = checkText('user', caller.user ?? claimed ?? '', LIMITS.userLength);
   if (user.trim() === '') {
     throw new DocqacError(
@@ -27,7 +28,7 @@ export async function logSearch(
   // Readers may add to a collection's log, but only an admin's write makes a collection.
   if (document !== undefined) await reader.entry(document);
   else if (!caller.isAdmin) await reader.checkExists();
-  if (await recordSearch(reader.collection, { query, document, user })) reader.engine.folds.request(reader.collection);
+  return recordSearch(reader.collection, { query, document, user });
 }
 
 export async function eraseUser(collection: CollectionStore, user: string): Promise<number> {

@@ -1,5 +1,6 @@
 import { Collection } from '../api/collection.js';
 import { Engine } from '../api/engine.js';
+import { hasCode } from '../core/errors.js';
 import type { Invocation } from './command.js';
 import { ProgressDisplay } from './progress-display.js';
 
@@ -10,8 +11,13 @@ export async function withCollection<Result>(
 ): Promise<Result> {
   const display = new ProgressDisplay();
   const engine = await Engine.open(settings, display);
+  const run = (): Promise<Result> => work(new Collection(engine, collection), engine, display);
   try {
-    return await work(new Collection(engine, collection), engine, display);
+    return await run();
+  } catch (error) {
+    // Unlike a keystroke, a command can wait for a damaged document to be rebuilt.
+    if (hasCode(error, 'damaged_data') && (await engine.finishRebuilds())) return await run();
+    throw error;
   } finally {
     display.clear();
     await engine.close();

@@ -1,8 +1,11 @@
 import type { Auditor } from './audit.js';
 import type { DocumentStore } from './document-store.js';
+import type { StructureCache } from './structure-cache.js';
 
 /** Everything that docqac keeps: SQLite when embedded, Redis when shared. */
 export interface Store {
+  /** Opened blobs and log tries of all collections, within `--cache-mb`. */
+  readonly structures: StructureCache;
   /** A handle; nothing is read or written until it is used. */
   collection(name: string): CollectionStore;
   /** The names of the collections that have been written to. */
@@ -20,6 +23,8 @@ export interface MemoryUse {
 export interface CollectionStore {
   readonly name: string;
   readonly documents: DocumentStore;
+  /** The cache of the whole store. */
+  readonly structures: StructureCache;
   /** Settings, sync cursors and the compiled tries of the query log. */
   readonly values: Values;
   /** Absent where the store cannot lose single keys. */

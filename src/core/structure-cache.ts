@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-interface Sized {
+export interface Sized {
   byteLength: number;
 }
 
@@ -11,10 +11,10 @@ export class StructureCache {
   readonly #opened: LRUCache<string, Sized>;
   readonly #opening = new Map<string, Promise<Sized | undefined>>();
 
-  /** No structure counts for more than `mostBytesEach`: a huge one is still kept, or each use would open it again. */
-  constructor(maxBytes: number, mostBytesEach = maxBytes / 2) {
+  /** No structure counts for more than half the cache: a huge one is still kept, or each use would open it again. */
+  constructor(maxBytes = 48 * 2 ** 20) {
     const sizeCalculation = ({ byteLength }: Sized): number =>
-      Math.max(1, Math.min(Math.ceil(byteLength), mostBytesEach));
+      Math.max(1, Math.min(Math.ceil(byteLength), maxBytes / 2));
     this.#opened = new LRUCache({ maxSize: maxBytes, sizeCalculation });
   }
 

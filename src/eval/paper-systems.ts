@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { type Decoding, type GuideName, PAPER_DECODING } from '../decoder/guided/decoding.js';
 import type { Annealing } from '../decoder/guided/guidance.js';
 import type { Trie } from '../index/trie.js';
-import { dot, Vectors } from '../index/vectors.js';
+import { dot } from '../index/vectors.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { loadEmbedder } from '../model/embedder.js';
 import type { PromptSettings } from '../rag/prompts.js';
@@ -98,7 +98,7 @@ function rerankedSystem({ name, usesLog, counted }: PaperTrie): System {
         close,
         async openDocument(id) {
           const trie = counted(bench, id);
-          const { centroid } = new Vectors(await (await reader.open(id)).blob('vectors'));
+          const { centroid } = await (await reader.open(id)).vectors();
           return async (prefix) => {
             const scored = [];
             for (const { text } of trie.top(prefix, RERANKED).filter(({ key }) => key !== prefix))
@@ -126,7 +126,7 @@ function beamSystem(
     usesLog,
     async start(bench) {
       const { engine, collectionName, close } = await bench.serve('semantic', usesLog);
-      const decoder = await LocalDecoder.load(await readerOf(engine, collectionName), settings).catch(async (error) => {
+      const decoder = await LocalDecoder.load(engine, collectionName, settings).catch(async (error) => {
         await close();
         throw error;
       });

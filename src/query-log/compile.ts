@@ -2,11 +2,10 @@ import { setJson } from '../core/json-values.js';
 import type { CollectionStore } from '../core/store.js';
 import { Child } from '../infra/child-process.js';
 import { normalise } from '../text/normalise.js';
-import type { MergeFunctions } from '../worker/log-merge.child.js';
 import { PAGE, removeSearches } from './log.js';
 import { logRevisionKey, logTrieKey, mergeLogTrie, openLogTrie, revisionOf, type WeightedQuery } from './log-trie.js';
 import { groupOf, rangeOf, readMark, readSearch, SEARCHES, today, WHOLE_COLLECTION } from './records.js';
-import { Verifier } from './verifier.js';
+import { weighVerified } from './verifier.js';
 import { weigh } from './weights.js';
 
 const GLOBAL_QUERIES = 100_000;
@@ -93,12 +92,11 @@ async function changesIn(
 ): Promise<Map<string, WeightedQuery | undefined>> {
   const trie = stored && openLogTrie(stored).trie;
   const changes = new Map<string, WeightedQuery | undefined>();
-  const verifier = new Verifier(collection);
   const weighGroup = async (group: string): Promise<void> => {
     const prefix = scope === WHOLE_COLLECTION ? rangeOf('q', group) : rangeOf('d', scope, group);
     const searches = (await collection.orderedSet(SEARCHES).scan({ prefix, limit: SEARCHES_WEIGHED })).map(readSearch);
     // A keystroke has its own document at hand, but in a large collection perhaps not the one that a query was made in.
-    const weighed = scope === WHOLE_COLLECTION ? await verifier.weigh(searches) : weigh(searches, today());
+    const weighed = scope === WHOLE_COLLECTION ? await weighVerified(collection, searches) : weigh(searches, today());
     const mayBeListed = trie && (searches.length === 0 || trie.get(normalise(searches[0].query)) !== undefined);
     if (weighed || mayBeListed) changes.set(group, weighed);
   };
@@ -111,7 +109,7 @@ async function changesIn(
 async function merge(...args: Parameters<typeof mergeLogTrie>): Promise<Uint8Array> {
   const [stored, changes] = args;
   if ((stored?.length ?? 0) <= INLINE_MERGE.bytes && changes.size <= INLINE_MERGE.changes) return mergeLogTrie(...args);
-  const child = new Child<MergeFunctions>('log-merge');
+  const child = new Child<{ mergeLogTrie: typeof mergeLogTrie }>('log-merge');
   try {
     return await child.call.mergeLogTrie(...args);
   } finally {

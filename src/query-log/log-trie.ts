@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { DocqacError } from '../core/errors.js';
-import { UNVERIFIED } from '../decoder/instant/logs.js';
+import { UNVERIFIED } from '../index/query-support.js';
 import { buildTrie, Trie } from '../index/trie.js';
 import { normalise } from '../text/normalise.js';
 import { groupOf } from './records.js';

@@ -1,7 +1,7 @@
 import type { CollectionStore } from '../core/store.js';
 import { searchesIn } from './log.js';
 import { rangeOf, type StoredSearch } from './records.js';
-import { Verifier } from './verifier.js';
+import { weighVerified } from './verifier.js';
 
 export interface SharedQuery {
   query: string;
@@ -13,9 +13,8 @@ export interface SharedQuery {
 /** Each (query, document) pair that has passed the privacy threshold and is verified: all that training may learn from. */
 export async function* sharedQueries(collection: CollectionStore): AsyncGenerator<SharedQuery> {
   let pair: StoredSearch[] = [];
-  const verifier = new Verifier(collection);
   async function* flush(): AsyncGenerator<SharedQuery> {
-    const weighed = await verifier.weigh(pair);
+    const weighed = await weighVerified(collection, pair);
     if (weighed && !weighed.isUnverified)
       yield { query: weighed.query, document: pair[0].document || undefined, count: weighed.weight };
     pair = [];

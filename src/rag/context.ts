@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { PublishedDocument } from '../core/manifest.js';
+import { StructureCache } from '../core/structure-cache.js';
+import { DocumentIndex } from '../index/document-index.js';
 import type { Embedder } from '../model/embedder.js';
 import type { Tokeniser } from '../model/tokeniser.js';
 import { normalisePrefix } from '../text/normalise.js';
 import { isStopWord } from '../text/stop-words.js';
 import { BARE_HEAD, chunkOf, headOf, type PromptSettings } from './prompts.js';
 import { retrieve } from './retrieval.js';
-import { OpenedBlobs, Source } from './sources.js';
 
 const CACHED_CONTEXTS = 2000;
 
@@ -33,10 +34,11 @@ export class ContextBuilder {
   readonly #tokeniser: Tokeniser;
   readonly #embedder: Embedder;
   readonly #settings: PromptSettings;
-  readonly #opened = new OpenedBlobs();
+  readonly #cache: StructureCache;
   readonly #contexts = new LRUCache<string, string[]>({ max: CACHED_CONTEXTS });
 
-  constructor(parts: { tokeniser: Tokeniser; embedder: Embedder; settings: PromptSettings }) {
+  constructor(parts: { tokeniser: Tokeniser; embedder: Embedder; settings: PromptSettings; cache?: StructureCache }) {
+    this.#cache = parts.cache ?? new StructureCache();
     this.#tokeniser = parts.tokeniser;
     this.#embedder = parts.embedder;
     this.#settings = parts.settings;
@@ -61,7 +63,7 @@ export class ContextBuilder {
     candidates: readonly PublishedDocument[],
     { prompt, retrieval: method }: PromptSettings,
   ): Promise<string[]> {
-    const [document, ...related] = [published, ...candidates].map((each) => new Source(each, this.#opened));
+    const [document, ...related] = [published, ...candidates].map((each) => new DocumentIndex(each, this.#cache));
     const [head, chunks] = await Promise.all([
       headOf(prompt, document, this.#tokeniser),
       retrieve({ method, query, document, related, embedder: this.#embedder }),

@@ -1,3 +1,4 @@
+import type { DocumentIndex } from '../index/document-index.js';
 import type { Settings } from '../infra/settings/settings.js';
 import type { Tokeniser } from '../model/tokeniser.js';
 import { normalise } from '../text/normalise.js';
@@ -25,26 +26,18 @@ export const CHUNKS_IN_PROMPT = 3;
 const CHARACTERS_A_TOKEN = 24;
 const URL_FILLER = /^(?:https?|www|com|org|net|s?html?|php|aspx?|pdf|index|pages?|\d+)$/;
 
-/** What a head is made from. A summary exists only once the semantic stage is published. */
-export interface HeadSource {
-  title: string;
-  url?: string;
-  text(): Promise<string>;
-  keyphrases(): Promise<string[]>;
-  summary(): Promise<string[] | undefined>;
-}
+type Body = (document: DocumentIndex) => Promise<string>;
 
-type Body = (source: HeadSource) => Promise<string>;
-
-const opening: Body = async (source) => `text: ${(await source.text()).slice(0, BUDGET.head * CHARACTERS_A_TOKEN)}`;
+const opening: Body = async (document) =>
+  `text: ${(await document.content()).text.slice(0, BUDGET.head * CHARACTERS_A_TOKEN)}`;
 
 const BODIES: Record<Exclude<Settings['prompt'], 'P'>, Body> = {
   'P+TU': async () => '',
   'P+TUD': opening,
-  'P+TUK': async (source) => `keys: ${(await source.keyphrases()).join(', ')}`,
-  'P+TUS': async (source) => {
-    const summary = await source.summary();
-    return summary ? `summary: ${summary.join(' ')}` : opening(source);
+  'P+TUK': async (document) => `keys: ${(await document.keyphrases()).join(', ')}`,
+  'P+TUS': async (document) => {
+    const summary = await document.summary();
+    return summary ? `summary: ${summary.join(' ')}` : opening(document);
   },
 };
 
@@ -68,13 +61,17 @@ function wordsOfUrl(url: string): string {
   return [...new Set(words)].filter((word) => word !== '' && !URL_FILLER.test(word)).join(' ');
 }
 
-export async function headOf(prompt: Settings['prompt'], source: HeadSource, tokeniser: Tokeniser): Promise<string> {
+export async function headOf(
+  prompt: Settings['prompt'],
+  document: DocumentIndex,
+  tokeniser: Tokeniser,
+): Promise<string> {
   if (prompt === 'P') return BARE_HEAD;
-  const url = clip(wordsOfUrl(source.url ?? ''), BUDGET.url, tokeniser);
+  const url = clip(wordsOfUrl(document.manifest.url ?? ''), BUDGET.url, tokeniser);
   const parts = [
-    `title: ${clip(source.title, BUDGET.title, tokeniser)}`,
+    `title: ${clip(document.manifest.title, BUDGET.title, tokeniser)}`,
     url && `url: ${url}`,
-    await BODIES[prompt](source),
+    await BODIES[prompt](document),
   ];
   return clip(parts.filter(Boolean).join('. '), BUDGET.head, tokeniser);
 }

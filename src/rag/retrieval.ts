@@ -1,41 +1,47 @@
 import { BestRows } from '../index/best-rows.js';
+import type { DocumentIndex } from '../index/document-index.js';
 import { termsOf, wordsWithTerms } from '../index/search-terms.js';
 import { dot } from '../index/vectors.js';
 import type { Embedder } from '../model/embedder.js';
+import { isSameEmbedder } from '../model/embedder-id.js';
 import { CHUNKS_IN_PROMPT, type PromptSettings } from './prompts.js';
-import type { Source } from './sources.js';
 
 const RELATED_DOCUMENTS = 10;
 /** A chunk is longer than its budget, so it is read from this many characters before the query's last word. */
 const LEAD = 36;
 
 interface Found {
-  source: Source;
+  source: DocumentIndex;
   chunk: number;
 }
 
 export interface Retrieval {
   method: PromptSettings['retrieval'];
   query: string;
-  document: Source;
+  document: DocumentIndex;
   /** Candidates, in any order. */
-  related: readonly Source[];
+  related: readonly DocumentIndex[];
   embedder: Embedder;
 }
 
-async function sparse(source: Source, query: string): Promise<Found[]> {
-  const chunks = (await source.bm25()).search(termsOf(query, source.language), CHUNKS_IN_PROMPT);
+/** Whether the document has vectors that compare with this embedder's. */
+function isEmbeddedBy({ manifest: { blobs, models } }: DocumentIndex, embedder: Embedder): boolean {
+  return blobs.vectors !== undefined && isSameEmbedder(models.embedder ?? '', embedder.name);
+}
+
+async function sparse(source: DocumentIndex, query: string): Promise<Found[]> {
+  const chunks = (await source.bm25()).search(termsOf(query, source.manifest.language), CHUNKS_IN_PROMPT);
   return chunks.map((chunk) => ({ source, chunk }));
 }
 
-async function dense(source: Source, embedding: Float32Array, count: number): Promise<Found[]> {
+async function dense(source: DocumentIndex, embedding: Float32Array, count: number): Promise<Found[]> {
   return (await source.neighbours()).nearest(embedding, count).map((chunk) => ({ source, chunk }));
 }
 
 /** The nearest chunk in the documents that are most like the open one. They are scanned: opening a graph costs more. */
 async function nearestRelated({ document, related, embedder }: Retrieval, embedding: Float32Array): Promise<Found[]> {
   const { centroid } = await document.vectors();
-  const sources = related.filter((source) => source.isEmbeddedBy(embedder.name));
+  const sources = related.filter((source) => isEmbeddedBy(source, embedder));
   const vectors = await Promise.all(sources.map((source) => source.vectors()));
   const similar = new BestRows(RELATED_DOCUMENTS);
   for (const [n, other] of vectors.entries()) similar.offer(n, dot(centroid, other.centroid));
@@ -53,7 +59,7 @@ async function find(retrieval: Retrieval): Promise<Found[]> {
   const { method, query, document, embedder } = retrieval;
   if (method === 'none') return [];
   // Until the semantic stage is published, BM25 stands in for the vectors.
-  if (method === 'sparse' || !document.isEmbeddedBy(embedder.name)) return sparse(document, query);
+  if (method === 'sparse' || !isEmbeddedBy(document, embedder)) return sparse(document, query);
   const embedding = await embedder.embed([query]);
   if (method === 'dense') return dense(document, embedding, CHUNKS_IN_PROMPT);
   const [nearest, related, byWords] = await Promise.all([
@@ -77,7 +83,7 @@ function windowOf(text: string, query: string, language: string): string {
 export async function retrieve(retrieval: Retrieval): Promise<{ text: string; isRelated: boolean }[]> {
   return Promise.all(
     (await find(retrieval)).map(async ({ source, chunk }) => ({
-      text: windowOf(await source.chunk(chunk), retrieval.query, source.language),
+      text: windowOf(await source.chunk(chunk), retrieval.query, source.manifest.language),
       isRelated: source !== retrieval.document,
     })),
   );

@@ -1,7 +1,7 @@
+import type { DocumentIndex } from '../index/document-index.js';
 import { prefixRanges, ROWS, readRow, topicRange } from '../index/rows.js';
 import { normalisePrefix } from '../text/normalise.js';
 import type { CollectionReader } from './collection-reader.js';
-import type { DocumentIndex } from './document-index.js';
 
 /** Up to this many documents, every one answers a collection-wide request. */
 const FEW = 100;

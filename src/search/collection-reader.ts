@@ -1,34 +1,34 @@
-import type { Engine } from '../api/engine.js';
 import { type Caller, OWNER, type Restriction } from '../core/caller.js';
 import { checkDocumentId, noSuchCollection, noSuchDocument } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
-import type { DocumentEntry } from '../core/manifest.js';
+import type { DocumentEntry, Manifest } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
+import { DocumentIndex } from '../index/document-index.js';
 import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
-import { DocumentIndex } from './document-index.js';
+import type { SearchContext } from './context.js';
 
 /** A collection as one caller sees it, for the length of one request. Every way to a document passes through here. */
 export class CollectionReader {
   private constructor(
-    readonly engine: Engine,
+    readonly context: SearchContext,
     readonly collection: CollectionStore,
     readonly restriction: Restriction | undefined,
     private readonly isOwner: boolean,
   ) {}
 
-  static async of(engine: Engine, collection: CollectionStore, caller: Caller): Promise<CollectionReader> {
-    return new CollectionReader(engine, collection, await caller.restrictionIn(collection), caller === OWNER);
+  static async of(context: SearchContext, collection: CollectionStore, caller: Caller): Promise<CollectionReader> {
+    return new CollectionReader(context, collection, await caller.restrictionIn(collection), caller === OWNER);
   }
 
   /** Remembers a fact about the collection for a moment. It must not depend on the caller. */
   recent<Value>(key: string, read: () => Promise<Value>): Promise<Value> {
-    return this.engine.recent.get(`${this.collection.name}/${key}`, read);
+    return this.context.recent.get(`${this.collection.name}/${key}`, read);
   }
 
   /** Tells a mistyped collection name from an empty answer. */
   async checkExists(): Promise<void> {
     const { name } = this.collection;
-    if (await this.recent('exists', async () => (await this.engine.store.collections()).includes(name))) return;
+    if (await this.recent('exists', async () => (await this.context.collections()).includes(name))) return;
     throw noSuchCollection(name);
   }
 
@@ -44,7 +44,7 @@ export class CollectionReader {
   async open(id: string): Promise<DocumentIndex> {
     const remembered = await this.collection.documents.recentEntry(checkDocumentId(id));
     const [entry = await this.entry(id)] = remembered?.manifest ? await this.readable([remembered]) : [];
-    if (entry.manifest) return new DocumentIndex(this.engine, this.collection, id, entry.manifest);
+    if (entry.manifest) return this.indexOf(id, entry.manifest);
     if (entry.state === 'failed') {
       throw new DocqacError(
         'unreadable_file',
@@ -57,9 +57,12 @@ export class CollectionReader {
   /** Those of the documents that are published and that the caller may read, in the same order. */
   async openAll(ids: readonly string[]): Promise<DocumentIndex[]> {
     const entries = await this.readable(await Promise.all(ids.map((id) => this.collection.documents.recentEntry(id))));
-    return entries.flatMap(({ id, manifest }) =>
-      manifest ? new DocumentIndex(this.engine, this.collection, id, manifest) : [],
-    );
+    return entries.flatMap(({ id, manifest }) => (manifest ? this.indexOf(id, manifest) : []));
+  }
+
+  /** The caller's right to read the document must have been checked. */
+  indexOf(id: string, manifest: Manifest): DocumentIndex {
+    return DocumentIndex.stored(this.collection, id, manifest, () => this.context.onDamagedBlob(this.collection, id));
   }
 
   async readable(entries: readonly (DocumentEntry | undefined)[]): Promise<DocumentEntry[]> {

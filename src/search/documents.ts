@@ -5,7 +5,6 @@ import { checkSize } from '../core/request-checks.js';
 import type { DocumentListResponse, DocumentResponse, DocumentSummary } from '../core/wire.js';
 import { decodeContent } from '../index/content.js';
 import type { CollectionReader } from './collection-reader.js';
-import { DocumentIndex } from './document-index.js';
 
 /** A failure's message can quote the file or name a path, so only an admin gets it. */
 export function summaryOf({ id, state, failure, manifest }: DocumentEntry, { isAdmin }: Caller): DocumentSummary {
@@ -22,7 +21,7 @@ export function summaryOf({ id, state, failure, manifest }: DocumentEntry, { isA
 export async function getDocument(reader: CollectionReader, id: string, caller: Caller): Promise<DocumentResponse> {
   const entry = await reader.entry(id);
   if (!entry.manifest) return summaryOf(entry, caller);
-  const content = await new DocumentIndex(reader.engine, reader.collection, id, entry.manifest).blob('content');
+  const content = await reader.indexOf(id, entry.manifest).blob('content');
   const { text, summary, pages } = decodeContent(content);
   return { ...summaryOf(entry, caller), text, summary, pages };
 }

@@ -5,23 +5,23 @@ import type { CollectionReader } from './collection-reader.js';
 
 /** A document's DocQ trie, or the global one. Undefined until a query there has passed the privacy threshold. */
 export async function loggedQueries(reader: CollectionReader, scope: string): Promise<Trie | undefined> {
-  const { collection, engine } = reader;
+  const { collection, context } = reader;
   const revision = await reader.recent(logRevisionKey(scope), () =>
     getJson<string>(collection.values, logRevisionKey(scope)),
   );
   if (revision === undefined) return undefined;
   const open = (bytes: Uint8Array): { trie: Trie; byteLength: number } => {
     const { trie, isOutdated } = openLogTrie(bytes);
-    if (isOutdated) engine.folds.request(collection, scope);
+    if (isOutdated) context.onOutdatedLog(collection, scope);
     return { trie, byteLength: bytes.length };
   };
   const keyOf = (hash: string): string => `log/${collection.name}/${scope}/${hash}`;
-  const named = await engine.structures.get(keyOf(revision), async () => {
+  const named = await collection.structures.get(keyOf(revision), async () => {
     const bytes = await collection.values.get(logTrieKey(scope));
     return bytes && revisionOf(bytes) === revision ? open(bytes) : undefined;
   });
   if (named) return named.trie;
-  // A fold has replaced the trie since its revision was read. The new one is cached under its own hash.
+  // A compilation has replaced the trie since its revision was read. The new one is cached under its own hash.
   const bytes = await collection.values.get(logTrieKey(scope));
-  return bytes && (await engine.structures.get(keyOf(revisionOf(bytes)), async () => open(bytes))).trie;
+  return bytes && (await collection.structures.get(keyOf(revisionOf(bytes)), async () => open(bytes))).trie;
 }

@@ -3,11 +3,13 @@ import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { checkSize, checkText } from '../core/request-checks.js';
 import type { Passage, PassagesRequest } from '../core/wire.js';
+import { decodeContent } from '../index/content.js';
+import type { DocumentIndex } from '../index/document-index.js';
 import type { Trie } from '../index/trie.js';
+import type { PassageFinder } from '../rag/passages.js';
 import { normalise } from '../text/normalise.js';
 import { documentsFor } from './choose-documents.js';
 import type { CollectionReader } from './collection-reader.js';
-import type { DocumentIndex } from './document-index.js';
 
 /** Opening a document's text costs far more than its trie, so the tries choose which ones to search. */
 const DOCUMENTS_SEARCHED = 8;
@@ -15,6 +17,13 @@ const DOCUMENTS_SEARCHED = 8;
 function checkQuery(query: string): void {
   if (checkText('query', query, LIMITS.queryLength).trim() !== '') return;
   throw new DocqacError('invalid_input', 'The query is empty. Give the text to look for.');
+}
+
+async function passageFinderOf(document: DocumentIndex): Promise<PassageFinder> {
+  return document.open(['content', 'chunks', 'bm25'], async (content, chunks, bm25) => {
+    const { PassageFinder } = await import('../rag/passages.js');
+    return new PassageFinder(decodeContent(content), { chunks, bm25 }, document.manifest.language);
+  });
 }
 
 export async function findPassages(
@@ -26,7 +35,7 @@ export async function findPassages(
   const documents = document === undefined ? await likeliestDocuments(reader, query) : [await reader.open(document)];
   const found = await Promise.all(
     documents.map(async (each) => {
-      const passages = (await each.passageFinder()).find(query, size);
+      const passages = (await passageFinderOf(each)).find(query, size);
       return passages.map((passage) => ({ ...passage, title: each.manifest.title }));
     }),
   );
@@ -39,7 +48,7 @@ export async function findPassages(
 
 export async function findMatches(reader: CollectionReader, query: string, document: string): Promise<Span[]> {
   checkQuery(query);
-  return (await (await reader.open(document)).passageFinder()).matches(query);
+  return (await passageFinderOf(await reader.open(document))).matches(query);
 }
 
 async function likeliestDocuments(reader: CollectionReader, query: string): Promise<DocumentIndex[]> {

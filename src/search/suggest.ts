@@ -6,14 +6,14 @@ import type { Candidate, Tries } from '../decoder/candidate.js';
 import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
 import { instantCandidates } from '../decoder/instant/candidates.js';
 import { collectionCandidates } from '../decoder/instant/collection.js';
-import { candidatesFor, finishList } from '../decoder/list.js';
+import { candidatesFor, finishList, type ListOptions } from '../decoder/list.js';
+import type { DocumentIndex } from '../index/document-index.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
 import { isProtected } from '../store/sync-source.js';
 import { openBlocklist } from './blocklist.js';
 import { documentsFor, relatedTo } from './choose-documents.js';
 import type { CollectionReader } from './collection-reader.js';
-import type { DocumentIndex } from './document-index.js';
-import type { InferencePool } from './inference/pool.js';
+import type { InferenceRequest } from './inference/protocol.js';
 import { loggedQueries } from './logged-queries.js';
 
 export interface SuggestOptions {
@@ -23,7 +23,7 @@ export interface SuggestOptions {
   signal?: Pick<AbortSignal, 'aborted'>;
 }
 
-/** What one request draws on. */
+/** What one request draws on: a document, or the documents that were chosen from a collection. */
 interface Scope {
   document?: DocumentIndex;
   tries?: Tries;
@@ -33,7 +33,12 @@ interface Scope {
   candidates(limit: number): Candidate[];
 }
 
-/** Drawn when the blocklist has eaten into the list. */
+/** Adds the model's candidates to the instant ones and ranks them all. Undefined if the model gives no answer. */
+export type Ranker = (request: InferenceRequest) => Promise<Candidate[] | undefined>;
+
+type Answer = { suggestions: Suggestion[]; mode: Mode };
+
+/** How many candidates are drawn once the blocklist has removed one. */
 const MOST_CANDIDATES = 500;
 /** The model knows no other language well enough to improve on the tries. */
 const MODEL_LANGUAGE = 'en';
@@ -42,50 +47,61 @@ export async function suggest(
   reader: CollectionReader,
   request: SuggestRequest,
   options: SuggestOptions,
-): Promise<{ suggestions: Suggestion[]; mode: Mode }> {
+): Promise<Answer> {
   const { prefix, document, size = 10, mode = 'guided' } = request;
   checkText('prefix', prefix, LIMITS.prefixLength);
   checkSize(size, LIMITS.suggestions);
   if (mode !== 'guided' && mode !== 'instant') {
     throw new DocqacError('invalid_input', 'The mode must be "guided" or "instant".');
   }
-
   const scope = await (document === undefined
     ? collectionScope(reader, request)
     : documentScope(reader, document, request));
   const blocklist = await reader.recent('blocklist', () => openBlocklist(reader.collection));
-  const isBlocked = blocklist.filterFor(scope.languages);
   const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
-  const pool = wantsModel ? await (await reader.engine.inference()).of(reader.collection.name) : undefined;
-  const isGuided = pool !== undefined && !pool.refuses({ ...scope, prefix }, options);
-  const limit = Math.max(candidatesFor(size), isGuided ? GUIDED_DRAFTS : 0);
-  let candidates = scope.candidates(limit);
-  if (candidates.some(({ key }) => isBlocked(key))) {
-    candidates = scope
-      .candidates(MOST_CANDIDATES)
-      .filter(({ key }) => !isBlocked(key))
-      .slice(0, limit);
-  }
-  const guided = isGuided ? await guide(reader, pool, scope, { prefix, size, candidates }, options) : undefined;
-  const suggestions = finishList(guided ?? candidates, { size, language: scope.language, isBlocked });
-  return { suggestions, mode: guided ? 'guided' : 'instant' };
+  const rank = wantsModel ? await pooledRanker(reader, scope, prefix, options) : undefined;
+  return runPipeline(reader, scope, { prefix, size, rank, isBlocked: blocklist.filterFor(scope.languages) });
 }
 
-async function guide(
+/** The steps of every suggestion, served or evaluated: candidates, ranking, then the rules and the list. */
+export async function runPipeline(
   reader: CollectionReader,
-  pool: InferencePool,
-  { document, tries }: Scope,
-  keystroke: { prefix: string; size: number; candidates: Candidate[] },
+  scope: Scope,
+  { prefix, size, rank, isBlocked }: { prefix: string; rank?: Ranker } & Omit<ListOptions, 'language'>,
+): Promise<Answer> {
+  const { document, tries, language } = scope;
+  const candidates = drawCandidates(scope, Math.max(candidatesFor(size), rank ? GUIDED_DRAFTS : 0), isBlocked);
+  const related = rank && document ? await relatedTo(reader, document) : [];
+  const ranked = await rank?.({ prefix, size, candidates, document, related, tries });
+  const suggestions = finishList(ranked ?? candidates, { size, language, isBlocked });
+  return { suggestions, mode: ranked ? 'guided' : 'instant' };
+}
+
+/** Blocked candidates are replaced at once, so that the list is still full after the rules. */
+function drawCandidates(scope: Scope, limit: number, isBlocked: ListOptions['isBlocked']): Candidate[] {
+  const candidates = scope.candidates(limit);
+  if (!candidates.some(({ key }) => isBlocked(key))) return candidates;
+  return scope
+    .candidates(MOST_CANDIDATES)
+    .filter(({ key }) => !isBlocked(key))
+    .slice(0, limit);
+}
+
+/** Ranks in the collection's inference pool. Undefined if the pool does not admit the keystroke. */
+async function pooledRanker(
+  { context, collection }: CollectionReader,
+  scope: Scope,
+  prefix: string,
   options: SuggestOptions,
-): Promise<Candidate[] | undefined> {
-  const related = document ? await relatedTo(reader, document) : [];
-  try {
-    return await pool.complete({ ...keystroke, document, related, tries }, options);
-  } catch (error) {
-    if (!hasCode(error, 'model_unavailable')) throw error;
-    reader.engine.noticeNoModel(error);
-    return undefined;
-  }
+): Promise<Ranker | undefined> {
+  const pool = await (await context.inference()).of(collection.name);
+  if (pool.refuses({ ...scope, prefix }, options)) return undefined;
+  return (request) =>
+    pool.complete(request, options).catch((error) => {
+      if (!hasCode(error, 'model_unavailable')) throw error;
+      context.noticeNoModel(error);
+      return undefined;
+    });
 }
 
 /** A restricted caller is treated as in a protected collection: others' queries may tell of documents they cannot read. */

@@ -1,6 +1,8 @@
 import { checkCollectionName } from '../core/document.js';
 import type { CollectionStore, MemoryUse, OrderedSet, Store } from '../core/store.js';
+import { StructureCache } from '../core/structure-cache.js';
 import { asBuffer, type Backend, type Shards } from '../infra/backend.js';
+import type { Settings } from '../infra/settings/settings.js';
 import { auditDocuments } from './audit.js';
 import { Documents } from './documents.js';
 import { refuseNewerFormat, STORE_FORMAT } from './format.js';
@@ -20,18 +22,20 @@ const MOST_HANDLES = 1000;
 export class BackendStore implements Store {
   readonly #backend: Backend;
   readonly #mostQueuedBytes: number;
+  readonly structures: StructureCache;
   readonly #handles = new Map<string, CollectionStore>();
 
-  private constructor(backend: Backend, mostQueuedBytes: number) {
-    this.#mostQueuedBytes = mostQueuedBytes;
+  private constructor(backend: Backend, { queueMb, cacheMb }: Settings) {
+    this.#mostQueuedBytes = queueMb * 2 ** 20;
+    this.structures = new StructureCache(cacheMb * 2 ** 20);
     this.#backend = backend;
   }
 
   /** Writes nothing. */
-  static async open(backend: Backend, mostQueuedBytes: number): Promise<Store> {
+  static async open(backend: Backend, settings: Settings): Promise<Store> {
     try {
       await checkFormat(backend);
-      return new BackendStore(backend, mostQueuedBytes);
+      return new BackendStore(backend, settings);
     } catch (error) {
       await backend.close();
       throw error;
@@ -41,7 +45,7 @@ export class BackendStore implements Store {
   collection(name: string): CollectionStore {
     let handle = this.#handles.get(name);
     if (!handle) {
-      handle = collectionOn(this.#backend, checkCollectionName(name), this.#mostQueuedBytes);
+      handle = collectionOn(this.#backend, checkCollectionName(name), this.#mostQueuedBytes, this.structures);
       if (this.#handles.size >= MOST_HANDLES) this.#handles.clear();
       this.#handles.set(name, handle);
     }
@@ -100,7 +104,12 @@ function enrolling(backend: Backend, collection: string): Shards {
   };
 }
 
-function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): CollectionStore {
+function collectionOn(
+  backend: Backend,
+  name: string,
+  mostQueuedBytes: number,
+  structures: StructureCache,
+): CollectionStore {
   const shards = enrolling(backend, name);
   const documents = new Documents(shards, name);
   const throttle = new Throttle(backend, documents, mostQueuedBytes);
@@ -109,6 +118,7 @@ function collectionOn(backend: Backend, name: string, mostQueuedBytes: number): 
   return {
     name,
     documents,
+    structures,
     reserve: (bytes) => throttle.reserve(bytes),
     lastWriteFailure: () => backend.lastWriteFailure,
     purge: async () => backend.purge?.(),

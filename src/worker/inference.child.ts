@@ -1,14 +1,11 @@
-import { LRUCache } from 'lru-cache';
 import type { BlobName } from '../core/manifest.js';
 import type { Reporter } from '../core/progress.js';
 import type { Tries } from '../decoder/candidate.js';
-import { PositionalIndex } from '../index/positional-index.js';
+import { DocumentIndex } from '../index/document-index.js';
 import { Trie } from '../index/trie.js';
 import { serveParent } from '../infra/child-process.js';
 import { GuidedSuggester, prepareDecoder } from '../search/inference/guided-suggester.js';
-import type { ChildFunctions, Job, Outcome, ParentFunctions, Structure } from '../search/inference/protocol.js';
-
-const STRUCTURE_CACHE_BYTES = 16 * 2 ** 20;
+import type { ChildFunctions, Job, Outcome, ParentFunctions } from '../search/inference/protocol.js';
 
 /**
  * A job's time counts for at most this multiple of its processor time. Clients that are turned away may ask again at once
@@ -16,41 +13,33 @@ const STRUCTURE_CACHE_BYTES = 16 * 2 ** 20;
  */
 const MOST_SLOWDOWN = 1.25;
 
-const structures = new LRUCache<string, Trie | PositionalIndex>({
-  maxSize: STRUCTURE_CACHE_BYTES,
-  // One that is larger than its share still stays, or it would cross again at every keystroke.
-  sizeCalculation: ({ bytes }) => Math.min(2 * bytes.length, STRUCTURE_CACHE_BYTES / 4),
-});
 let suggester: GuidedSuggester;
 let turn: Promise<unknown> = Promise.resolve();
 
-async function structureOf(job: number, name: Structure, key: string): Promise<Trie | PositionalIndex> {
-  let structure = structures.get(key);
-  if (!structure) {
-    const bytes = await parent.structure(job, name);
-    structure = name === 'positions' ? new PositionalIndex(bytes) : new Trie(bytes);
-    structures.set(key, structure);
-  }
-  return structure;
+/** The parent has the open document's phrases in memory. It reads other blobs from the store. */
+function blobOf(job: number, document: number, name: BlobName): Promise<Uint8Array> {
+  if (document > 0 || (name !== 'trie' && name !== 'concordance')) return parent.blob(job, document, name);
+  return parent.structure(job, name === 'trie' ? 'content' : 'positions');
 }
 
-async function triesOf({ id, tries }: Job): Promise<Tries | undefined> {
+async function triesOf({ id, tries }: Job, document: DocumentIndex): Promise<Tries | undefined> {
   if (!tries) return undefined;
   const { keys, ...rest } = tries;
-  const opening = Object.entries(keys).map(async ([name, key]) => [
-    name,
-    key && (await structureOf(id, name as Structure, key)),
-  ]);
-  return { ...rest, ...Object.fromEntries(await Promise.all(opening)) };
+  const logs = (['documentLog', 'globalLog'] as const).map(async (name) => {
+    const open = (bytes: Uint8Array) => ({ trie: new Trie(bytes), byteLength: bytes.length });
+    const key = keys[name];
+    return key ? (await suggester.structures.get(key, () => parent.structure(id, name).then(open))).trie : undefined;
+  });
+  const [{ content, positions }, documentLog, globalLog] = await Promise.all([document.phrases(), logs[0], logs[1]]);
+  return { ...rest, content, positions, documentLog, globalLog };
 }
 
 async function run(job: Job): Promise<Outcome> {
   const [startMs, startUsage] = [performance.now(), process.cpuUsage()];
-  const [document, ...related] = job.documents.map((each, n) => ({
-    ...each,
-    blob: (name: BlobName) => parent.blob(job.id, n, name),
-  }));
-  const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job) });
+  const [document, ...related] = job.documents.map(
+    (each, n) => new DocumentIndex({ ...each, blob: (name) => blobOf(job.id, n, name) }, suggester.structures),
+  );
+  const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job, document) });
   const { user, system } = process.cpuUsage(startUsage);
   const tookMs = Math.min(performance.now() - startMs, (MOST_SLOWDOWN * (user + system)) / 1000);
   return { candidates, tookMs, work: suggester.takeWork() };

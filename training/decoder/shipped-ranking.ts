@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { SILENT } from '../../src/core/progress.js';
 import { createRanking } from '../../src/decoder/guided/ranking.js';
 import { Bench } from '../../src/eval/bench.js';
-import { LocalDecoder, readerOf } from '../../src/eval/local-decoder.js';
+import { LocalDecoder } from '../../src/eval/local-decoder.js';
 import { prefixesOf } from '../../src/eval/metrics.js';
 import { drawFor } from '../../src/eval/random.js';
 import { fitRanking, type Trial } from '../../src/eval/training/fit-ranking.js';
@@ -21,7 +21,7 @@ const chapters = (await readNamedBooks()).named.flatMap((book) => sampleQueries(
 const documents = chapters.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
 const { engine, collectionName, close } = await bench.serve('semantic', false);
-const decoder = await LocalDecoder.load(await readerOf(engine, collectionName));
+const decoder = await LocalDecoder.load(engine, collectionName);
 const start = createRanking(() => 0);
 const trials: Trial[] = [];
 for (const { document, queries } of chapters) {

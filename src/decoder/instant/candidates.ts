@@ -1,4 +1,5 @@
 import { isUnspaced } from '../../text/scripts.js';
+import { restOfOpening } from '../../text/search-words.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { backOff } from './back-off.js';
 import { CandidateSet, type Phrase, type WeightedTrie } from './candidate-set.js';
@@ -6,7 +7,6 @@ import { InexactMatcher } from './inexact.js';
 import { logsOf } from './logs.js';
 import { mainTopics } from './main-topics.js';
 import { respell } from './respelling.js';
-import { restOfOpening } from './search-words.js';
 import { parseTyped, type Typed } from './typed.js';
 import { readingsOf } from './typos.js';
 

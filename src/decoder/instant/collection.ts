@@ -1,10 +1,11 @@
 import { wordsInKey } from '../../index/positional-index.js';
+import { isSupported } from '../../index/query-support.js';
 import type { Trie } from '../../index/trie.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { CandidateSet, type WeightedTrie } from './candidate-set.js';
 import { type CandidateOptions, hasRoom, UNSEEN, uncountedCandidates } from './candidates.js';
 import { InexactMatcher } from './inexact.js';
-import { bearsOut, fitOf, globalLogOf, isUnverified } from './logs.js';
+import { fitOf, globalLogOf, isUnverified } from './logs.js';
 import { mainTopics } from './main-topics.js';
 import { parseTyped, type Typed } from './typed.js';
 
@@ -68,7 +69,7 @@ function addCounts(candidates: readonly Candidate[], { key }: Typed, documents: 
 function collectionLogOf(trie: Trie, documents: readonly Member[]): WeightedTrie {
   const isOpen = documents.every(({ tries }) => !tries.isProtected);
   return globalLogOf(trie, !isOpen, (key) => {
-    if (isUnverified(trie, key) && !documents.some(({ tries }) => bearsOut(key, tries))) return 0;
+    if (isUnverified(trie, key) && !documents.some(({ tries }) => isSupported(key, tries))) return 0;
     return Number(isOpen || documents.some(({ tries }) => fitOf(key, tries) > 0));
   });
 }

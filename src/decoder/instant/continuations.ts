@@ -1,10 +1,10 @@
 import { BestRows } from '../../index/best-rows.js';
 import type { TrieEntry } from '../../index/trie.js';
 import { isUnspaced } from '../../text/scripts.js';
+import { SEARCH_WORDS } from '../../text/search-words.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Head } from './head.js';
-import { SEARCH_WORDS } from './search-words.js';
 import type { Typed } from './typed.js';
 
 /** One way to finish a prefix of several words, with each phrase of the document that speaks for it. */

@@ -1,9 +1,9 @@
 import type { TrieEntry } from '../../index/trie.js';
 import { hasPluralEnding } from '../../text/inflection.js';
+import { SEARCH_WORDS } from '../../text/search-words.js';
 import type { Tries } from '../candidate.js';
 import type { Continuation } from './continuations.js';
 import type { Head } from './head.js';
-import { SEARCH_WORDS } from './search-words.js';
 
 /** The names of the values in each kind of evidence, in their order. */
 // biome-ignore format: a table

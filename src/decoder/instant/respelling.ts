@@ -1,8 +1,8 @@
 import type { TrieEntry } from '../../index/trie.js';
 import { normalise, normalisePrefix } from '../../text/normalise.js';
+import { SEARCH_WORDS } from '../../text/search-words.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
-import { SEARCH_WORDS } from './search-words.js';
 import type { Typed } from './typed.js';
 import { correctionsOf, isSwap, likelihoodOf, readingsOf } from './typos.js';
 

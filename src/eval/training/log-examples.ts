@@ -1,9 +1,8 @@
-import { Vectors } from '../../index/vectors.js';
+import type { DocumentIndex } from '../../index/document-index.js';
 import type { Embedder } from '../../model/embedder.js';
 import type { SharedQuery } from '../../query-log/shared-queries.js';
 import { relatedTo } from '../../search/choose-documents.js';
 import type { CollectionReader } from '../../search/collection-reader.js';
-import type { DocumentIndex } from '../../search/document-index.js';
 import { normalise } from '../../text/normalise.js';
 import { type Counted, LogEnlarger } from './enlarge.js';
 import type { TrainingExample } from './export.js';
@@ -25,7 +24,7 @@ async function borrowedBy(
   enlarger: LogEnlarger,
 ): Promise<Counted[]> {
   const { positions } = await document.phrases();
-  const vectors = document.manifest.blobs.vectors && new Vectors(await document.blob('vectors'));
+  const vectors = document.manifest.blobs.vectors && (await document.vectors());
   // With no vectors there is no judge of relevance.
   if (!vectors) return [];
   return enlarger.borrowedBy({

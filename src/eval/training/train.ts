@@ -92,8 +92,13 @@ async function rankingFor(typed: ReturnType<typeof typeAll>): Promise<Ranking> {
 }
 
 /** Always from the shipped adapter, so that a search that has been erased is forgotten at the next run. */
-async function fitAdapter({ reader, log }: TrainingLog, python: string, seed: number, path: string): Promise<number> {
-  const { settings, reporter } = reader.engine;
+async function fitAdapter(
+  { engine, reader, log }: TrainingLog,
+  python: string,
+  seed: number,
+  path: string,
+): Promise<number> {
+  const { settings, reporter } = engine;
   const base = await openCheckpoint({ ...settings, adapter: undefined }, reporter);
   const embedder = await loadEmbedder(settings, reporter);
   const { lessons, borrowed } = await logLessons(log, reader, embedder);
@@ -105,10 +110,10 @@ async function fitAdapter({ reader, log }: TrainingLog, python: string, seed: nu
 }
 
 async function trainOn(
-  { reader, log }: TrainingLog,
+  { engine, reader, log }: TrainingLog,
   options: TrainOptions & { python: string; out: string; served?: string; scratch: string },
 ): Promise<TrainReport> {
-  const { reporter } = reader.engine;
+  const { reporter } = engine;
   const parts = splitLog(log, options.seed);
   const learned = parts.adapter.toSorted((a, b) => b.count - a.count).slice(0, options.queries);
   const [forRanking, test] = [parts.ranking, parts.test].map((cases) =>
@@ -117,11 +122,11 @@ async function trainOn(
   const seen = new Set([...learned, ...forRanking].map(({ query }) => comparable(query)));
   const isUnseen = ({ query }: Case): boolean => !seen.has(query);
 
-  const served = await LocalDecoder.load(reader, { adapter: options.served });
+  const served = await LocalDecoder.load(engine, reader.collection.name, { adapter: options.served });
   const before = await figuresOf(typeAll('Measuring before', test, { decoder: served, reporter }), isUnseen);
   const candidate = join(options.scratch, 'candidate.safetensors');
-  const borrowed = await fitAdapter({ reader, log: learned }, options.python, options.seed, candidate);
-  const decoder = await LocalDecoder.load(reader, { adapter: candidate });
+  const borrowed = await fitAdapter({ engine, reader, log: learned }, options.python, options.seed, candidate);
+  const decoder = await LocalDecoder.load(engine, reader.collection.name, { adapter: candidate });
   const ranking = await rankingFor(typeAll('Fitting the ranking', forRanking, { decoder, reporter }));
   const after = await figuresOf(typeAll('Measuring after', test, { decoder, ranking, reporter }), isUnseen);
 
@@ -151,6 +156,6 @@ export function train(options: TrainOptions, settings: Settings, reporter: Repor
     await openCheckpoint({ ...settings, adapter: served }, reporter);
     const python = await findPython({ ...settings, python: options.python }, reporter);
     const source = await openLog();
-    return trainOn(source, { ...options, python, out, served, scratch }).finally(() => source.reader.engine.close());
+    return trainOn(source, { ...options, python, out, served, scratch }).finally(() => source.engine.close());
   });
 }

@@ -15,6 +15,7 @@ const FEWEST_QUERIES = 100;
 
 /** A collection, and those of its logged queries that may be learned from. */
 export interface TrainingLog {
+  engine: Engine;
   reader: CollectionReader;
   log: SharedQuery[];
 }
@@ -34,7 +35,7 @@ function checkSize(usable: number, leftOut: Record<string, number>): void {
   );
 }
 
-async function usableLog(reader: CollectionReader): Promise<SharedQuery[]> {
+async function usableLog(reader: CollectionReader, reporter: Reporter): Promise<SharedQuery[]> {
   const log: SharedQuery[] = [];
   const languages = new Map<string, string | undefined>();
   const [unknown, foreign] = [new Set<SharedQuery>(), new Set<SharedQuery>()];
@@ -51,7 +52,7 @@ async function usableLog(reader: CollectionReader): Promise<SharedQuery[]> {
   };
   const named = log.filter(({ document }) => document !== undefined).length;
   checkSize(named, { ...leftOut, 'that name no document': log.length - named });
-  if (describeCounts(leftOut)) reader.engine.reporter.notice(`Queries left out: ${describeCounts(leftOut)}.`);
+  if (describeCounts(leftOut)) reporter.notice(`Queries left out: ${describeCounts(leftOut)}.`);
   return log;
 }
 
@@ -66,19 +67,19 @@ async function readFrom(engine: Engine, name: string): Promise<TrainingLog> {
           'trained on, and would answer them all. Train on a collection that every reader may see.',
       );
     }
-    return { reader, log: await usableLog(reader) };
+    return { engine, reader, log: await usableLog(reader, engine.reporter) };
   } catch (error) {
     await engine.close();
     throw error;
   }
 }
 
-/** Opens a log that has passed the quick checks. The caller closes `reader.engine`. */
+/** Opens a log that has passed the quick checks. The caller closes its engine. */
 type OpenLog = () => Promise<TrainingLog>;
 
 export async function collectionLog(name: string, settings: Settings, reporter: Reporter): Promise<OpenLog> {
-  const { reader } = await readFrom(await Engine.open(settings, SILENT), name);
-  await reader.engine.close();
+  const { engine } = await readFrom(await Engine.open(settings, SILENT), name);
+  await engine.close();
   return async () => readFrom(await Engine.open(settings, reporter), name);
 }
 

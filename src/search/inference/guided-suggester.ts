@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Reporter } from '../../core/progress.js';
+import { StructureCache } from '../../core/structure-cache.js';
 import { DEFAULT_DECODING, type Decoding } from '../../decoder/guided/decoding.js';
 import { type GuidedAnswer, type GuidedRequest, guidedCandidates } from '../../decoder/guided/guided-decoder.js';
 import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
@@ -40,6 +41,8 @@ export async function prepareDecoder(
 
 /** The whole guided path in this process: context, encoder, decoder, ranking. It takes one request at a time. */
 export class GuidedSuggester {
+  /** Opened blobs, within `--cache-mb`. */
+  readonly structures: StructureCache;
   #work = noWork();
   readonly #model: LanguageModel;
   readonly #contexts: ContextBuilder;
@@ -63,11 +66,12 @@ export class GuidedSuggester {
     return new GuidedSuggester(model, await loadEmbedder(settings, reporter), settings);
   }
 
-  private constructor(model: LanguageModel, embedder: Embedder, { prompt, retrieval }: Settings) {
+  private constructor(model: LanguageModel, embedder: Embedder, { prompt, retrieval, cacheMb }: Settings) {
     const { tokeniser, adapter } = model.checkpoint;
     this.#model = model;
     this.#prompt = { prompt, retrieval };
-    this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt });
+    this.structures = new StructureCache(cacheMb * MB);
+    this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt, cache: this.structures });
     this.#spelling = spellingOf(tokeniser, adapter?.unit ?? 'subword');
     this.#ranking = adapter && loadRanking(adapter.ranking);
   }

@@ -95,7 +95,7 @@ export function collectionMetrics({ store }: Engine, { showsProtected }: { shows
 export type SuggestTimer = (answer: SuggestResponse) => void;
 
 export function addSuggestMetrics(registry: Registry, engine: Engine): SuggestTimer {
-  const { structures } = engine;
+  const { structures } = engine.store;
   const latency = new Histogram({
     name: 'docqac_suggest_seconds',
     help: 'Time to answer, by the mode that answered.',
