@@ -5,10 +5,12 @@ import type { chardet } from 'jschardet';
 
 /** The detector's confidence when nothing fits. */
 const NO_MATCH = 0.1;
+/** Below the detector's own threshold, a few bytes beyond ASCII can mislead it: an Italian line passes for Cyrillic. */
+const WEAK = { confidence: 0.2, minBytes: 5 };
 /** A lone word can score well in the wrong encoding. */
 const MIN_BYTES = 16;
-/** A smaller lead over a different reading is a tie. Hungarian leads by twice this, on its quotation marks alone. */
-const MIN_LEAD = 0.0001;
+/** A smaller lead over a different reading is a tie. Hungarian leads by little more, on its quotation marks alone. */
+const MIN_LEAD = 0.00015;
 /** The detector scores no further than this. */
 const SCORED_BYTES = 16_384;
 /** Text that the detector takes for English tells it nothing about characters other than these. */
@@ -19,6 +21,7 @@ const countOf = (text: string, pattern: RegExp): number => text.length - text.re
 /** Whether the detector's ranking leaves its first legacy encoding in doubt. */
 export function isUnsure(bytes: Buffer, [best, ...others]: ReturnType<typeof chardet.detectAll>): boolean {
   if (!best.encoding || best.confidence <= NO_MATCH || bytes.length < MIN_BYTES) return true;
+  if (best.confidence < WEAK.confidence && bytes.filter((byte) => byte > 0x7f).length < WEAK.minBytes) return true;
   const isDeclaredInMarkup = best.mimeType !== 'text/plain';
   if (isDeclaredInMarkup) return false;
   const read = (name: string | null): string => (name && iconv.encodingExists(name) ? iconv.decode(bytes, name) : '');

@@ -66,6 +66,7 @@ describe('a text file', () => {
   });
 
   it('is refused where a word is too little to tell, or one is in UTF-8 amid legacy text', async () => {
+    await expect(textOf(iconv.encode('Il monitor su cui apparirà il menù', 'cp1252'))).rejects.toThrow(AMBIGUOUS(1));
     await expect(textOf(iconv.encode('Ναι', 'cp1253'))).rejects.toThrow(AMBIGUOUS(1));
     await expect(textOf(join(iconv.encode(FRENCH.repeat(9), 'cp1252'), ' dépôt'))).rejects.toThrow(AMBIGUOUS(1));
   });
