@@ -1,9 +1,10 @@
 // Whole-collection instant suggestions in a small collection and in one a hundred times its size.
 //   npx tsx bench/growth.ts EVAL_FOLDER [DOCUMENTS]
-import { open } from '../src/api/library.js';
+
 import { readDataset } from '../src/eval/dataset.js';
 import { prefixesOf } from '../src/eval/metrics.js';
 import { shuffled } from '../src/eval/random.js';
+import { open } from '../src/server/library.js';
 import { reportComparisons } from './comparison.js';
 import { excerptsOf, fileOf, wordsIn } from './corpus.js';
 import { median, quantile, scratchFolder, timed } from './harness.js';

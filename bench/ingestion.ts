@@ -3,9 +3,9 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { promisify } from 'node:util';
-import { type Docqac, open } from '../src/api/library.js';
 import type { Document } from '../src/core/document.js';
 import { readDocuments } from '../src/eval/dataset.js';
+import { type Docqac, open } from '../src/server/library.js';
 import { RedisServer } from '../test/support/programs/redis-server.js';
 import { excerptsOf, fileOf, wordsIn } from './corpus.js';
 import { CLI, hardware, median, printTable, scratchFolder, timed } from './harness.js';

@@ -3,13 +3,13 @@
  * npx tsx bench/instant.ts DIR [QUERIES]
  */
 import MiniSearch from 'minisearch';
-import { open } from '../src/api/library.js';
 import type { Document } from '../src/core/document.js';
 import { byDocument, type Case, labelOf, readDataset } from '../src/eval/dataset.js';
 import { LIST_SIZE, prefixesOf } from '../src/eval/metrics.js';
 import { shuffled } from '../src/eval/random.js';
 import { quantile, sum } from '../src/eval/statistics.js';
 import { triesOf } from '../src/eval/tries.js';
+import { open } from '../src/server/library.js';
 import { blocksOf } from '../src/text/blocks.js';
 import { normalisePrefix } from '../src/text/normalise.js';
 import { type Comparison, reportComparisons } from './comparison.js';

@@ -3,8 +3,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { basename } from 'node:path';
-import { type Collection, type OpenOptions, open } from '../src/api/library.js';
 import { prefixesOf } from '../src/eval/metrics.js';
+import { type Collection, type OpenOptions, open } from '../src/server/library.js';
 import { RedisServer } from '../test/support/programs/redis-server.js';
 import { CLI, hardware, median, printTable, runCli, scratchFolder, startServer, timed } from './harness.js';
 

@@ -3,11 +3,11 @@
  * npx tsx bench/opensearch.ts DIR [DOCUMENTS]
  */
 
-import { open } from '../src/api/library.js';
 import type { Document } from '../src/core/document.js';
 import { ngramTrie } from '../src/eval/baselines.js';
 import { readDataset } from '../src/eval/dataset.js';
 import { LIST_SIZE } from '../src/eval/metrics.js';
+import { open } from '../src/server/library.js';
 import { BenchmarkCluster } from './cluster-client.js';
 import { reportComparisons } from './comparison.js';
 import { wordsIn } from './corpus.js';

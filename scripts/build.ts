@@ -31,7 +31,7 @@ const bundle = (options: BuildOptions): Promise<unknown> =>
 
 await bundle({ entryPoints: childProcesses });
 await bundle({
-  entryPoints: { library: 'src/api/library.ts' },
+  entryPoints: { library: 'src/server/library.ts' },
   plugins: [startUpChunk(['src/api/engine.ts', 'src/api/collection.ts'])],
 });
 await bundle({
@@ -50,6 +50,6 @@ if (!process.argv.includes('--no-types')) {
     execFileSync(process.execPath, [tsc, '-p', project, ...flags], { stdio: 'inherit' });
   }
   // The declarations use Node's types, which a user's compiler loads only when told to.
-  const entry = 'dist/types/api/library.d.ts';
+  const entry = 'dist/types/server/library.d.ts';
   writeFileSync(entry, `/// <reference types="node" />\n${readFileSync(entry, 'utf8')}`);
 }

@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { signToken } from '../../src/api/library.js';
+import { signToken } from '../../src/server/library.js';
 import { ADMIN, bearer, KEYS, READER, SOON, startService, syncInto } from '../elasticsearch/helpers.js';
 import { missingCluster, testCluster } from '../support/cluster.js';
 import { describeUnlessMissing } from '../support/needs.js';

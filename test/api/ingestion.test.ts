@@ -1,8 +1,8 @@
 import { renameSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import type { Collection, Docqac } from '../../src/api/library.js';
 import { LIMITS } from '../../src/core/limits.js';
+import type { Collection, Docqac } from '../../src/server/library.js';
 import { about, folderWith, jsonl, numbered } from '../support/ingestion.js';
 import { openLibrary } from '../support/library.js';
 

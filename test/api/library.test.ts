@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { LIMITS, open } from '../../src/api/library.js';
+import { LIMITS, open } from '../../src/server/library.js';
 import { collectionWith, LEASE, offered, openLibrary, RECIPE } from '../support/library.js';
 import { scratchFolder } from '../support/scratch.js';
 

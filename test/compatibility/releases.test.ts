@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { open } from '../../src/api/library.js';
+import { open } from '../../src/server/library.js';
 import { runCommand } from '../support/command.js';
 import { background, eventually, folderWith } from '../support/ingestion.js';
 import { offered } from '../support/library.js';

@@ -1,5 +1,5 @@
 import { afterAll, expect } from 'vitest';
-import { signToken } from '../../src/api/library.js';
+import { signToken } from '../../src/server/library.js';
 import { offered, openLibrary } from '../support/library.js';
 import { scratchFolder } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import type { Server } from '../../src/api/library.js';
+import type { Server } from '../../src/server/library.js';
 import { AWKWARD_IDS } from '../support/deployments.js';
 import { about, jsonl, numbered } from '../support/ingestion.js';
 import { openLibrary } from '../support/library.js';

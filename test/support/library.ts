@@ -1,5 +1,5 @@
 import { afterAll } from 'vitest';
-import { open } from '../../src/api/library.js';
+import { open } from '../../src/server/library.js';
 import { scratchFolder } from './scratch.js';
 
 export const LEASE = {

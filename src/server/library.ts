@@ -3,8 +3,8 @@ import { type Reporter, SILENT } from '../core/progress.js';
 import type { Server } from '../core/server.js';
 import type { TokenClaims } from '../core/token.js';
 import { resolveSettings, type Settings } from '../infra/settings/settings.js';
-import { Collection } from './collection.js';
-import { Engine } from './engine.js';
+import { Collection } from '../api/collection.js';
+import { Engine } from '../api/engine.js';
 
 export type { Caller, Restriction } from '../core/caller.js';
 export type { Document, Span } from '../core/document.js';
@@ -18,7 +18,7 @@ export type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
 export type { SyncOptions } from '../ingest/sync/options.js';
 export type { SyncResult } from '../ingest/sync/sync-index.js';
 export type { SuggestOptions } from '../search/suggest.js';
-export type { ImportReport } from './searches.js';
+export type { ImportReport } from '../api/searches.js';
 export type { Collection, Server, Settings, TokenClaims };
 
 export interface OpenOptions extends Partial<Settings> {
@@ -41,7 +41,7 @@ export async function open({ reporter = SILENT, ...settings }: OpenOptions = {})
   return {
     collection: (name = 'default', caller) => new Collection(engine, name, caller),
     serve: async (homeCollection = 'default') =>
-      (await import('../server/http/server.js')).serve(engine, homeCollection),
+      (await import('./http/server.js')).serve(engine, homeCollection),
     close: () => engine.close(),
   };
 }
