@@ -50,17 +50,34 @@ export interface Tally extends Record<Mark | 'queued' | 'ready', number> {
   displaced: number;
 }
 
+/** Which stored documents an input may replace. Under every policy, only a row replaces a synced document. */
+export interface ReplacePolicy {
+  /** `same-source`: those from the same file or folder. `synced`: those from an index. `none`: the id is a repeat. */
+  replaces: 'any' | 'same-source' | 'synced' | 'none';
+  /** Documents from these files are treated as under `none`. */
+  keptFiles?: ReadonlySet<string>;
+}
+
+/** A write with a condition applies only to a document that has these values. */
+export interface Condition {
+  generation?: number;
+  originKind?: Origin['kind'];
+}
+
 export interface Edit {
   /** Without one, the edit keeps the stored text and changes only the rest. */
   input?: PackedBlob;
   origin?: Origin;
   lexicalOnly?: boolean;
+  /** By default the edit replaces any document. */
+  policy?: ReplacePolicy;
 }
 
 export interface Acceptance {
   /** `unchanged`: the same input was there already. It may still have a stage pending. */
   outcome: 'created' | 'updated' | 'unchanged';
   entry: DocumentEntry;
+  previous?: DocumentEntry;
   /** The input is unchanged, but other models made its blobs, so it is indexed again. */
   isReindexed?: boolean;
 }
@@ -84,12 +101,12 @@ export interface DocumentRecord extends Omit<DocumentEntry, 'state'> {
  * and do nothing, returning undefined, if a later edit or a delete has overtaken it.
  */
 export interface DocumentStore extends DocumentReader {
-  /** `edit` sees the entry that it replaces, and may throw to refuse. It runs again after losing a race. */
-  accept(id: string, edit: (current: DocumentEntry | undefined) => Edit): Promise<Acceptance>;
+  /** Throws `conflict` where the edit's policy forbids it. A document that does not meet `only` is left unchanged. */
+  accept(id: string, edit: Edit, only?: Condition): Promise<Acceptance>;
   /** Records an edit whose input could not be had. The published version keeps serving. */
   reject(id: string, failure: Failure, edit: Omit<Edit, 'input'>): Promise<void>;
-  /** Undefined where there was nothing to delete, or `only` declined. */
-  remove(id: string, only?: (current: DocumentEntry) => boolean): Promise<DocumentRecord | undefined>;
+  /** Undefined where there was nothing to delete, or it did not meet `only`. */
+  remove(id: string, only?: Condition): Promise<DocumentRecord | undefined>;
   /** Makes a failed stage pending again, where its input is still stored. */
   retry(id: string): Promise<DocumentRecord | undefined>;
   requestRebuild(id: string): Promise<DocumentRecord | undefined>;
@@ -104,7 +121,9 @@ export interface DocumentStore extends DocumentReader {
   /** False if the document was published again or deleted since `from`. */
   clearLeftovers(from: DocumentRecord): Promise<boolean>;
 
-  /** Pages of ids, in no useful order. An id that bears the mark throughout comes exactly once. */
+  /** Pages of all entries, in the order of `list`. */
+  entries(pageSize?: number): AsyncIterable<DocumentEntry[]>;
+  /** Pages of ids, in no useful order. An id that has the mark throughout comes exactly once. */
   marked(mark: Mark): AsyncIterable<string[]>;
   /** Costs the same at any size of collection. */
   tally(): Promise<Tally>;

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Acceptance, DocumentRecord } from '../core/document-store.js';
+import type { Acceptance, DocumentRecord, ReplacePolicy } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
 import { noticeOnce } from '../core/notice-once.js';
@@ -9,7 +9,7 @@ import { poll, withRetries, writeCheckOf } from '../infra/retry.js';
 import type { WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
-import { isSettled, rebuild, type Submission, type SubmitOptions, sizeOf, submit } from './submit.js';
+import { isSettled, rebuild, type Submission, sizeOf, submit } from './submit.js';
 
 /** An input that failed: a document by its `id`, or a place in a file. */
 export interface InputFailure {
@@ -100,13 +100,13 @@ export class IngestRun {
   }
 
   /** For use inside `start`. */
-  submit(submission: Submission, originOver?: SubmitOptions['originOver']): Promise<Acceptance> {
+  submit(submission: Submission, policy?: ReplacePolicy): Promise<Acceptance> {
     const { lexicalOnly, signal } = this.#options;
     const onPause = (reason: string): void => {
       this.notice(reason);
       this.#explainAnyStall().catch(() => {});
     };
-    return submit(this.#context, this.collection.name, submission, { lexicalOnly, signal, onPause, originOver });
+    return submit(this.#context, this.collection.name, submission, { lexicalOnly, signal, onPause, policy });
   }
 
   /** `start` and `submit` in one, for a document that is in memory already. */

@@ -2,7 +2,6 @@ import type { IngestContext } from './context.js';
 import { IngestRun, type RunOptions, type RunReport, type Wait } from './ingest-run.js';
 import { isOutdated, modelsWith } from './outdated.js';
 import { isSettled } from './submit.js';
-import { entriesOf } from './sync/plan.js';
 
 export interface ReindexOptions extends Omit<RunOptions, 'lexicalOnly'> {
   wait?: Wait;
@@ -17,7 +16,7 @@ export async function reindex(context: IngestContext, name: string, options: Rei
   const models = modelsWith(settings.embedder);
   const { stored } = await run.collection.documents.tally();
   let done = 0;
-  for await (const entries of entriesOf(run.collection)) {
+  for await (const entries of run.collection.documents.entries()) {
     for (const entry of entries) {
       if (isOutdated(entry, models)) await run.reindex(entry.id);
       // An interrupted run may have left it between its stages.

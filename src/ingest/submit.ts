@@ -1,5 +1,5 @@
 import { checkDocument, checkDocumentId, type DocumentContent } from '../core/document.js';
-import type { Acceptance, DocumentRecord, Edit, PackedBlob } from '../core/document-store.js';
+import type { Acceptance, Condition, DocumentRecord, Edit, PackedBlob, ReplacePolicy } from '../core/document-store.js';
 import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { DocumentEntry, Origin, Stage } from '../core/manifest.js';
@@ -20,8 +20,7 @@ export interface SubmitOptions {
   signal?: AbortSignal;
   /** Told why, again and again while there is no room. */
   onPause?(reason: string): void;
-  /** Gives the origin to record where the id is taken, or throws to refuse. `isSame`: the input is unchanged. */
-  originOver?(current: DocumentEntry, isSame: boolean): Origin | undefined;
+  policy?: ReplacePolicy;
 }
 
 export function pendingStageOf({ state, needsRebuild, failure }: DocumentRecord): Stage | undefined {
@@ -38,13 +37,6 @@ export async function wake(queue: Queue, collection: string, record: DocumentRec
 /** Roughly what a submission holds in memory, in bytes. */
 export function sizeOf(submission: Submission): number {
   return 'file' in submission ? submission.file.bytes.length : submission.document.text.length;
-}
-
-/** Access to a synced document is decided by its row, so other text must not take its place. */
-export function refuseToReplaceRow(current: DocumentEntry, origin: Origin | undefined): void {
-  if (current.origin?.kind !== 'index' || origin?.kind === 'index') return;
-  const message = `The document "${current.id}" mirrors a row of the index ${current.origin.index}. Change it there, or use another id.`;
-  throw new DocqacError('conflict', message);
 }
 
 function inputOf(submission: Submission): PackedBlob {
@@ -65,12 +57,13 @@ export async function submit(
   const id = checkDocumentId(submission.id);
   const input = inputOf(submission);
   await waitForRoom(collection, id, input, options);
-  const acceptance = await collection.documents.accept(id, (current) => {
-    if (current) refuseToReplaceRow(current, submission.origin);
-    const origin =
-      current && options.originOver ? options.originOver(current, current.digest === input.hash) : submission.origin;
-    return { input, origin, lexicalOnly: options.lexicalOnly || undefined };
-  });
+  const edit = {
+    input,
+    origin: submission.origin,
+    lexicalOnly: options.lexicalOnly || undefined,
+    policy: options.policy,
+  };
+  const acceptance = await collection.documents.accept(id, edit);
   return followUp(context, name, acceptance, options);
 }
 
@@ -83,9 +76,7 @@ export async function confirm(
 ): Promise<Acceptance> {
   const acceptance = await context.store
     .collection(name)
-    .documents.accept(seen.id, (current) =>
-      current?.generation === seen.generation ? edit : { origin: current?.origin, lexicalOnly: true },
-    );
+    .documents.accept(seen.id, edit, { generation: seen.generation });
   return followUp(context, name, acceptance, edit);
 }
 
@@ -99,7 +90,7 @@ async function followUp(
   const { outcome, entry } = acceptance;
   if (outcome === 'unchanged' && isOutdated(entry, modelsWith(expectedEmbedder(context.settings, lexicalOnly)))) {
     const marked = await rebuild(context, name, entry.id);
-    if (marked) return { outcome, entry: marked as DocumentEntry, isReindexed: true };
+    if (marked) return { ...acceptance, entry: marked as DocumentEntry, isReindexed: true };
   }
   await wake(context.queue, name, entry);
   return acceptance;
@@ -131,7 +122,7 @@ export async function remove(
   { store }: Pick<WriteContext, 'store'>,
   name: string,
   id: string,
-  only?: (current: DocumentEntry) => boolean,
+  only?: Condition,
 ): Promise<boolean> {
   const collection = store.collection(name);
   const remains = await collection.documents.remove(id, only);

@@ -1,6 +1,7 @@
 import { checkDocumentId } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
+import { pagesOf } from '../core/paging.js';
 import { checkText } from '../core/request-checks.js';
 import type { CollectionStore } from '../core/store.js';
 import { normalise } from '../text/normalise.js';
@@ -62,12 +63,8 @@ export async function recordSearch(
 }
 
 export async function* searchesIn(collection: CollectionStore, prefix: string): AsyncGenerator<StoredSearch[]> {
-  for (let after: string | undefined; ; ) {
-    const members = await collection.orderedSet(SEARCHES).scan({ prefix, after, limit: PAGE });
-    if (members.length > 0) yield members.map(readSearch);
-    if (members.length < PAGE) return;
-    after = members.at(-1);
-  }
+  const pages = pagesOf((range) => collection.orderedSet(SEARCHES).scan({ prefix, ...range }), PAGE);
+  for await (const members of pages) yield members.map(readSearch);
 }
 
 /** Returns how many were removed. They leave the tries at the next fold. */

@@ -4,6 +4,7 @@ import type { Auditor, Findings } from '../core/audit.js';
 import type { DocumentRecord, Mark } from '../core/document-store.js';
 import { hasCode } from '../core/errors.js';
 import type { BlobName, DocumentEntry } from '../core/manifest.js';
+import { collectPages, pagesOf } from '../core/paging.js';
 import type { Inventory, Shards } from '../infra/backend.js';
 import { Partitions } from './partitions.js';
 import { blobKey, blobNamesOf, commitOf, decodeRecord, GAUGES, MARKS, recordKey } from './records.js';
@@ -87,14 +88,8 @@ class PartitionAudit {
     this.#hasUnreadable = true;
   }
 
-  async #members(mark: Mark): Promise<Set<string>> {
-    const members = new Set<string>();
-    for (let after: string | undefined; ; ) {
-      const page = await this.shards.scan(this.shard, mark, { after, limit: MARK_PAGE });
-      for (const id of page) members.add(id);
-      if (page.length < MARK_PAGE) return members;
-      after = page.at(-1);
-    }
+  #members(mark: Mark): Promise<Set<string>> {
+    return collectPages(pagesOf((range) => this.shards.scan(this.shard, mark, range), MARK_PAGE));
   }
 
   async #check(id: string, wasMarked: (mark: Mark) => boolean, visit: Options['visit']): Promise<void> {

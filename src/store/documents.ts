@@ -1,5 +1,6 @@
 import type {
   Acceptance,
+  Condition,
   DocumentPage,
   DocumentRecord,
   DocumentStore,
@@ -13,11 +14,13 @@ import type {
 import { DocqacError, type Failure } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { BlobName, DocumentEntry, Manifest } from '../core/manifest.js';
+import { pagesOf } from '../core/paging.js';
 import { RecentReads } from '../core/recent-reads.js';
 import type { Shards } from '../infra/backend.js';
 import { unpack } from './packing.js';
 import { Partitions } from './partitions.js';
 import { blobKey, COUNTERS, commitOf, decodeRecord, recordKey } from './records.js';
+import { applyReplacePolicy } from './replace-policy.js';
 import * as transitions from './transitions.js';
 
 const RECENT_MS = 1000;
@@ -29,7 +32,11 @@ function entryOf(record: Current): DocumentEntry | undefined {
   return record?.state === 'deleted' ? undefined : (record as DocumentEntry | undefined);
 }
 
-/** A collection's documents on any backend: each write reads the record, takes a step, and commits if nobody else did. */
+function meets(entry: DocumentEntry, { generation = entry.generation, originKind }: Condition = {}): boolean {
+  return entry.generation === generation && (!originKind || entry.origin?.kind === originKind);
+}
+
+/** A collection's documents on any backend. Each write applies a transition to the record by compare-and-swap. */
 export class Documents implements DocumentStore {
   readonly #backend: Shards;
   readonly #partitions: Partitions;
@@ -82,19 +89,18 @@ export class Documents implements DocumentStore {
 
   async list({ after, limit }: { after?: string; limit: number }): Promise<DocumentPage> {
     const ids = await this.#partitions.scan('stored', after, limit + 1);
-    const records = await Promise.all(ids.slice(0, limit).map((id) => this.record(id)));
-    const entries = records.flatMap((record) => entryOf(record) ?? []);
+    const entries = await this.#entriesOf(ids.slice(0, limit));
     return ids.length > limit ? { entries, next: ids[limit - 1] } : { entries };
+  }
+
+  async *entries(pageSize = 1000): AsyncGenerator<DocumentEntry[]> {
+    const pages = pagesOf(({ after, limit }) => this.#partitions.scan('stored', after, limit), pageSize);
+    for await (const ids of pages) yield await this.#entriesOf(ids);
   }
 
   async *marked(mark: Mark): AsyncGenerator<string[]> {
     for (const shard of this.#partitions.shards) {
-      for (let after: string | undefined; ; ) {
-        const ids = await this.#backend.scan(shard, mark, { after, limit: MARK_PAGE });
-        if (ids.length > 0) yield ids;
-        if (ids.length < MARK_PAGE) break;
-        after = ids.at(-1);
-      }
+      yield* pagesOf((range) => this.#backend.scan(shard, mark, range), MARK_PAGE);
     }
   }
 
@@ -110,25 +116,30 @@ export class Documents implements DocumentStore {
     return { queued, suggestible: semantic + parked, ready, failed };
   }
 
-  async accept(id: string, edit: (current: DocumentEntry | undefined) => Edit): Promise<Acceptance> {
-    let before: DocumentEntry | undefined;
+  async accept(id: string, edit: Edit, only?: Condition): Promise<Acceptance> {
+    let previous: DocumentEntry | undefined;
     const written = await this.#advance(id, (current) => {
-      before = entryOf(current);
-      return transitions.accepted(id, current, edit(before));
+      previous = entryOf(current);
+      if (previous && !meets(previous, only)) return undefined;
+      const origin = applyReplacePolicy(previous, edit, !edit.input || edit.input.hash === previous?.digest);
+      return transitions.accepted(id, current, { ...edit, origin });
     });
-    const entry = (written ?? before) as DocumentEntry;
-    if (!before) return { outcome: 'created', entry };
-    return { outcome: before.generation === entry.generation ? 'unchanged' : 'updated', entry };
+    const entry = (written ?? previous) as DocumentEntry;
+    if (!previous) return { outcome: 'created', entry };
+    return { outcome: previous.generation === entry.generation ? 'unchanged' : 'updated', entry, previous };
   }
 
   async reject(id: string, failure: Failure, edit: Omit<Edit, 'input'>): Promise<void> {
-    await this.#advance(id, (current) => transitions.rejected(id, current, failure, edit));
+    await this.#advance(id, (current) => {
+      const origin = applyReplacePolicy(entryOf(current), edit, false);
+      return transitions.rejected(id, current, failure, { origin, lexicalOnly: edit.lexicalOnly });
+    });
   }
 
-  remove(id: string, only: (current: DocumentEntry) => boolean = () => true): Promise<Current> {
+  remove(id: string, only?: Condition): Promise<Current> {
     return this.#advance(id, (current) => {
       const entry = entryOf(current);
-      return entry && only(entry) ? transitions.removed(entry) : undefined;
+      return entry && meets(entry, only) ? transitions.removed(entry) : undefined;
     });
   }
 
@@ -155,10 +166,14 @@ export class Documents implements DocumentStore {
   async clearLeftovers(from: DocumentRecord): Promise<boolean> {
     let step: transitions.Step | undefined;
     await this.#advance(from.id, (current) => {
-      step = transitions.tidied(current, from);
+      step = transitions.leftoversCleared(current, from);
       return step;
     });
     return step !== undefined;
+  }
+
+  async #entriesOf(ids: string[]): Promise<DocumentEntry[]> {
+    return (await Promise.all(ids.map((id) => this.record(id)))).flatMap((record) => entryOf(record) ?? []);
   }
 
   async #get(id: string, key: string): Promise<Uint8Array | undefined> {

@@ -152,7 +152,7 @@ export function textLost(current: DocumentRecord): Step | undefined {
   return { record: { ...current, origin, failure, state: 'failed', inputBytes: undefined, needsRebuild: undefined } };
 }
 
-export function tidied(current: Current, from: DocumentRecord): Step | undefined {
+export function leftoversCleared(current: Current, from: DocumentRecord): Step | undefined {
   const isSame = (pick: (record: DocumentRecord) => unknown): boolean =>
     JSON.stringify(current && pick(current)) === JSON.stringify(pick(from));
   if (!current || !isSame(({ leftovers, manifest }) => [leftovers, manifest?.topics])) return undefined;

@@ -10,7 +10,7 @@ import { scratchFolder } from '../support/scratch.js';
 
 const bytesOf = (text) => new TextEncoder().encode(text);
 const inByteOrder = (strings) => [...strings].sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-const edit = (text, more) => () => ({ input: pack(bytesOf(text)), ...more });
+const edit = (text, more) => ({ input: pack(bytesOf(text)), ...more });
 const FAILURE = { code: 'unreadable_file', message: 'No.' };
 
 function compiled(text) {
@@ -175,7 +175,7 @@ describeDeployments('the store', (deployment) => {
     const small = await openDeployment({ ...deployment.given, queueMb: 1 });
     const bounded = small.store.collection(collection.name);
     expect(await bounded.reserve(2_000_000)).toBeUndefined();
-    await bounded.documents.accept('a', () => ({ input: pack(new Uint8Array(2_000_000), { compress: false }) }));
+    await bounded.documents.accept('a', { input: pack(new Uint8Array(2_000_000), { compress: false }) });
     expect(await bounded.reserve(1)).toMatch(/queue holds its 1 MB/);
     await small.close();
   });

@@ -64,15 +64,6 @@ async function currentLineOf(documents: DocumentStore, entry: DocumentEntry): Pr
   }
 }
 
-async function* entriesOf(documents: DocumentStore): AsyncGenerator<DocumentEntry> {
-  let after: string | undefined;
-  do {
-    const page = await documents.list({ after, limit: ENTRIES_PER_PAGE });
-    yield* page.entries;
-    after = page.next;
-  } while (after !== undefined);
-}
-
 /** A collection as JSON Lines: its settings, its documents, its searches, then a line that counts the others. */
 async function* exportCollection(
   store: Store,
@@ -92,16 +83,18 @@ async function* exportCollection(
   }
 
   yield written({ docqac: { hasEnd: true, collection: { source, blocklist: await blockedTerms(collection) } } });
-  for await (const entry of entriesOf(collection.documents)) {
-    try {
-      const line = await currentLineOf(collection.documents, entry);
-      if (!line) continue;
-      yield checkLength(written(line));
-      end.lines++;
-    } catch (error) {
-      if (!(error instanceof DocqacError) || error.retryable) throw error;
-      end.faults++;
-      onFailure({ id: entry.id, error: failureOf(error) });
+  for await (const entries of collection.documents.entries(ENTRIES_PER_PAGE)) {
+    for (const entry of entries) {
+      try {
+        const line = await currentLineOf(collection.documents, entry);
+        if (!line) continue;
+        yield checkLength(written(line));
+        end.lines++;
+      } catch (error) {
+        if (!(error instanceof DocqacError) || error.retryable) throw error;
+        end.faults++;
+        onFailure({ id: entry.id, error: failureOf(error) });
+      }
     }
   }
   for await (const search of exportSearches(collection)) {

@@ -4,7 +4,7 @@ import type { IngestContext } from '../context.js';
 import { isInputFault, type RunReport } from '../ingest-run.js';
 import { repairLosses } from '../losses.js';
 import { type IngestOptions, IngestSession } from './ingest-session.js';
-import { prune, type Survey } from './prune.js';
+import { type PathScan, prune } from './prune.js';
 import { keepRefusedInputs } from './refused-inputs.js';
 import { takeFile } from './take-file.js';
 import { takeRecordFile, takeStandardInput } from './take-records.js';
@@ -20,38 +20,38 @@ export interface IngestReport extends RunReport {
 
 const STANDARD_INPUT = '-';
 
-async function takePath(session: IngestSession, root: string, dataFolder: string): Promise<Survey> {
+async function takePath(session: IngestSession, root: string, dataFolder: string): Promise<PathScan> {
   const { run, context, options } = session;
-  const survey: Survey = { root, hasWalkError: false, met: 0, wholeFiles: new Set(), stamps: [] };
+  const scan: PathScan = { root, hasWalkError: false, met: 0, wholeFiles: new Set(), stamps: [] };
   for await (const found of walk(root, { exclude: options.exclude, dataFolder })) {
     if (found.kind === 'skipped') {
       session.skip(found.type);
     } else if (found.kind === 'error') {
-      survey.hasWalkError = true;
+      scan.hasWalkError = true;
       run.fail({ path: found.path, error: found.error });
     } else if (found.kind === 'records') {
-      await takeRecordFile(session, survey, found);
+      await takeRecordFile(session, scan, found);
     } else {
       const { path, size, modifiedMs } = found;
-      survey.met++;
+      scan.met++;
       await takeFile(session, found.id, { kind: 'file', root, path, size, modifiedMs });
       if (session.met.size > 1)
         context.reporter.progress({ task: 'Reading', unit: 'documents', done: session.met.size });
     }
   }
-  return survey;
+  return scan;
 }
 
 /** Prunes where that was asked for, stamps the files that need no second reading, and returns how many were pruned. */
-async function conclude({ run, context, met, options }: IngestSession, surveys: Survey[]): Promise<number> {
+async function conclude({ run, context, met, options }: IngestSession, scans: PathScan[]): Promise<number> {
   let pruned = 0;
-  for (const survey of surveys) {
+  for (const scan of scans) {
     try {
-      if (options.prune) pruned += await prune(context.store, run.collection.name, survey, { ...options, met });
-      for (const [stamp, documents] of survey.stamps) await run.start({}, 0, () => stamp.write(documents));
+      if (options.prune) pruned += await prune(context.store, run.collection.name, scan, { ...options, met });
+      for (const [stamp, documents] of scan.stamps) await run.start({}, 0, () => stamp.write(documents));
     } catch (error) {
       if (!isInputFault(error)) throw error;
-      run.fail({ path: survey.root, error: failureOf(error) });
+      run.fail({ path: scan.root, error: failureOf(error) });
     }
   }
   return pruned;
@@ -70,16 +70,16 @@ export async function ingestPaths(
   await repairLosses(store, session.run, options.verify);
   const { lexical, semantic } = await store.collection(name).documents.tally();
   session.wasAtRest = lexical + semantic === 0;
-  const surveys: Survey[] = [];
+  const scans: PathScan[] = [];
   for (const path of new Set(paths.map((given) => (given === STANDARD_INPUT ? given : resolve(given))))) {
     if (path === STANDARD_INPUT) await takeStandardInput(session);
-    else surveys.push(await takePath(session, path, settings.data));
+    else scans.push(await takePath(session, path, settings.data));
   }
   await session.run.stored();
-  const pruned = await conclude(session, surveys);
+  const pruned = await conclude(session, scans);
   await keepRefusedInputs(
     session.run.collection,
-    surveys.map(({ root }) => root),
+    scans.map(({ root }) => root),
     session.run.report.failures,
   );
   const report = await session.run.finish({ wait: options.wait });

@@ -1,9 +1,8 @@
-import type { DocumentEntry, Origin } from '../../core/manifest.js';
+import type { ReplacePolicy } from '../../core/document-store.js';
 import type { WriteContext } from '../context.js';
 import { IdSet } from '../id-set.js';
 import { IngestRun, type RunOptions, type Wait } from '../ingest-run.js';
 import type { FieldNames } from '../readers/records.js';
-import { isOnDisk, originOfRepeat, originOver } from './ownership.js';
 
 export interface IngestOptions extends RunOptions {
   wait?: Wait;
@@ -26,6 +25,7 @@ export interface IngestOptions extends RunOptions {
 /** What the parts of one `ingestPaths` call share. */
 export class IngestSession {
   readonly run: IngestRun;
+  readonly policy: ReplacePolicy;
   readonly met = new IdSet();
   /** Files of records that were passed over as unchanged, so that their ids are not in `met`. */
   readonly unopened = new Set<string>();
@@ -40,22 +40,11 @@ export class IngestSession {
     readonly options: IngestOptions,
   ) {
     this.run = new IngestRun(context, name, options);
+    this.policy = { replaces: options.force ? 'any' : 'same-source', keptFiles: this.unopened };
   }
 
   idOf(ownId: string): string {
     return (this.options.idPrefix ?? '') + ownId;
-  }
-
-  /** The origin that a document gets when this run's input meets its id. Throws where the input may not replace it. */
-  originOver(current: DocumentEntry, mine: Origin | undefined, isSameInput: boolean): Origin | undefined {
-    const theirs = isOnDisk(current.origin) ? current.origin : undefined;
-    if (theirs && this.unopened.has(theirs.path)) return originOfRepeat(current, isSameInput);
-    if (this.options.force || mine?.kind === 'index') return mine;
-    const origin = originOver(current, mine, isSameInput);
-    if (!isSameInput && mine?.kind === 'record' && theirs && theirs.path !== mine.path) {
-      this.run.notice(`${mine.path} replaces documents that came from ${theirs.path}. To keep both, use --id-prefix.`);
-    }
-    return origin;
   }
 
   skip(type: string): void {

@@ -3,16 +3,16 @@ import { DocqacError } from '../../core/errors.js';
 import type { DocumentEntry } from '../../core/manifest.js';
 import type { CollectionStore, Store } from '../../core/store.js';
 import { BoundedTasks } from '../../infra/bounded-tasks.js';
+import { type DiskOrigin, isOnDisk } from '../../store/replace-policy.js';
 import type { IdSet } from '../id-set.js';
 import { remove } from '../submit.js';
-import { type DiskOrigin, isOnDisk } from './ownership.js';
 import { type FileStamp, forgetStamp } from './stamps.js';
 
 /** Without --force. An unmounted share looks like a folder whose files have all been deleted. */
 const LARGEST_SHARE = 1 / 5;
 
 /** What a run found under one named path. */
-export interface Survey {
+export interface PathScan {
   root: string;
   hasWalkError: boolean;
   /** How many ids it met there. */
@@ -56,21 +56,21 @@ async function* unmet(
 export async function prune(
   store: Store,
   name: string,
-  survey: Survey,
+  scan: PathScan,
   { met, idPrefix = '', force }: { met: IdSet; idPrefix?: string; force?: boolean },
 ): Promise<number> {
-  if (survey.hasWalkError) {
+  if (scan.hasWalkError) {
     throw new DocqacError('conflict', 'Nothing was pruned, because not all of it could be read. Mend that first.');
   }
   const collection = store.collection(name);
   const stale: Stale[] = [];
   const recordFiles = new Map<string, Promise<boolean>>();
-  let total = survey.met;
-  for await (const document of unmet(collection, survey.root, met, idPrefix)) {
+  let total = scan.met;
+  for await (const document of unmet(collection, scan.root, met, idPrefix)) {
     const { kind, path } = document.origin;
     total++;
     if (kind === 'record' && !recordFiles.has(path)) recordFiles.set(path, isGone(path));
-    if (survey.wholeFiles.has(path) || (await (recordFiles.get(path) ?? isGone(path)))) stale.push(document);
+    if (scan.wholeFiles.has(path) || (await (recordFiles.get(path) ?? isGone(path)))) stale.push(document);
   }
   if (!force && stale.length > LARGEST_SHARE * total) {
     const cause = `${stale.length} of its ${total} documents have gone, which is more than a fifth`;
@@ -80,7 +80,7 @@ export async function prune(
   let pruned = 0;
   for (const { id, generation } of stale) {
     await window.start(0, async () => {
-      if (await remove({ store }, name, id, (current) => current.generation === generation)) pruned++;
+      if (await remove({ store }, name, id, { generation })) pruned++;
     });
   }
   await window.drain();

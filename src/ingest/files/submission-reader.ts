@@ -4,12 +4,12 @@ import { DocqacError, type Failure, failureOf, refuseNewerFormat } from '../../c
 import type { Origin, RecordOrigin } from '../../core/manifest.js';
 import type { CollectionStore } from '../../core/store.js';
 import { changeBlocklist } from '../../store/blocked-terms.js';
+import { wasNamed } from '../../store/replace-policy.js';
 import { readSource, type SyncSource, writeSource } from '../../store/sync-source.js';
 import { EXPORT_FORMAT, type ExportNote } from '../backup/export.js';
 import { isInputFault } from '../ingest-run.js';
 import type { readRecords } from '../readers/records.js';
 import type { Submission } from '../submit.js';
-import { wasNamed } from './ownership.js';
 
 const refusal = (message: string): DocqacError => new DocqacError('conflict', message);
 

@@ -4,13 +4,13 @@ import { checkDocumentId } from '../../core/document.js';
 import type { Acceptance } from '../../core/document-store.js';
 import { type DocqacError, type ErrorCode, failureOf, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import type { DocumentEntry, FileOrigin, Origin } from '../../core/manifest.js';
+import type { DocumentEntry, FileOrigin } from '../../core/manifest.js';
+import { duplicateId } from '../../store/replace-policy.js';
 import type { SubmittedFile } from '../input.js';
 import { documentFormatOf } from '../readers/formats.js';
 import { tooLarge, unreadable } from '../readers/refusals.js';
-import { confirm, refuseToReplaceRow } from '../submit.js';
+import { confirm } from '../submit.js';
 import type { IngestSession } from './ingest-session.js';
-import { duplicateId } from './ownership.js';
 
 /** The same bytes would fail in the same way again. */
 const LASTING: ErrorCode[] = ['unreadable_file', 'unsupported_format', 'too_large', 'invalid_input'];
@@ -44,22 +44,20 @@ function mediaTypeFor(path: string, encoding?: string): string | undefined {
 }
 
 async function take(session: IngestSession, id: string, origin: FileOrigin): Promise<Acceptance | undefined> {
-  const { context, run } = session;
+  const { context, run, policy } = session;
   const { lexicalOnly, encoding } = session.options;
   const mediaType = mediaTypeFor(origin.path, encoding);
   const { documents, name } = run.collection;
-  const over = (current: DocumentEntry, isSame: boolean): Origin | undefined =>
-    session.originOver(current, origin, isSame);
+  const edit = { origin, lexicalOnly, policy };
   const entry = await documents.entry(checkDocumentId(id));
   // A named encoding can change the text of a file that has not changed.
   if (entry && !mediaType && isUntouched(entry, origin)) {
-    if (entry.state !== 'failed') return confirm(context, name, entry, { origin: over(entry, true), lexicalOnly });
+    if (entry.state !== 'failed') return confirm(context, name, entry, edit);
     if (failsForGood(entry)) return void run.follow(id);
   }
   const file = await readSubmittedFile(origin).catch(failureOf);
-  if ('bytes' in file) return run.submit({ id, origin, file: { ...file, mediaType } }, over);
-  if (entry) refuseToReplaceRow(entry, origin);
-  await documents.reject(id, file, { origin: entry ? over(entry, false) : origin, lexicalOnly });
+  if ('bytes' in file) return run.submit({ id, origin, file: { ...file, mediaType } }, policy);
+  await documents.reject(id, file, edit);
   return void run.follow(id);
 }
 

@@ -1,13 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { failureOf, hasCode } from '../../core/errors.js';
-import type { DocumentEntry, Origin, RecordOrigin } from '../../core/manifest.js';
+import type { RecordOrigin } from '../../core/manifest.js';
+import { isOnDisk } from '../../store/replace-policy.js';
 import { isInputFault, type Place } from '../ingest-run.js';
 import { expectedEmbedder, modelsWith } from '../outdated.js';
 import { extensionOf } from '../readers/formats.js';
 import { type Submission, sizeOf } from '../submit.js';
 import type { IngestSession } from './ingest-session.js';
-import { originOfRepeat } from './ownership.js';
-import type { Survey } from './prune.js';
+import type { PathScan } from './prune.js';
 import { FileStamp } from './stamps.js';
 import { SubmissionReader } from './submission-reader.js';
 import { cannotRead } from './take-file.js';
@@ -50,15 +50,23 @@ class RecordStream {
   }
 
   async #take(place: Place, own: Submission): Promise<void> {
-    const { run, met } = this.#session;
+    const { run, met, policy, options } = this.#session;
     const submission = { ...own, id: this.#session.idOf(own.id) };
     const isRepeat = !met.add(submission.id);
     // The first record of an id is the one that stands, so it must be stored before its repeat is compared with it.
     if (isRepeat) await run.stored();
     else this.documents++;
-    const over = (current: DocumentEntry, isSame: boolean): Origin | undefined =>
-      isRepeat ? originOfRepeat(current, isSame) : this.#session.originOver(current, submission.origin, isSame);
-    await run.start({ ...place, id: submission.id }, sizeOf(submission), () => run.submit(submission, over));
+    await run.start({ ...place, id: submission.id }, sizeOf(submission), async () => {
+      const acceptance = await run.submit(submission, isRepeat ? { replaces: 'none' } : policy);
+      const { previous, entry } = acceptance;
+      const [was, now] = [previous?.origin, entry.origin];
+      const isTakenOver =
+        previous?.digest !== entry.digest && isOnDisk(was) && now?.kind === 'record' && was.path !== now.path;
+      if (isTakenOver && !options.force) {
+        run.notice(`${now.path} replaces documents that came from ${was.path}. To keep both, use --id-prefix.`);
+      }
+      return acceptance;
+    });
   }
 }
 
@@ -77,16 +85,16 @@ async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGen
 /** Takes a JSONL, JSON or CSV file. It is not opened if an earlier run took it whole and nothing has changed since. */
 export async function takeRecordFile(
   session: IngestSession,
-  survey: Survey,
+  scan: PathScan,
   file: { path: string; size: number; modifiedMs: number },
 ): Promise<void> {
   const { run, context, options } = session;
   const { path, size, modifiedMs } = file;
   const { fields, idPrefix, lexicalOnly, prune } = options;
-  if (session.unopened.has(path) || survey.wholeFiles.has(path)) return;
+  if (session.unopened.has(path) || scan.wholeFiles.has(path)) return;
   await run.stored();
   const models = modelsWith(expectedEmbedder(context.settings, lexicalOnly));
-  const reading = [survey.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
+  const reading = [scan.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
   if (options.encoding) reading.push(options.encoding);
   const stamp = new FileStamp(run.collection, path, reading);
   const known = await run.withRetries(() => stamp.check(session.wasAtRest && size > 0));
@@ -96,22 +104,22 @@ export async function takeRecordFile(
     return;
   }
   const failedBefore = run.report.failed;
-  const records = new RecordStream(session, path, { kind: 'record', root: survey.root, path });
+  const records = new RecordStream(session, path, { kind: 'record', root: scan.root, path });
   try {
     await records.read(
       bytesOf(path, (done) => context.reporter.progress({ task: `Reading ${path}`, unit: 'bytes', done, total: size })),
     );
-    if (records.isWhole) survey.wholeFiles.add(path);
+    if (records.isWhole) scan.wholeFiles.add(path);
   } catch (error) {
     if (!isInputFault(error)) throw error;
     // A folder's package.json or table of figures holds no documents, and was not asked for by name.
-    if (hasCode(error, 'unsupported_format') && path !== survey.root) return session.skip(extensionOf(path));
+    if (hasCode(error, 'unsupported_format') && path !== scan.root) return session.skip(extensionOf(path));
     run.fail({ path, error: failureOf(error) });
   } finally {
-    survey.met += records.documents;
+    scan.met += records.documents;
   }
   await run.stored();
-  if (run.report.failed === failedBefore && !records.isExport) survey.stamps.push([stamp, records.documents]);
+  if (run.report.failed === failedBefore && !records.isExport) scan.stamps.push([stamp, records.documents]);
 }
 
 export async function takeStandardInput(session: IngestSession): Promise<void> {

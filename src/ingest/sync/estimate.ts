@@ -13,8 +13,7 @@ import type { IngestContext } from '../context.js';
 import { IngestRun } from '../ingest-run.js';
 import { contentOfRow } from './content.js';
 import { pathsOf } from './fields.js';
-import { type Survey, type SyncOptions, withSurvey } from './options.js';
-import { entriesOf } from './plan.js';
+import { type ResolvedSource, type SyncOptions, withResolvedSource } from './options.js';
 import { selectionOf } from './scan.js';
 
 /** The sample ends at whichever comes first. */
@@ -42,7 +41,7 @@ interface Sample {
   documents: DocumentContent[];
 }
 
-async function drawSample({ cluster, source }: Survey): Promise<Sample> {
+async function drawSample({ cluster, source }: ResolvedSource): Promise<Sample> {
   const query = { function_score: { query: selectionOf(source), random_score: {}, boost_mode: 'replace' } };
   const drawn = await cluster.search(source.index, {
     query,
@@ -67,7 +66,7 @@ async function drawSample({ cluster, source }: Survey): Promise<Sample> {
 
 async function bytesIn(collection: CollectionStore): Promise<number> {
   let bytes = 0;
-  for await (const entries of entriesOf(collection)) {
+  for await (const entries of collection.documents.entries()) {
     for (const entry of entries) {
       const { blobs = {}, topics = [] } = entry.manifest ?? {};
       bytes += Buffer.byteLength(JSON.stringify([entry, rowsOf(entry.id, topics)]));
@@ -115,14 +114,14 @@ export function estimateSync(
   index: string,
   options: SyncOptions,
 ): Promise<SyncEstimate> {
-  return withSurvey(settings, index, options, async (survey) => {
-    const { rows, sampled, documents } = await drawSample(survey);
+  return withResolvedSource(settings, index, options, async (resolved) => {
+    const { rows, sampled, documents } = await drawSample(resolved);
     const cost =
       documents.length > 0 ? await measureSample(settings, open, documents, options) : { bytes: 0, seconds: 0 };
     const project = (amount: number): number => Math.ceil((amount * rows) / (sampled || 1));
     return {
       rows,
-      fields: survey.source.fields,
+      fields: resolved.source.fields,
       sampled,
       documents: project(documents.length),
       storedBytes: project(cost.bytes),

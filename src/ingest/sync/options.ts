@@ -20,7 +20,7 @@ export interface SyncOptions extends FieldOptions, RunOptions {
 }
 
 /** A cluster that has answered, and what the options come to on it. */
-export interface Survey {
+export interface ResolvedSource {
   cluster: Cluster;
   indices: Index[];
   source: SyncSource;
@@ -35,11 +35,11 @@ function clauseOf(query: Query | undefined): Query | undefined {
 }
 
 /** Connects to the cluster that the settings name, reads the mapping, and lends both to `work`. */
-export async function withSurvey<Result>(
+export async function withResolvedSource<Result>(
   settings: Settings,
   index: string,
   options: SyncOptions,
-  work: (survey: Survey) => Promise<Result>,
+  work: (resolved: ResolvedSource) => Promise<Result>,
 ): Promise<Result> {
   const connection = connectionOf(settings);
   if (!connection) throw new DocqacError('invalid_setting', 'No cluster was named. Give --elasticsearch URL.');

@@ -1,4 +1,5 @@
-import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
+import type { IndexOrigin } from '../../core/manifest.js';
+import { collectPages, pagesOf } from '../../core/paging.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { Index } from '../../infra/elasticsearch/cluster.js';
 import { qualifiedIdOf, shortHash } from '../../infra/elasticsearch/row.js';
@@ -52,24 +53,8 @@ export interface Plan extends Pick<Holdings, 'unsettled' | 'missing'> {
   unnamed: RowState[];
 }
 
-export async function* entriesOf({ documents }: CollectionStore): AsyncGenerator<DocumentEntry[]> {
-  let after: string | undefined;
-  do {
-    const page = await documents.list({ after, limit: PAGE });
-    yield page.entries;
-    after = page.next;
-  } while (after !== undefined);
-}
-
-async function membersOf(collection: CollectionStore, set: string): Promise<Set<string>> {
-  const members = new Set<string>();
-  let after: string | undefined;
-  do {
-    const page = await collection.orderedSet(set).scan({ after, limit: PAGE });
-    for (const member of page) members.add(member);
-    after = page[PAGE - 1];
-  } while (after !== undefined);
-  return members;
+function membersOf(collection: CollectionStore, set: string): Promise<Set<string>> {
+  return collectPages(pagesOf((range) => collection.orderedSet(set).scan(range), PAGE));
 }
 
 export async function readHoldings(collection: CollectionStore, models: Models): Promise<Holdings> {
@@ -78,7 +63,7 @@ export async function readHoldings(collection: CollectionStore, models: Models):
     await membersOf(collection, MISSING_DOCUMENTS),
   ];
   const holdings: Holdings = { documents: new Map(), skipped, missing, unsettled: [] };
-  for await (const entries of entriesOf(collection)) {
+  for await (const entries of collection.documents.entries()) {
     for (const entry of entries) {
       if (entry.origin?.kind !== 'index') continue;
       holdings.documents.set(entry.id, {

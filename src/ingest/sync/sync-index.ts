@@ -4,8 +4,8 @@ import { type FieldChoice, isSourceLost, readSource, type SyncSource, writeSourc
 import type { IngestContext } from '../context.js';
 import { remove } from '../submit.js';
 import { deleteAll, deleteNone, deletesOfWatch, isNewAndEmpty } from './deletes.js';
-import { type Survey, type SyncOptions, withSurvey } from './options.js';
-import { entriesOf, versionSuffixOf } from './plan.js';
+import { type ResolvedSource, type SyncOptions, withResolvedSource } from './options.js';
+import { versionSuffixOf } from './plan.js';
 import { fingerprintOf, selectionOf } from './scan.js';
 import { SyncPass, type SyncReport } from './sync-pass.js';
 
@@ -39,15 +39,18 @@ function checkChange(name: string, previous: SyncSource, source: SyncSource, row
 async function adopt(
   { reporter }: IngestContext,
   collection: CollectionStore,
-  survey: Survey,
+  resolved: ResolvedSource,
   options: SyncOptions,
 ): Promise<{ source: SyncSource; previous?: SyncSource }> {
   const previous = await readSource(collection);
   // Also shows that the query is sound and the rows may be read, before anything is changed.
-  const { total } = await survey.cluster.search(survey.source.index, { query: selectionOf(survey.source), size: 0 });
-  if (previous && !options.force) checkChange(collection.name, previous, survey.source, total, options);
+  const { total } = await resolved.cluster.search(resolved.source.index, {
+    query: selectionOf(resolved.source),
+    size: 0,
+  });
+  if (previous && !options.force) checkChange(collection.name, previous, resolved.source, total, options);
   const wasProtected = previous ? !previous.isPublic : await isSourceLost(collection);
-  const source = { ...survey.source, isPublic: survey.source.isPublic && !wasProtected };
+  const source = { ...resolved.source, isPublic: resolved.source.isPublic && !wasProtected };
   await writeSource(collection, source);
   if (!source.isPublic && !wasProtected && (await collection.documents.tally()).stored > 0) {
     reporter.notice(`"${collection.name}" is now protected, and so are the documents that it already holds.`);
@@ -58,7 +61,7 @@ async function adopt(
 /** Text from fields that are no longer chosen, left by a failed edit or a closed index, must not become public. */
 async function makePublic(context: IngestContext, collection: CollectionStore, source: SyncSource): Promise<void> {
   const suffix = versionSuffixOf(source);
-  for await (const entries of entriesOf(collection)) {
+  for await (const entries of collection.documents.entries()) {
     for (const { id, manifest } of entries) {
       if (manifest?.origin?.kind === 'index' && !manifest.origin.version.endsWith(suffix)) {
         await remove(context, collection.name, id);
@@ -81,12 +84,12 @@ export async function syncIndex(
     throw new DocqacError('invalid_input', 'The interval must be from 0.1 to 86,400 seconds.');
   }
   const collection = store.collection(name);
-  return withSurvey(settings, index, options, async (survey) => {
-    const { cluster, indices } = survey;
+  return withResolvedSource(settings, index, options, async (resolved) => {
+    const { cluster, indices } = resolved;
     const writer = await context.writer();
-    const { source, previous } = await adopt(context, collection, survey, options);
+    const { source, previous } = await adopt(context, collection, resolved, options);
     // A watch that is merely started again keeps waiting for its rows. A changed selection must take effect at once.
-    const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(survey.source);
+    const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(resolved.source);
     const round = new SyncPass(writer, name, cluster, source, options);
     await round.repair();
     await round.store(indices, await fingerprintOf(cluster, source, indices), (plan, dueMs, nowMs) => {
@@ -97,11 +100,11 @@ export async function syncIndex(
       return deleteNone(plan);
     });
     if (watchSeconds) await writer.queue.schedule({ kind: 'sync', collection: name }, 1000 * watchSeconds);
-    const isOpening = survey.source.isPublic && !source.isPublic;
+    const isOpening = resolved.source.isPublic && !source.isPublic;
     // With Redis the workers take over a watch, and need not be running yet.
     const report = await round.finish({ wait: isOpening || !watchSeconds || settings.redis === undefined });
     if (isOpening) await makePublic(context, collection, source);
-    return { ...report, fields: source.fields, isPublic: survey.source.isPublic };
+    return { ...report, fields: source.fields, isPublic: resolved.source.isPublic };
   });
 }
 

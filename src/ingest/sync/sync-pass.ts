@@ -1,7 +1,7 @@
 import { checkDocumentId } from '../../core/document.js';
 import type { Acceptance } from '../../core/document-store.js';
 import { DocqacError, failureOf } from '../../core/errors.js';
-import type { DocumentEntry, IndexOrigin } from '../../core/manifest.js';
+import type { IndexOrigin } from '../../core/manifest.js';
 import { BoundedTasks } from '../../infra/bounded-tasks.js';
 import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
@@ -58,8 +58,6 @@ export function describeChanges({
   const parts = counts.flatMap(([what, count]) => (count > 0 ? `${count.toLocaleString('en')} ${what}` : []));
   return parts.join(', ') || 'no rows';
 }
-
-const isMirror = (entry: DocumentEntry): boolean => entry.origin?.kind === 'index';
 
 /** Changing who may read the collection changes none of its documents. */
 const documentsOf = (source: SyncSource | undefined): string => JSON.stringify({ ...source, isPublic: false });
@@ -154,7 +152,7 @@ export class SyncPass {
   }
 
   async #remove(id: string): Promise<void> {
-    if (await remove(this.context, this.name, id, isMirror)) this.#counts.deleted++;
+    if (await remove(this.context, this.name, id, { originKind: 'index' })) this.#counts.deleted++;
   }
 
   /** False if a row went missing between the scan and its fetch. */
@@ -183,12 +181,7 @@ export class SyncPass {
     const document = await contentOfRow(hit._source, this.source.fields);
     checkDocumentId(id);
     if (!document || (predecessorDigest !== undefined && predecessorDigest !== digest)) await this.#remove(id);
-    if (document) {
-      return this.#run.submit({ id, document, origin }, (current) => {
-        if (isMirror(current)) return origin;
-        throw new DocqacError('conflict', 'A document that came from no index has this id. Delete it to sync the row.');
-      });
-    }
+    if (document) return this.#run.submit({ id, document, origin }, { replaces: 'synced' });
     await this.#run.collection.orderedSet(SKIPPED_ROWS).update({ add: [stampOf(origin)] });
     this.#counts.skipped++;
   }

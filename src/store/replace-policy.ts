@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { DocqacError } from '../../core/errors.js';
-import type { DocumentEntry, FileOrigin, Origin, RecordOrigin } from '../../core/manifest.js';
+import type { Edit } from '../core/document-store.js';
+import { DocqacError } from '../core/errors.js';
+import type { DocumentEntry, FileOrigin, Origin, RecordOrigin } from '../core/manifest.js';
 
 export type DiskOrigin = FileOrigin | RecordOrigin;
 
@@ -19,17 +20,14 @@ function isSamePlace(a: string, b: string): boolean {
   }
 }
 
-/** Records carry ids of their own, so a file of them that is named updates its neighbours' and the API's documents. */
+/** Records have their own ids, so a named record file may update documents from the API or from named files beside it. */
 function isUpdateByRecord(theirs: DiskOrigin | undefined, mine: DiskOrigin): boolean {
   if (mine.kind !== 'record' || !wasNamed(mine)) return false;
   return !theirs || (theirs.kind === 'record' && wasNamed(theirs) && dirname(theirs.path) === dirname(mine.path));
 }
 
-/**
- * The origin that a document gets when input from `mine` meets its id. It throws where that would overwrite another
- * source's text, and leaves equal text with the source that had it.
- */
-export function originOver(
+/** Refuses to overwrite another source's text. Equal text stays with the source that had it. */
+function originWithinSource(
   current: DocumentEntry,
   mine: DiskOrigin | undefined,
   isSameInput: boolean,
@@ -54,8 +52,27 @@ export function duplicateId(id: string): DocqacError {
   );
 }
 
-/** An id that comes twice in one run keeps what came first. */
-export function originOfRepeat(first: DocumentEntry, isSameInput: boolean): Origin | undefined {
-  if (isSameInput) return first.origin;
-  throw duplicateId(first.id);
+/** The origin that a document has after an edit. Throws `conflict` where the edit's policy forbids replacing it. */
+export function applyReplacePolicy(
+  current: DocumentEntry | undefined,
+  { origin, policy }: Edit,
+  isSameInput: boolean,
+): Origin | undefined {
+  if (!current) return origin;
+  // Access to a synced document is decided by its row, so other text must never take its place.
+  if (current.origin?.kind === 'index' && origin?.kind !== 'index') {
+    const message = `The document "${current.id}" mirrors a row of the index ${current.origin.index}. Change it there, or use another id.`;
+    throw new DocqacError('conflict', message);
+  }
+  const { replaces = 'any', keptFiles } = policy ?? {};
+  if (replaces === 'none' || (isOnDisk(current.origin) && keptFiles?.has(current.origin.path))) {
+    if (isSameInput) return current.origin;
+    throw duplicateId(current.id);
+  }
+  if (replaces === 'synced' && current.origin?.kind !== 'index') {
+    throw new DocqacError('conflict', 'A document that came from no index has this id. Delete it to sync the row.');
+  }
+  return replaces === 'same-source' && origin?.kind !== 'index'
+    ? originWithinSource(current, origin, isSameInput)
+    : origin;
 }
