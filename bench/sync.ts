@@ -9,7 +9,7 @@ import type { Reporter } from '../src/core/progress.js';
 import { type Dataset, readDataset } from '../src/eval/dataset.js';
 import { resolveSettings } from '../src/infra/settings/settings.js';
 import { syncIndex } from '../src/ingest/sync/sync-index.js';
-import { runSyncJob } from '../src/worker/sync-job.js';
+import { runSyncJob } from '../src/ingest/sync/watch.js';
 import { BenchmarkCluster } from './cluster-client.js';
 import { excerptsOf, wordsIn } from './corpus.js';
 import {
@@ -49,7 +49,7 @@ async function timeRounds(cluster: BenchmarkCluster, { documents }: Dataset, cou
     return [await timed(work), fetched];
   };
   const sync = (): Promise<unknown> => syncIndex(engine, 'default', index, { lexicalOnly: true });
-  const context = { ...(await engine.writer()), settings: engine.settings, reporter };
+  const context = await engine.writer();
   const first = await measure(sync);
   const quiet = await measure(() => runSyncJob(context, 'default'));
   await cluster.load(index, [{ id: excerpts[0].id, source: { body: 'An edited row.' } }]);

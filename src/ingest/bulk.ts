@@ -9,7 +9,7 @@ import { charsetOf } from './readers/charset.js';
 import { readRecords } from './readers/records.js';
 import { type Submission, settled, sizeOf } from './submit.js';
 
-/** How one line fared. With a `result` it was stored; an `error` beside one is that of a stage. */
+/** The result for one line. With `result` the document was stored, and any `error` comes from indexing it. */
 export interface BulkResult {
   line: number;
   id?: string;
@@ -29,7 +29,7 @@ export interface BulkOptions {
   onResult(result: BulkResult): Promise<void>;
 }
 
-/** Stores a stream of JSON Lines, as so many PUTs in order. A fault of the store or of the whole stream is thrown. */
+/** Stores each line of a JSON Lines stream like a PUT, in order. Throws if the store or the whole stream fails. */
 export async function ingestBulk(
   context: IngestContext & { recent: { clear(): void } },
   name: string,
@@ -38,7 +38,7 @@ export async function ingestBulk(
 ): Promise<void> {
   const run = new IngestRun(await context.writer(), name, options);
   const reader = new SubmissionReader(run.collection);
-  const window = new BoundedTasks();
+  const tasks = new BoundedTasks();
   const lastById = new Map<string, Promise<unknown>>();
   let reported = Promise.resolve();
 
@@ -69,13 +69,13 @@ export async function ingestBulk(
     for await (const record of readRecords('bulk', body, {}, charsetOf(options.mediaType))) {
       const asked = await reader.submissionOf(record);
       const isDocument = asked !== undefined && 'id' in asked;
-      await window.start(isDocument ? sizeOf(asked) : 0, () => {
+      await tasks.start(isDocument ? sizeOf(asked) : 0, () => {
         const result = isDocument ? resultOf(asked) : asked;
         reported = Promise.all([result, reported]).then(([ready]) => options.onResult({ line: record.line, ...ready }));
         return reported;
       });
     }
   } finally {
-    await window.drain().finally(() => context.recent.clear());
+    await tasks.drain().finally(() => context.recent.clear());
   }
 }

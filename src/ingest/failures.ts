@@ -4,7 +4,7 @@ import type { DocumentEntry } from '../core/manifest.js';
 
 export type FailedEntry = DocumentEntry & { failure: Failure };
 
-/** The documents of which a stage has failed: the lexical one, then, still suggestible, the semantic one. */
+/** Failed documents, then suggestible documents whose embedding failed. */
 export async function* failedEntries(
   documents: DocumentStore,
   isWanted: (id: string) => boolean = () => true,

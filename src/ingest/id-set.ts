@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 /**
- * Which ids a run has met, in at most 32 bytes each and outside the heap. It holds 64-bit fingerprints, so a million ids
+ * The ids that a run has seen, in at most 32 bytes each and outside the heap. It holds 64-bit fingerprints, so a million ids
  * have one chance in forty million of a false match.
  */
 export class IdSet {

@@ -23,7 +23,7 @@ export type Place = Omit<InputFailure, 'error'>;
 
 export interface RunReport extends Record<Acceptance['outcome'], number> {
   failed: number;
-  /** The first thousand. */
+  /** The first thousand failures. */
   failures: InputFailure[];
   /** Documents whose text is unchanged, but which are indexed again since other models made them. Absent if none. */
   reindexed?: number;
@@ -31,13 +31,13 @@ export interface RunReport extends Record<Acceptance['outcome'], number> {
   notEmbedded?: { count: number; error: Failure };
 }
 
-/** For both stages, only until the documents are suggestible, or only until the input is stored. */
+/** `true` waits for both stages, `lexical` until the documents are suggestible, `false` until the input is stored. */
 export type Wait = boolean | 'lexical';
 
 export interface RunOptions {
   lexicalOnly?: boolean;
   signal?: AbortSignal;
-  /** Told of every failure as it is found. */
+  /** Called for each failure as it is found. */
   onFailure?(failure: InputFailure): void;
 }
 
@@ -46,26 +46,26 @@ const RECORDS_PER_LOOK = 32;
 /** A run outlasts a restart of Redis, but not an outage longer than this. */
 const OUTAGE_MS = 60_000;
 const REPEAT_NOTICE_MS = 30_000;
-/** A worker that was started together with the run gets this long to show itself. */
+/** How often a waiting run checks for workers. One that starts with the run has this long to register. */
 const STALL_CHECK_MS = 1500;
 const NO_WORKER = 'No worker is running, so the documents wait. Start one: docqac worker --redis URL';
 const FULL = 0.98;
 const NO_MEMORY = 'Redis is out of memory, so the documents wait. Raise maxmemory, or delete documents.';
 
-/** Whether an error is one input's own, rather than the end of the run. */
+/** Whether an error affects only one input, so that the run can go on. */
 export function isInputFault(error: unknown): error is DocqacError {
   return error instanceof DocqacError && !error.retryable && error.code !== 'invalid_setting';
 }
 
-/** Takes any number of documents with back-pressure, waits for them, and reports how they fared, in flat memory. */
+/** Submits documents with back-pressure, waits for them and reports the results, without keeping them in memory. */
 export class IngestRun {
   readonly collection: CollectionStore;
   readonly report: RunReport = { created: 0, updated: 0, unchanged: 0, failed: 0, failures: [] };
   readonly #context: WriteContext;
   readonly #options: RunOptions;
-  readonly #window = new BoundedTasks();
+  readonly #tasks = new BoundedTasks();
   readonly #awaited = new IdSet();
-  /** Those of the awaited that the report has counted, so that one which fails can be taken off again. */
+  /** Awaited ids by outcome, so that a document that fails later can be subtracted from its count. */
   readonly #counted = { created: new IdSet(), updated: new IdSet(), unchanged: new IdSet() };
   /** Drops a message that was sent lately. */
   readonly notice: (message: string) => void;
@@ -86,7 +86,7 @@ export class IngestRun {
   /** Resolves once there is room and the work has started. A fault of the input is counted against `place`. */
   start(place: Place, bytes: number, work: () => Promise<Acceptance | undefined>): Promise<void> {
     this.#options.signal?.throwIfAborted();
-    return this.#window.start(bytes, async () => {
+    return this.#tasks.start(bytes, async () => {
       try {
         this.#acceptedBefore ??= this.withRetries(async () => (await this.collection.documents.tally()).accepted);
         await this.#acceptedBefore;
@@ -114,7 +114,7 @@ export class IngestRun {
     return this.start({ id: submission.id }, sizeOf(submission), () => this.submit(submission));
   }
 
-  /** Has a stored document indexed again from its text. */
+  /** Reindexes a document from its stored text. */
   reindex(id: string): Promise<void> {
     return this.start({ id }, 0, async () => {
       if (await rebuild(this.#context, this.collection.name, id)) this.#countReindexed();
@@ -127,14 +127,14 @@ export class IngestRun {
     this.#options.onFailure?.(failure);
   }
 
-  /** Has `finish` wait for a document, and report its failure, although this run did not submit it. */
+  /** Makes `finish` wait for a document and report its failure, even if this run did not submit it. */
   follow(id: string): void {
     this.#awaited.add(id);
   }
 
   /** Resolves when all that was started is stored. */
   stored(): Promise<void> {
-    return this.#window.drain();
+    return this.#tasks.drain();
   }
 
   async finish({ wait = true }: { wait?: Wait } = {}): Promise<RunReport> {
@@ -181,7 +181,7 @@ export class IngestRun {
     this.fail({ id, error });
   }
 
-  /** A document only moves on, so one pass over the mark is enough, and other runs' documents are not waited for. */
+  /** Waits for this run's documents only. Stages never go backwards, so one pass over the marked ids is enough. */
   async #waitFor(mark: 'lexical' | 'untidy' | 'semantic'): Promise<void> {
     const { documents } = this.collection;
     const stage = mark === 'semantic' ? mark : 'lexical';
@@ -205,7 +205,7 @@ export class IngestRun {
     const total = this.#awaited.size;
     const done = total - Math.min(total, (await this.collection.documents.tally())[stage]);
     const progress = { task: stage === 'lexical' ? 'Indexing' : 'Embedding', unit: 'documents', done, total };
-    // While the count stands still, the line is left to a long document's own progress.
+    // An unchanged count is not shown again, so that it does not overwrite a long document's own progress.
     if (done !== this.#doneShown) this.#context.reporter.progress(progress);
     this.#doneShown = done;
     await this.#explainAnyStall();
@@ -219,7 +219,7 @@ export class IngestRun {
     else if (workers === 0) this.notice(NO_WORKER);
   }
 
-  /** A document that has vanished looks like one that is done, so a Redis that restarted without its data must be caught. */
+  /** Detects a Redis that restarted without its data. Otherwise its lost documents would look finished. */
   async #checkNothingWasLost(): Promise<void> {
     const { accepted } = await this.withRetries(() => this.collection.documents.tally());
     if (accepted - ((await this.#acceptedBefore) ?? 0) >= this.report.created + this.report.updated) return;

@@ -14,7 +14,7 @@ export type Input = { document: DocumentContent } | { file: SubmittedFile };
 
 /**
  * Layout: one line of JSON, then a file's bytes. Equal input gives equal bytes, so the hash tells an unchanged document.
- * It is not compressed: it rests only briefly, and a server must not stall on it.
+ * It is not compressed: it is stored only briefly, and a server must not stall on it.
  */
 export function packInput(input: Input): PackedBlob {
   const line = (head: object): Buffer => Buffer.from(`${JSON.stringify(head)}\n`);

@@ -12,7 +12,7 @@ import { updateCollectionIndex } from './update-collection-index.js';
 /** An audit reads every record, so a larger collection gets one only after evictions, or on request. */
 const ALWAYS_AUDITED = 10_000;
 const MOST_NAMED = 10;
-/** Holds Redis's count of evicted keys at the last repair. */
+/** Key for Redis's count of evicted keys at the last repair. */
 const REPAIRED_KEY = 'repaired-evictions';
 
 export interface Losses extends Findings {
@@ -61,11 +61,11 @@ export async function findLosses(
     if (repair) await updateCollectionIndex(collection, entry);
   }
   const findings = await auditor.audit({ repair, visit });
-  // An eviction may have taken a trie together with its revision, which leaves no sign.
+  // An eviction that takes a trie together with its revision cannot be detected.
   if (repair && (lacksLogTrie || evictedKeys > 0)) await recompileQueryLog(collection);
   const isEmpty = Object.values(findings.counts).every((count) => count === 0);
   if (!isEmpty && !(await store.collections()).includes(name)) findings.isMiscounted = true;
-  // This write also enters the collection in the store's list again.
+  // This write also registers the collection in the store's list again.
   if (repair && !isEmpty) await setJson(values, REPAIRED_KEY, keys);
   return {
     ...findings,
@@ -98,7 +98,7 @@ export function describeLosses(name: string, losses: Losses, { isRepaired = fals
   ].filter((sentence) => sentence !== false);
 }
 
-/** Call it before a run compares its input with what is stored, or it would take lost documents for unchanged. */
+/** Call this before comparing input with the store. Otherwise lost documents would count as unchanged. */
 export async function repairLosses(store: Store, run: IngestRun, verify?: boolean): Promise<void> {
   const { name } = run.collection;
   const losses = await run.withRetries(() => findLosses(store, name, { verify, repair: true }));

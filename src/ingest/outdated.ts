@@ -4,14 +4,14 @@ import { MODEL_FILE_SETTINGS } from '../infra/settings/model.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { embedderIdOf, isSameEmbedder } from '../model/embedder-id.js';
 
-/** What a manifest would name if it were made now. Without an embedder, any counts as current. */
+/** The models that would index a document now. If `embedder` is absent, any embedder counts as current. */
 export type Models = Manifest['models'];
 
 export type ModelSettings = Pick<Settings, 'embedder' | 'redis'>;
 
 /**
- * The embedder that a run holds stored documents to. With Redis the workers embed, and a command that names no
- * embedder cannot tell which they use: it would have every document made again, on every run.
+ * The embedder that stored documents are expected to have. With Redis the workers embed, so a command that names no
+ * embedder expects none. Otherwise it could reindex every document on every run.
  */
 export function expectedEmbedder({ embedder, redis }: ModelSettings, lexicalOnly?: boolean): string | undefined {
   return lexicalOnly || (redis && embedder === MODEL_FILE_SETTINGS.embedder.fallback) ? undefined : embedder;
@@ -21,7 +21,7 @@ export function modelsWith(embedder: string | undefined): Models {
   return { ranker: RANKER_NAME, embedder: embedder && embedderIdOf(embedder) };
 }
 
-/** A document with a later edit, queued or failed, is left to that edit, and one with a damaged text is past help. */
+/** False if a later edit is queued or has failed, or if the text is damaged and so cannot be indexed again. */
 export function isOutdated({ manifest, generation, failure }: DocumentRecord, { ranker, embedder }: Models): boolean {
   if (manifest?.generation !== generation || failure?.code === 'damaged_data') return false;
   const made = manifest.models;

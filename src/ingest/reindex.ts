@@ -9,7 +9,7 @@ export interface ReindexOptions extends Omit<RunOptions, 'lexicalOnly'> {
 
 export type ReindexReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { reindexed: number };
 
-/** Has every document that another ranker or embedder made indexed again, from its stored text. */
+/** Reindexes, from the stored text, every document that was indexed with another ranker or embedder. */
 export async function reindex(context: IngestContext, name: string, options: ReindexOptions): Promise<ReindexReport> {
   const { reporter, settings } = context;
   const run = new IngestRun(await context.writer(), name, options);

@@ -9,7 +9,7 @@ import { retry, submit } from './submit.js';
 
 export type RetryReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { retried: number };
 
-/** A broken file's bytes are not kept, so it is read again from where it lies, and may have been mended. */
+/** A failed file's bytes are not stored, so it is read from disk again. It may have been fixed since. */
 async function reread(
   context: WriteContext,
   name: string,

@@ -9,7 +9,7 @@ import { describeLosses, findLosses } from './losses.js';
 import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './outdated.js';
 
 const SAMPLE_MS = 1000;
-/** Counting the outdated reads every record. */
+/** Counting outdated documents reads every record, so larger collections skip it. */
 const MOST_CHECKED = 10_000;
 
 export interface IngestionStatus {
@@ -17,7 +17,7 @@ export interface IngestionStatus {
   /** Documents that another ranker or embedder made. Counted only in a collection of up to 10,000. */
   outdated?: number;
   queuedBytes: number;
-  /** Documents through each stage in a second, measured while work is pending. */
+  /** Documents per second for each stage, measured while work is pending. */
   rate?: { lexical: number; semantic: number };
   /** With Redis. */
   workers?: number;
@@ -56,7 +56,7 @@ export async function ingestionStatus(context: IngestContext, name: string, veri
   failures.push(...(await refusedInputs(collection)));
   const { queuedBytes, stored } = await documents.tally();
   const outdated = stored <= MOST_CHECKED ? await countOutdated(documents, settings) : undefined;
-  // An embedded queue would start working, and looking must change nothing.
+  // Opening an embedded queue would start a worker, and a status check must change nothing.
   const workers = settings.redis ? (await (await context.writer()).queue.stats()).workers : undefined;
   const losses = await findLosses(store, name, { verify });
   const { refusal } = (await collection.auditor?.evictions()) ?? {};

@@ -18,7 +18,7 @@ export interface SubmitOptions {
   lexicalOnly?: boolean;
   /** Ends a wait for room, with a `store_full` error that says why there was none. */
   signal?: AbortSignal;
-  /** Told why, again and again while there is no room. */
+  /** Called with the reason, repeatedly, while the store has no room. */
   onPause?(reason: string): void;
   policy?: ReplacePolicy;
 }
@@ -28,8 +28,8 @@ export function pendingStageOf({ state, needsRebuild, failure }: DocumentRecord)
   return state === 'suggestible' && !failure ? 'semantic' : undefined;
 }
 
-/** Calls a worker to the stage that is pending, if any. Where the call is lost, the sweep makes it again. */
-export async function wake(queue: Queue, collection: string, record: DocumentRecord): Promise<void> {
+/** Queues a job for the pending stage, if any. If that fails, the worker's sweep queues it later. */
+export async function queuePendingStage(queue: Queue, collection: string, record: DocumentRecord): Promise<void> {
   const kind = pendingStageOf(record);
   if (kind) await queue.add([{ kind, collection, id: record.id }]).catch(() => {});
 }
@@ -67,7 +67,7 @@ export async function submit(
   return followUp(context, name, acceptance, options);
 }
 
-/** What `submit` would do with input that is known to be the entry's own, without that input. */
+/** Like `submit` for input that is known to be unchanged, so that the input need not be read. */
 export async function confirm(
   context: WriteContext,
   name: string,
@@ -80,7 +80,7 @@ export async function confirm(
   return followUp(context, name, acceptance, edit);
 }
 
-/** Calls a worker to what was accepted. Unchanged input is indexed again if other models made its blobs. */
+/** Queues the accepted document. Unchanged input is reindexed if it was indexed with other models. */
 async function followUp(
   context: WriteContext,
   name: string,
@@ -92,7 +92,7 @@ async function followUp(
     const marked = await rebuild(context, name, entry.id);
     if (marked) return { ...acceptance, entry: marked as DocumentEntry, isReindexed: true };
   }
-  await wake(context.queue, name, entry);
+  await queuePendingStage(context.queue, name, entry);
   return acceptance;
 }
 
@@ -130,14 +130,14 @@ export async function remove(
   return remains !== undefined;
 }
 
-/** Has a document's blobs made again from its stored text. Undefined where that is pending already, or cannot be. */
+/** Requests a rebuild of a document's blobs from its text. Undefined if one is already pending or is impossible. */
 export async function rebuild(
   { store, queue }: WriteContext,
   name: string,
   id: string,
 ): Promise<DocumentRecord | undefined> {
   const record = await store.collection(name).documents.requestRebuild(id);
-  if (record) await wake(queue, name, record);
+  if (record) await queuePendingStage(queue, name, record);
   return record;
 }
 
@@ -148,7 +148,7 @@ export async function retry(
   id: string,
 ): Promise<boolean> {
   const record = await store.collection(name).documents.retry(id);
-  if (record) await wake(queue, name, record);
+  if (record) await queuePendingStage(queue, name, record);
   return record !== undefined;
 }
 

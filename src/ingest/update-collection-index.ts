@@ -4,9 +4,9 @@ import { ROWS, rowsOf } from '../index/rows.js';
 import { forgetDocument } from '../query-log/compile.js';
 
 /**
- * Brings what lies outside a document's partition, its rows and its logged searches, into line with its record.
- * The record says what is left to do until this is done, so a crash loses nothing. Any number may run at once:
- * one that finds it was overtaken takes back the rows that it added.
+ * Updates a document's collection index rows and logged searches, which lie outside its partition, from its record.
+ * The record lists the remaining work until it is done, so a crash loses nothing. Calls may run concurrently:
+ * one that finds a newer record removes the rows that it added.
  */
 export async function updateCollectionIndex(collection: CollectionStore, from: DocumentRecord): Promise<void> {
   const { documents } = collection;

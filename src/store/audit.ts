@@ -17,7 +17,7 @@ const MARK_PAGE = 5000;
 const MARK_NAMES = Object.keys(MARKS) as Mark[];
 /** Changes with each correction of a partition's counters, so that two repairs cannot both apply theirs. */
 const RECOUNT_KEY = 'recount';
-/** What a lost record may have named. */
+/** The blobs that a lost record may have referred to. */
 const EVERY_BLOB = Object.keys({
   input: 0,
   content: 0,
@@ -37,7 +37,7 @@ interface Observation {
   record: DocumentRecord | undefined;
   wrongMarks: Mark[];
   isLost: boolean;
-  /** What makes up for its missing blobs. */
+  /** The transition that repairs its missing blobs. */
   step: Step | undefined;
 }
 
@@ -75,7 +75,7 @@ class PartitionAudit {
       .filter(([, change]) => change !== 0);
     this.findings.isMiscounted ||= corrections.length > 0;
     if (!repair || corrections.length + this.#faulty.size === 0) return;
-    // Files of records must be read again. The count of the displaced may have been lost too, so it takes a leap
+    // Files of records must be read again. The `displaced` counter may have been lost too, so it jumps to a value
     // that no file's stamp can match.
     const increment = { ...Object.fromEntries(corrections), displaced: Math.floor(Date.now() / 1000) };
     await shards.commit(shard, { expect: recount, set: [[RECOUNT_KEY, Buffer.from(randomUUID())]], increment });
@@ -108,7 +108,7 @@ class PartitionAudit {
     await visit(record as DocumentEntry);
   }
 
-  /** A write between two reads looks like a fault, so a fault counts only if the record stood still. */
+  /** A write between two reads looks like a fault, so a fault counts only if the record did not change. */
   async #observeAtRest(id: string): Promise<Observation> {
     const { shards, shard } = this;
     const isMarked = async (mark: Mark): Promise<boolean> =>

@@ -10,7 +10,7 @@ import { STORE_FORMAT } from './format.js';
 const MAGIC = 'dq';
 const HEADER_BYTES = 8;
 const CODEC = { none: 0, deflate: 1 } as const;
-/** Below this, deflate saves less than a store spends on a key. */
+/** Smaller blobs are not compressed: deflate would save less than the store's overhead for a key. */
 const SMALLEST_TO_COMPRESS = 256;
 
 export function hashOf(bytes: Uint8Array | string): string {
@@ -31,7 +31,7 @@ export function packAll(blobs: Blobs): PackedBlobs {
   return Object.fromEntries(Object.entries(blobs).map(([name, bytes]) => [name, pack(bytes)]));
 }
 
-/** Undefined unless the bytes unpack to what has this hash. */
+/** The unpacked bytes, or undefined if they do not match the hash. */
 export function unpack(packed: Uint8Array | undefined, hash: string | undefined): Uint8Array | undefined {
   if (!packed || packed.length < HEADER_BYTES) return undefined;
   const header = asBuffer(packed);

@@ -3,13 +3,13 @@ import type { CollectionStore } from '../core/store.js';
 
 const KEY = 'sync-state';
 
-/** What the last finished round leaves for the next. Losing it costs one scan, and delays deletes. Times are since the epoch. */
+/** What the last finished pass leaves for the next. Losing it costs one scan, and delays deletes. Times are since the epoch. */
 export interface SyncState {
   finishedMs: number;
   /** When the rows were last listed one by one, and how long that took. */
   scannedMs: number;
   scanTookMs: number;
-  /** Of the index as it was mirrored, with the number of documents that the collection then held. */
+  /** The index's fingerprint when it was last in sync, and the number of documents that the collection then held. */
   fingerprint?: string;
   stored: number;
   /** When the missing documents may be deleted, if none of their rows has come back by then. */

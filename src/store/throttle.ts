@@ -3,18 +3,18 @@ import { DocqacError } from '../core/errors.js';
 import type { Backend } from '../infra/backend.js';
 
 const FRESH_MS = 100;
-/** The rest is left to logged searches, the queue and Redis's own buffers. */
+/** The share of Redis's memory for documents. The rest is for logged searches, the queue and Redis's own buffers. */
 const USABLE_MEMORY = 0.85;
-/** What a document has yet to take when it is indexed: a multiple of its input, its rows, and its vectors. */
+/** Estimates the memory that indexing a document adds: a multiple of its input, its rows, and its vectors. */
 const GROWTH = { perByte: 3, perDocument: 12_000, perEmbedding: 2000 };
-/** What a larger file has beyond this is most likely images. */
+/** Bytes beyond this size are most likely images, which are not stored. */
 const LIKELY_TEXT_BYTES = 8 * 2 ** 20;
 
 const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(0)} MB`;
 
 interface Reading {
   queuedBytes: number;
-  /** Of memory, once what is queued has been indexed. */
+  /** Projected memory use once the queued documents are indexed. */
   expectedBytes: number;
   limitBytes: number;
 }

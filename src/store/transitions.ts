@@ -35,7 +35,7 @@ function generationAfter(current: Current): number {
   return lastGeneration;
 }
 
-/** What any new edit takes over from the one before. */
+/** The fields that a new edit inherits from the previous record. */
 function successorOf(id: string, current: Current): Omit<DocumentRecord, 'state'> {
   const { manifest, leftovers, needsRebuild } = current ?? {};
   return { id, generation: generationAfter(current), manifest, leftovers, needsRebuild };
@@ -111,7 +111,7 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   const { generation, origin } = (current.state !== 'queued' && current.manifest) || current;
   const manifest: Manifest = { ...result, generation, origin, stage: 'lexical', blobs: hashesOf(result.blobs) };
   const record = { ...current, manifest, needsRebuild: undefined, leftovers: leftoversOf(current) };
-  // A failed edit stays failed. Where it was an earlier rebuild that failed, this one makes up for it.
+  // A failed edit stays failed. A successful rebuild clears only the failure of an earlier rebuild.
   if (generation !== current.generation) return { record, blobs: result.blobs };
   const state = current.lexicalOnly ? 'ready' : 'suggestible';
   return { record: { ...record, state, failure: undefined, inputBytes: undefined }, blobs: result.blobs };
@@ -144,7 +144,7 @@ export function failed(
   return { record: { ...current, failure } };
 }
 
-/** The text is gone. As a failed document it is replaced even by the same input, and a sync fetches its row again. */
+/** Marks a document whose text is lost as failed, so that even the same input or row replaces it. */
 export function textLost(current: DocumentRecord): Step | undefined {
   if (current.state === 'failed' && current.failure?.code === 'damaged_data') return undefined;
   const failure: Failure = { code: 'damaged_data', message: 'Redis has lost its text. Ingest or sync it again.' };

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** About a tenth of a second of work. It is given up early, so that a file that hangs holds up no others. */
+/** A batch is about 0.1 s of work. Its timeout is short, so that one file that hangs does not delay the others. */
 export const BATCH = { items: 32, bytes: 32 * 2 ** 10, seconds: 10 };
 
 /** Results are handed out a few at a time, since a server's suggestions share the thread that publishes them. */

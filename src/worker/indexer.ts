@@ -4,7 +4,7 @@ import { DocqacError, type Failure, failureOf, hasCode } from '../core/errors.js
 import type { Stage } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
 import type { WriteContext } from '../ingest/context.js';
-import { pendingStageOf, rebuild, wake } from '../ingest/submit.js';
+import { pendingStageOf, queuePendingStage, rebuild } from '../ingest/submit.js';
 import { updateCollectionIndex } from '../ingest/update-collection-index.js';
 import { withholdRedacted } from '../query-log/redaction.js';
 import { fetchBlob, type StoredBlob } from '../store/stored-blob.js';
@@ -137,11 +137,11 @@ export class Indexer {
 
   async #followUp(collection: CollectionStore, record: DocumentRecord): Promise<void> {
     if (record.leftovers) await updateCollectionIndex(collection, record);
-    await wake(this.#context.queue, collection.name, record);
+    await queuePendingStage(this.#context.queue, collection.name, record);
   }
 
   async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<JobOutcome> {
-    if (this.#stopping.aborted || isNotTheDocuments(error)) throw error;
+    if (this.#stopping.aborted || isOutsideFault(error)) throw error;
     if (hasCode(error, 'damaged_data') && pendingStageOf(record) === 'semantic')
       return this.#rebuild(collection, record);
     if (hasCode(error, 'model_unavailable') && error !== this.#modelFault?.error) {
@@ -159,8 +159,8 @@ export class Indexer {
   }
 }
 
-/** A fault of the store, or data that a newer release must work on: the document stays pending, untouched. */
-function isNotTheDocuments(error: unknown): boolean {
+/** Store faults and data from a newer release are not the document's fault, so it stays pending. */
+function isOutsideFault(error: unknown): boolean {
   if (!(error instanceof DocqacError) || error.code === 'model_unavailable') return false;
   return error.retryable || error.code === 'newer_format' || error.code === 'invalid_setting';
 }

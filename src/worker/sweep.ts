@@ -9,7 +9,7 @@ import { updateCollectionIndex } from '../ingest/update-collection-index.js';
 import { hasUncompiledSearches } from '../query-log/compile.js';
 
 const STAGES = ['lexical', 'semantic'] as const;
-/** A stage's jobs are refilled only when there are fewer than its marks, and fewer than this. */
+/** A stage's queue is refilled only when it has fewer jobs than pending documents, and fewer than this. */
 const LOW_WATER = 2000;
 const MOST_PER_SWEEP = 4000;
 
@@ -19,13 +19,13 @@ async function firstMarked(documents: DocumentStore, mark: Mark): Promise<string
   return ids;
 }
 
-/** A record that this release cannot read must not keep the others from their turn. */
+/** A record that this release cannot read must not block the others. */
 function ignoreUnreadable(error: unknown): undefined {
   if (hasCode(error, 'newer_format') || hasCode(error, 'damaged_data')) return undefined;
   throw error;
 }
 
-async function tidyAll(collection: CollectionStore): Promise<void> {
+async function clearAllLeftovers(collection: CollectionStore): Promise<void> {
   const ids = await firstMarked(collection.documents, 'untidy');
   await Promise.all(
     ids.map(async (id) => {
@@ -43,7 +43,7 @@ export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
   const pending = (stage: Stage): number => tallies.reduce((sum, tally) => sum + tally[stage], 0);
   const lacking = STAGES.filter((stage) => unfinished[stage] < Math.min(LOW_WATER, pending(stage)));
   for (const [n, collection] of collections.entries()) {
-    if (tallies[n].untidy > 0) await tidyAll(collection);
+    if (tallies[n].untidy > 0) await clearAllLeftovers(collection);
     if (await hasUncompiledSearches(collection)) await queue.add([{ kind: 'fold', collection: collection.name }]);
     for (const kind of lacking.filter((stage) => tallies[n][stage] > 0)) {
       const ids = await firstMarked(collection.documents, kind);
@@ -53,7 +53,7 @@ export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
   return STAGES.some((stage) => pending(stage) > LOW_WATER);
 }
 
-/** Takes up the documents that were set aside for want of the embedding model, if it can be had now. */
+/** Retries the documents that were parked because the embedding model was unavailable, if it loads now. */
 export async function resumeParked({ store, queue }: WriteContext, canEmbed: () => Promise<boolean>): Promise<void> {
   let isPossible: boolean | undefined;
   for (const name of await store.collections()) {

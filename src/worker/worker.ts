@@ -23,7 +23,7 @@ const SWEEP_MS = { underBacklog: 500, otherwise: 3000 };
 const PARKED_MS = 5 * 60_000;
 /** The same fault is mentioned this often at most. */
 const REPEAT_MS = 60_000;
-const FOLDS_OR_SYNCS_AT_ONCE = 4;
+const COLLECTION_JOBS_AT_ONCE = 4;
 
 class Worker implements RunningWorker {
   readonly #context: WorkerContext;
@@ -39,7 +39,7 @@ class Worker implements RunningWorker {
     this.#noticeOnce = noticeOnce(context.reporter, REPEAT_MS);
     this.#indexer = new Indexer(context, signal);
     const atOnce = (kind: JobKind): number =>
-      kind === 'fold' || kind === 'sync' ? FOLDS_OR_SYNCS_AT_ONCE : this.#indexer.jobsWanted(kind);
+      kind === 'fold' || kind === 'sync' ? COLLECTION_JOBS_AT_ONCE : this.#indexer.jobsWanted(kind);
     const consumers = JOB_KINDS.map((kind) =>
       context.queue.consume(
         kind,
@@ -47,11 +47,11 @@ class Worker implements RunningWorker {
         (job) => this.#run(job),
       ),
     );
-    const chores = [
+    const periodicTasks = [
       this.#repeat(async () => ((await sweep(context)) ? SWEEP_MS.underBacklog : SWEEP_MS.otherwise)),
       this.#repeat(() => resumeParked(context, () => this.#indexer.canEmbed()).then(() => PARKED_MS)),
     ];
-    this.#ended = () => Promise.all([...consumers.map((consumer) => consumer.stop()), ...chores]);
+    this.#ended = () => Promise.all([...consumers.map((consumer) => consumer.stop()), ...periodicTasks]);
   }
 
   async stop(graceMs = 0): Promise<void> {
@@ -67,7 +67,7 @@ class Worker implements RunningWorker {
     const startedMs = performance.now();
     let outcome: JobOutcome;
     try {
-      // A fold comes back with the sweep, and a sync with its schedule.
+      // Only document jobs are retried here. The sweep queues a query log job again, and a sync has its schedule.
       const forMs = 'id' in job ? Infinity : 0;
       outcome = await withRetries(() => this.#perform(job), {
         signal,
@@ -86,15 +86,16 @@ class Worker implements RunningWorker {
     const collection = this.#context.store.collection(job.collection);
     if ('id' in job) return this.#indexer.run(job.kind, collection, job.id);
     if (job.kind === 'fold') await compileQueryLog(collection);
-    else await (await import('./sync-job.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
+    else
+      await (await import('../ingest/sync/watch.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
     return 'done';
   }
 
-  /** `chore` gives the pause before its next run, which does not keep the process alive. */
-  async #repeat(chore: () => Promise<number>): Promise<void> {
+  /** Runs `task` until stopped. It returns the pause before its next run, which does not keep the process alive. */
+  async #repeat(task: () => Promise<number>): Promise<void> {
     const { signal } = this.#stopping;
     while (!signal.aborted) {
-      const pauseMs = await chore().catch((error) => {
+      const pauseMs = await task().catch((error) => {
         this.#mention(error);
         return SWEEP_MS.otherwise;
       });

@@ -52,7 +52,7 @@ async function lineOf(documents: DocumentStore, entry: DocumentEntry): Promise<L
   return { id, docqac: { file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
 }
 
-/** What looks damaged may only have been published or edited since the entry was read. */
+/** A blob also looks damaged if the document changed after its entry was read, so that case is read again. */
 async function currentLineOf(documents: DocumentStore, entry: DocumentEntry): Promise<Line | undefined> {
   try {
     return await lineOf(documents, entry);

@@ -22,7 +22,7 @@ const STANDARD_INPUT = '-';
 
 async function takePath(session: IngestSession, root: string, dataFolder: string): Promise<PathScan> {
   const { run, context, options } = session;
-  const scan: PathScan = { root, hasWalkError: false, met: 0, wholeFiles: new Set(), stamps: [] };
+  const scan: PathScan = { root, hasWalkError: false, seen: 0, wholeFiles: new Set(), stamps: [] };
   for await (const found of walk(root, { exclude: options.exclude, dataFolder })) {
     if (found.kind === 'skipped') {
       session.skip(found.type);
@@ -33,21 +33,21 @@ async function takePath(session: IngestSession, root: string, dataFolder: string
       await takeRecordFile(session, scan, found);
     } else {
       const { path, size, modifiedMs } = found;
-      scan.met++;
+      scan.seen++;
       await takeFile(session, found.id, { kind: 'file', root, path, size, modifiedMs });
-      if (session.met.size > 1)
-        context.reporter.progress({ task: 'Reading', unit: 'documents', done: session.met.size });
+      if (session.seen.size > 1)
+        context.reporter.progress({ task: 'Reading', unit: 'documents', done: session.seen.size });
     }
   }
   return scan;
 }
 
-/** Prunes where that was asked for, stamps the files that need no second reading, and returns how many were pruned. */
-async function conclude({ run, context, met, options }: IngestSession, scans: PathScan[]): Promise<number> {
+/** Prunes if asked to, writes the file stamps, and returns how many documents were pruned. */
+async function pruneAndStamp({ run, context, seen, options }: IngestSession, scans: PathScan[]): Promise<number> {
   let pruned = 0;
   for (const scan of scans) {
     try {
-      if (options.prune) pruned += await prune(context.store, run.collection.name, scan, { ...options, met });
+      if (options.prune) pruned += await prune(context.store, run.collection.name, scan, { ...options, seen });
       for (const [stamp, documents] of scan.stamps) await run.start({}, 0, () => stamp.write(documents));
     } catch (error) {
       if (!isInputFault(error)) throw error;
@@ -69,14 +69,14 @@ export async function ingestPaths(
   const session = new IngestSession(await context.writer(), name, options);
   await repairLosses(store, session.run, options.verify);
   const { lexical, semantic } = await store.collection(name).documents.tally();
-  session.wasAtRest = lexical + semantic === 0;
+  session.wasIdle = lexical + semantic === 0;
   const scans: PathScan[] = [];
   for (const path of new Set(paths.map((given) => (given === STANDARD_INPUT ? given : resolve(given))))) {
     if (path === STANDARD_INPUT) await takeStandardInput(session);
     else scans.push(await takePath(session, path, settings.data));
   }
   await session.run.stored();
-  const pruned = await conclude(session, scans);
+  const pruned = await pruneAndStamp(session, scans);
   await keepRefusedInputs(
     session.run.collection,
     scans.map(({ root }) => root),

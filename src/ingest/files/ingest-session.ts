@@ -26,13 +26,13 @@ export interface IngestOptions extends RunOptions {
 export class IngestSession {
   readonly run: IngestRun;
   readonly policy: ReplacePolicy;
-  readonly met = new IdSet();
-  /** Files of records that were passed over as unchanged, so that their ids are not in `met`. */
-  readonly unopened = new Set<string>();
+  readonly seen = new IdSet();
+  /** Files of records that were skipped as unchanged. Their ids are not in `seen`. */
+  readonly unchangedFiles = new Set<string>();
   /** Files that have no reader, by type. */
   readonly skipped = new Map<string, number>();
-  /** Whether the collection had no pending work at the start. If it had, every file of records is read, to follow it. */
-  wasAtRest = false;
+  /** Whether no work was pending at the start. Otherwise no file of records is skipped, so that its ids are awaited. */
+  wasIdle = false;
 
   constructor(
     readonly context: WriteContext,
@@ -40,7 +40,7 @@ export class IngestSession {
     readonly options: IngestOptions,
   ) {
     this.run = new IngestRun(context, name, options);
-    this.policy = { replaces: options.force ? 'any' : 'same-source', keptFiles: this.unopened };
+    this.policy = { replaces: options.force ? 'any' : 'same-source', keptFiles: this.unchangedFiles };
   }
 
   idOf(ownId: string): string {

@@ -8,18 +8,18 @@ import type { IdSet } from '../id-set.js';
 import { remove } from '../submit.js';
 import { type FileStamp, forgetStamp } from './stamps.js';
 
-/** Without --force. An unmounted share looks like a folder whose files have all been deleted. */
+/** The largest share that is pruned without --force. An unmounted drive looks like a folder of deleted files. */
 const LARGEST_SHARE = 1 / 5;
 
 /** What a run found under one named path. */
 export interface PathScan {
   root: string;
   hasWalkError: boolean;
-  /** How many ids it met there. */
-  met: number;
+  /** How many ids it saw there. */
+  seen: number;
   /** The files of records that were read to their end with no bad record. */
   wholeFiles: Set<string>;
-  /** With their files' numbers of documents. They wait for the prune, which must see those files' ids until it succeeds. */
+  /** Stamps and document counts. They are written after pruning, because a skipped file's ids are not seen. */
   stamps: [FileStamp, number][];
 }
 
@@ -36,28 +36,28 @@ async function isGone(path: string): Promise<boolean> {
   );
 }
 
-/** The root's documents that the run did not meet. Only those that it did not meet are read. */
-async function* unmet(
+/** The documents from `root` that this run did not see. The entries of seen ids are not read. */
+async function* unseen(
   { documents }: CollectionStore,
   root: string,
-  met: IdSet,
+  seen: IdSet,
   idPrefix: string,
 ): AsyncGenerator<Stale> {
   const isRoots = (entry?: DocumentEntry): entry is DocumentEntry & Stale =>
     isOnDisk(entry?.origin) && entry.origin.root === root;
   for await (const ids of documents.marked('stored')) {
-    const others = ids.filter((id) => id.startsWith(idPrefix) && !met.has(id));
+    const others = ids.filter((id) => id.startsWith(idPrefix) && !seen.has(id));
     const entries = await Promise.all(others.map((id) => documents.entry(id)));
     for (const { id, generation, origin } of entries.filter(isRoots)) yield { id, generation, origin };
   }
 }
 
-/** Deletes the documents whose file, or whose record, has left the root. An excluded file has not left. */
+/** Deletes the documents whose file or record no longer exists under the root. Excluded files are kept. */
 export async function prune(
   store: Store,
   name: string,
   scan: PathScan,
-  { met, idPrefix = '', force }: { met: IdSet; idPrefix?: string; force?: boolean },
+  { seen, idPrefix = '', force }: { seen: IdSet; idPrefix?: string; force?: boolean },
 ): Promise<number> {
   if (scan.hasWalkError) {
     throw new DocqacError('conflict', 'Nothing was pruned, because not all of it could be read. Mend that first.');
@@ -65,8 +65,8 @@ export async function prune(
   const collection = store.collection(name);
   const stale: Stale[] = [];
   const recordFiles = new Map<string, Promise<boolean>>();
-  let total = scan.met;
-  for await (const document of unmet(collection, scan.root, met, idPrefix)) {
+  let total = scan.seen;
+  for await (const document of unseen(collection, scan.root, seen, idPrefix)) {
     const { kind, path } = document.origin;
     total++;
     if (kind === 'record' && !recordFiles.has(path)) recordFiles.set(path, isGone(path));
@@ -76,14 +76,14 @@ export async function prune(
     const cause = `${stale.length} of its ${total} documents have gone, which is more than a fifth`;
     throw new DocqacError('conflict', `Nothing was pruned: ${cause}. Check that it is mounted, then add --force.`);
   }
-  const window = new BoundedTasks();
+  const tasks = new BoundedTasks();
   let pruned = 0;
   for (const { id, generation } of stale) {
-    await window.start(0, async () => {
+    await tasks.start(0, async () => {
       if (await remove({ store }, name, id, { generation })) pruned++;
     });
   }
-  await window.drain();
+  await tasks.drain();
   for (const [path, gone] of recordFiles) if (await gone) await forgetStamp(collection, path);
   return pruned;
 }

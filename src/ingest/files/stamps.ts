@@ -3,16 +3,16 @@ import type { CollectionStore } from '../../core/store.js';
 import { hashOf } from '../../store/packing.js';
 
 interface Stamp {
-  /** All that decides what reading the file gives: its size and time, and the run's options and models. */
+  /** Everything that affects the result of reading the file: its size and time, and the run's options and models. */
   reading: string;
-  /** The collection's count of displaced records. Once it moves, the file may hold one that the collection lacks. */
+  /** The collection's `displaced` counter. If it changes, the file may hold a record that the collection lacks. */
   displaced: number;
   documents: number;
 }
 
 const keyOf = (path: string): string => `ingested/${hashOf(path)}`;
 
-/** What lets a run pass over a file of records that an earlier run took whole. */
+/** Records that a file of records was ingested completely, so that later runs can skip it while it is unchanged. */
 export class FileStamp {
   readonly #collection: CollectionStore;
   readonly #key: string;
@@ -25,7 +25,7 @@ export class FileStamp {
     this.#reading = hashOf(JSON.stringify(reading));
   }
 
-  /** How many documents the file gave, if they all still stand. Otherwise the stamp is gone until `write`. */
+  /** The file's document count, if the stamp is still valid. Otherwise deletes the stamp until the next `write`. */
   async check(mayBeTrusted: boolean): Promise<number | undefined> {
     const { values, documents } = this.#collection;
     const [stamp, { displaced }] = await Promise.all([getJson<Stamp>(values, this.#key), documents.tally()]);

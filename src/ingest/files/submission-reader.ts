@@ -25,11 +25,11 @@ type Read = ReturnType<typeof readRecords> extends AsyncIterable<infer Each> ? E
 
 /** Turns one stream's records into submissions. Lines of an export also bring back their origins and their protection. */
 export class SubmissionReader {
-  /** Those of an export, which are left to `queries import`. */
+  /** How many logged searches an export held. Only `queries import` reads them. */
   searches = 0;
   readonly #collection: CollectionStore;
   readonly #origin: RecordOrigin | undefined;
-  /** A file that was only found in a folder has no say in who may read the collection, or in where documents came from. */
+  /** False for a file found in a folder, which may set neither the collection's access rules nor documents' origins. */
   readonly #isTrusted: boolean;
   #source: Promise<SyncSource | undefined> | undefined;
 
@@ -39,7 +39,7 @@ export class SubmissionReader {
     this.#isTrusted = !origin || wasNamed(origin);
   }
 
-  /** What the record asks to be stored, if anything, or why it cannot be. */
+  /** The record's submission or its error. Undefined for a line that holds no document. */
   async submissionOf(record: Read): Promise<Submission | { error: Failure } | undefined> {
     if ('error' in record) return { error: record.error };
     if ('document' in record) return { id: record.document.id, document: record.document, origin: this.#origin };
@@ -64,7 +64,7 @@ export class SubmissionReader {
     const id = checkDocumentId(line.id);
     const stated = isOrigin(note.origin) && (source || note.origin.kind !== 'index') ? note.origin : undefined;
     if (!note.file) return { id, origin: this.#isTrusted ? stated : this.#origin, document: checkDocument(line) };
-    // With no origin: were these bytes to fail, `retry` would open whatever path the line had named.
+    // The origin is dropped. Otherwise, if these bytes failed, `retry` would open any path that the line named.
     const { name, mediaType, base64 } = note.file;
     return { id, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
   }

@@ -12,17 +12,17 @@ import { tooLarge, unreadable } from '../readers/refusals.js';
 import { confirm } from '../submit.js';
 import type { IngestSession } from './ingest-session.js';
 
-/** The same bytes would fail in the same way again. */
-const LASTING: ErrorCode[] = ['unreadable_file', 'unsupported_format', 'too_large', 'invalid_input'];
+/** Errors that the same bytes would cause again. */
+const PERMANENT_ERRORS: ErrorCode[] = ['unreadable_file', 'unsupported_format', 'too_large', 'invalid_input'];
 
 function isUntouched(entry: DocumentEntry, { path, size, modifiedMs }: FileOrigin): boolean {
   const { origin } = entry;
   return origin?.kind === 'file' && origin.path === path && origin.size === size && origin.modifiedMs === modifiedMs;
 }
 
-/** A file that could not even be opened has no digest, and granting access does not change its time. */
-function failsForGood({ failure, digest }: DocumentEntry): boolean {
-  return failure !== undefined && digest !== undefined && LASTING.includes(failure.code);
+/** A file that could not be opened has no digest. It is always retried, as granting access does not change its time. */
+function failsPermanently({ failure, digest }: DocumentEntry): boolean {
+  return failure !== undefined && digest !== undefined && PERMANENT_ERRORS.includes(failure.code);
 }
 
 export async function readSubmittedFile({ path, size }: FileOrigin): Promise<SubmittedFile> {
@@ -53,7 +53,7 @@ async function take(session: IngestSession, id: string, origin: FileOrigin): Pro
   // A named encoding can change the text of a file that has not changed.
   if (entry && !mediaType && isUntouched(entry, origin)) {
     if (entry.state !== 'failed') return confirm(context, name, entry, edit);
-    if (failsForGood(entry)) return void run.follow(id);
+    if (failsPermanently(entry)) return void run.follow(id);
   }
   const file = await readSubmittedFile(origin).catch(failureOf);
   if ('bytes' in file) return run.submit({ id, origin, file: { ...file, mediaType } }, policy);
@@ -61,11 +61,11 @@ async function take(session: IngestSession, id: string, origin: FileOrigin): Pro
   return void run.follow(id);
 }
 
-/** Takes a file that is one document. It is opened only if its size or time has changed. */
+/** Ingests a file that is one document. It is opened only if its size or time has changed. */
 export async function takeFile(session: IngestSession, ownId: string, origin: FileOrigin): Promise<void> {
-  const { run, met } = session;
+  const { run, seen } = session;
   const id = session.idOf(ownId);
-  if (met.add(id)) return run.start({ id, path: origin.path }, origin.size, () => take(session, id, origin));
+  if (seen.add(id)) return run.start({ id, path: origin.path }, origin.size, () => take(session, id, origin));
   await run.stored();
   const first = await run.withRetries(() => run.collection.documents.entry(id));
   if (!first || !isUntouched(first, origin)) run.fail({ path: origin.path, error: failureOf(duplicateId(id)) });

@@ -12,12 +12,12 @@ import { FileStamp } from './stamps.js';
 import { SubmissionReader } from './submission-reader.js';
 import { cannotRead } from './take-file.js';
 
-/** One stream of records on its way into a run. Standard input has no origin. */
+/** Submits one stream of records to a run. Standard input has no origin. */
 class RecordStream {
   documents = 0;
-  /** Whether every record was understood, so that an id which did not come is known to be absent. */
+  /** Whether every record was valid. Only then is an id that was not seen known to be absent. */
   isWhole = true;
-  /** An export's documents keep their own origins, so a stamp could not vouch for them. */
+  /** An export's documents keep their own origins, so a stamp could not tell when they change. */
   isExport = false;
   readonly #session: IngestSession;
   readonly #path: string;
@@ -50,10 +50,10 @@ class RecordStream {
   }
 
   async #take(place: Place, own: Submission): Promise<void> {
-    const { run, met, policy, options } = this.#session;
+    const { run, seen, policy, options } = this.#session;
     const submission = { ...own, id: this.#session.idOf(own.id) };
-    const isRepeat = !met.add(submission.id);
-    // The first record of an id is the one that stands, so it must be stored before its repeat is compared with it.
+    const isRepeat = !seen.add(submission.id);
+    // The first record with an id wins, so it must be stored before a repeat is compared with it.
     if (isRepeat) await run.stored();
     else this.documents++;
     await run.start({ ...place, id: submission.id }, sizeOf(submission), async () => {
@@ -82,7 +82,7 @@ async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGen
   }
 }
 
-/** Takes a JSONL, JSON or CSV file. It is not opened if an earlier run took it whole and nothing has changed since. */
+/** Ingests a JSONL, JSON or CSV file. Skips it if an earlier run ingested all of it and nothing has changed since. */
 export async function takeRecordFile(
   session: IngestSession,
   scan: PathScan,
@@ -91,16 +91,16 @@ export async function takeRecordFile(
   const { run, context, options } = session;
   const { path, size, modifiedMs } = file;
   const { fields, idPrefix, lexicalOnly, prune } = options;
-  if (session.unopened.has(path) || scan.wholeFiles.has(path)) return;
+  if (session.unchangedFiles.has(path) || scan.wholeFiles.has(path)) return;
   await run.stored();
   const models = modelsWith(expectedEmbedder(context.settings, lexicalOnly));
   const reading = [scan.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
   if (options.encoding) reading.push(options.encoding);
   const stamp = new FileStamp(run.collection, path, reading);
-  const known = await run.withRetries(() => stamp.check(session.wasAtRest && size > 0));
+  const known = await run.withRetries(() => stamp.check(session.wasIdle && size > 0));
   if (known !== undefined) {
     run.report.unchanged += known;
-    session.unopened.add(path);
+    session.unchangedFiles.add(path);
     return;
   }
   const failedBefore = run.report.failed;
@@ -116,7 +116,7 @@ export async function takeRecordFile(
     if (hasCode(error, 'unsupported_format') && path !== scan.root) return session.skip(extensionOf(path));
     run.fail({ path, error: failureOf(error) });
   } finally {
-    scan.met += records.documents;
+    scan.seen += records.documents;
   }
   await run.stored();
   if (run.report.failed === failedBefore && !records.isExport) scan.stamps.push([stamp, records.documents]);

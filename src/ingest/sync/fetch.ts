@@ -3,20 +3,20 @@ import type { Hit } from '../../infra/elasticsearch/driver.js';
 import { qualifiedIdOf, rowNameOf, textsAt, WITH_VERSIONS } from '../../infra/elasticsearch/row.js';
 import type { SyncSource } from '../../store/sync-source.js';
 import { pathsOf } from './fields.js';
-import type { Wanted } from './plan.js';
+import type { RowToFetch } from './plan.js';
 import { selectionOf } from './scan.js';
 
 /** A row's size is unknown until it has come, so batches start small and then aim at this much text. */
 const BATCH = { firstRows: 8, mostRows: 500, characters: 4_000_000 };
 
 export interface Batch {
-  /** Without the rows that have gone since the scan. */
-  rows: { each: Wanted; hit: Hit; characters: number }[];
+  /** Omits rows that were deleted after the scan. */
+  rows: { each: RowToFetch; hit: Hit; characters: number }[];
   asked: number;
 }
 
 /** Fetches by search, not by `_mget`, so that an alias's filter and the selection apply as they did to the scan. */
-export async function* fetchRows(cluster: Cluster, source: SyncSource, wanted: Wanted[]): AsyncGenerator<Batch> {
+export async function* fetchRows(cluster: Cluster, source: SyncSource, wanted: RowToFetch[]): AsyncGenerator<Batch> {
   const paths = pathsOf(source.fields);
   let size = BATCH.firstRows;
   for (let start = 0; start < wanted.length; ) {

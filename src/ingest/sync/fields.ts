@@ -22,7 +22,7 @@ const TITLES = ['title', 'attachment.title', 'headline', 'subject', 'name', 'fil
 const URLS = ['url', 'link', 'web_url', 'weburl', 'permalink'];
 const HTML = /html$/i;
 
-/** Every field that gives text must be readable by a caller, so a recognised body stands alone. */
+/** A caller needs access to every field that gives text, so a recognised body field is used alone. */
 function findTextFields(types: Map<string, string>, taken: (string | undefined)[]): string[] {
   const prose = [...types.keys()].filter((path) => PROSE_TYPES.includes(types.get(path) as string));
   const bodies = prose.filter((path) => BODY.test(path));

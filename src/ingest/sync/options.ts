@@ -19,7 +19,7 @@ export interface SyncOptions extends FieldOptions, RunOptions {
   force?: boolean;
 }
 
-/** A cluster that has answered, and what the options come to on it. */
+/** A connected cluster, its matching indices, and the source that the options resolve to. */
 export interface ResolvedSource {
   cluster: Cluster;
   indices: Index[];
@@ -34,7 +34,7 @@ function clauseOf(query: Query | undefined): Query | undefined {
   throw new DocqacError('invalid_input', 'The query must be one clause, such as {"term": {"status": "published"}}.');
 }
 
-/** Connects to the cluster that the settings name, reads the mapping, and lends both to `work`. */
+/** Connects to the configured cluster, reads the mapping, runs `work`, and closes the connection. */
 export async function withResolvedSource<Result>(
   settings: Settings,
   index: string,

@@ -14,11 +14,11 @@ export const SKIPPED_ROWS = 'sync-skipped';
 /** The documents whose deletes are waiting to see whether their rows come back. */
 export const MISSING_DOCUMENTS = 'sync-missing';
 
-/** An origin as far as a scan can tell it, before the row's text is fetched. */
+/** The part of an origin that a scan provides, before the row's text is fetched. */
 export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
 
-/** What the collection holds. It is read before the scan, so a document that another round adds is never deleted. */
-export interface Holdings {
+/** What the collection holds. It is read before the scan, so a document that another pass adds is never deleted. */
+export interface SyncedDocuments {
   documents: Map<string, IndexOrigin & { lexicalOnly?: boolean; isOutdated?: boolean }>;
   skipped: Set<string>;
   missing: Set<string>;
@@ -26,26 +26,26 @@ export interface Holdings {
   unsettled: string[];
 }
 
-export interface Wanted {
+export interface RowToFetch {
   document: string;
   row: RowState;
-  /** The text of another row that held this id. Unless the new text is the same, its logged searches must not pass on. */
+  /** Digest of another row that had this id. If the new text differs, that row's logged searches are deleted. */
   predecessorDigest?: string;
 }
 
-export interface Plan extends Pick<Holdings, 'unsettled' | 'missing'> {
+export interface Plan extends Pick<SyncedDocuments, 'unsettled' | 'missing'> {
   rows: number;
-  wanted: Wanted[];
+  wanted: RowToFetch[];
   /** Documents whose rows are gone, or no longer selected. */
   gone: string[];
-  /** Those of them from an index whose UUID is hidden, which may have been recreated unseen. */
+  /** The `gone` documents from an index whose UUID is hidden. That index may have been recreated unnoticed. */
   doubtful: Set<string>;
-  /** All the gone came from indices that have, or may have, since been dropped, recreated or swapped out. */
+  /** Every `gone` document came from an index that was, or may have been, dropped, recreated or swapped out. */
   isIndexReplaced: boolean;
   /** Rows have turned up in an index that replaces the one that their documents came from. */
   isRefilling: boolean;
   unchanged: number;
-  /** Those of the unchanged whose blobs other models made. */
+  /** Unchanged documents that were indexed with other models. */
   outdated: string[];
   skipped: number;
   staleStamps: string[];
@@ -57,24 +57,24 @@ function membersOf(collection: CollectionStore, set: string): Promise<Set<string
   return collectPages(pagesOf((range) => collection.orderedSet(set).scan(range), PAGE));
 }
 
-export async function readHoldings(collection: CollectionStore, models: Models): Promise<Holdings> {
+export async function readSyncedDocuments(collection: CollectionStore, models: Models): Promise<SyncedDocuments> {
   const [skipped, missing] = [
     await membersOf(collection, SKIPPED_ROWS),
     await membersOf(collection, MISSING_DOCUMENTS),
   ];
-  const holdings: Holdings = { documents: new Map(), skipped, missing, unsettled: [] };
+  const synced: SyncedDocuments = { documents: new Map(), skipped, missing, unsettled: [] };
   for await (const entries of collection.documents.entries()) {
     for (const entry of entries) {
       if (entry.origin?.kind !== 'index') continue;
-      holdings.documents.set(entry.id, {
+      synced.documents.set(entry.id, {
         ...entry.origin,
         lexicalOnly: entry.lexicalOnly,
         isOutdated: isOutdated(entry, models),
       });
-      if (entry.failure || !isSettled(entry)) holdings.unsettled.push(entry.id);
+      if (entry.failure || !isSettled(entry)) synced.unsettled.push(entry.id);
     }
   }
-  return holdings;
+  return synced;
 }
 
 export function stampOf({ indexUuid, id, routing, version }: RowState): string {
@@ -100,14 +100,19 @@ function isCurrent(held: RowState, row: RowState): boolean {
 }
 
 /** Compares a complete scan with what the collection holds. */
-export function planPass(source: SyncSource, indices: Index[], holdings: Holdings, { rowsById, count }: Scan): Plan {
+export function planPass(
+  source: SyncSource,
+  indices: Index[],
+  synced: SyncedDocuments,
+  { rowsById, count }: Scan,
+): Plan {
   const uuids = new Map(indices.map(({ name, uuid }) => [name, uuid]));
   const [suffix, targetSuffix] = [versionSuffixOf(source), targetSuffixOf(source)];
-  const gone = new Map(holdings.documents);
-  const staleStamps = new Set(holdings.skipped);
+  const gone = new Map(synced.documents);
+  const staleStamps = new Set(synced.skipped);
   const present = new Set(uuids.values());
   const plan = {
-    wanted: [] as Wanted[],
+    wanted: [] as RowToFetch[],
     unnamed: [] as RowState[],
     unchanged: 0,
     outdated: [] as string[],
@@ -115,7 +120,7 @@ export function planPass(source: SyncSource, indices: Index[], holdings: Holding
     isRefilling: false,
   };
 
-  /** A row stays itself when its index is recreated, or its alias moves on and leaves the old index behind. */
+  /** A row keeps its identity when its index is recreated, or when its alias moves to a new index. */
   function isSameRow(held: RowState, row: RowState): boolean {
     if (held.routing !== row.routing) return false;
     if (held.indexUuid === row.indexUuid) return true;
@@ -124,9 +129,9 @@ export function planPass(source: SyncSource, indices: Index[], holdings: Holding
   }
 
   function place(document: string, row: RowState): void {
-    const held = holdings.documents.get(document);
+    const held = synced.documents.get(document);
     // A recreated index gives out the same versions again, so a row that was missing may differ under its old one.
-    const isBack = holdings.missing.has(document);
+    const isBack = synced.missing.has(document);
     if (!held && staleStamps.size > 0 && staleStamps.delete(stampOf(row))) plan.skipped++;
     else if (held && !isBack && isCurrent(held, row) && (source.lexicalOnly || !held.lexicalOnly)) {
       plan.unchanged++;
@@ -144,7 +149,7 @@ export function planPass(source: SyncSource, indices: Index[], holdings: Holding
     for (const row of rows) {
       const state = { ...row, indexUuid: uuids.get(row.index) ?? '', version: row.version + suffix, isIdShared };
       // A document keeps its id, and so its logged searches, when a second row with that `_id` turns up.
-      if (!isIdShared || isSamePlace(holdings.documents.get(id), row)) place(id, state);
+      if (!isIdShared || isSamePlace(synced.documents.get(id), row)) place(id, state);
       else if (rowsById.has(qualifiedIdOf(row))) plan.unnamed.push(state);
       else place(qualifiedIdOf(row), state);
     }
@@ -159,8 +164,8 @@ export function planPass(source: SyncSource, indices: Index[], holdings: Holding
   return {
     ...plan,
     rows: count,
-    unsettled: holdings.unsettled,
-    missing: holdings.missing,
+    unsettled: synced.unsettled,
+    missing: synced.missing,
     gone: [...gone.keys()],
     doubtful,
     isIndexReplaced,

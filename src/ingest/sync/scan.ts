@@ -18,7 +18,7 @@ export interface Row extends RowName {
 /** Enough to tell whether a fingerprint and a scan, which different replicas may answer, saw the same rows. */
 interface Totals {
   count: number;
-  /** Of the rows' sequence numbers. */
+  /** The sum of the rows' sequence numbers. */
   sum: number;
 }
 

@@ -16,7 +16,7 @@ export interface SyncResult extends SyncReport {
   isPublic: boolean;
 }
 
-/** Refuses the changes that are more likely slips than meant: they would delete logged searches, or publish text. */
+/** Refuses changes that are probably mistakes, because they would delete logged searches or publish text. */
 function checkChange(name: string, previous: SyncSource, source: SyncSource, rows: number, options: SyncOptions): void {
   const refuse = (message: string): never => {
     throw new DocqacError('conflict', message);
@@ -35,8 +35,8 @@ function checkChange(name: string, previous: SyncSource, source: SyncSource, row
   }
 }
 
-/** Records the source. A collection is protected at once, but one that was protected is not opened here. */
-async function adopt(
+/** Stores the source. Protection applies at once, but a protected collection becomes public only in `makePublic`. */
+async function storeSource(
   { reporter }: IngestContext,
   collection: CollectionStore,
   resolved: ResolvedSource,
@@ -87,12 +87,12 @@ export async function syncIndex(
   return withResolvedSource(settings, index, options, async (resolved) => {
     const { cluster, indices } = resolved;
     const writer = await context.writer();
-    const { source, previous } = await adopt(context, collection, resolved, options);
+    const { source, previous } = await storeSource(context, collection, resolved, options);
     // A watch that is merely started again keeps waiting for its rows. A changed selection must take effect at once.
     const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(resolved.source);
-    const round = new SyncPass(writer, name, cluster, source, options);
-    await round.repair();
-    await round.store(indices, await fingerprintOf(cluster, source, indices), (plan, dueMs, nowMs) => {
+    const pass = new SyncPass(writer, name, cluster, source, options);
+    await pass.repair();
+    await pass.store(indices, await fingerprintOf(cluster, source, indices), (plan, dueMs, nowMs) => {
       if (force) return deleteAll(plan);
       if (!isNewAndEmpty(plan)) return isResumed ? deletesOfWatch(plan, dueMs, nowMs) : deleteAll(plan);
       const verb = plan.doubtful.size > 0 ? 'may be' : 'is';
@@ -102,7 +102,7 @@ export async function syncIndex(
     if (watchSeconds) await writer.queue.schedule({ kind: 'sync', collection: name }, 1000 * watchSeconds);
     const isOpening = resolved.source.isPublic && !source.isPublic;
     // With Redis the workers take over a watch, and need not be running yet.
-    const report = await round.finish({ wait: isOpening || !watchSeconds || settings.redis === undefined });
+    const report = await pass.finish({ wait: isOpening || !watchSeconds || settings.redis === undefined });
     if (isOpening) await makePublic(context, collection, source);
     return { ...report, fields: source.fields, isPublic: resolved.source.isPublic };
   });

@@ -21,16 +21,16 @@ import {
   MISSING_DOCUMENTS,
   type Plan,
   planPass,
-  readHoldings,
+  type RowToFetch,
+  readSyncedDocuments,
   SKIPPED_ROWS,
   stampOf,
   versionSuffixOf,
-  type Wanted,
 } from './plan.js';
 import { type Fingerprint, scanRows } from './scan.js';
 
 export interface SyncReport extends RunReport {
-  /** How many the index and the query select. */
+  /** How many rows the index and the query select. */
   rows: number;
   deleted: number;
   /** Rows with no text. */
@@ -63,8 +63,8 @@ export function describeChanges({
 const documentsOf = (source: SyncSource | undefined): string => JSON.stringify({ ...source, isPublic: false });
 
 /**
- * Brings a collection level with its index. It keeps no cursor: each document records the version of its row, so
- * a round that was killed is simply run again.
+ * One pass that updates a collection to match its index. It keeps no cursor: each document records the version of its row, so
+ * a pass that was killed is simply run again.
  */
 export class SyncPass {
   readonly #run: IngestRun;
@@ -82,19 +82,19 @@ export class SyncPass {
     this.#versionSuffix = versionSuffixOf(source);
   }
 
-  /** Makes up for keys that Redis has lost, so that `store` fetches their rows again. */
+  /** Repairs keys that Redis has lost, so that `store` fetches their rows again. */
   repair(): Promise<void> {
     return repairLosses(this.context.store, this.#run);
   }
 
-  /** Stores every change. The fingerprint was taken just before, and is kept for the next round if the scan agrees. */
+  /** Stores every change. The fingerprint was taken just before, and is kept for the next pass if the scan agrees. */
   async store(indices: Index[], fingerprint: Fingerprint | undefined, deletesOf: DeletePolicy): Promise<void> {
     const { collection } = this.#run;
     const scannedMs = Date.now();
     const models = modelsWith(expectedEmbedder(this.context.settings, this.source.lexicalOnly));
-    const holdings = await readHoldings(collection, models);
+    const synced = await readSyncedDocuments(collection, models);
     const scan = await scanRows(this.cluster, this.source, indices, this.context.reporter, this.options.signal);
-    const plan = planPass(this.source, indices, holdings, scan);
+    const plan = planPass(this.source, indices, synced, scan);
     const scanTookMs = Date.now() - scannedMs;
     this.#count(plan);
     const deletes = deletesOf(plan, (await readSyncState(collection))?.deletesDueMs, scannedMs);
@@ -103,11 +103,11 @@ export class SyncPass {
     const isWhole = (await this.#fetch(plan.wanted)) && !deletes.needsScan;
     for (const id of plan.outdated) await this.#run.reindex(id);
     await this.#run.stored();
-    const isLevel = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
+    const isInSync = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
     const { stored } = await collection.documents.tally();
     const state = { finishedMs: Date.now(), scannedMs, scanTookMs, stored, deletesDueMs: deletes.dueMs };
-    await writeSyncState(collection, { ...state, fingerprint: isLevel ? fingerprint.hash : undefined });
-    // After their due time, so that a round that is killed leaves none of them under an earlier one.
+    await writeSyncState(collection, { ...state, fingerprint: isInSync ? fingerprint.hash : undefined });
+    // The due time is written first. Otherwise a killed pass could leave these ids under an earlier due time.
     const missing = new Set(deletes.missing);
     await collection.orderedSet(MISSING_DOCUMENTS).update({
       add: deletes.missing.filter((id) => !plan.missing.has(id)),
@@ -115,7 +115,7 @@ export class SyncPass {
     });
   }
 
-  /** What has been stored, without a look at how its indexing fares. */
+  /** The counts so far, without waiting for indexing. */
   get report(): SyncReport {
     return { ...this.#counts, ...this.#run.report };
   }
@@ -142,13 +142,13 @@ export class SyncPass {
 
   async #delete(ids: string[]): Promise<void> {
     await this.#checkStillWanted();
-    const window = new BoundedTasks();
+    const tasks = new BoundedTasks();
     for (const [n, id] of ids.entries()) {
       this.options.signal?.throwIfAborted();
-      await window.start(0, () => this.#remove(id));
+      await tasks.start(0, () => this.#remove(id));
       this.context.reporter.progress({ task: 'Deleting', unit: 'documents', done: n + 1, total: ids.length });
     }
-    await window.drain();
+    await tasks.drain();
   }
 
   async #remove(id: string): Promise<void> {
@@ -156,7 +156,7 @@ export class SyncPass {
   }
 
   /** False if a row went missing between the scan and its fetch. */
-  async #fetch(wanted: Wanted[]): Promise<boolean> {
+  async #fetch(wanted: RowToFetch[]): Promise<boolean> {
     let [done, found] = [0, 0];
     try {
       for await (const { rows, asked } of fetchRows(this.cluster, this.source, wanted)) {
@@ -174,7 +174,7 @@ export class SyncPass {
     return found === wanted.length;
   }
 
-  async #mirror({ document: id, row, predecessorDigest }: Wanted, hit: Hit): Promise<Acceptance | undefined> {
+  async #mirror({ document: id, row, predecessorDigest }: RowToFetch, hit: Hit): Promise<Acceptance | undefined> {
     const fields = pathsOf(this.source.fields).filter((path) => textsAt(hit._source, path).length > 0);
     const [version, digest] = [versionOf(hit) + this.#versionSuffix, digestOfFields(hit._source, fields)];
     const origin: IndexOrigin = { kind: 'index', ...row, version, fields, digest };
