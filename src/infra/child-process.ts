@@ -45,6 +45,11 @@ export class Child<Functions extends object> {
     });
   }
 
+  /** False from the moment that it is told to stop, or is seen to have ended. */
+  get isAlive(): boolean {
+    return !this.process.killed && !this.call.$closed;
+  }
+
   /** Makes it this much nicer than its parent. Only a privileged process could undo that. */
   lowerPriority(niceness: number): void {
     try {
@@ -56,6 +61,8 @@ export class Child<Functions extends object> {
   }
 
   async stop(): Promise<void> {
+    // An idle child may be unreferenced, and the program must stay alive to see it exit.
+    this.process.ref();
     this.process.kill('SIGKILL');
     await this.exited;
   }

@@ -1,10 +1,11 @@
 import { DocqacError } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import { Child, type Remote } from '../infra/child-process.js';
+import { ProcessPool } from '../infra/process-pool.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { type capMemory, MEMORY_SIGNAL } from './memory-cap.js';
 
-const IDLE_MS = 10_000;
+const IDLE = { afterMs: 10_000, minimum: 0 };
 /** Indexing makes many short-lived arrays, and spends about a tenth of its time collecting them at the default size. */
 const YOUNG_HEAP = '--max-semi-space-size=32';
 /** A task's own progress is shown only once it has run this long. */
@@ -13,9 +14,9 @@ const LONG_TASK_MS = 1000;
 type Capped = { capMemory: typeof capMemory };
 
 export interface PoolOptions {
-  /** Of the child's entry file. */
+  /** The child's entry file is `NAME.child.ts`. */
   name: string;
-  /** Added to this process's own, so that suggestions get the CPU first. */
+  /** Added to this process's niceness, so that suggestions get the CPU first. */
   niceness: number;
   /** Whether the deadline counts from a task's last report of progress, rather than from its start. */
   trustsProgress: boolean;
@@ -23,7 +24,7 @@ export interface PoolOptions {
   reporter: Reporter;
 }
 
-/** The death of a child for no reason that its task is known to have given. */
+/** A child ended for an unknown reason, so its task may not be at fault. */
 export class ChildDied extends Error {}
 
 /** A task that passed the deadline or the memory cap, and might succeed under a higher one. */
@@ -34,10 +35,9 @@ export class TooCostly extends DocqacError {
 }
 
 /** One child process, which runs one task at a time so that a failure has one culprit. */
-class Seat<Functions extends Capped> {
+class TaskProcess<Functions extends Capped> {
   readonly child: Child<Functions>;
-  isAlive = true;
-  idleTimer: NodeJS.Timeout | undefined;
+  isBusy = false;
   readonly #settings: PoolOptions['settings'];
   readonly #started: Promise<void>;
   #deadline: NodeJS.Timeout | undefined;
@@ -54,27 +54,23 @@ class Seat<Functions extends Capped> {
     this.#settings = settings;
     this.child = new Child(name, listener, [`--max-old-space-size=${settings.fileMemoryMb}`, YOUNG_HEAP]);
     this.child.process.once('spawn', () => this.child.lowerPriority(niceness));
-    this.child.process.once('exit', () => {
-      this.isAlive = false;
-    });
     this.#started = (this.child.call as Remote<Capped>).capMemory(settings.fileMemoryMb * 2 ** 20).catch(() => {});
   }
 
   async run<Result>(task: (call: Remote<Functions>) => Promise<Result>, mostSeconds: number): Promise<Result> {
     const { fileSeconds, fileMemoryMb } = this.#settings;
     let isLate = false;
+    this.isBusy = true;
     await this.#started;
     this.#startedMs = performance.now();
     this.#deadline = setTimeout(() => {
       isLate = true;
-      this.isAlive = false;
       this.child.stop();
     }, Math.min(mostSeconds, fileSeconds) * 1000);
     try {
       return await task(this.child.call);
     } catch (error) {
       if (!this.child.call.$closed) throw error;
-      this.isAlive = false;
       const cause = await this.child.exited;
       if (isLate) throw new TooCostly(`took more than ${fileSeconds} s`, '--file-seconds');
       // V8 aborts at its heap limit.
@@ -86,20 +82,23 @@ class Seat<Functions extends Capped> {
     } finally {
       clearTimeout(this.#deadline);
       this.#deadline = undefined;
+      this.isBusy = false;
     }
+  }
+
+  stop(): Promise<void> {
+    return this.child.stop();
   }
 }
 
 /** Child processes under a deadline and a memory cap. They start when there is work, and exit when there is none. */
-export class ChildPool<Functions extends Capped> {
+export class ChildPool<Functions extends Capped> extends ProcessPool<TaskProcess<Functions>> {
   readonly #options: PoolOptions;
-  readonly #seats = new Set<Seat<Functions>>();
-  readonly #idle: Seat<Functions>[] = [];
   readonly #waiting: (() => void)[] = [];
   #running = 0;
-  #isClosed = false;
 
   constructor(options: PoolOptions) {
+    super(IDLE);
     this.#options = options;
   }
 
@@ -110,12 +109,12 @@ export class ChildPool<Functions extends Capped> {
   async run<Result>(task: (call: Remote<Functions>) => Promise<Result>, mostSeconds = Infinity): Promise<Result> {
     if (this.#running < this.#options.settings.concurrency) this.#running++;
     else await new Promise<void>((start) => this.#waiting.push(start));
-    let seat: Seat<Functions> | undefined;
+    let process: TaskProcess<Functions> | undefined;
     try {
-      seat = this.#takeSeat();
-      return await seat.run(task, mostSeconds);
+      process = this.#idleProcess();
+      return await process.run(task, mostSeconds);
     } finally {
-      if (seat) this.#release(seat);
+      if (process) this.markUsed(process);
       const next = this.#waiting.shift();
       if (next) next();
       else this.#running--;
@@ -124,33 +123,15 @@ export class ChildPool<Functions extends Capped> {
 
   /** Tasks that have not started reject. Those that run may finish, until `kill`. */
   close(): void {
-    this.#isClosed = true;
+    this.isClosed = true;
   }
 
-  async kill(): Promise<void> {
-    this.close();
-    await Promise.all([...this.#seats].map((seat) => this.#retire(seat)));
-  }
-
-  #takeSeat(): Seat<Functions> {
-    if (this.#isClosed) throw new DocqacError('unavailable', 'The worker is stopping. Start one again.');
-    for (let seat = this.#idle.pop(); seat; seat = this.#idle.pop()) {
-      clearTimeout(seat.idleTimer);
-      if (seat.isAlive) return seat;
-      this.#seats.delete(seat);
-    }
-    const seat = new Seat<Functions>(this.#options);
-    this.#seats.add(seat);
-    return seat;
-  }
-
-  #release(seat: Seat<Functions>): void {
-    this.#idle.push(seat);
-    seat.idleTimer = setTimeout(() => this.#retire(seat), IDLE_MS).unref();
-  }
-
-  #retire(seat: Seat<Functions>): Promise<void> {
-    seat.isAlive = false;
-    return seat.child.stop();
+  #idleProcess(): TaskProcess<Functions> {
+    if (this.isClosed) throw new DocqacError('unavailable', 'The worker is stopping. Start one again.');
+    const idle = this.all.find(({ isBusy, child }) => !isBusy && child.isAlive);
+    if (idle) return idle;
+    const started = this.add(new TaskProcess(this.#options));
+    started.child.exited.then(() => this.remove(started));
+    return started;
   }
 }

@@ -150,7 +150,7 @@ it('rests the model while crowds of refusals hold the server up, and lets it bac
   const queued = ['t', 'te', 'ten'].map((prefix) => pool.complete(lease(prefix), PATIENT));
   const request = lease('re');
   const refuseInOneTurn = (count) => {
-    for (let n = 0; n < count; n++) expect(pool.refuses(request, { deadlineMs: 1 })).toBe(true);
+    for (let n = 0; n < count; n++) expect(pool.admit(request, { deadlineMs: 1 })).toBe(false);
     return setImmediate();
   };
 
@@ -158,10 +158,10 @@ it('rests the model while crowds of refusals hold the server up, and lets it bac
   vi.advanceTimersByTime(200);
   for (let turn = 0; turn < 50; turn++) await refuseInOneTurn(16);
   await refuseInOneTurn(500);
-  expect(pool.refuses(request, PATIENT)).toBe(false);
+  expect(pool.admit(request, PATIENT)).not.toBe(false);
 
   await refuseInOneTurn(500);
-  expect(pool.refuses(request, PATIENT)).toBe(true);
+  expect(pool.admit(request, PATIENT)).toBe(false);
   process.kill(pool.pids[0], 'SIGCONT');
   expect(await queued[2]).toBeUndefined();
   expect(await pool.complete(request), 'one who has no deadline still waits').toBeDefined();

@@ -1,9 +1,9 @@
 /**
- * This many refusals in one turn of the event loop have kept instant answers waiting for some milliseconds. They are
- * counted and not timed: a few clients that never pause make turns long too, and only the model's answers slow them down.
+ * This many refusals in one turn of the event loop make a burst, which delays instant answers by some milliseconds.
+ * Turns are not timed instead: a few clients that never pause also make long turns, and refusing them speeds them up.
  */
-const CROWD = 20;
-/** One crowded turn is a burst. A second within this time is a lack of cores. */
+const BURST = 20;
+/** One burst may be chance. A second within this time means that the server lacks cores. */
 const REPEAT_MS = 100;
 const RECOVERY_MS = 1000;
 
@@ -13,7 +13,7 @@ const RECOVERY_MS = 1000;
  */
 export class ConcurrencyLimit {
   #cut = { to: Infinity, atMs: -Infinity };
-  #lastCrowdMs = -Infinity;
+  #lastBurstMs = -Infinity;
   #refusedInTurn = 0;
 
   get processes(): number {
@@ -26,15 +26,15 @@ export class ConcurrencyLimit {
     if (this.#refusedInTurn++ > 0) return;
     const startMs = performance.now();
     setImmediate(() => {
-      if (this.#refusedInTurn >= CROWD) this.#noteCrowd(startMs, running);
+      if (this.#refusedInTurn >= BURST) this.#noteBurst(startMs, running);
       this.#refusedInTurn = 0;
     });
   }
 
-  #noteCrowd(startMs: number, running: number): void {
-    const isRepeat = startMs - this.#lastCrowdMs < REPEAT_MS;
-    this.#lastCrowdMs = performance.now();
+  #noteBurst(startMs: number, running: number): void {
+    const isRepeat = startMs - this.#lastBurstMs < REPEAT_MS;
+    this.#lastBurstMs = performance.now();
     if (!isRepeat) return;
-    this.#cut = { to: Math.floor(Math.min(running, this.processes) / 2), atMs: this.#lastCrowdMs };
+    this.#cut = { to: Math.floor(Math.min(running, this.processes) / 2), atMs: this.#lastBurstMs };
   }
 }

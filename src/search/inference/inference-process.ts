@@ -11,29 +11,28 @@ import {
   type Work,
 } from './protocol.js';
 
-/** One job runs and one lies ready behind it. The rest wait here, where dropping one costs nothing. */
+/** The child runs one job and holds the next. The rest wait in the parent, where they can still be dropped. */
 const JOBS_SENT_AHEAD = 2;
 /** A process that has not answered for this long is hung. */
 const HUNG_AFTER_MS = 120_000;
 const NODE_OPTIONS = ['--max-semi-space-size=8'];
 
-interface Ticket {
+interface QueuedRequest {
   request: InferenceRequest;
   isWanted(): boolean;
   resolve(candidates: Candidate[] | undefined): void;
   reject(error: unknown): void;
 }
 
-/** One child process that runs the model, and the line of requests for it. */
+/** One child process that runs the model, and its queue of requests. */
 export class InferenceProcess {
   /** Settles when the model has loaded, or has failed to. */
   readonly loaded: Promise<void>;
-  lastUsedMs = performance.now();
   #child!: Child<ChildFunctions>;
   #isLoaded = false;
   #isStopped = false;
-  readonly #waiting: Ticket[] = [];
-  readonly #sent = new Map<number, Ticket>();
+  readonly #waiting: QueuedRequest[] = [];
+  readonly #sent = new Map<number, QueuedRequest>();
   #jobs = 0;
   #meanJobMs = 5;
 
@@ -46,14 +45,18 @@ export class InferenceProcess {
   }
 
   get isReady(): boolean {
-    return this.#isLoaded && this.#child.process.exitCode === null && this.#child.process.signalCode === null;
+    return this.#isLoaded && this.#child.isAlive;
+  }
+
+  get isBusy(): boolean {
+    return !this.#isLoaded || this.backlog > 0;
   }
 
   get pid(): number | undefined {
     return this.#child.process.pid;
   }
 
-  /** Resolves with the cause. Meaningful once it has loaded. */
+  /** Resolves with the signal or exit status. Read it only after `loaded`, because loading may replace the child. */
   get exited(): Promise<string> {
     return this.#child.exited;
   }
@@ -68,7 +71,6 @@ export class InferenceProcess {
 
   /** Resolves with undefined if the request is no longer wanted when its turn comes. */
   complete(request: InferenceRequest, isWanted: () => boolean): Promise<Candidate[] | undefined> {
-    this.lastUsedMs = performance.now();
     return new Promise((resolve, reject) => {
       this.#waiting.push({ request, isWanted, resolve, reject });
       this.#sendNext();
@@ -77,12 +79,11 @@ export class InferenceProcess {
 
   async stop(): Promise<void> {
     this.#isStopped = true;
-    this.#child.process.ref();
     await this.#child.stop();
   }
 
   async #load(settings: Settings, reporter: Reporter): Promise<void> {
-    const sent = (job: number): Ticket => this.#sent.get(job) as Ticket;
+    const sent = (job: number): QueuedRequest => this.#sent.get(job) as QueuedRequest;
     const functions: ParentFunctions = {
       progress: (progress) => reporter.progress(progress),
       notice: (message) => reporter.notice(message),
@@ -108,9 +109,9 @@ export class InferenceProcess {
 
   #sendNext(): void {
     while (this.#sent.size < JOBS_SENT_AHEAD && this.#waiting.length > 0) {
-      const ticket = this.#waiting.shift() as Ticket;
-      if (ticket.isWanted()) this.#send(ticket).then(ticket.resolve, ticket.reject);
-      else ticket.resolve(undefined);
+      const queued = this.#waiting.shift() as QueuedRequest;
+      if (queued.isWanted()) this.#send(queued).then(queued.resolve, queued.reject);
+      else queued.resolve(undefined);
     }
     // An idle child must not keep a program alive that forgot to close the library.
     const hold = this.#sent.size > 0 || this.#isStopped ? 'ref' : 'unref';
@@ -118,12 +119,13 @@ export class InferenceProcess {
     this.#child.process.channel?.[hold]();
   }
 
-  async #send(ticket: Ticket): Promise<Candidate[]> {
+  async #send(queued: QueuedRequest): Promise<Candidate[]> {
     const id = this.#jobs++;
     const watchdog = setTimeout(() => void this.#child.stop(), HUNG_AFTER_MS);
-    this.#sent.set(id, ticket);
+    this.#sent.set(id, queued);
     try {
-      const { candidates, tookMs, work } = await this.#child.call.complete(jobOf(id, ticket.request));
+      const { candidates, tookMs, work } = await this.#child.call.complete(jobOf(id, queued.request));
+      // A moving average, in which one slow job counts for at most four times the mean.
       this.#meanJobMs += (Math.min(tookMs, 4 * this.#meanJobMs) - this.#meanJobMs) / 32;
       this.onWork(work);
       return candidates;

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { hasCode, messageOf } from '../../core/errors.js';
+import { noticeOnce } from '../../core/notice-once.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import type { SuggestOptions } from '../suggest.js';
 import type { InferenceProcess } from './inference-process.js';
 import { ProcessSupervisor } from './process-supervisor.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
@@ -31,48 +31,55 @@ export const noFallbacks = (): Record<Fallback, number> => ({
 });
 
 export interface PoolCounters extends Work {
-  /** Those that have the model loaded. */
+  /** How many processes have the model loaded. */
   processes: number;
   deaths: number;
   completed: number;
   fallbacks: Record<Fallback, number>;
 }
 
+export interface WaitOptions {
+  /** How long to wait for the model before the instant answer goes out. Without one, it waits. */
+  deadlineMs?: number;
+  /** Drops the model's work on a keystroke that the reader has typed past. */
+  signal?: Pick<AbortSignal, 'aborted'>;
+}
+
+/** The decision to let the model answer. With no deadline, the process is chosen later, once one has loaded. */
+export type Admission = { process?: InferenceProcess };
+
 type Keystroke = Pick<InferenceRequest, 'prefix' | 'document'>;
 
-/** Less its last character, it is that of the keystroke before. */
-const labelOf = ({ document, prefix }: Keystroke): string => `${document?.manifest.blobs.content} ${prefix}`;
+/** Key for (document, prefix). Dropping the last character gives the previous keystroke's key. */
+const keystrokeKey = ({ document, prefix }: Keystroke): string => `${document?.manifest.blobs.content} ${prefix}`;
 
 /** Rendezvous hashing: a document keeps to the process that holds its encoding, and few move when one comes or goes. */
-function byAffinity(processes: InferenceProcess[], { document }: InferenceRequest): InferenceProcess[] {
-  if (processes.length <= 1) return processes;
-  const pull = ({ pid }: InferenceProcess): number =>
-    createHash('sha1').update(`${pid} ${document?.manifest.blobs.content}`).digest().readUInt32LE();
-  return processes
-    .map((each) => ({ each, pull: pull(each) }))
-    .sort((a, b) => b.pull - a.pull)
-    .map(({ each }) => each);
+function chooseProcess(processes: InferenceProcess[], { document }: Keystroke): InferenceProcess | undefined {
+  if (processes.length <= 1) return processes[0];
+  const weights = processes.map(({ pid }) =>
+    createHash('sha1').update(`${pid} ${document?.manifest.blobs.content}`).digest().readUInt32LE(),
+  );
+  return processes[weights.indexOf(Math.max(...weights))];
 }
 
 /** Sends each guided request to a process that can answer it in time, or turns it away at once. */
 export class InferencePool {
-  readonly #fleet: ProcessSupervisor;
-  readonly #reporter: Reporter;
+  readonly #supervisor: ProcessSupervisor;
+  readonly #noticeOnce: Reporter['notice'];
   readonly #work = noWork();
   readonly #fallbacks = noFallbacks();
   readonly #admitted = new LRUCache<string, true>({ max: FOLLOWED_QUERIES });
   #completed = 0;
-  #lastFailure = '';
 
   constructor(settings: Settings, reporter: Reporter) {
-    this.#reporter = reporter;
-    this.#fleet = new ProcessSupervisor(settings, reporter, (work) => {
+    this.#noticeOnce = noticeOnce(reporter);
+    this.#supervisor = new ProcessSupervisor(settings, reporter, (work) => {
       for (const name of Object.keys(work) as (keyof Work)[]) this.#work[name] += work[name];
     });
   }
 
   get counters(): PoolCounters {
-    const { ready, deaths } = this.#fleet;
+    const { ready, deaths } = this.#supervisor;
     return {
       ...this.#work,
       processes: ready.length,
@@ -83,62 +90,60 @@ export class InferencePool {
   }
 
   get pids(): number[] {
-    return this.#fleet.all.flatMap(({ pid }) => pid ?? []);
+    return this.#supervisor.all.flatMap(({ pid }) => pid ?? []);
   }
 
   /** Resolves once the model is loaded. */
   ready(): Promise<void> {
-    return this.#fleet.waitForOne();
+    return this.#supervisor.waitForOne();
   }
 
-  /** Turns a request away if `complete` would, so that no drafts need be drawn for it. */
-  refuses(keystroke: Keystroke, patience: SuggestOptions): boolean {
-    if (patience.deadlineMs === undefined) return false;
-    if (this.#freeFor(keystroke, patience).length > 0) return false;
-    this.#turnAway();
-    return true;
+  /** False if no process can answer in time. Asking first saves drawing candidates that the model would not see. */
+  admit(keystroke: Keystroke, { deadlineMs }: WaitOptions): Admission | false {
+    if (deadlineMs === undefined) return {};
+    const key = keystrokeKey(keystroke);
+    const share = this.#admitted.has(key.slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
+    const free = this.#supervisor.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
+    if (free.length === 0) {
+      this.#supervisor.grow();
+      this.#supervisor.noteOverload();
+      this.#fallBack(this.#supervisor.ready.length > 0 ? 'overloaded' : 'unready');
+      return false;
+    }
+    this.#admitted.delete(key.slice(0, -1));
+    this.#admitted.set(key, true);
+    return { process: chooseProcess(free, keystroke) };
   }
 
   /**
    * The candidates as the model ranks them, or undefined if the instant answer should go out. With no deadline, it
    * throws if there is no model.
    */
-  async complete(request: InferenceRequest, patience: SuggestOptions = {}): Promise<Candidate[] | undefined> {
-    if (patience.deadlineMs === undefined) await this.ready();
-
-    const chosen = byAffinity(this.#freeFor(request, patience), request).at(0);
-    if (!chosen) return this.#turnAway();
-    const label = labelOf(request);
-    this.#admitted.delete(label.slice(0, -1));
-    this.#admitted.set(label, true);
-    if (chosen.backlog >= BUSY_BACKLOG) this.#fleet.grow();
-    if (request.prefix.trim() !== '') return this.#await(chosen, request, patience);
-    // The search box has just got the focus: the document is encoded while the reader reaches for a key.
+  async complete(
+    request: InferenceRequest,
+    options: WaitOptions = {},
+    admission = this.admit(request, options),
+  ): Promise<Candidate[] | undefined> {
+    if (!admission) return undefined;
+    if (!admission.process) await this.ready();
+    const chosen = admission.process ?? chooseProcess(this.#supervisor.ready, request);
+    if (!chosen) return this.#fallBack('unready');
+    this.#supervisor.markUsed(chosen);
+    if (chosen.backlog >= BUSY_BACKLOG) this.#supervisor.grow();
+    if (request.prefix.trim() !== '') return this.#completeInTime(chosen, request, options);
+    // An empty prefix means that the search box has just got the focus: encode the document before the first key.
     if (chosen.backlog < BUSY_BACKLOG) chosen.complete(request, () => true).catch(() => {});
     return [...request.candidates];
   }
 
   close(): Promise<void> {
-    return this.#fleet.close();
+    return this.#supervisor.kill();
   }
 
-  /** The processes that could answer in time. */
-  #freeFor(keystroke: Keystroke, { deadlineMs }: SuggestOptions): InferenceProcess[] {
-    if (deadlineMs === undefined) return this.#fleet.ready;
-    const share = this.#admitted.has(labelOf(keystroke).slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
-    return this.#fleet.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
-  }
-
-  #turnAway(): undefined {
-    this.#fleet.grow();
-    this.#fleet.noteOverload();
-    return this.#fallBack(this.#fleet.ready.length > 0 ? 'overloaded' : 'unready');
-  }
-
-  async #await(
+  async #completeInTime(
     chosen: InferenceProcess,
     request: InferenceRequest,
-    { signal, deadlineMs }: SuggestOptions,
+    { signal, deadlineMs }: WaitOptions,
   ): Promise<Candidate[] | undefined> {
     let isLate = false;
     let timer: NodeJS.Timeout | undefined;
@@ -149,7 +154,7 @@ export class InferencePool {
         resolve(undefined);
       }, deadlineMs);
     });
-    const mayRun = (): boolean => deadlineMs === undefined || this.#fleet.serving.includes(chosen);
+    const mayRun = (): boolean => deadlineMs === undefined || this.#supervisor.serving.includes(chosen);
     const isWanted = (): boolean => !isLate && !signal?.aborted && mayRun();
     try {
       const candidates = await Promise.race([chosen.complete(request, isWanted), deadline]);
@@ -158,7 +163,7 @@ export class InferencePool {
       return candidates;
     } catch (error) {
       if (deadlineMs === undefined && chosen.isReady) throw error;
-      if (!hasCode(error, 'unavailable')) this.#reportFailure(messageOf(error));
+      if (!hasCode(error, 'unavailable')) this.#noticeOnce(`A guided request failed: ${messageOf(error)}`);
       return this.#fallBack('failed');
     } finally {
       clearTimeout(timer);
@@ -167,10 +172,5 @@ export class InferencePool {
 
   #fallBack(reason: Fallback): undefined {
     this.#fallbacks[reason]++;
-  }
-
-  #reportFailure(message: string): void {
-    if (message !== this.#lastFailure) this.#reporter.notice(`A guided request failed: ${message}`);
-    this.#lastFailure = message;
   }
 }

@@ -1,31 +1,27 @@
 import { DocqacError, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
+import { ProcessPool } from '../../infra/process-pool.js';
+import { backOffMs } from '../../infra/retry.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { ConcurrencyLimit } from './concurrency-limit.js';
 import { InferenceProcess } from './inference-process.js';
 
-/** After this long without work, an extra process stops. */
-const IDLE_AFTER_MS = 5 * 60_000;
-const RETRY_MS = { first: 1000, most: 60_000 };
+const IDLE = { afterMs: 5 * 60_000, minimum: 1 };
+const RESTART_PAUSE = { firstMs: 1000, longestMs: 60_000 };
 
 /** Keeps inference processes alive: one from first use on, and more while there is load for them. */
-export class ProcessSupervisor {
+export class ProcessSupervisor extends ProcessPool<InferenceProcess> {
   deaths = 0;
-  readonly #processes = new Set<InferenceProcess>();
-  readonly #idleCheck = setInterval(() => this.#stopIdle(), IDLE_AFTER_MS).unref();
-  /** Why the last start failed. None is tried until the pause is over, and the pause doubles while they fail. */
-  #setback?: { error: unknown; atMs: number; pauseMs: number };
-  readonly #allowance = new ConcurrencyLimit();
-  #isClosed = false;
+  /** Why the last start failed, how many have failed in a row, and when the next may be tried. */
+  #failure?: { error: unknown; count: number; retryAtMs: number };
+  readonly #limit = new ConcurrencyLimit();
 
   constructor(
     private readonly settings: Settings,
     private readonly reporter: Reporter,
     private readonly onWork: InferenceProcess['onWork'],
-  ) {}
-
-  get all(): InferenceProcess[] {
-    return [...this.#processes];
+  ) {
+    super(IDLE);
   }
 
   /** Those that have the model loaded. */
@@ -33,75 +29,58 @@ export class ProcessSupervisor {
     return this.all.filter(({ isReady }) => isReady);
   }
 
-  /** Those of the ready ones that the server can spare cores for. */
+  /** The ready processes that the concurrency limit lets work. */
   get serving(): InferenceProcess[] {
-    return this.ready.slice(0, this.#allowance.processes);
+    return this.ready.slice(0, this.#limit.processes);
   }
 
   /** Resolves once a process has the model loaded, starting one if need be. */
   async waitForOne(): Promise<void> {
-    if (this.#isClosed) throw new DocqacError('unavailable', 'The model has been closed. Open docqac again.');
+    if (this.isClosed) throw new DocqacError('unavailable', 'The model has been closed. Open docqac again.');
     if (this.ready.length > 0) return;
-    if (this.#processes.size === 0 && this.#isPaused()) throw this.#setback?.error;
+    if (this.all.length === 0 && this.#isPaused()) throw this.#failure?.error;
     await (this.all[0] ?? this.#start()).loaded;
   }
 
   /** Starts one more in the background, unless one is already starting or there are enough. */
   grow(): void {
-    const { size } = this.#processes;
-    if (this.#isClosed || this.#isPaused() || size >= this.settings.inferenceProcesses || size > this.ready.length)
+    const size = this.all.length;
+    if (this.isClosed || this.#isPaused() || size >= this.settings.inferenceProcesses || size > this.ready.length)
       return;
-    const lastProblem = this.#setback && messageOf(this.#setback.error);
+    const lastProblem = this.#failure && messageOf(this.#failure.error);
     this.#start().loaded.catch((error) => {
-      if (!this.#isClosed && messageOf(error) !== lastProblem) this.reporter.notice(messageOf(error));
+      if (!this.isClosed && messageOf(error) !== lastProblem) this.reporter.notice(messageOf(error));
     });
   }
 
   noteOverload(): void {
     const { length } = this.ready;
-    if (length > 0) this.#allowance.noteRefusal(length);
-  }
-
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    clearInterval(this.#idleCheck);
-    await Promise.all(this.all.map((each) => this.#stop(each)));
+    if (length > 0) this.#limit.noteRefusal(length);
   }
 
   #isPaused(): boolean {
-    return this.#setback !== undefined && performance.now() < this.#setback.atMs + this.#setback.pauseMs;
+    return this.#failure !== undefined && performance.now() < this.#failure.retryAtMs;
   }
 
   #start(): InferenceProcess {
-    const started = new InferenceProcess(this.settings, this.reporter, this.onWork);
-    this.#processes.add(started);
+    const started = this.add(new InferenceProcess(this.settings, this.reporter, this.onWork));
     started.loaded.then(
       () => this.#watch(started),
       (error) => {
-        this.#processes.delete(started);
-        const pauseMs = this.#setback ? Math.min(2 * this.#setback.pauseMs, RETRY_MS.most) : RETRY_MS.first;
-        this.#setback = { error, atMs: performance.now(), pauseMs };
+        this.remove(started);
+        const count = this.#failure?.count ?? 0;
+        this.#failure = { error, count: count + 1, retryAtMs: performance.now() + backOffMs(count, RESTART_PAUSE) };
       },
     );
     return started;
   }
 
   async #watch(loaded: InferenceProcess): Promise<void> {
-    this.#setback = undefined;
+    this.#failure = undefined;
     const cause = await loaded.exited;
-    if (!this.#processes.delete(loaded)) return;
+    if (!this.remove(loaded)) return;
     this.deaths++;
     this.reporter.notice(`An inference process ended (${cause}). Starting another; answers may be instant meanwhile.`);
     this.grow();
-  }
-
-  #stop(unwanted: InferenceProcess): Promise<void> {
-    this.#processes.delete(unwanted);
-    return unwanted.stop();
-  }
-
-  #stopIdle(): void {
-    for (const extra of this.ready.slice(1))
-      if (performance.now() - extra.lastUsedMs > IDLE_AFTER_MS) void this.#stop(extra);
   }
 }
