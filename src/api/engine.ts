@@ -1,4 +1,5 @@
 import { messageOf } from '../core/errors.js';
+import { noticeOnce } from '../core/notice-once.js';
 import type { Reporter } from '../core/progress.js';
 import type { Queue } from '../core/queue.js';
 import { RecentReads } from '../core/recent-reads.js';
@@ -20,7 +21,7 @@ export class Engine implements SearchContext {
   readonly recent = new RecentReads(FRESH_MS);
   readonly compileTimer: CompileTimer;
   readonly #rebuilds = new Map<string, Promise<void>>();
-  #lastModelProblem?: string;
+  readonly #noticeOnce: Reporter['notice'];
   #queue?: Promise<Queue>;
   #worker?: { stop(): Promise<void> };
   #inference?: Promise<InferencePools>;
@@ -32,6 +33,7 @@ export class Engine implements SearchContext {
     private readonly adapterFor?: string,
   ) {
     this.compileTimer = new CompileTimer(reporter);
+    this.#noticeOnce = noticeOnce(reporter);
   }
 
   /** `adapterFor` has `settings.adapter` serve that collection, whichever it was trained on, so that it can be measured. */
@@ -87,9 +89,7 @@ export class Engine implements SearchContext {
 
   /** Says why there is no model, once and not on each keystroke. */
   noticeNoModel(error: unknown): void {
-    const problem = messageOf(error);
-    if (problem !== this.#lastModelProblem) this.reporter.notice(`Suggestions are instant only. ${problem}`);
-    this.#lastModelProblem = problem;
+    this.#noticeOnce(`Suggestions are instant only. ${messageOf(error)}`);
   }
 
   async close(): Promise<void> {

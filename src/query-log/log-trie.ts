@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { DocqacError } from '../core/errors.js';
+import { refuseNewerFormat } from '../core/errors.js';
 import { UNVERIFIED } from '../index/query-support.js';
 import { buildTrie, Trie } from '../index/trie.js';
 import { normalise } from '../text/normalise.js';
@@ -31,10 +31,7 @@ export interface WeightedQuery {
 export function openLogTrie(bytes: Uint8Array): { day: number; trie: Trie; isOutdated: boolean } {
   const header = new DataView(bytes.buffer, bytes.byteOffset, HEADER_BYTES);
   const [version, day] = [header.getUint32(0, true), header.getUint32(4, true)];
-  if (version > VERSION) {
-    const message = `The query log's trie has format ${version}; this release reads ${VERSION}. Upgrade docqac.`;
-    throw new DocqacError('newer_format', message);
-  }
+  refuseNewerFormat("The query log's trie", version, VERSION);
   const trie = new Trie(bytes.subarray(HEADER_BYTES));
   if (version === VERSION) return { day, trie, isOutdated: false };
   const entries = [...trie.entries()].map((entry) => ({ ...entry, count: UNVERIFIED }));

@@ -15,13 +15,9 @@ import { documentsFor, relatedTo } from './choose-documents.js';
 import type { CollectionReader } from './collection-reader.js';
 import type { InferenceRequest } from './inference/protocol.js';
 import { loggedQueries } from './logged-queries.js';
+import type { SuggestOptions } from './suggest-options.js';
 
-export interface SuggestOptions {
-  /** How long to wait for the model before the instant answer goes out. Without one, it waits. */
-  deadlineMs?: number;
-  /** Drops the model's work on a keystroke that the reader has typed past. */
-  signal?: Pick<AbortSignal, 'aborted'>;
-}
+export type { SuggestOptions };
 
 /** What one request draws on: a document, or the documents that were chosen from a collection. */
 interface Scope {
@@ -95,9 +91,10 @@ async function pooledRanker(
   options: SuggestOptions,
 ): Promise<Ranker | undefined> {
   const pool = await (await context.inference()).of(collection.name);
-  if (pool.refuses({ ...scope, prefix }, options)) return undefined;
+  const admission = pool.admit({ document: scope.document, prefix }, options);
+  if (!admission) return undefined;
   return (request) =>
-    pool.complete(request, options).catch((error) => {
+    pool.complete(request, options, admission).catch((error) => {
       if (!hasCode(error, 'model_unavailable')) throw error;
       context.noticeNoModel(error);
       return undefined;

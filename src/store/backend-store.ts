@@ -1,11 +1,12 @@
 import { checkCollectionName } from '../core/document.js';
+import { refuseNewerFormat } from '../core/errors.js';
 import type { CollectionStore, MemoryUse, OrderedSet, Store } from '../core/store.js';
 import { StructureCache } from '../core/structure-cache.js';
 import { asBuffer, type Backend, type Shards } from '../infra/backend.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { auditDocuments } from './audit.js';
 import { Documents } from './documents.js';
-import { refuseNewerFormat, STORE_FORMAT } from './format.js';
+import { STORE_FORMAT } from './format.js';
 import { Throttle } from './throttle.js';
 import { restoreCopies, valuesIn } from './values.js';
 
@@ -67,7 +68,7 @@ export class BackendStore implements Store {
 
 async function checkFormat(backend: Backend): Promise<Uint8Array | undefined> {
   const format = await backend.get(ROOT, FORMAT_KEY);
-  if (format) refuseNewerFormat(`The data in ${backend.location}`, Number(asBuffer(format).toString()));
+  if (format) refuseNewerFormat(`The data in ${backend.location}`, Number(asBuffer(format).toString()), STORE_FORMAT);
   return format;
 }
 

@@ -109,6 +109,16 @@ describe('an inference pool', () => {
     await Promise.all(answers);
   });
 
+  it('counts admitted keystrokes that are not queued yet, and forgets those that never are', async () => {
+    const request = lease('re');
+    await eventually(() => expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false));
+    const burst = Array.from({ length: 500 }, () => pool.admit(request, { deadlineMs: 50 }));
+    expect(burst.filter(Boolean).length).toBeLessThan(100);
+    await setImmediate();
+    expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false);
+    await setImmediate();
+  });
+
   it('passes on the store’s own error', async () => {
     const request = keystrokesIn(`${LEASE} Amended.`)('re');
     const gone = new DocqacError('unavailable', 'replaced');

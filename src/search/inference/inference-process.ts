@@ -28,6 +28,8 @@ interface QueuedRequest {
 export class InferenceProcess {
   /** Settles when the model has loaded, or has failed to. */
   readonly loaded: Promise<void>;
+  /** Requests that are admitted but not queued yet. */
+  readonly reservations = new Set<object>();
   #child!: Child<ChildFunctions>;
   #isLoaded = false;
   #isStopped = false;
@@ -62,11 +64,17 @@ export class InferenceProcess {
   }
 
   get backlog(): number {
-    return this.#waiting.length + this.#sent.size;
+    return this.reservations.size + this.#waiting.length + this.#sent.size;
   }
 
   get expectedWaitMs(): number {
     return this.backlog * this.#meanJobMs;
+  }
+
+  /** Counts a request in the backlog for this turn of the event loop, so that a burst is not admitted whole. */
+  reserve(admission: object): void {
+    this.reservations.add(admission);
+    setImmediate(() => this.reservations.delete(admission));
   }
 
   /** Resolves with undefined if the request is no longer wanted when its turn comes. */

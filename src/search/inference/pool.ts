@@ -5,6 +5,7 @@ import { noticeOnce } from '../../core/notice-once.js';
 import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import type { Settings } from '../../infra/settings/settings.js';
+import type { SuggestOptions } from '../suggest-options.js';
 import type { InferenceProcess } from './inference-process.js';
 import { ProcessSupervisor } from './process-supervisor.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
@@ -38,15 +39,8 @@ export interface PoolCounters extends Work {
   fallbacks: Record<Fallback, number>;
 }
 
-export interface WaitOptions {
-  /** How long to wait for the model before the instant answer goes out. Without one, it waits. */
-  deadlineMs?: number;
-  /** Drops the model's work on a keystroke that the reader has typed past. */
-  signal?: Pick<AbortSignal, 'aborted'>;
-}
-
 /** The decision to let the model answer. With no deadline, the process is chosen later, once one has loaded. */
-export type Admission = { process?: InferenceProcess };
+type Admission = { process?: InferenceProcess };
 
 type Keystroke = Pick<InferenceRequest, 'prefix' | 'document'>;
 
@@ -99,7 +93,7 @@ export class InferencePool {
   }
 
   /** False if no process can answer in time. Asking first saves drawing candidates that the model would not see. */
-  admit(keystroke: Keystroke, { deadlineMs }: WaitOptions): Admission | false {
+  admit(keystroke: Keystroke, { deadlineMs }: SuggestOptions): Admission | false {
     if (deadlineMs === undefined) return {};
     const key = keystrokeKey(keystroke);
     const share = this.#admitted.has(key.slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
@@ -112,7 +106,9 @@ export class InferencePool {
     }
     this.#admitted.delete(key.slice(0, -1));
     this.#admitted.set(key, true);
-    return { process: chooseProcess(free, keystroke) };
+    const admission = { process: chooseProcess(free, keystroke) };
+    admission.process?.reserve(admission);
+    return admission;
   }
 
   /**
@@ -121,11 +117,12 @@ export class InferencePool {
    */
   async complete(
     request: InferenceRequest,
-    options: WaitOptions = {},
+    options: SuggestOptions = {},
     admission = this.admit(request, options),
   ): Promise<Candidate[] | undefined> {
     if (!admission) return undefined;
-    if (!admission.process) await this.ready();
+    if (admission.process) admission.process.reservations.delete(admission);
+    else await this.ready();
     const chosen = admission.process ?? chooseProcess(this.#supervisor.ready, request);
     if (!chosen) return this.#fallBack('unready');
     this.#supervisor.markUsed(chosen);
@@ -143,7 +140,7 @@ export class InferencePool {
   async #completeInTime(
     chosen: InferenceProcess,
     request: InferenceRequest,
-    { signal, deadlineMs }: WaitOptions,
+    { signal, deadlineMs }: SuggestOptions,
   ): Promise<Candidate[] | undefined> {
     let isLate = false;
     let timer: NodeJS.Timeout | undefined;
