@@ -18,9 +18,10 @@ export class RecentReads<Key extends {} = string> {
   get<Value>(key: Key, read: (key: Key) => Promise<Value>): Promise<Value> {
     const cached = this.#reads.get(key);
     if (cached) return cached as Promise<Value>;
+    const start = performance.now();
     const value = read(key);
     // lru-cache still serves an entry whose age equals its ttl, and keeps one with a ttl of 0 for ever.
-    if (this.lifeMs > 1) this.#reads.set(key, value, { ttl: this.lifeMs - 1 });
+    if (this.lifeMs > 1) this.#reads.set(key, value, { start, ttl: this.lifeMs - 1 });
     value.catch(() => this.forget(key));
     return value;
   }

@@ -95,8 +95,8 @@ export class InferencePool {
   /** False if no process can answer in time. Asking first saves drawing candidates that the model would not see. */
   admit(keystroke: Keystroke, { deadlineMs }: SuggestOptions): Admission | false {
     if (deadlineMs === undefined) return {};
-    const key = keystrokeKey(keystroke);
-    const share = this.#admitted.has(key.slice(0, -1)) ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
+    const isFollowed = this.#admitted.has(keystrokeKey(keystroke).slice(0, -1));
+    const share = isFollowed ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
     const free = this.#supervisor.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
     if (free.length === 0) {
       this.#supervisor.grow();
@@ -104,8 +104,6 @@ export class InferencePool {
       this.#fallBack(this.#supervisor.ready.length > 0 ? 'overloaded' : 'unready');
       return false;
     }
-    this.#admitted.delete(key.slice(0, -1));
-    this.#admitted.set(key, true);
     const admission = { process: chooseProcess(free, keystroke) };
     admission.process?.reserve(admission);
     return admission;
@@ -125,6 +123,9 @@ export class InferencePool {
     else await this.ready();
     const chosen = admission.process ?? chooseProcess(this.#supervisor.ready, request);
     if (!chosen) return this.#fallBack('unready');
+    const key = keystrokeKey(request);
+    this.#admitted.delete(key.slice(0, -1));
+    this.#admitted.set(key, true);
     this.#supervisor.markUsed(chosen);
     if (chosen.backlog >= BUSY_BACKLOG) this.#supervisor.grow();
     if (request.prefix.trim() !== '') return this.#completeInTime(chosen, request, options);
