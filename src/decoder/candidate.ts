@@ -17,11 +17,11 @@ export interface Candidate {
   /** How many times the text occurs in the document. */
   count: number;
   tier: Tier;
-  /** In a collection-wide answer, the document that gave most. */
+  /** In a collection-wide answer, the document that contributed most to the score. */
   document?: string;
 }
 
-/** All that suggestions for one document are drawn from. */
+/** The indexes from which one document's suggestions are drawn. */
 export interface Tries {
   /** DocC: the document's phrases. */
   content: Trie;
@@ -38,7 +38,7 @@ export function byRank(a: Candidate, b: Candidate): number {
   return a.tier - b.tier || b.score - a.score;
 }
 
-/** The likeliest candidates get the slots, but typos only those that are left over. */
+/** The order in which candidates fill a list: by score, with all typo matches last. */
 export function byClaimToSlot(a: Candidate, b: Candidate): number {
   return Number(a.tier === TIER.typo) - Number(b.tier === TIER.typo) || b.score - a.score;
 }

@@ -36,13 +36,11 @@ export function finishList(candidates: readonly Candidate[], { size, language, i
   let ceiling = 1;
   return chosen.sort(byRank).map(({ text, score, source, count, document }) => {
     ceiling = Math.min(ceiling, rounded(Math.exp(score)));
-    return document === undefined
-      ? { text, score: ceiling, source, count }
-      : { text, score: ceiling, source, count, document };
+    return { text, score: ceiling, source, count, ...(document !== undefined && { document }) };
   });
 }
 
-/** A less likely form still wins by a closer match, or by being the document's own where the odds are near. */
+/** A less likely form wins if it matches the prefix better, or scores nearly as well and alone occurs in the text. */
 function displaces(candidate: Candidate, likelier: Candidate): boolean {
   if (candidate.tier !== likelier.tier) return candidate.tier < likelier.tier;
   const isMadeUp = likelier.count === 0 && (likelier.source === 'document' || likelier.source === 'model');
@@ -55,12 +53,12 @@ function rounded(probability: number): number {
   return Math.round(probability * scale) / scale;
 }
 
-/** A document's phrases and people's searches end where they should ("vitamin A"); the model's may not. */
+/** Generated text that ends in a stop word is unfinished. Phrases and logged queries may end in one: "vitamin A". */
 function isFragment({ key, source }: Candidate, language: string): boolean {
   return source === 'model' && isStopWord(key.slice(key.lastIndexOf(' ') + 1), language);
 }
 
-/** Where a script has no spaces, a line break can cut a word: the same character then nearly always comes next. */
+/** In scripts without spaces, text that is nearly always followed by the same character is only part of a word. */
 function isCutWord({ key, count }: Candidate, candidates: readonly Candidate[]): boolean {
   if (count < 2 || !isUnspaced(key.slice(-1))) return false;
   return candidates.some(
@@ -68,7 +66,7 @@ function isCutWord({ key, count }: Candidate, candidates: readonly Candidate[]):
   );
 }
 
-/** "right of first", below a "right of first refusal" that accounts for its every occurrence. */
+/** Detects "right of first" when "right of first refusal" is listed and accounts for all its occurrences. */
 function isCutPhrase({ key, count, source }: Candidate, chosen: readonly Candidate[]): boolean {
   if (count < 3 || source !== 'document' || !key.includes(' ')) return false;
   return chosen.some((other) => other.count >= count && other.key[key.length] === ' ' && other.key.startsWith(key));

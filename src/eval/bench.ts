@@ -29,7 +29,7 @@ interface Served {
 
 const DOCUMENTS_AT_ONCE = 16;
 
-/** The data of one evaluation, ingested on demand into collections of its own. */
+/** The data of one evaluation, ingested on demand into separate collections. */
 export class Bench {
   readonly documents: readonly Document[];
   readonly log: readonly QueryRecord[];

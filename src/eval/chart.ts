@@ -3,7 +3,7 @@ import { label, svgOf } from './svg.js';
 
 const PLOT = { left: 56, top: 40, width: 440, height: 260 };
 const PANEL = { width: 640, height: 350 };
-/** Told apart by readers with any colour vision (Okabe and Ito). */
+/** Okabe and Ito's palette, which colour-blind readers can tell apart. */
 const COLOURS = ['#999999', '#e69f00', '#0072b2', '#009e73', '#d55e00', '#cc79a7', '#56b4e9', '#000000'];
 const MRR_TICKS = [0, 0.2, 0.4, 0.6, 0.8, 1];
 

@@ -19,7 +19,7 @@ export interface Dataset {
   cases: Case[];
 }
 
-/** What a suggestion and a query are compared as. */
+/** The form in which suggestions and queries are compared. */
 export const comparable = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ').trim();
 
 export const labelOf = ({ document, query }: Case): string => `${document}\0${query}`;

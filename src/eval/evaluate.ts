@@ -112,7 +112,7 @@ async function typeOut(query: string, suggest: Suggest, judge?: SimilarityJudge)
     const texts = await suggest(prefix);
     keystrokes.push({ ms: performance.now() - startMs, list: texts.slice(0, LIST_SIZE).map(comparable) });
   }
-  // Judged afterwards, so that embedding does not cool the caches between timed keystrokes.
+  // Similarity is judged afterwards, so that embedding does not evict CPU caches between timed keystrokes.
   for (const keystroke of keystrokes) keystroke.similarRank = await judge?.reciprocalRank(query, keystroke.list);
   return keystrokes;
 }

@@ -32,17 +32,17 @@ export class LocalDecoder {
     id: string,
     prefix: string,
     { withoutLogs, ...variant }: LocalOptions = {},
-  ): Promise<{ texts: string[]; contest: GuidedAnswer['contest'] }> {
+  ): Promise<{ texts: string[]; rankingInput: GuidedAnswer['rankingInput'] }> {
     const scope = await documentScope(this.reader, id, { prefix });
     if (withoutLogs && scope.tries) scope.tries.documentLog = scope.tries.globalLog = undefined;
-    let contest: GuidedAnswer['contest'] = [];
+    let rankingInput: GuidedAnswer['rankingInput'] = [];
     const rank: Ranker = async (request) => {
       const answer = await this.suggester.complete(request, variant);
-      contest = answer.contest;
+      rankingInput = answer.rankingInput;
       return answer.candidates;
     };
     const steps = { prefix, size: LIST_SIZE, rank, isBlocked: () => false };
     const { suggestions } = await runPipeline(this.reader, scope, steps);
-    return { texts: suggestions.map(({ text }) => text), contest };
+    return { texts: suggestions.map(({ text }) => text), rankingInput };
   }
 }

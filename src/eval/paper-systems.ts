@@ -17,7 +17,7 @@ import type { System } from './system.js';
 interface PaperTrie {
   name: string;
   usesLog: boolean;
-  /** By count, for most popular completion. */
+  /** The trie weighted by counts, for most popular completion. */
   counted(bench: Bench, id: string): Trie;
   /** The served trie that guides the model. */
   guide: GuideName;

@@ -32,7 +32,7 @@ export type Scores = Partial<Record<Metric, number>> & {
   mrrByPrefixLength: number[];
 };
 
-/** What one prefix of a query brought. */
+/** The result for one prefix of a query. */
 export interface Keystroke {
   list: string[];
   ms: number;

@@ -16,7 +16,7 @@ function documentSystem(name: string, trieOf: (document: Document) => Trie): Sys
   });
 }
 
-/** The lexical stage's trie with nothing on top, keyed as the baselines are. */
+/** The lexical stage's trie alone, with no decoder, and with keys like those of the baselines. */
 function rankedTrie(document: Document): Trie {
   return trieOfWeights(Array.from(triesOf(document).content.entries(), ({ text, weight }) => [text, weight]));
 }

@@ -7,7 +7,7 @@ import { BlobFormat, bufferOf } from './bytes.js';
  */
 const FORMAT = new BlobFormat('bm25', 1, { terms: 'u8', lengths: 'u32', steps: 'u32', weights: 'u16' });
 
-/** Stored units in a weight of 1. */
+/** Weights are stored as integers, multiplied by this. */
 const WEIGHT_SCALE = 32;
 
 /** One term's BM25 weight in each chunk that holds it, in the chunks' order. */

@@ -1,7 +1,7 @@
 import type { Document } from '../core/document.js';
 import { BlobFormat, bufferOf } from './bytes.js';
 
-/** JSON, because it carries a lone surrogate unharmed where UTF-8 does not. */
+/** The content is stored as JSON, which preserves a lone surrogate where plain UTF-8 does not. */
 const FORMAT = new BlobFormat('content', 1, { json: 'u8' });
 
 /** Equal documents give equal bytes, whatever the order of their fields. */

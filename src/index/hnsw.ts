@@ -68,7 +68,7 @@ async function withScratchFile<Result>(use: (path: string) => Promise<Result>): 
   }
 }
 
-/** Undefined where the exact scan should serve: the document is short, or this machine has no hnswlib. */
+/** Returns undefined if the exact scan should be used: the document is short, or hnswlib is not installed. */
 export async function buildHnsw(
   vectors: Vectors,
   onProgress?: (rows: number) => void,
@@ -86,7 +86,7 @@ export async function buildHnsw(
   });
 }
 
-/** Gives the exact scan on a machine with no hnswlib. */
+/** Falls back to the exact scan if hnswlib is not installed. */
 export async function openHnsw(blob: Uint8Array, vectors: Vectors): Promise<NearestRows> {
   const graph = await emptyGraph(vectors.dimension);
   if (!graph) return vectors;

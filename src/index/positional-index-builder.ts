@@ -11,22 +11,19 @@ const OCCURRENCE_WEIGHT = 1 / 8;
 export function buildPositionalIndex(tokens: Tokens): Uint8Array {
   const wordsByTerm = tokens.keys.map((key) => (key === '' ? [] : wordsInToken(key)));
   const vocabulary = new Trie(buildTrie(vocabularyEntries(tokens, wordsByTerm)));
-  const families = new Uint32Array(vocabulary.size);
-  const familyByStem = new Map<string, number>();
+  const stemIds = new Uint32Array(vocabulary.size);
+  const idByStem = new Map<string, number>();
   const cellsByWord = new Map<string, number>();
   for (let id = 0; id < vocabulary.size; id++) {
     const { key } = vocabulary.entryAt(id);
     const stem = stemOf(key, tokens.language);
-    families[id] = familyByStem.get(stem) ?? id;
-    familyByStem.set(stem, families[id]);
+    stemIds[id] = idByStem.get(stem) ?? id;
+    idByStem.set(stem, stemIds[id]);
     cellsByWord.set(key, (id << FLAG_BITS) | (isStopWord(key, tokens.language) ? FLAG.stopWord : 0));
   }
   const cellsByTerm = wordsByTerm.map((words) => words.map((word) => cellsByWord.get(word) ?? 0));
-  return POSITIONAL_INDEX_FORMAT.encode({
-    vocabulary: vocabulary.bytes,
-    families,
-    sequence: sequenceOf(tokens, cellsByTerm),
-  });
+  const sequence = sequenceOf(tokens, cellsByTerm);
+  return POSITIONAL_INDEX_FORMAT.encode({ vocabulary: vocabulary.bytes, stemIds, sequence });
 }
 
 function vocabularyEntries(tokens: Tokens, wordsByTerm: string[][]): TrieEntry[] {

@@ -6,12 +6,12 @@ import { BlobFormat } from './bytes.js';
  * A document as a sequence of words.
  *
  * - `vocabulary`: a trie of the words; a word's id is its row. Its weight says how readily it ends a phrase.
- * - `families`: for each word, the id of the first word with the same stem.
+ * - `stemIds`: for each word, the id of the first word with the same stem.
  * - `sequence`: for each place in the document, word id · 8 + flags.
  */
 export const POSITIONAL_INDEX_FORMAT = new BlobFormat('concordance', 1, {
   vocabulary: 'u8',
-  families: 'u32',
+  stemIds: 'u32',
   sequence: 'u32',
 });
 
@@ -24,7 +24,7 @@ const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`, 'gu');
 const PART_BREAK = / |(?<=\w)(?:::|\.)(?=[a-z_])|(?='s$)/;
 const SPACE = 0x20;
 
-/** A to z, or a digit. */
+/** Whether a code unit is a lower-case ASCII letter or a digit. */
 const isPlain = (unit: number): boolean => (unit >= 0x61 && unit <= 0x7a) || (unit >= 0x30 && unit <= 0x39);
 
 /** The positional index's words in the key of one token. Where a script has no spaces, each character is a word. */

@@ -5,8 +5,8 @@ import { Trie } from './trie.js';
 export { buildPositionalIndex } from './positional-index-builder.js';
 export { wordsInKey };
 
-/** How one word stands to another across a document. The counts are estimates where the other is very common. */
-export interface Company {
+/** How often a word occurs near a given one in a document. Counts are estimates if the given word is very common. */
+export interface Cooccurrence {
   /** The id of one form that was seen. */
   word: number;
   /** Occurrences nearby, each weighed by its closeness. */
@@ -27,24 +27,24 @@ const SAMPLED_PLACES = 48;
 const SAMPLED_FOLLOWERS = 500;
 const INFLECTIONS_TRIED = 6;
 
-/** Every word of a document in order: it counts any text, and knows which words keep company. */
+/** Every word of a document, in order. It counts the occurrences of any text, and finds co-occurring words. */
 export class PositionalIndex {
   readonly vocabulary: Trie;
   /** The number of words. */
   readonly length: number;
   /** The memory that it holds once it has been searched. */
   readonly byteLength: number;
-  readonly #families: Uint32Array;
+  readonly #stemIds: Uint32Array;
   readonly #sequence: Uint32Array;
   #postings?: { starts: Uint32Array; places: Uint32Array };
 
   constructor(readonly bytes: Uint8Array) {
-    const { vocabulary, families, sequence } = POSITIONAL_INDEX_FORMAT.decode(bytes);
+    const { vocabulary, stemIds, sequence } = POSITIONAL_INDEX_FORMAT.decode(bytes);
     this.vocabulary = new Trie(vocabulary);
-    this.#families = families;
+    this.#stemIds = stemIds;
     this.#sequence = sequence;
     this.length = sequence.length;
-    this.byteLength = bytes.length + families.byteLength + sequence.byteLength;
+    this.byteLength = bytes.length + stemIds.byteLength + sequence.byteLength;
   }
 
   /** Whether every word of a normalised text occurs, in just that form. */
@@ -65,7 +65,7 @@ export class PositionalIndex {
       if (id < 0) return 0;
       ids.push(id);
     }
-    return ids.length === 1 ? this.vocabulary.countAt(ids[0]) : this.endsOf(ids).length;
+    return ids.length === 1 ? this.vocabulary.countAt(ids[0]) : this.findEnds(ids).length;
   }
 
   /** The id of each word of a normalised text, or −1 for one that the document lacks. */
@@ -73,51 +73,51 @@ export class PositionalIndex {
     return wordsInKey(key).map((word) => this.vocabulary.rowOf(word));
   }
 
-  /** A family is the words that share a stem. */
-  familyAt(id: number): number {
-    return id < 0 ? -1 : this.#families[id];
+  /** The id that all words with the same stem share, or −1 for the id −1. */
+  stemIdAt(id: number): number {
+    return id < 0 ? -1 : this.#stemIds[id];
   }
 
-  /** The family of a word, which need not itself occur, or −1. */
-  familyOf(word: string, language: string): number {
+  /** The stem id of a word, which need not itself occur; −1 if no word in the document has its stem. */
+  findStemId(word: string, language: string): number {
     const id = this.vocabulary.rowOf(word);
-    if (id >= 0) return this.#families[id];
+    if (id >= 0) return this.#stemIds[id];
     const stem = stemOf(word, language);
     // A stemmer may change the last letter that it keeps: "policy" becomes "polici".
     const forms = this.vocabulary.top(stem.length > 3 ? stem.slice(0, -1) : stem, INFLECTIONS_TRIED);
     const form = forms.find(({ key }) => stemOf(key, language) === stem);
-    return form ? this.#families[this.vocabulary.rowOf(form.key)] : -1;
+    return form ? this.#stemIds[this.vocabulary.rowOf(form.key)] : -1;
   }
 
-  /** `weight` is the vocabulary's, and `firstPlace` is where the word's family first occurs. */
-  statisticsOf(id: number): { occurrences: number; familySize: number; weight: number; firstPlace: number } {
-    if (id < 0) return { occurrences: 0, familySize: 0, weight: 0, firstPlace: 0 };
+  /** `weight` is the word's weight in the vocabulary, and `firstPlace` is where its stem first occurs. */
+  wordStatistics(id: number): { occurrences: number; stemCount: number; weight: number; firstPlace: number } {
+    if (id < 0) return { occurrences: 0, stemCount: 0, weight: 0, firstPlace: 0 };
     const { starts, places } = this.#index();
-    const family = this.#families[id];
+    const stemId = this.#stemIds[id];
     return {
       occurrences: this.vocabulary.countAt(id),
-      familySize: this.familySize(family),
+      stemCount: this.stemCount(stemId),
       weight: this.vocabulary.weightAt(id),
-      firstPlace: places[starts[family]],
+      firstPlace: places[starts[stemId]],
     };
   }
 
-  familySize(family: number): number {
+  stemCount(stemId: number): number {
     const { starts } = this.#index();
-    return starts[family + 1] - starts[family];
+    return starts[stemId + 1] - starts[stemId];
   }
 
   /** The place after each occurrence of these words. */
-  endsOf(ids: readonly number[]): number[] {
+  findEnds(ids: readonly number[]): number[] {
     if (ids.length === 0 || ids.includes(-1)) return [];
     let rarest = 0;
     for (let n = 1; n < ids.length; n++) {
       if (this.vocabulary.countAt(ids[n]) < this.vocabulary.countAt(ids[rarest])) rarest = n;
     }
     const { starts, places } = this.#index();
-    const family = this.#families[ids[rarest]];
+    const stemId = this.#stemIds[ids[rarest]];
     const ends: number[] = [];
-    for (let n = starts[family]; n < starts[family + 1]; n++) {
+    for (let n = starts[stemId]; n < starts[stemId + 1]; n++) {
       const start = places[n] - rarest;
       const startsHere = start >= 0 && this.#sequence[start] >>> FLAG_BITS === ids[0];
       if (startsHere && this.continuesWith(start + 1, ids, 1)) ends.push(start + ids.length);
@@ -147,10 +147,10 @@ export class PositionalIndex {
     return [];
   }
 
-  /** By id, how often each word in `among` comes straight after this family. */
-  followersOf(family: number, among: IdRange): Map<number, number> {
+  /** By word id, how often each word in `among` directly follows a word with this stem. */
+  countFollowers(stemId: number, among: IdRange): Map<number, number> {
     const followers = new Map<number, number>();
-    const places = this.#placesOf(family);
+    const places = this.#placesOf(stemId);
     const stride = Math.ceil(places.length / SAMPLED_FOLLOWERS);
     for (let n = 0; n < places.length; n += stride) {
       const cell = this.#sequence[places[n] + 1] ?? FLAG.startsClause;
@@ -161,20 +161,26 @@ export class PositionalIndex {
     return followers;
   }
 
-  /** By family, the content words with ids in `among` that stand within `reach` words of this family. */
-  companyOf(family: number, among: IdRange, reach: number): Map<number, Company> {
-    const company = new Map<number, Company>();
-    const places = this.#placesOf(family);
+  /** By stem id, the content words in `among` that occur within `reach` words of this stem. */
+  countCooccurrences(stemId: number, among: IdRange, reach: number): Map<number, Cooccurrence> {
+    const cooccurrences = new Map<number, Cooccurrence>();
+    const places = this.#placesOf(stemId);
     const stride = Math.ceil(places.length / SAMPLED_PLACES);
     for (let n = 0; n < places.length; n += stride) {
-      this.#meet(company, places[n], -reach, among, stride);
-      this.#meet(company, places[n], reach, among, stride);
+      this.#countNeighbours(cooccurrences, places[n], -reach, among, stride);
+      this.#countNeighbours(cooccurrences, places[n], reach, among, stride);
     }
-    return company;
+    return cooccurrences;
   }
 
-  /** Walks `reach` words from one place, backwards if it is negative. The place stands for `weight` occurrences. */
-  #meet(company: Map<number, Company>, from: number, reach: number, among: IdRange, weight: number): void {
+  /** Counts the words within `reach` of one position, backwards if it is negative. Each adds `weight` occurrences. */
+  #countNeighbours(
+    cooccurrences: Map<number, Cooccurrence>,
+    from: number,
+    reach: number,
+    among: IdRange,
+    weight: number,
+  ): void {
     const sequence = this.#sequence;
     const step = Math.sign(reach);
     const last = Math.max(0, Math.min(sequence.length - 1, from + reach));
@@ -187,8 +193,8 @@ export class PositionalIndex {
       if (sequence[place] & FLAG.stopWord) continue;
       const word = sequence[place] >>> FLAG_BITS;
       if (word >= among.first && word < among.end) {
-        const seen = company.get(this.#families[word]) ?? { word, near: 0, after: 0, before: 0 };
-        company.set(this.#families[word], seen);
+        const seen = cooccurrences.get(this.#stemIds[word]) ?? { word, near: 0, after: 0, before: 0 };
+        cooccurrences.set(this.#stemIds[word], seen);
         seen.near += (4 * closeness) / (3 + Math.abs(place - from));
         if (isNext) seen[step > 0 ? 'after' : 'before'] += weight;
       }
@@ -196,21 +202,21 @@ export class PositionalIndex {
     }
   }
 
-  #placesOf(family: number): Uint32Array {
+  #placesOf(stemId: number): Uint32Array {
     const { starts, places } = this.#index();
-    return places.subarray(starts[family], starts[family + 1]);
+    return places.subarray(starts[stemId], starts[stemId + 1]);
   }
 
-  /** Each family's places, by a counting sort. Storing them would triple the blob. */
+  /** The positions of each stem, built on first use by a counting sort. Storing them would triple the blob. */
   #index(): { starts: Uint32Array; places: Uint32Array } {
     if (this.#postings) return this.#postings;
-    const [families, sequence] = [this.#families, this.#sequence];
-    const starts = new Uint32Array(families.length + 1);
-    for (let id = 0; id < families.length; id++) starts[families[id]] += this.vocabulary.countAt(id);
-    for (let id = 0; id < families.length; id++) starts[id + 1] += starts[id];
+    const [stemIds, sequence] = [this.#stemIds, this.#sequence];
+    const starts = new Uint32Array(stemIds.length + 1);
+    for (let id = 0; id < stemIds.length; id++) starts[stemIds[id]] += this.vocabulary.countAt(id);
+    for (let id = 0; id < stemIds.length; id++) starts[id + 1] += starts[id];
     const places = new Uint32Array(sequence.length);
     for (let place = sequence.length - 1; place >= 0; place--) {
-      places[--starts[families[sequence[place] >>> FLAG_BITS]]] = place;
+      places[--starts[stemIds[sequence[place] >>> FLAG_BITS]]] = place;
     }
     this.#postings = { starts, places };
     return this.#postings;

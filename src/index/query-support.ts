@@ -16,7 +16,7 @@ export function hasTopicWords(key: string, { positions, language }: Text): boole
   const words = wordsInKey(key).filter((word) => !isStopWord(word, language));
   const topics = words.filter((word) => !SEARCH_WORDS.has(word));
   const needed = topics.length > 0 ? topics : words;
-  return needed.length > 0 && needed.every((word) => positions.familyOf(word, language) >= 0);
+  return needed.length > 0 && needed.every((word) => positions.findStemId(word, language) >= 0);
 }
 
 /** Whether the text has each topic word of the query in some form. A query of stop words alone must occur exactly. */

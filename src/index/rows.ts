@@ -39,12 +39,12 @@ function phraseLabel(phrase: string): string {
   return PHRASE + [...phrase].slice(0, LONGEST_PHRASE).join('');
 }
 
-/** What the rows of exactly this topic start with. */
+/** The prefix of the entries for exactly this topic. */
 export function topicRange(phrase: string): string {
   return `${phraseLabel(phrase)}\0`;
 }
 
-/** What the rows of topics that continue a normalised prefix start with, the most telling range first. */
+/** The prefixes of the entries for topics that start with a normalised prefix, the most useful first. */
 export function prefixRanges(prefix: string): string[] {
   return [...prefix].length <= LONGEST_HEAD ? [`${HEAD}${prefix}\0`, phraseLabel(prefix)] : [phraseLabel(prefix)];
 }

@@ -5,10 +5,10 @@ import { isStopWord } from '../text/stop-words.js';
 import { wordsOf } from '../text/words.js';
 
 const PLAIN = /^[a-z0-9]+$/;
-/** Not at a decimal point: `3.11` is one name. */
+/** Splits a name into parts, but not at a decimal point: `3.11` is one part. */
 const SEPARATOR = /[ _\\/~$@]+|::|(?<!\d)\.|\.(?!\d)|^[-#]+/;
 
-/** What BM25 files a normalised word under: the stem of each part that is no stop word. `os.path` has two parts. */
+/** The BM25 terms of a normalised word: the stem of each part that is not a stop word. `os.path` has two parts. */
 export function termsOfWord(key: string, language: string): string[] {
   const parts = PLAIN.test(key) ? [key] : key.split(SEPARATOR);
   return parts.filter((part) => part !== '' && !isStopWord(part, language)).map((part) => stemOf(part, language));

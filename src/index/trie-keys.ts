@@ -83,7 +83,7 @@ export class SortedKeys {
     return undefined;
   }
 
-  /** One for each character that can come next. */
+  /** One child node for each character that can come next. */
   children({ first, end, depth }: TrieNode): TrieNode[] {
     const children: TrieNode[] = [];
     for (let n = first; n < end; ) {
@@ -99,7 +99,7 @@ export class SortedKeys {
     return children;
   }
 
-  /** What the node's keys share. */
+  /** The prefix that the node's keys share. */
   pathOf({ first, depth }: TrieNode): string {
     const start = this.startOf(first);
     return this.bytes.toString('utf8', start, start + depth);

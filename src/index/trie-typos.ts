@@ -9,7 +9,7 @@ export interface Correction {
 
 export interface Slips {
   maxEdits: number;
-  /** Whether the first letter may be wrong or missing, which is rare and most of the walk's work. */
+  /** Whether the first letter may be wrong or missing. That is rare, and causes most of the search's cost. */
   inFirstLetter: boolean;
 }
 

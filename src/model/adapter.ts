@@ -32,7 +32,7 @@ function metadataOf(path: string): Safetensors['metadata'] {
   }
 }
 
-/** The collection that it was trained for. */
+/** The collection that an adapter was trained for. */
 export const collectionOfAdapter = (path: string): string | undefined => metadataOf(path).collection;
 
 export function readAdapter(path: string, model: string): Adapter {

@@ -13,7 +13,7 @@ async function removeAbandoned(folder: string): Promise<void> {
   }
 }
 
-/** Lets `write` fill a file of its own, which then takes the place of `path`: whole or not at all, whoever else writes it. */
+/** Has `write` fill a temporary file, then renames it to `path`, so that the file is never seen half written. */
 export async function writeAtomically(path: string, write: (partial: string) => Promise<void>): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   await removeAbandoned(dirname(path));

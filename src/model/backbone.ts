@@ -11,7 +11,7 @@ export interface Sublayer {
   kind: 'self' | 'cross' | 'feedForward';
 }
 
-/** All that sets one family of encoder-decoder transformers apart from another. */
+/** The parts in which encoder-decoder architectures, such as T5 and BART, differ. */
 export interface Backbone {
   layers: Record<Stack, number>;
   heads: number;

@@ -2,7 +2,7 @@
 interface PinnedModel {
   revision: string;
   sha256: Record<string, string>;
-  /** Of a decoder's first embeddings, by which a copy in any folder is recognised. */
+  /** The hash of a decoder's first embeddings, by which a copy in any folder is recognised. */
   fingerprint?: string;
 }
 

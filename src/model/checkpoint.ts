@@ -13,7 +13,7 @@ import { loadTokeniser, type Tokeniser } from './tokeniser.js';
 
 interface DecoderChoice extends ModelCache {
   model: string;
-  /** A file. Without one, the adapter that ships for this model is used. */
+  /** The adapter's file. By default, the adapter that ships for this model is used. */
   adapter?: string;
 }
 

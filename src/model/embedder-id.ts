@@ -10,7 +10,7 @@ const ID = /^(.*)@([\da-f]{16})$/s;
 const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 const fingerprintOf = (parts: string[]): string => sha256(parts.join()).slice(0, 16);
 
-/** A pinned model's is that of its files, so that a copy in any folder is the same embedder. */
+/** A pinned model's fingerprint comes from its files, so a copy in any folder counts as the same embedder. */
 function hubFingerprintOf(model: string): string {
   const pinned = PINNED_MODELS.get(model);
   return fingerprintOf(pinned ? EMBEDDER_FILES.map((file) => pinned.sha256[file]) : [model]);
@@ -32,7 +32,7 @@ function folderFingerprintOf(folder: string): string | undefined {
   return paths.every(existsSync) ? fingerprintOf(paths.map(hashOfFile)) : undefined;
 }
 
-/** Without a fingerprint, the default embedder's name stands for the default embedder. */
+/** Parses an id. The default embedder's name without a fingerprint is read as the pinned default embedder. */
 function readId(id: string): { name: string; fingerprint?: string } {
   const [, name = id, fingerprint] = ID.exec(id) ?? [];
   return { name, fingerprint: fingerprint ?? (id === basename(MINI_LM) ? hubFingerprintOf(MINI_LM) : undefined) };
@@ -45,7 +45,7 @@ export function embedderIdOf(embedder: string): string {
   return fingerprint === undefined || fingerprint === readId(name).fingerprint ? name : `${name}@${fingerprint}`;
 }
 
-/** Whether their vectors compare. Names decide only where a fingerprint is missing, as in manifests of release 0.1. */
+/** Whether two embedders' vectors can be compared. If an id has no fingerprint, as in release 0.1, names decide. */
 export function isSameEmbedder(a: string, b: string): boolean {
   if (a === b) return true;
   const [first, second] = [readId(a), readId(b)];

@@ -13,10 +13,10 @@ import { WordEncoder } from './word-encoder.js';
 export const EMBEDDING_SIZE = 384;
 const MOST_TOKENS = 254;
 const MINI_LM_SHA256 = PINNED_MODELS.get('Xenova/all-MiniLM-L6-v2')?.sha256[EMBEDDER_GRAPH];
-/** The fourth of six layers. By the last, a token's state says more of its sentence than of the token. */
+/** The fourth of six layers. In the last one, a token's state describes its sentence more than the token itself. */
 const MIDDLE_LAYER = '/encoder/layer.3/output/LayerNorm/Add_1_output_0';
 
-/** How MiniLM sees each token of a text in its context. */
+/** MiniLM's contextual state for each token of a text. */
 export interface TokenStates {
   /** By token: its offset in the text. */
   starts: number[];
@@ -25,9 +25,9 @@ export interface TokenStates {
 }
 
 export interface Embedder {
-  /** As manifests record it. Compare two with `isSameEmbedder`. */
+  /** The embedder's id, as manifests record it. Compare two with `isSameEmbedder`. */
   readonly name: string;
-  /** Whether they were asked for and it is the pinned MiniLM, in whatever folder. No other gives them. */
+  /** Whether token states were requested and are available. Only the pinned MiniLM gives them. */
   readonly hasTokenStates: boolean;
   /** One row of unit length for each text. A row never depends on the other texts. */
   embed(texts: string[], onStates?: (text: number, states: TokenStates) => void): Promise<Float32Array>;

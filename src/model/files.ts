@@ -17,7 +17,7 @@ export const EMBEDDER_FILES = ['tokenizer.json', EMBEDDER_GRAPH];
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
-/** A folder of that name comes first. */
+/** Whether a name is that of a hub model. An existing folder of that name takes precedence. */
 export const isHubModel = (name: string): boolean => !existsSync(name) && HUB_NAME.test(fullNameOf(name));
 
 export function unavailable(message: string, cause?: unknown): DocqacError {

@@ -24,7 +24,7 @@ function pastOf(nodes: TokenNode[]): TokenNode[] {
   return [...past];
 }
 
-/** Each node sees itself and its ancestors. */
+/** The attention mask for a tree: each node attends to itself and its ancestors. */
 function ancestry(nodes: TokenNode[], keys: TokenNode[]): Int32Array {
   const placeOf = new Map(keys.map((key, place) => [key, place]));
   const relations = new Int32Array(nodes.length * keys.length).fill(UNSEEN);
@@ -36,7 +36,7 @@ function ancestry(nodes: TokenNode[], keys: TokenNode[]): Int32Array {
   return relations;
 }
 
-/** Texts that are laid end to end. Each token sees those of its own. */
+/** The attention mask for concatenated texts: each token attends only to the tokens of its own text. */
 function withinTexts(texts: number[][]): Int32Array {
   const size = texts.reduce((sum, { length }) => sum + length, 0);
   const relations = new Int32Array(size * size).fill(UNSEEN);
@@ -57,7 +57,7 @@ export class LanguageModel {
   readonly #decoder: InferenceSession;
   /** How many runs of head-sized vectors an encoding has: one for each layer, keys or values, and head. */
   readonly #planes: number;
-  /** The last pass's context. All share this memory: megabytes of garbage for each would bring on full collections. */
+  /** The last pass's context. Its buffer is reused: megabytes of garbage for each pass would cause full collections. */
   #joined: { parts: readonly Encoding[]; memory: Float32Array } = { parts: [], memory: new Float32Array() };
   #lastPass: Promise<unknown> = Promise.resolve();
 
@@ -89,7 +89,7 @@ export class LanguageModel {
     return encodings;
   }
 
-  /** One pass under a context: texts that were encoded apart, and are attended to as one. Passes take turns. */
+  /** Runs one decoder pass that attends to several separately encoded texts as one. Passes run one at a time. */
   evaluate(encodings: readonly Encoding[], nodes: TokenNode[]): Promise<Evaluation[]> {
     const pass = this.#lastPass.then(() => this.#decode(this.#contextOf(encodings), nodes));
     this.#lastPass = pass.catch(() => {});

@@ -19,7 +19,7 @@ function bucketOf(distance: number, buckets: number, farthest: number): number {
   const exact = buckets / 2;
   if (distance < exact) return distance;
   const share = Math.log(distance / exact) / Math.log(farthest / exact);
-  // Powers of two fall on a boundary, which rounding must not move.
+  // Powers of two fall exactly on a bucket boundary. The epsilon keeps rounding errors from moving them down.
   return Math.min(buckets - 1, exact + Math.floor(share * exact + 1e-9));
 }
 

@@ -1,6 +1,6 @@
 import { NATS_PER_STEP } from './graph-inputs.js';
 
-/** What the model makes of a node. */
+/** The model's output for a node. */
 export interface Evaluation {
   /** −ln P(next token) in steps, by the token's column. */
   costs: Uint16Array;

@@ -73,7 +73,7 @@ class DocqacSuggestElement extends Base {
     return this.#token;
   }
 
-  /** React may set a new function at each render, so this leaves the list on show alone. */
+  /** React may set a new function at each render, so setting a token does not clear the visible list. */
   set token(token: Token | undefined) {
     this.#token = token;
     this.#httpBackend = undefined;

@@ -18,7 +18,7 @@ interface Text {
 /** Which parts of a query a text holds: first the whole of it, then each word in any inflection. */
 function partsIn({ positions, language }: Text, key: string): boolean[] {
   const hasWord = (word: string): boolean =>
-    !isStopWord(word, language) && (!positions || positions.familyOf(word, language) >= 0);
+    !isStopWord(word, language) && (!positions || positions.findStemId(word, language) >= 0);
   return [!positions || positions.count(key) > 0, ...wordsInKey(key).map(hasWord)];
 }
 

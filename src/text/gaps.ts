@@ -28,7 +28,7 @@ const SENTENCE_OPENER = /^(?:The|This|That|These|There|It|Its|In|If|A|An|As|For|
 interface GapContext {
   before: string;
   after: string;
-  /** Of the line that `before` stands on, up to the gap. */
+  /** The length of the line that `before` is on, up to the gap. */
   lineLength: number;
   inCode: boolean;
 }

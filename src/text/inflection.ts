@@ -48,3 +48,9 @@ export function gerundOf(verb: string, isWord: IsWord): string | undefined {
   const base = verb.replace(/ie[sd]$/, 'y').replace(/(?:e[sd]?|(?<!s)s)$/, '');
   return base.length < 2 ? undefined : [`${base}${base.at(-1)}ing`, `${base}ing`, `${verb}ing`].find(isWord);
 }
+
+/** A word, and guesses at its other number and at its form without -ing. Some are not real words. */
+export function relatedForms(word: string): string[] {
+  const root = word.replace(/(?:s|ing)$/, '');
+  return [word, `${word}s`, root, `${root}e`];
+}

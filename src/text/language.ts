@@ -32,7 +32,7 @@ export function detectLanguage(sample: readonly string[]): string {
   }
   const words = sample.filter((key) => key.length > 1 && key >= 'a');
   if (stopCount(words, 'en') >= SURELY_ENGLISH_SHARE * words.length) return 'en';
-  // Every list holds the commonest English words, which are no evidence for it.
+  // Every language's list includes the commonest English stop words, so those do not count as evidence for it.
   const english = stopWordsOf('en');
   const others = words.filter((key) => !english.has(key));
   const language = bestOf(LATIN_LANGUAGES, others);

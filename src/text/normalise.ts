@@ -32,7 +32,7 @@ const PLAIN_FORMS: Readonly<Record<string, string>> = {
 let foldUnicode: ((text: string) => string) | undefined;
 
 function unicodeFolder(): (text: string) => string {
-  // Only marks that people leave out when they type. Elsewhere (kana, й, Indic vowels) a mark makes another letter.
+  // Only marks that people omit when typing are removed. In kana, й and Indic vowels, a mark makes another letter.
   const optionalMarks = /([\p{sc=Latin}\p{sc=Greek}\p{sc=Hebrew}])\p{Mn}+|[\u064b-\u0652]|\u0640|\p{Cf}|\p{VS}/gu;
   const special = new RegExp(`[${Object.keys(PLAIN_FORMS).join('')}]`, 'g');
   const scriptChange = new RegExp(`(?<=[a-z0-9])(?=[${UNSPACED}])|(?<=[${UNSPACED}])(?=[a-z0-9])`, 'gu');
@@ -47,7 +47,7 @@ function unicodeFolder(): (text: string) => string {
       .replace(scriptChange, ' ');
 }
 
-/** Leading signs are part of a name (`--force`), and a name that starts with an underscore keeps all of its own. */
+/** Turns inner hyphens and underscores into spaces, except in a name that starts with `_`. `--force` stays as is. */
 function foldJoiners(word: string): string {
   return word.startsWith('_') ? word : word.replace(/([^-_])[-_]+/g, '$1 ');
 }

@@ -37,7 +37,7 @@ function formOfWord(word: string, language: string): string {
   return rules.reduce((form, [ending, replacement]) => form.replace(ending, replacement), word).replace(SEPARATORS, '');
 }
 
-/** What the plural and the other spellings of a phrase share with it: "e-mail", "emails" and "Email" give one form. */
+/** A key that a phrase shares with its plural and its other spellings: "e-mail" and "emails" give the same one. */
 export function sharedFormOf(key: string, language: string): string {
   let forms = formsByLanguage.get(language);
   if (!forms || forms.size > REMEMBERED_WORDS) {

@@ -15,7 +15,7 @@ const ENGLISH = `a about above across after again against all almost along alrea
   whenever where whereas whether which while who whom whose why will with within without won't would wouldn't yet you
   you'd you'll you're you've your yours yourself`;
 
-/** Documents in other languages quote English. */
+/** English stop words that count in every language, because documents in other languages quote English. */
 const QUOTED_ENGLISH = 'the and of to is are for with that this from you in etc';
 
 /** Function words that the `stopword` package lacks. */
@@ -43,7 +43,7 @@ const LIST_NAMES: Readonly<Record<string, string>> = {
   zh: 'zho',
 };
 
-/** Words in the package's lists that name things. */
+/** Content words that the package lists as stop words. They are removed from its lists. */
 const CONTENT_WORDS = new Set(
   `beispiel dank ende gott grosse grossen jahr jahre jahren mann mensch menschen mittel ordnung recht rechte
   rechten sache schluss startseite suche tag tage tagen teil uhr zeit`.split(/\s+/),
@@ -71,7 +71,7 @@ export function stopWordsOf(language: string): ReadonlySet<string> {
   return list;
 }
 
-/** Japanese words that short and in hiragana alone are particles and endings. */
+/** A Japanese word of up to three hiragana is a particle or an ending. */
 const SHORT_HIRAGANA = /^[ぁ-ゟ]{1,3}$/;
 
 export function isStopWord(key: string, language: string): boolean {

@@ -111,7 +111,7 @@ describe('fitting a ranking', () => {
   });
   // The query that is a nat likelier to end is wanted three times in four.
   const trials = Array.from({ length: 4000 }, (_, n) => ({
-    contest: [ranked('a', 0), ranked('b', -1)],
+    rankingInput: [ranked('a', 0), ranked('b', -1)],
     wanted: n % 4 ? 'a' : 'b',
   }));
 

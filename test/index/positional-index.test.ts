@@ -29,17 +29,17 @@ describe('PositionalIndex', () => {
   it('tells the words that occur from their other forms', () => {
     const positions = indexPositions('The policies of the tenant.');
     expect([positions.has('tenant policies'), positions.has('tenant policy')]).toEqual([true, false]);
-    expect(positions.familyOf('policy', 'en')).toBe(positions.familyOf('policies', 'en'));
-    expect(positions.familyOf('landlord', 'en')).toBe(-1);
+    expect(positions.findStemId('policy', 'en')).toBe(positions.findStemId('policies', 'en'));
+    expect(positions.findStemId('landlord', 'en')).toBe(-1);
   });
 
-  it('finds the company that a word keeps', () => {
+  it('finds the cooccurrences that a word keeps', () => {
     const positions = indexPositions('Early notice of the renewal is due. Notices, rent.');
-    const familyOf = (word) => positions.familyOf(word, 'en');
-    const company = positions.companyOf(familyOf('notice'), positions.vocabulary.rowsOf(''), 3);
-    expect(company.get(familyOf('renewal'))).toMatchObject({ after: 1, before: 0 });
-    expect(company.get(familyOf('early'))).toMatchObject({ after: 0, before: 1, near: 1 });
-    expect(company.get(familyOf('rent'))).toMatchObject({ after: 0, before: 0, near: 1 });
-    expect(company.has(familyOf('of'))).toBe(false);
+    const findStemId = (word) => positions.findStemId(word, 'en');
+    const cooccurrences = positions.countCooccurrences(findStemId('notice'), positions.vocabulary.rowsOf(''), 3);
+    expect(cooccurrences.get(findStemId('renewal'))).toMatchObject({ after: 1, before: 0 });
+    expect(cooccurrences.get(findStemId('early'))).toMatchObject({ after: 0, before: 1, near: 1 });
+    expect(cooccurrences.get(findStemId('rent'))).toMatchObject({ after: 0, before: 0, near: 1 });
+    expect(cooccurrences.has(findStemId('of'))).toBe(false);
   });
 });

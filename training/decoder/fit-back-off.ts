@@ -2,7 +2,7 @@
 //   npx tsx training/decoder/fit-back-off.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { choiceOf } from '../../src/decoder/instant/back-off.js';
+import { listOptions } from '../../src/decoder/instant/back-off.js';
 import { type Evidence, FEATURE_NAMES, type Kind, oddsOf, type Weights } from '../../src/decoder/instant/features.js';
 import { parseTyped } from '../../src/decoder/instant/typed.js';
 import { candidatesFor } from '../../src/decoder/list.js';
@@ -14,7 +14,7 @@ import { normalise } from '../../src/text/normalise.js';
 import { type ChapterQueries, readNamedBooks, sampleQueries } from './named-books.js';
 
 const QUERIES_A_BOOK = 300;
-/** Authors differ, so many are needed; but the ranker has seen the Info manuals, and looks better on them than it is. */
+/** The Info manuals add variety, but count for less: the ranker was trained on them, and does too well on them. */
 const SEEN_BOOK_WEIGHT = 0.35;
 const EPOCHS = 4;
 const RATE = 0.4;
@@ -36,7 +36,7 @@ function examplesOf(chapters: ChapterQueries[]): Example[] {
     for (const query of queries) {
       for (const typed of prefixesOf(query).map(parseTyped)) {
         if (typed.splits.length === 0) continue;
-        const choice = choiceOf(typed, tries, candidatesFor(LIST_SIZE));
+        const choice = listOptions(typed, tries, candidatesFor(LIST_SIZE));
         // No prefix here is a whole query, which would teach that what is typed is never meant.
         const options = choice.options.filter(({ key }) => key !== typed.key);
         const wanted = options.findIndex(({ key }) => key === normalise(query));

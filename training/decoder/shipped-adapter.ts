@@ -11,7 +11,7 @@ import { compileSemantic } from '../../src/ingest/stages/semantic-stage.js';
 import type { Embedder } from '../../src/model/embedder.js';
 import { hashOf } from '../../src/store/packing.js';
 import { tokenise } from '../../src/text/tokens.js';
-import { type Corpus, shippedLessons } from './shipped-examples.js';
+import { type Corpus, shippedExamples } from './shipped-examples.js';
 
 /** The blobs that prompts read, with no store around them. */
 export async function publish(document: Document, stage: Stage, embedder: Embedder): Promise<PublishedDocument> {
@@ -33,7 +33,7 @@ export async function publish(document: Document, stage: Stage, embedder: Embedd
   };
 }
 
-/** Trains the adapter that ships for a base model, on a share of the lessons, and returns its path. */
+/** Trains the adapter that ships for a base model, on a share of the examples, and returns its path. */
 export async function makeShippedAdapter(
   { books, searches, share }: Omit<Corpus, 'publish'> & { share: number },
   tools: Pick<Training, 'base' | 'embedder' | 'python' | 'reporter'>,
@@ -44,12 +44,12 @@ export async function makeShippedAdapter(
     tools.reporter.progress({ task: 'Compiling', unit: 'documents', done: ++done });
     return publish(document, stage, tools.embedder);
   };
-  const lessons = await shippedLessons({ books, searches, publish: publishing }, random);
+  const examples = await shippedExamples({ books, searches, publish: publishing }, random);
   const path = join('weights', `adapter-${basename(tools.base.name)}.safetensors`);
   await withScratch(async (scratch) => {
     const trained = join(scratch, 'adapter');
     await trainAdapter(
-      lessons.filter(() => random.next() < share),
+      examples.filter(() => random.next() < share),
       { ...tools, random },
       trained,
     );

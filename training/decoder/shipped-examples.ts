@@ -19,12 +19,12 @@ export interface Corpus {
 const LEFT_OUT = new Set(
   'bash fftw3 gettext octave openstax-business openstax-psychology pspp recutils wget zsh'.split(' '),
 );
-/** Embedding is slow. The other books' chapters are taught as they are served before the semantic stage. */
+/** Embedding is slow, so only these books are embedded. The others are used as they are after the lexical stage. */
 const EMBEDDED = new Set(
   'as binutils diffutils gnutls grep lilypond open-data-structures openintro-statistics sed units'.split(' '),
 );
 
-/** Manuals get more room than textbooks, whose terms the tries already find. */
+/** More queries are drawn from manuals than from textbooks, whose terms the tries already find. */
 const DRAWN = {
   technical: { termsOfBook: 750, pages: 450 },
   general: { termsOfBook: 400, pages: 200 },
@@ -38,7 +38,7 @@ const SEARCH_WEIGHT = 0.6;
 const SEARCH_WORDS = 8;
 const BARE_SEARCH_SHARE = 0.3;
 
-type Taught = Pick<TrainingExample, 'queries'> & { document: PublishedDocument; book: string };
+type BookExample = Pick<TrainingExample, 'queries'> & { document: PublishedDocument; book: string };
 type Section = Page & { book: string; terms: string[] };
 
 function queriesOf(terms: readonly string[], searches: readonly string[]): TrainingExample['queries'] {
@@ -48,10 +48,10 @@ function queriesOf(terms: readonly string[], searches: readonly string[]): Train
   }));
 }
 
-/** Others of the same book are the candidates for a document's related ones. */
-function withRelated(taught: readonly Taught[], random: Random): TrainingExample[] {
-  return taught.map(({ document, book, queries }) => {
-    const others = taught.filter((other) => other.book === book && other.document !== document);
+/** A document's related documents are drawn from the same book. */
+function withRelated(examples: readonly BookExample[], random: Random): TrainingExample[] {
+  return examples.map(({ document, book, queries }) => {
+    const others = examples.filter((other) => other.book === book && other.document !== document);
     return {
       document,
       queries,
@@ -67,14 +67,14 @@ async function madeUpSearches(page: Page, published: PublishedDocument, random: 
   return searchesFor(page, KEYPHRASES.decode(await published.blob('keyphrases')), random);
 }
 
-async function chapterLessons(
+async function chapterExamples(
   { name, chapters }: Book,
   { publish }: Corpus,
   random: Random,
-): Promise<{ taught: Taught[]; sections: Section[] }> {
+): Promise<{ examples: BookExample[]; sections: Section[] }> {
   const { termsOfBook } = DRAWN[chapters.some(isTechnical) ? 'technical' : 'general'];
   const share = termsOfBook / chapters.flatMap(({ queries }) => queries).length;
-  const [taught, sections]: [Taught[], Section[]] = [[], []];
+  const [examples, sections]: [BookExample[], Section[]] = [[], []];
   for (const [n, { title, text, queries }] of chapters.entries()) {
     const document = { id: `${name}/${n}`, title, text, url: random.pick([undefined, `https://example.org/${name}/`]) };
     const published = await publish(document, EMBEDDED.has(name) ? 'semantic' : 'lexical');
@@ -82,7 +82,7 @@ async function chapterLessons(
       0,
       DRAWN.searchesOfChapter,
     );
-    taught.push({
+    examples.push({
       document: published,
       book: name,
       queries: queriesOf(
@@ -92,50 +92,55 @@ async function chapterLessons(
     });
     sections.push(...pagesOf(document, random).map((page) => ({ ...page, book: name, terms: queries })));
   }
-  return { taught, sections };
+  return { examples, sections };
 }
 
-async function pageLessons(sections: readonly Section[], { publish }: Corpus, random: Random): Promise<Taught[]> {
+async function pageExamples(sections: readonly Section[], { publish }: Corpus, random: Random): Promise<BookExample[]> {
   const drawn = (['technical', 'general'] as const).flatMap((kind) =>
     random
       .shuffled(sections.filter(({ document }) => isTechnical(document) === (kind === 'technical')))
       .slice(0, DRAWN[kind].pages),
   );
-  const taught: Taught[] = [];
+  const examples: BookExample[] = [];
   for (const page of drawn) {
     const document = await publish(page.document, 'semantic');
     const text = page.document.text.toLowerCase();
     const terms = random.shuffled(page.terms.filter((term) => text.includes(term))).slice(0, DRAWN.termsOfPage);
-    taught.push({ document, book: page.book, queries: queriesOf(terms, await madeUpSearches(page, document, random)) });
+    examples.push({
+      document,
+      book: page.book,
+      queries: queriesOf(terms, await madeUpSearches(page, document, random)),
+    });
   }
-  return taught;
+  return examples;
 }
 
-async function searchLessons({ searches, publish }: Corpus, random: Random): Promise<TrainingExample[]> {
-  const lessons: TrainingExample[] = [];
+async function searchExamples({ searches, publish }: Corpus, random: Random): Promise<TrainingExample[]> {
+  const examples: TrainingExample[] = [];
   const short = searches.filter((search) => search.split(' ').length <= SEARCH_WORDS);
   for (const search of random.shuffled(short).slice(0, DRAWN.searches)) {
     const title = random.next() < BARE_SEARCH_SHARE ? '' : titleFor(search, random);
     const document = title ? await publish({ id: search, title, text: title }, 'lexical') : undefined;
-    lessons.push({
+    examples.push({
       document,
       related: [],
       queries: queriesOf([], [search]),
       prompt: { prompt: 'P+TU', retrieval: 'none' },
     });
   }
-  return lessons;
+  return examples;
 }
 
 /** Index entries for chapters, made-up searches for their sections, and real searches under made-up titles. */
-export async function shippedLessons(corpus: Corpus, random: Random): Promise<TrainingExample[]> {
+export async function shippedExamples(corpus: Corpus, random: Random): Promise<TrainingExample[]> {
   const books = [];
-  for (const book of corpus.books) if (!LEFT_OUT.has(book.name)) books.push(await chapterLessons(book, corpus, random));
-  const pages = await pageLessons(
+  for (const book of corpus.books)
+    if (!LEFT_OUT.has(book.name)) books.push(await chapterExamples(book, corpus, random));
+  const pages = await pageExamples(
     books.flatMap(({ sections }) => sections),
     corpus,
     random,
   );
-  const chapters = books.flatMap(({ taught }) => taught);
-  return [...withRelated(chapters, random), ...withRelated(pages, random), ...(await searchLessons(corpus, random))];
+  const chapters = books.flatMap(({ examples }) => examples);
+  return [...withRelated(chapters, random), ...withRelated(pages, random), ...(await searchExamples(corpus, random))];
 }

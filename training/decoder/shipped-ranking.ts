@@ -14,7 +14,7 @@ import { normalise } from '../../src/text/normalise.js';
 import { readNamedBooks, sampleQueries } from './named-books.js';
 
 const QUERIES_A_BOOK = 300;
-/** Neighbouring prefixes teach much the same, so the time is better spent on more queries. */
+/** Neighbouring prefixes give nearly the same trial, so only this share is used, which leaves time for more queries. */
 const SHARE_OF_PREFIXES = 0.3;
 
 const chapters = (await readNamedBooks()).named.flatMap((book) => sampleQueries(book, QUERIES_A_BOOK));
@@ -27,8 +27,8 @@ const trials: Trial[] = [];
 for (const { document, queries } of chapters) {
   for (const query of queries) {
     for (const prefix of prefixesOf(query).filter(({ length }) => drawFor(length, query) < SHARE_OF_PREFIXES)) {
-      const { contest } = await decoder.suggest(document.id, prefix, { ranking: start });
-      trials.push({ contest, wanted: normalise(query) });
+      const { rankingInput } = await decoder.suggest(document.id, prefix, { ranking: start });
+      trials.push({ rankingInput, wanted: normalise(query) });
     }
   }
 }

@@ -21,10 +21,10 @@ const PHRASE = enumerate(['books', 'chapters', 'isQuery']);
 
 const FEWEST_BOOKS_FOR_WORD = 2;
 const FEWEST_BOOKS_FOR_PHRASE = 3;
-/** Imagined chapters in which a word was no query, so that one lucky chapter counts for little. */
+/** Smoothing: this many chapters in which the word was not a query are added, so one chapter counts for little. */
 const PRIOR_CHAPTERS = 3;
 
-/** Likewise, imagined uses in which a word stood next to a query as often as any word does. */
+/** Smoothing: this many uses are added in which the word is next to a query at the average rate. */
 const PRIOR_USES = 200;
 const USUAL_CUE = 0.003;
 /** Even the best cue stands next to a query less than one time in five. */
@@ -87,7 +87,7 @@ function tallyChapter(tally: Tally, { text, title, queries }: Chapter): void {
   }
 }
 
-/** Each query has one vote, shared by its occurrences. */
+/** Counts the words next to a query. Its occurrences share a total weight of 1. */
 function tallyNeighbours(
   { tokens, ngrams }: Analysis,
   { start: first, length, count }: Phrase,
@@ -125,7 +125,7 @@ function tallyUses({ tokens, vocabulary }: Analysis, rows: number[][]): void {
   }
 }
 
-/** Leaves out what too few books have for it ever to enter a lexicon. */
+/** Sums the books' tallies, and drops entries that occur in too few books to enter a lexicon. */
 export function sumTallies(tallies: Tally[]): Tally {
   const sum = (table: 'words' | 'phrases', fewestBooks: number): Counts => {
     const total: Counts = new Map();

@@ -60,7 +60,7 @@ export class RowWriter {
   }
 }
 
-/** The candidates that compete with queries teach the most, and are sampled the most. */
+/** The chance that a non-query is sampled. It is highest for those that look like queries, which teach the most. */
 function chanceOf(row: Float32Array): number {
   const marks = row[FEATURE.headings] + row[FEATURE.definitions] + row[FEATURE.labels] + row[FEATURE.initialsMatch];
   const chance = Math.min(

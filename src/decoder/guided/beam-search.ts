@@ -15,7 +15,7 @@ export interface BeamOptions {
   annealing: Annealing;
   /** A beam that falls this many nats behind the best finished query is dropped. */
   margin: number;
-  /** A draft is carried on with more words while its probability, times the model's for those words, is above this. */
+  /** A draft is extended while its probability, times the model's probability of the added words, is above this. */
   leastExtension: number;
 }
 
@@ -45,14 +45,14 @@ export interface Completion {
   logProbability: number;
   /** The log-probability less the penalty for leaving the tries. */
   score: number;
-  /** The draft that it adds words to. Its score then goes on from that draft's. */
+  /** The draft that it extends, if any. Its score then starts from that draft's score. */
   extended?: Extended;
 }
 
 interface Extended {
   key: string;
   node: TokenNode;
-  /** An extension that scores less is not one that the model expects. */
+  /** Extensions that score less than this are dropped. */
   floor: number;
 }
 
@@ -69,7 +69,7 @@ interface Beam {
 /** The most tokens that are added to a draft, and the least probability that the model must give them and the end. */
 const EXTENSION = { steps: 4, likelihood: 0.2 };
 
-/** A costlier token is not tried against the document's words: with no draft to beat, that would be the whole vocabulary. */
+/** Costlier tokens are not checked against the document. Without a draft to beat, the whole vocabulary would be. */
 const MOST_NATS_TO_GROUND = 9;
 
 export function logSumExp(values: readonly number[]): number {
@@ -85,7 +85,7 @@ function firstCheaper(costs: Uint16Array, from: number, end: number, limit: numb
   return column;
 }
 
-/** Work that stops wherever it needs nodes evaluated, so that its passes can be shared with other work. */
+/** A search that yields the nodes that it needs evaluated, so that several searches can share one model pass. */
 type Passes<Result = void> = Generator<TokenNode[], Result>;
 
 function* evaluating(nodes: TokenNode[]): Passes {
@@ -135,7 +135,7 @@ class BeamSearch {
     return steps;
   }
 
-  /** Gives a beam for each draft, whose next token must start a word. */
+  /** Scores the drafts, and returns a beam for each, whose next token must start a new word. */
   async #scoreDrafts(): Promise<Beam[]> {
     const { tree, spelling } = this.#search;
     const drafts = this.#search.drafts.flatMap(({ key, score }) => {
@@ -193,21 +193,13 @@ class BeamSearch {
     const { spelling, guide } = this.#search;
     const columns = spelling.tokens.length;
     const best = new BestRows(this.#search.beams, floor);
-    for (const [rank, beam] of beams.entries()) {
-      this.#offerTokens(beam, rank, best, rank * columns);
-    }
+    for (const [rank, beam] of beams.entries()) this.#offerTokens(beam, rank, best, rank * columns);
     return best.rows.map((row, n) => {
       const [beam, column] = [beams[Math.floor(row / columns)], row % columns];
       const text = beam.text + spelling.pieces[column];
       const isOnTrie = beam.isOnTrie && (guide?.leadsOn(text) ?? false);
-      return {
-        ...beam,
-        node: beam.node.child(spelling.tokens[column]),
-        text,
-        retraced: '',
-        score: best.weights[n],
-        isOnTrie,
-      };
+      const node = beam.node.child(spelling.tokens[column]);
+      return { ...beam, node, text, retraced: '', score: best.weights[n], isOnTrie };
     });
   }
 
@@ -215,12 +207,12 @@ class BeamSearch {
     const { spelling, annealing, guide, mayLeadOn, prefix } = this.#search;
     const room = (): number => beam.score - Math.max(best.threshold, beam.extended?.floor ?? -Infinity);
     if (room() <= 0) return;
-    // Past the text's leading space, and the one after the draft or the finished words.
+    // The generated words start after the leading space, the draft or finished words, and the space that follows them.
     const writtenFrom = 2 + (beam.extended?.key.length ?? prefix.lastIndexOf(' '));
     const { costs } = beam.node;
     const { first, end } = columnsExtending(spelling, beam.retraced);
     const penalty = offTriePenalty(annealing, beam.node.depth, rank);
-    // Pieces are in order, so one look at the tries rules out all that start with the same dead end.
+    // Pieces are sorted, so one trie look-up covers all the pieces that start with the same dead end.
     let deadEnd: string | undefined;
     const most = mayLeadOn && beam.retraced.trim() === '' ? MOST_NATS_TO_GROUND : Infinity;
     const next = (from: number): number => firstCheaper(costs, from, end, Math.min(most, room()) / NATS_PER_STEP);

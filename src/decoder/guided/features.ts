@@ -8,13 +8,13 @@ export interface ScoredCandidate {
   completion: Completion;
 }
 
-/** Log-probabilities, then the query's form. The first is the tries' among the contenders, which the ranking corrects. */
+/** Log-probabilities, then features of the query's form. `byTries` is also the prior that the ranking corrects. */
 // biome-ignore format: a table
 const SIGNALS = [
   'byTries', 'byModel', 'byModelAfterWord', 'byModelIfNotInText', 'laterWords', 'ending', 'extension',
   'notProposed', 'notAPhrase', 'extendsDraft', 'notInText', 'moreWords', 'plural',
 ] as const;
-/** These have weights of their own on a query's first letters, where all others fade. */
+/** These have separate weights for a query's first letters, where the main weights are scaled towards zero. */
 const EARLY_SIGNALS = ['byTries', 'byModel', 'ending', 'extension', 'extendsDraft'] as const;
 
 type Signals = Record<(typeof SIGNALS)[number], number>;
@@ -23,7 +23,7 @@ export const FEATURES = [...SIGNALS, ...EARLY_SIGNALS.map((name) => `${name}Earl
 
 export type Features = Record<(typeof FEATURES)[number], number>;
 
-/** What the ranking knows of one contender. */
+/** One candidate as input to the ranking. */
 export interface RankedCandidate {
   key: string;
   /** Its score before any correction. */
@@ -38,7 +38,7 @@ type Keystroke = Pick<BeamSearchInput, 'prefix' | 'tree' | 'spelling'>;
 const LEAST = -14;
 /** The early weights give way to the others over this many letters of the first word. */
 const EARLY_LETTERS = 8;
-/** With no document the model has no context. */
+/** Scales the features down when there is no document, since the model then has no context. */
 const SCALE_WITHOUT_CONTEXT = 0.5;
 
 const bounded = (logProbability: number): number => Math.max(LEAST, logProbability);
@@ -50,20 +50,16 @@ function logProbabilityOfLast(count: number, last: TokenNode, { tree, spelling }
   return tree.logProbabilityOf(last) - tree.logProbabilityOf(node);
 }
 
-export function extractFeatures(
-  scored: ScoredCandidate[],
-  keystroke: Keystroke,
-  hasContext: boolean,
-): RankedCandidate[] {
+export function extractFeatures(all: ScoredCandidate[], keystroke: Keystroke, hasContext: boolean): RankedCandidate[] {
   const { prefix, tree, spelling } = keystroke;
   const finished = prefix.split(' ').length - 1;
   const lateness = finished > 0 ? 1 : Math.min(1, prefix.length / EARLY_LETTERS) ** 2;
   const [scale, earlyScale] = hasContext ? [lateness, 1 - lateness] : [SCALE_WITHOUT_CONTEXT * lateness, 0];
-  const modelsTotal = logSumExp(scored.map(({ completion }) => completion.logProbability));
-  const proposed = scored.map(({ candidate }) => candidate.score).filter(Number.isFinite);
+  const modelsTotal = logSumExp(all.map(({ completion }) => completion.logProbability));
+  const proposed = all.map(({ candidate }) => candidate.score).filter(Number.isFinite);
   const [triesTotal, triesLeast] = proposed.length > 0 ? [logSumExp(proposed), Math.min(...proposed)] : [0, 0];
 
-  return scored.map(({ candidate: { key, score, count, source }, completion }) => {
+  return all.map(({ candidate: { key, score, count, source }, completion }) => {
     const { node, logProbability } = completion;
     const isProposed = score > -Infinity;
     const extended = isProposed ? undefined : completion.extended;
@@ -84,10 +80,7 @@ export function extractFeatures(
       moreWords,
       plural: Number(key.endsWith('s')),
     };
-    const features = [
-      ...SIGNALS.map((name) => scale * signals[name]),
-      ...EARLY_SIGNALS.map((name) => earlyScale * signals[name]),
-    ];
-    return { key, prior: signals.byTries, features };
+    const early = EARLY_SIGNALS.map((name) => earlyScale * signals[name]);
+    return { key, prior: signals.byTries, features: [...SIGNALS.map((name) => scale * signals[name]), ...early] };
   });
 }

@@ -1,4 +1,5 @@
 import { wordsInKey } from '../../index/positional-index.js';
+import { relatedForms } from '../../text/inflection.js';
 import { normalise } from '../../text/normalise.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { type Candidate, TIER, type Tries } from '../candidate.js';
@@ -6,23 +7,20 @@ import type { Split } from '../instant/typed.js';
 
 /** Words of letters. The model's guesses at numbers and punctuation are seldom what a reader would type. */
 const PLAIN_WORDS = /^\p{L}+(?: \p{L}+)*$/u;
-/** After a hyphen or an underscore, a new pairing would look like a name that the document lacks. */
+/** Nothing is generated after a hyphen or an underscore: it would look like a name that the document lacks. */
 const INSIDE_NAME = /[_-]$/;
-const INFLECTION = /(?:s|ing)$/;
 
 /** Whether a text is whole, repeats no word, and has only content words that the document has in some form. */
 function leadsToPassage(key: string, { positions, language }: Tries): boolean {
   const words = wordsInKey(key);
   const contentWords = words.filter((word) => !isStopWord(word, language));
-  const families = new Set(contentWords.map((word) => positions.familyOf(word, language)));
-  return !families.has(-1) && families.size === contentWords.length && contentWords.at(-1) === words.at(-1);
+  const stemIds = new Set(contentWords.map((word) => positions.findStemId(word, language)));
+  return !stemIds.has(-1) && stemIds.size === contentWords.length && contentWords.at(-1) === words.at(-1);
 }
 
-/** A shared stem is not enough for a word of the model's own: "termination" does not vouch for "terminator". */
+/** A generated word needs an inflection in the text. A shared stem is not enough: "termination", "terminator". */
 function isInDocument(word: string, { positions, language }: Tries): boolean {
-  const root = word.replace(INFLECTION, '');
-  const forms = [word, `${word}s`, root, `${root}e`];
-  return isStopWord(word, language) || forms.some((form) => positions.vocabulary.rowOf(form) >= 0);
+  return isStopWord(word, language) || relatedForms(word).some((form) => positions.vocabulary.rowOf(form) >= 0);
 }
 
 /** Whether the words that a beam has written are the document's, the last one as far as it goes. */
@@ -33,7 +31,7 @@ export function staysInDocument(written: string, tries: Tries): boolean {
   return words.slice(0, startsWord ? -1 : undefined).every((word) => isInDocument(word, tries));
 }
 
-/** A query that the model wrote, if it is fit to show: the finished words as typed, the rest as the document spells them. */
+/** Turns generated text into a candidate if the document supports it. Generated words take the document's spelling. */
 export function groundedCandidate(
   key: string,
   tries: Tries,

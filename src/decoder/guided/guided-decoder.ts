@@ -22,26 +22,26 @@ export interface GuidedRequest {
 export interface GuidedAnswer {
   candidates: Candidate[];
   steps: number;
-  /** The candidates that the ranking ordered, each with what it saw. They are what a ranking is fitted to. */
-  contest: RankedCandidate[];
+  /** The candidates that were ranked, with their features. Training fits a ranking to these. */
+  rankingInput: RankedCandidate[];
 }
 
 interface GuidedModel {
   tree: TokenTree;
   spelling: Spelling;
-  /** Without one, the tries' order stands. */
+  /** Without a ranking, the candidates keep the order that the tries gave them. */
   ranking?: Ranking;
 }
 
-/** On the first letters the model only settles near ties, and those are at the top. */
+/** On the first letters the model only reorders near ties at the top, so fewer drafts are scored. */
 const OPENING = { letters: 2, drafts: 4 };
-/** Generated text with less than this share of the contest is noise, even where the list has room for it. */
+/** Generated text with less than this share of the ranked probability is dropped, even if the list has room. */
 const LEAST_GENERATED_SHARE = 0.01;
 
-/** The model has no say on inexact matches, or on what readers did search for. */
+/** The model does not rescore inexact matches or logged queries. */
 const isOpenToModel = ({ tier, source }: Candidate): boolean => tier === TIER.exact && source === 'document';
 
-/** Leaves out the work that the fitted ranking would have no use for. */
+/** Turns off the parts of the search whose results the fitted ranking would not use. */
 function narrowed(decoding: Decoding, prefix: string, { candidates, tries }: GuidedRequest): Decoding {
   if (decoding.ranking === 'model') return decoding;
   const isOpening = prefix.length <= OPENING.letters;
@@ -65,22 +65,19 @@ function createGuide(tries: Tries | undefined, { guides }: Decoding): Guide | un
   return guides.length > 0 ? new Guide(allowed.flatMap((name) => tries?.[name] ?? [])) : undefined;
 }
 
-/** What the model wrote, if it is fit to show. `draft` is the candidate that it carried on. */
+/** The candidate for generated text, if it may be shown. `draft` is the candidate that the text extends. */
 function writtenCandidate(key: string, typed: Typed, tries: Tries, draft?: Candidate): Candidate | undefined {
   const head = draft ? { head: `${draft.text} `, headKey: `${draft.key} ` } : typed.splits[0];
   const candidate = groundedCandidate(key, tries, head);
-  // More words on a made-up phrase, or an "s" on what is typed, would only fill the list.
-  const isIdle = candidate?.count === 0 && (draft?.count === 0 || key === `${typed.key}s`);
-  return isIdle ? undefined : candidate;
+  // Text that the document lacks is dropped if it extends a draft that it also lacks, or only adds an "s".
+  const isFiller = candidate?.count === 0 && (draft?.count === 0 || key === `${typed.key}s`);
+  return isFiller ? undefined : candidate;
 }
 
-function matchCompletions(
-  completions: Completion[],
-  typed: Typed,
-  { candidates, tries }: GuidedRequest,
-): ScoredCandidate[] {
+function matchCompletions(completions: Completion[], typed: Typed, request: GuidedRequest): ScoredCandidate[] {
+  const { candidates, tries } = request;
   const proposedAs = (wanted?: string): Candidate | undefined => candidates.find(({ key }) => key === wanted);
-  // What is already typed is drafted only to be carried on.
+  // A draft that equals the typed text is scored only so that it can be extended.
   const longer = completions.filter(({ key }) => key.length > typed.key.length);
   return longer.flatMap((completion) => {
     const { key, extended } = completion;
@@ -89,7 +86,7 @@ function matchCompletions(
   });
 }
 
-/** The share that the contenders held before, which they hold again after: the other candidates are not disturbed. */
+/** The log-probability that the scored candidates had. Reranking keeps it, so other candidates are unaffected. */
 function logShareOf(scored: ScoredCandidate[], candidates: readonly Candidate[]): number {
   const held = scored.map(({ candidate }) => candidate.score).filter(Number.isFinite);
   return held.length > 0 ? logSumExp(held) : Math.min(0, ...candidates.map(({ score }) => score)) - 1;
@@ -99,7 +96,7 @@ function asListed(completions: Completion[], tries: Tries | undefined): Candidat
   const total = logSumExp(completions.map(({ score }) => score));
   return completions.map(({ key, score }) => {
     const count = tries?.positions.count(key) ?? 0;
-    // Not `model`, whose fragments the list removes: a logged query may end in a stop word.
+    // A logged query must not get the source `model`, or the list would drop it when it ends in a stop word.
     const source = tries?.globalLog?.get(key) ? 'global-log' : tries?.content.get(key) ? 'document' : 'model';
     return { key, text: key, score: score - total, source, count, tier: TIER.exact };
   });
@@ -114,7 +111,7 @@ function reranked(scored: ScoredCandidate[], scores: number[], candidates: reado
   return [...ranked, ...candidates.filter((other) => !scored.some(({ candidate }) => candidate === other))];
 }
 
-/** The tries propose and the model disposes: it scores their candidates, adds its own, and one ranking orders both. */
+/** The model scores the tries' candidates and generates more. One ranking then orders both kinds. */
 export async function guidedCandidates(
   request: GuidedRequest,
   { tree, spelling, ranking }: GuidedModel,
@@ -132,11 +129,11 @@ export async function guidedCandidates(
     guide: createGuide(tries, decoding),
     mayLeadOn: tries && decoding.ranking === 'fitted' ? (written) => staysInDocument(written, tries) : undefined,
   });
-  if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, contest: [] };
-  if (!ranking) return { candidates: [...candidates], steps, contest: [] };
+  if (decoding.ranking === 'model') return { candidates: asListed(completions, tries), steps, rankingInput: [] };
+  if (!ranking) return { candidates: [...candidates], steps, rankingInput: [] };
 
   const scored = matchCompletions(completions, typed, request);
-  const contest = extractFeatures(scored, keystroke, tries !== undefined);
-  const scores = contest.map((ranked) => scoreOf(ranking, ranked));
-  return { candidates: reranked(scored, scores, candidates), steps, contest };
+  const rankingInput = extractFeatures(scored, keystroke, tries !== undefined);
+  const scores = rankingInput.map((ranked) => scoreOf(ranking, ranked));
+  return { candidates: reranked(scored, scores, candidates), steps, rankingInput };
 }

@@ -13,7 +13,7 @@ export interface Spelling {
   spell(key: string): number[] | undefined;
 }
 
-export function spellingOf(tokeniser: Tokeniser, unit: Adapter['unit']): Spelling {
+export function createSpelling(tokeniser: Tokeniser, unit: Adapter['unit']): Spelling {
   const { keyTokens, end } = tokeniser;
   return {
     pieces: keyTokens.map((token) => tokeniser.pieces[token]),

@@ -3,10 +3,10 @@ import { wordsInKey } from '../../index/positional-index.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Phrase } from './candidate-set.js';
-import { continuationsOf } from './continuations.js';
+import { findContinuations } from './continuations.js';
 import {
+  describeOption,
   type Evidence,
-  evidenceOf,
   FEATURE_NAMES,
   type Kind,
   oddsOf,
@@ -16,7 +16,7 @@ import {
 import { Head } from './head.js';
 import type { Typed } from './typed.js';
 
-/** A pairing that the document never makes, with less than this share of the best option's odds, is noise. */
+/** An option that is not in the document is dropped if its odds are below this share of the best option's. */
 const LEAST_UNATTESTED = 0.02;
 
 export interface Option {
@@ -27,26 +27,26 @@ export interface Option {
   evidence: Evidence;
 }
 
-/** The choice that a prefix of several words leaves: one of the options, or a query that is none of them. */
-export function choiceOf(typed: Typed, tries: Tries, limit: number): { options: Option[]; other: Evidence } {
+/** The ways to finish a prefix of several words, and the evidence that the reader means none of them. */
+export function listOptions(typed: Typed, tries: Tries, limit: number): { options: Option[]; other: Evidence } {
   const { positions, language } = tries;
   const [last] = typed.splits;
   const head = new Head(last, tries);
   const needsVerb = last.headKey.endsWith('how to ') && head.followers.size > 0;
   const options: Option[] = [];
-  for (const continuation of continuationsOf(typed, head, tries, limit)) {
+  for (const continuation of findContinuations(typed, head, tries, limit)) {
     const { key, text, tail, whole } = continuation;
     const ids = positions.idsOf(tail);
     let count = whole?.count ?? 0;
     if (count === 0) for (const end of head.ends) count += Number(positions.continuesWith(end, ids));
     const isAttested = whole !== undefined || count > 0;
-    const families = ids.includes(-1)
-      ? wordsInKey(tail).map((word) => positions.familyOf(word, language))
-      : ids.map((id) => positions.familyAt(id));
-    const repeatsHead = families.some((family) => head.families.includes(family));
+    const stemIds = ids.includes(-1)
+      ? wordsInKey(tail).map((word) => positions.findStemId(word, language))
+      : ids.map((id) => positions.stemIdAt(id));
+    const repeatsHead = stemIds.some((stemId) => head.stemIds.includes(stemId));
     const isOutOfPlace = tail.endsWith("'s") || (needsVerb && !head.followers.has(ids[0]));
     if (!isAttested && (repeatsHead || isOutOfPlace)) continue;
-    options.push({ key, text, isAttested, evidence: evidenceOf(continuation, ids, count, head, tries) });
+    options.push({ key, text, isAttested, evidence: describeOption(continuation, ids, count, head, tries) });
   }
   // After a hyphen or an underscore, anything but the trie's phrases would look like a name that the document lacks.
   const names = /[_-]$/.test(last.head) ? options.filter(({ evidence }) => evidence.kind === 'whole') : [];
@@ -68,7 +68,7 @@ function loadWeights(): Weights {
 export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   fitted ??= loadWeights();
   const weights = fitted;
-  const { options: all, other } = choiceOf(typed, tries, limit);
+  const { options: all, other } = listOptions(typed, tries, limit);
   const options = worthListing(all, typed, tries);
   const odds = options.map(({ evidence }) => oddsOf(evidence, weights));
   if (typed.splits[0].tail === '') putAttestedFirst(options, odds);
@@ -82,16 +82,16 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
 }
 
 function worthListing(options: Option[], { key: typedKey, splits: [{ tail }] }: Typed, { language }: Tries): Option[] {
-  // `right of` goes on as the text does, and is no start of "right officer".
+  // If the text continues `right of` with another word, "of" is finished: do not offer "right officer".
   const goesOn = ({ key }: Option): boolean => key.startsWith(`${typedKey} `);
   const isFinished = isStopWord(tail, language) && options.some((option) => option.isAttested && goesOn(option));
   if (isFinished) return options.filter((option) => option.isAttested || goesOn(option));
-  // What is typed tells the reader nothing if the document never says it, and would keep its plural off the list.
+  // Do not echo typed text that the document lacks: it would displace its plural as a near-duplicate.
   const others = options.filter(({ key, isAttested }) => isAttested || key !== typedKey);
   return others.length > 0 ? others : options;
 }
 
-/** With no letter of the next word typed, a new pairing is a guess, and must not lead what the document does say. */
+/** Before the next word is started, options that are not in the document must rank below the best one that is. */
 function putAttestedFirst(options: readonly Option[], odds: number[]): void {
   const best = (isAttested: boolean): number =>
     Math.max(0, ...odds.filter((_, n) => options[n].isAttested === isAttested));

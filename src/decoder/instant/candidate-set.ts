@@ -11,18 +11,18 @@ export interface WeightedTrie {
   source: Source;
   /** Zero for a phrase that may not be offered. */
   weigh(phrase: Phrase): number;
-  /** Whether the phrases that may not be offered are secret, and so may not sway the order either. */
+  /** Whether the phrases that may not be offered are confidential. If so, they must not affect the order either. */
   hasSecrets?: boolean;
 }
 
-/** What is already typed saves no typing, so it keeps only this share of its claim to a slot. */
+/** A candidate that equals the typed text saves no typing, so its weight is multiplied by this. */
 const ALREADY_TYPED = { phrase: 0.4, logged: 0.02 };
 /** An inexact match that is less likely than this is noise beside the rest. */
 const LEAST_INEXACT = 0.002;
 /** Many of a log's best queries do not fit a given document, so this many are read for each one wanted. */
 const LOG_SURPLUS = 3;
 
-/** Readers who search for "sleep disorder" are this much likelier to want some other "… disorder". */
+/** The boost for a phrase that ends like a logged query: "sleep disorder" in the log boosts "eating disorder". */
 const LOGGED_ENDING = 1.8;
 
 /** Gathers weighted evidence from every source, sums it by phrase, and turns it into probabilities. */
@@ -77,17 +77,17 @@ export class CandidateSet {
 
   /** Adds what `select` picks from each trie, its weight scaled by `likelihood`. */
   addSelected(
-    suppliers: readonly WeightedTrie[],
+    weightedTries: readonly WeightedTrie[],
     select: (trie: Trie) => Phrase[],
     likelihood: number,
     tier: Tier,
   ): void {
-    for (const { trie, source, weigh } of suppliers) {
+    for (const { trie, source, weigh } of weightedTries) {
       for (const phrase of select(trie)) this.add(phrase, likelihood * weigh(phrase), source, tier);
     }
   }
 
-  /** The likeliest `limit`, with typos last and no counts yet. This ends the pool's use. */
+  /** The `limit` likeliest candidates, with typos last and no counts yet. Call it once: it overwrites the weights. */
   candidates(typedKey: string, language: string, limit: number): Candidate[] {
     this.#demoteTyped(typedKey.trimEnd(), language);
     const candidates: Candidate[] = [];
@@ -99,7 +99,7 @@ export class CandidateSet {
     return candidates.sort(byClaimToSlot).slice(0, limit);
   }
 
-  /** It stays just above a weaker plural of itself, which would otherwise take its place in the list. */
+  /** Lowers the candidate that equals the typed text, but not below a weaker plural, which would then displace it. */
   #demoteTyped(key: string, language: string): void {
     const typed = this.#found.get(key)?.candidate;
     if (!typed) return;

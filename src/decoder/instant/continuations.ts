@@ -7,7 +7,7 @@ import type { Tries } from '../candidate.js';
 import type { Head } from './head.js';
 import type { Typed } from './typed.js';
 
-/** One way to finish a prefix of several words, with each phrase of the document that speaks for it. */
+/** One way to finish a prefix of several words, with the document's phrases that support it. */
 export interface Continuation {
   key: string;
   text: string;
@@ -24,8 +24,8 @@ export interface Continuation {
 const BRIDGED_PLACES = 24;
 const LONGEST_BRIDGE = 3;
 
-/** The whole prefix is sought in the trie, then ever shorter ends of it, and last of all single words. */
-export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: number): Continuation[] {
+/** Looks up the whole prefix in the trie, then ever shorter suffixes of it, and finally single words. */
+export function findContinuations(typed: Typed, head: Head, tries: Tries, limit: number): Continuation[] {
   const { content } = tries;
   const [last, ...earlier] = typed.splits;
   const byTail = new Map<string, Continuation>();
@@ -49,11 +49,11 @@ export function continuationsOf(typed: Typed, head: Head, tries: Tries, limit: n
   return [...byTail.values()];
 }
 
-/** Words that the trie may rank low or lack: the head's close company, and those that often end a phrase. */
+/** Words that the trie may rank low or lack: those that co-occur with the head, and those that often end a phrase. */
 function likelyWords(start: string, head: Head, { positions, language }: Tries, limit: number): TrieEntry[] {
   const { vocabulary } = positions;
   const closest = new BestRows(Math.ceil(limit / 2));
-  for (const { word, near, after, before } of head.company[0]?.values() ?? []) {
+  for (const { word, near, after, before } of head.cooccurrences[0]?.values() ?? []) {
     closest.offer(word, near + 2 * after + before);
   }
   const following = new BestRows(Math.ceil(limit / 2));
@@ -69,7 +69,7 @@ function likelyWords(start: string, head: Head, { positions, language }: Tries, 
   return words.filter(({ key }) => key.startsWith(start) && isContentWord(key, language));
 }
 
-/** What the text itself goes on with, across stop words: `drag al` gives "along right". */
+/** The words that follow the head in the text, up to the next content word: `drag al` gives "along right". */
 function bridges(start: string, { ends, among }: Head, { positions }: Tries): Pick<TrieEntry, 'key' | 'text'>[] {
   if (start === '' || isUnspaced(start)) return [];
   return ends.slice(0, BRIDGED_PLACES).flatMap((end) => {
@@ -82,7 +82,7 @@ function bridges(start: string, { ends, among }: Head, { positions }: Tries): Pi
   });
 }
 
-/** One that can stand as a search's last word. The positional index holds unspaced scripts only as single characters. */
+/** Whether a word can end a query. Unspaced scripts are left out, because they are indexed as single characters. */
 function isContentWord(key: string, language: string): boolean {
   return key.length > 2 && !/^\d/.test(key) && !isUnspaced(key) && !isStopWord(key, language);
 }

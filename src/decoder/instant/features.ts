@@ -30,43 +30,43 @@ export interface Evidence {
 const FLOOR = 1e-6;
 const VERBAL = /(?:[^e]ed|ly)$/;
 
-const strengthOf = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: Tries): number =>
+const logWeight = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: Tries): number =>
   entry ? Math.log1p(entry.weight / content.totalWeight / FLOOR) : 0;
 
 /** `ids` are the words of the tail, and `count` the occurrences of the whole text. */
-export function evidenceOf(option: Continuation, ids: number[], count: number, head: Head, tries: Tries): Evidence {
+export function describeOption(option: Continuation, ids: number[], count: number, head: Head, tries: Tries): Evidence {
   // The ranker has already judged the trie's own phrases.
   return option.whole
-    ? { kind: 'whole', features: [1, strengthOf(option.whole, tries), Number(count > 0)] }
+    ? { kind: 'whole', features: [1, logWeight(option.whole, tries), Number(count > 0)] }
     : { kind: 'new', features: newFeatures(option, ids, count, head, tries) };
 }
 
 // biome-ignore format: in the order of FEATURE_NAMES
 function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
   const { positions } = tries;
-  const { occurrences, familySize, weight, firstPlace } = positions.statisticsOf(ids.at(-1) ?? -1);
-  const family = positions.familyAt(ids[0] ?? -1);
-  const { near, after, before } = head.companyWith(family, 0);
+  const { occurrences, stemCount, weight, firstPlace } = positions.wordStatistics(ids.at(-1) ?? -1);
+  const stemId = positions.stemIdAt(ids[0] ?? -1);
+  const { near, after, before } = head.cooccurrenceWith(stemId, 0);
   const follows = head.followers.get(ids[0]) ?? 0;
   const loose = Number(head.endsInStopWord || head.anchorCount === 0);
-  const endingWeight = strengthOf(ending, tries);
+  const endingWeight = logWeight(ending, tries);
   const moreWords = Math.min(3, ids.length - 1);
   const plural = Number(hasPluralEnding(tail));
   return [
-    1, Number(overlap !== undefined), strengthOf(overlap, tries), endingWeight, loose * endingWeight,
+    1, Number(overlap !== undefined), logWeight(overlap, tries), endingWeight, loose * endingWeight,
     Number(ending === undefined), Number(count > 0),
-    moreWords, loose * moreWords, Math.log1p(familySize), Math.log1p(weight),
-    Math.log((occurrences + 1) / (familySize + 1)), Math.log1p(firstPlace),
+    moreWords, loose * moreWords, Math.log1p(stemCount), Math.log1p(weight),
+    Math.log((occurrences + 1) / (stemCount + 1)), Math.log1p(firstPlace),
     plural, plural * Number(head.takesPlural), Number(VERBAL.test(tail)), Number(SEARCH_WORDS.has(tail)),
-    Math.log1p(near), Math.log1p((10 * near) / (head.anchorCount + 1)), Math.log1p(head.companyWith(family, 1).near),
+    Math.log1p(near), Math.log1p((10 * near) / (head.anchorCount + 1)), Math.log1p(head.cooccurrenceWith(stemId, 1).near),
     Math.log1p(after), Math.log1p(before), Number(near === 0 && head.anchorCount > 0),
     Math.log1p(follows), Number(follows === 0 && head.endsInStopWord),
   ];
 }
 
-/** For the queries that no option spells. `tail` is the last word, as far as it is typed. */
+/** The evidence that the reader means none of the options. `tail` is the last word, as far as it is typed. */
 export function otherEvidence(tail: string, head: Head, tries: Tries): Evidence {
-  const mass = strengthOf({ weight: tries.content.mass(tail) }, tries);
+  const mass = logWeight({ weight: tries.content.mass(tail) }, tries);
   return {
     kind: 'other',
     features: [1, mass, Number(tail === ''), Number(head.endsInStopWord), Math.min(tail.length, 6)],

@@ -1,31 +1,31 @@
-import { type Company, type IdRange, wordsInKey } from '../../index/positional-index.js';
+import { type Cooccurrence, type IdRange, wordsInKey } from '../../index/positional-index.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Split } from './typed.js';
 
-/** In words. With no letter of the next word typed, every word competes, and only close ones stand a chance. */
+/** The co-occurrence window, in words. It is narrow before the next word is started, since any word could match. */
 const REACH = { withLetters: 14, withoutLetters: 3 };
 const ANCHORS = 2;
 /** Bounds the work for a head such as "of the" in a long document. */
 const MOST_ENDS = 300;
 
 const NO_FOLLOWERS: ReadonlyMap<number, number> = new Map();
-const NO_COMPANY: Company = { word: -1, near: 0, after: 0, before: 0 };
+const NO_COOCCURRENCE: Cooccurrence = { word: -1, near: 0, after: 0, before: 0 };
 
 /** The finished words of a prefix, and what the document says about the word that may follow them. */
 export class Head {
   readonly endsInStopWord: boolean;
-  /** As "removing" and "use of" do. */
+  /** Whether a plural is likely to follow, as after "removing" or "use of". */
   readonly takesPlural: boolean;
-  /** The families of its content words that the document has. */
-  readonly families: number[];
-  /** The first places in the document that follow it word for word. */
+  /** The stem ids of those of its content words that the document has. */
+  readonly stemIds: number[];
+  /** The positions just after its first exact occurrences in the document. */
   readonly ends: number[];
   /** How often the document has its last content word. */
   readonly anchorCount: number;
-  /** By family: the company of its last content word, and of the one before. */
-  readonly company: Map<number, Company>[];
-  /** The words that the next one may be. */
+  /** The words that co-occur with its last content word, and with the one before, by stem id. */
+  readonly cooccurrences: Map<number, Cooccurrence>[];
+  /** The ids of the words that start with the typed part of the next word. */
   readonly among: IdRange;
   /** By id: how often a word follows the stop word that it ends in, as verbs follow "to". */
   readonly followers: ReadonlyMap<number, number>;
@@ -34,22 +34,23 @@ export class Head {
     const words = wordsInKey(headKey);
     this.endsInStopWord = isStopWord(words.at(-1) ?? '', language);
     this.takesPlural = this.endsInStopWord || (words[0] ?? '').endsWith('ing');
-    this.families = words
+    this.stemIds = words
       .filter((word) => !isStopWord(word, language))
-      .map((word) => positions.familyOf(word, language))
-      .filter((family) => family >= 0);
-    this.ends = positions.endsOf(words.map((word) => positions.vocabulary.rowOf(word))).slice(0, MOST_ENDS);
-    const anchors = this.families.slice(-ANCHORS).reverse();
-    this.anchorCount = anchors.length > 0 ? positions.familySize(anchors[0]) : 0;
+      .map((word) => positions.findStemId(word, language))
+      .filter((stemId) => stemId >= 0);
+    this.ends = positions.findEnds(words.map((word) => positions.vocabulary.rowOf(word))).slice(0, MOST_ENDS);
+    const anchors = this.stemIds.slice(-ANCHORS).reverse();
+    this.anchorCount = anchors.length > 0 ? positions.stemCount(anchors[0]) : 0;
     const among = positions.vocabulary.rowsOf(wordsInKey(tail)[0] ?? '');
     this.among = among;
-    const stopWord = this.endsInStopWord ? positions.familyOf(words[words.length - 1], language) : -1;
-    this.followers = stopWord < 0 ? NO_FOLLOWERS : positions.followersOf(stopWord, among);
+    const stopWord = this.endsInStopWord ? positions.findStemId(words[words.length - 1], language) : -1;
+    this.followers = stopWord < 0 ? NO_FOLLOWERS : positions.countFollowers(stopWord, among);
     const reach = tail === '' ? REACH.withoutLetters : REACH.withLetters;
-    this.company = among.end > among.first ? anchors.map((family) => positions.companyOf(family, among, reach)) : [];
+    this.cooccurrences =
+      among.end > among.first ? anchors.map((stemId) => positions.countCooccurrences(stemId, among, reach)) : [];
   }
 
-  companyWith(family: number, anchor: number): Company {
-    return this.company[anchor]?.get(family) ?? NO_COMPANY;
+  cooccurrenceWith(stemId: number, anchor: number): Cooccurrence {
+    return this.cooccurrences[anchor]?.get(stemId) ?? NO_COOCCURRENCE;
   }
 }

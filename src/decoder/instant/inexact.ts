@@ -3,22 +3,22 @@ import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { TIER, type Tier } from '../candidate.js';
 import type { CandidateSet, Phrase, WeightedTrie } from './candidate-set.js';
-import { readingsOf } from './typos.js';
+import { rankCorrections } from './typos.js';
 
-/** P(what was typed | the reader means a phrase that matches in this way), beside an exact match's 1. */
+/** P(typed text | intended phrase) for each kind of match, relative to 1 for an exact match. */
 const LIKELIHOOD = { laterWord: 0.1, reordered: 0.5 };
 /** Below this many letters, a match inside a phrase is chance. */
 const SHORTEST_LATER_WORD = 3;
 const LATER_WORD_MATCHES = 6;
-/** Phrases with the first typed word in them that are read to find those with the other words. */
+/** How many phrases that contain the first typed word are checked for the other words. */
 const REORDERING_SCAN = 16;
 const REORDERINGS = 4;
 
 /** Finds the phrases that match a normalised prefix in some other way than by starting with it. */
 export class InexactMatcher {
   constructor(
-    private readonly pool: CandidateSet,
-    private readonly suppliers: readonly WeightedTrie[],
+    private readonly set: CandidateSet,
+    private readonly weightedTries: readonly WeightedTrie[],
     private readonly language: string,
   ) {}
 
@@ -28,18 +28,18 @@ export class InexactMatcher {
     if ((words.length < SHORTEST_LATER_WORD && !isUnspaced(words)) || isStopWord(words, this.language)) return;
     const endsWord = (phrase: Phrase): boolean => words === key || `${phrase.key} `.includes(key);
     const laterWords = (trie: Trie): Phrase[] => trie.topByLaterWord(words, LATER_WORD_MATCHES).filter(endsWord);
-    this.pool.addSelected(this.suppliers, laterWords, likelihood * LIKELIHOOD.laterWord, tier);
+    this.set.addSelected(this.weightedTries, laterWords, likelihood * LIKELIHOOD.laterWord, tier);
     if (!words.includes(' ')) return;
     const reordered = (trie: Trie): Phrase[] => this.#reorderings(key, trie);
-    this.pool.addSelected(this.suppliers, reordered, likelihood * LIKELIHOOD.reordered, tier);
+    this.set.addSelected(this.weightedTries, reordered, likelihood * LIKELIHOOD.reordered, tier);
   }
 
   /** Phrases that start with something close to the prefix. */
   addTypos(key: string, limit: number): void {
-    const effort = this.pool.size === 0 ? 'utmost' : 'quick';
-    for (const supplier of this.suppliers) {
-      for (const { prefix, likelihood } of readingsOf(key, supplier.trie, effort)) {
-        this.pool.addSelected([supplier], (trie) => trie.top(prefix, limit), likelihood, TIER.typo);
+    const effort = this.set.size === 0 ? 'utmost' : 'quick';
+    for (const weighted of this.weightedTries) {
+      for (const { prefix, likelihood } of rankCorrections(key, weighted.trie, effort)) {
+        this.set.addSelected([weighted], (trie) => trie.top(prefix, limit), likelihood, TIER.typo);
       }
     }
   }

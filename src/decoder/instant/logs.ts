@@ -5,7 +5,7 @@ import type { Phrase, WeightedTrie } from './candidate-set.js';
 
 /** The document's text weighs as much as this many searches made in it. */
 const TEXT_IN_SEARCHES = 4;
-/** The most that the searches made elsewhere weigh against the text, and how many of them earn half of that. */
+/** The global log's greatest weight relative to the text, and the number of searches at which it has half of that. */
 const GLOBAL_SHARE = 0.5;
 const GLOBAL_HALF_TRUST = 20;
 /** For a query whose words the document has, though never together. */
@@ -13,7 +13,7 @@ const SCATTERED_FIT = 0.2;
 
 export const isUnverified = (log: Trie, key: string): boolean => log.get(key)?.count === UNVERIFIED;
 
-export function logsOf(tries: Tries): WeightedTrie[] {
+export function weighLogs(tries: Tries): WeightedTrie[] {
   const { documentLog, globalLog } = tries;
   const logs: WeightedTrie[] = [];
   if (documentLog?.size) {
@@ -23,25 +23,19 @@ export function logsOf(tries: Tries): WeightedTrie[] {
   }
   if (globalLog?.size) {
     const suits = (key: string): number =>
-      PICTOGRAPH.test(key) && isUnverified(globalLog, key) ? 0 : fitOf(key, tries);
-    logs.push(globalLogOf(globalLog, tries.isProtected, suits));
+      PICTOGRAPH.test(key) && isUnverified(globalLog, key) ? 0 : documentFit(key, tries);
+    logs.push(weighGlobalLog(globalLog, tries.isProtected, suits));
   }
   return logs;
 }
 
-export function globalLogOf(trie: Trie, hasSecrets: boolean, suits: (key: string) => number): WeightedTrie {
+export function weighGlobalLog(trie: Trie, hasSecrets: boolean, suits: (key: string) => number): WeightedTrie {
   const scale = GLOBAL_SHARE / (trie.totalWeight + GLOBAL_HALF_TRUST);
-  return {
-    trie,
-    source: 'global-log',
-    hasSecrets,
-
-    weigh: ({ key, weight }) => weight * scale * suits(key),
-  };
+  return { trie, source: 'global-log', hasSecrets, weigh: ({ key, weight }) => weight * scale * suits(key) };
 }
 
 /** How well a query from elsewhere suits a document, from 0 to 1. */
-export function fitOf(key: string, tries: Tries): number {
+export function documentFit(key: string, tries: Tries): number {
   const { positions, isProtected } = tries;
   if ((isProtected && !positions.has(key)) || !hasTopicWords(key, tries)) return 0;
   return positions.count(key) > 0 ? 1 : SCATTERED_FIT;

@@ -3,7 +3,7 @@ import { sharedFormOf } from '../../text/shared-form.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Candidate } from '../candidate.js';
 
-/** ln of what a topic keeps for each better one that shares a word with it. */
+/** Added to a topic's log-probability for each better topic that shares a word with it. */
 const REPEAT_COST = Math.log(0.3);
 /** Topics are picked from this many times the limit. */
 const SURPLUS = 3;

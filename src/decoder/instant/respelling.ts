@@ -4,9 +4,9 @@ import { SEARCH_WORDS } from '../../text/search-words.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Typed } from './typed.js';
-import { correctionsOf, isSwap, likelihoodOf, readingsOf } from './typos.js';
+import { findCorrections, isSwap, rankCorrections, typoLikelihood } from './typos.js';
 
-/** Shorter prefixes and words lie an edit away from too much. */
+/** Shorter prefixes and words are not corrected: too many others are one edit away from them. */
 const SHORTEST = { prefix: 6, word: 4 };
 const RESPELT_WORDS = 3;
 const WORDS_UNDER_CORRECTION = 6;
@@ -18,8 +18,8 @@ export function respell({ text, key, splits: [last] }: Typed, tries: Tries): str
     !positions.has(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word);
   const unknown = last.headKey.split(' ').filter(isUnknown);
   if (unknown.length === 0 || content.mass(key) > 0) return undefined;
-  // A whole phrase one slip away is better evidence than any single word, and it also mends a lost or stray space.
-  const [reading] = key.length < SHORTEST.prefix ? [] : readingsOf(key, content, 'anywhere');
+  // A whole phrase one edit away is better evidence than a single word, and also corrects a missing or extra space.
+  const [reading] = key.length < SHORTEST.prefix ? [] : rankCorrections(key, content, 'anywhere');
   if (reading) return reading.prefix;
 
   let respelt = text;
@@ -27,27 +27,27 @@ export function respell({ text, key, splits: [last] }: Typed, tries: Tries): str
     const closest = word.length >= SHORTEST.word && !/\d/.test(word) && closestWord(word, tries);
     if (!closest) continue;
     const mended = respelt.replace(/[^ _-]+(?=[ _-])/g, (typed) => (normalise(typed) === word ? closest.text : typed));
-    // Another form of a word in the text may be meant as it stands, unless the correction makes a phrase.
-    if (positions.familyOf(word, language) < 0 || content.mass(normalisePrefix(mended)) > 0) respelt = mended;
+    // An inflection of a word in the text is left as typed, unless correcting it leads to a known phrase.
+    if (positions.findStemId(word, language) < 0 || content.mass(normalisePrefix(mended)) > 0) respelt = mended;
   }
   return respelt === text ? undefined : respelt;
 }
 
 function closestWord(typed: string, { positions: { vocabulary }, language }: Tries): TrieEntry | undefined {
-  let best: { entry: TrieEntry; promise: number } | undefined;
-  for (const { prefix, edits } of correctionsOf(typed, vocabulary, 'utmost')) {
+  let best: { entry: TrieEntry; score: number } | undefined;
+  for (const { prefix, edits } of findCorrections(typed, vocabulary, 'utmost')) {
     for (const entry of [vocabulary.get(prefix), ...vocabulary.top(prefix, WORDS_UNDER_CORRECTION)]) {
       if (!entry || !isWholeMatch(typed, prefix, entry.key)) continue;
-      // Stop words are short and common, so one lies an edit away from many a real word: "hash" is no slip for "has".
+      // Many real words are one edit from a stop word, so only swaps count: "hash" is not a typo for "has".
       if (isStopWord(entry.key, language) && !isSwap(typed, entry.key)) continue;
-      const promise = entry.count * likelihoodOf(typed, { prefix: entry.key, edits: Math.max(1, edits) });
-      if (!best || promise > best.promise) best = { entry, promise };
+      const score = entry.count * typoLikelihood(typed, { prefix: entry.key, edits: Math.max(1, edits) });
+      if (!best || score > best.score) best = { entry, score };
     }
   }
   return best?.entry;
 }
 
-/** The walk matches prefixes, and reports a slip at the end of a word as the prefix before it. */
+/** Whether `word` as a whole is the correction. For a typo at a word's end, the trie gives only the part before it. */
 function isWholeMatch(typed: string, correction: string, word: string): boolean {
   if (word === correction) return true;
   if (!typed.startsWith(correction)) return false;

@@ -14,7 +14,7 @@ export interface Split {
 export interface Typed {
   text: string;
   key: string;
-  /** At the last word first, then at the few before it. A single word has none. */
+  /** The cut at the last word, then the cuts at the few words before it. A single word has none. */
   splits: Split[];
 }
 

@@ -10,13 +10,13 @@ export interface Reading {
 type Effort = 'quick' | 'anywhere' | 'utmost';
 
 const LIKELIHOOD = { edit: 0.01, swap: 0.05, firstLetter: 0.1 };
-/** The letters that must be typed before each kind of slip is looked for. */
+/** How many letters must be typed before each kind of typo is looked for. */
 const SHORTEST = { firstLetter: 4, twoEdits: 7 };
-/** No phrase is worth a walk this deep. */
+/** Longer prefixes are not corrected, which bounds the cost of the search. */
 const LONGEST = 60;
 const READINGS = 6;
 
-/** A letter or two is no evidence of a slip, and a number or `c++` is typed with care. */
+/** Only words with three letters in a row are corrected, which leaves out numbers and names such as `c++`. */
 const isCorrectable = (word: string): boolean => /[^!-@[-`{-~]{3}/.test(word);
 
 /** An input method shows a loan word in hiragana until the reader converts it. */
@@ -27,17 +27,17 @@ const asKatakana = (text: string): string =>
 const digitsOf = (text: string): string => text.replace(/\D+/g, '');
 const lettersOf = (text: string): string => [...text].sort().join('');
 
-/** Of two texts that are one edit apart. */
+/** Whether the one edit between two texts is a swap of neighbouring letters. */
 export function isSwap(typed: string, meant: string): boolean {
   return typed.length === meant.length && lettersOf(typed) === lettersOf(meant);
 }
 
-export function likelihoodOf(typed: string, { prefix, edits }: Correction): number {
+export function typoLikelihood(typed: string, { prefix, edits }: Correction): number {
   if (edits === 1 && isSwap(typed, prefix)) return LIKELIHOOD.swap;
   return LIKELIHOOD.edit ** edits * (prefix[0] === typed[0] ? 1 : LIKELIHOOD.firstLetter);
 }
 
-export function correctionsOf(typed: string, trie: Trie, effort: Effort): Correction[] {
+export function findCorrections(typed: string, trie: Trie, effort: Effort): Correction[] {
   if (typed.length > LONGEST) return [];
   const inFirstLetter = effort !== 'quick' && typed.length >= SHORTEST.firstLetter;
   const close = trie.corrections(typed, { maxEdits: 1, inFirstLetter });
@@ -45,18 +45,18 @@ export function correctionsOf(typed: string, trie: Trie, effort: Effort): Correc
   return trie.corrections(typed, { maxEdits: 2, inFirstLetter: false });
 }
 
-/** The likeliest other prefixes of a trie that `typed` may be a slip for, best first. */
-export function readingsOf(typed: string, trie: Trie, effort: Effort): Reading[] {
+/** The prefixes in a trie that `typed` is most likely a typo for, best first. */
+export function rankCorrections(typed: string, trie: Trie, effort: Effort): Reading[] {
   if (HIRAGANA.test(typed)) return [{ prefix: asKatakana(typed), likelihood: LIKELIHOOD.swap }];
   const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
   const fixedEnd = isCorrectable(lastWord) ? '' : ` ${lastWord}`;
   if (fixedEnd.length > typed.length) return [];
-  return correctionsOf(typed, trie, effort)
+  return findCorrections(typed, trie, effort)
     .filter(({ prefix, edits }) => edits > 0 && prefix.endsWith(fixedEnd) && digitsOf(prefix) === digitsOf(typed))
     .map((correction) => {
-      const likelihood = likelihoodOf(typed, correction);
-      return { prefix: correction.prefix, likelihood, promise: likelihood * trie.mass(correction.prefix) };
+      const likelihood = typoLikelihood(typed, correction);
+      return { prefix: correction.prefix, likelihood, score: likelihood * trie.mass(correction.prefix) };
     })
-    .sort((a, b) => b.promise - a.promise)
+    .sort((a, b) => b.score - a.score)
     .slice(0, READINGS);
 }

@@ -2,7 +2,7 @@ import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { DocqacError } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
-import { spellingOf } from '../../decoder/guided/spelling.js';
+import { createSpelling } from '../../decoder/guided/spelling.js';
 import { ADAPTER_FORMAT } from '../../model/adapter.js';
 import { writeAtomically } from '../../model/atomic-file.js';
 import type { Checkpoint } from '../../model/checkpoint.js';
@@ -22,11 +22,11 @@ export interface Training {
   random: Random;
   reporter: Reporter;
   segmentation?: Segmentation;
-  /** The adapter to go on from. */
+  /** The adapter to continue training from. */
   start?: string;
 }
 
-/** An adapter that goes on from another learns more slowly, and so keeps what that one knew. */
+/** Continued training uses a lower learning rate, so that the adapter keeps what it had learned. */
 const PEAK_RATE = { fresh: 3e-3, continued: 1.5e-3 };
 
 const folderOf = ({ weights }: Checkpoint): string => dirname(weights.path);
@@ -35,17 +35,17 @@ const unitOf = ({ segmentation }: Training): 'subword' | 'character' =>
 
 async function spellerOf(training: Training): Promise<Exporter['spell']> {
   const { base, segmentation, random } = training;
-  if (segmentation !== 'regularised') return spellingOf(base.tokeniser, unitOf(training)).spell;
+  if (segmentation !== 'regularised') return createSpelling(base.tokeniser, unitOf(training)).spell;
   const pieces = await readPieces(folderOf(base), base.tokeniser);
   return (key) => sampleSegmentation(key, pieces, random);
 }
 
 /** Writes the steps file, and returns how many steps it has. */
-async function exportSteps(lessons: readonly TrainingExample[], training: Training, path: string): Promise<number> {
+async function exportSteps(examples: readonly TrainingExample[], training: Training, path: string): Promise<number> {
   const { tokeniser } = training.base;
   await writeFile(path, `${JSON.stringify(tokeniser.keyTokens)}\n`);
   let done = 0;
-  for await (const step of stepsOf(lessons, { ...training, tokeniser, spell: await spellerOf(training) })) {
+  for await (const step of stepsOf(examples, { ...training, tokeniser, spell: await spellerOf(training) })) {
     await appendFile(path, `${JSON.stringify(step)}\n`);
     training.reporter.progress({ task: 'Exporting', unit: 'steps', done: ++done });
   }
@@ -56,16 +56,16 @@ async function exportSteps(lessons: readonly TrainingExample[], training: Traini
   );
 }
 
-/** Trains an adapter on one pass over the lessons. `path` should lie in a scratch folder: the steps are left beside it. */
+/** Trains an adapter in one pass over the examples. Put `path` in a scratch folder: the steps are left beside it. */
 export async function trainAdapter(
-  lessons: readonly TrainingExample[],
+  examples: readonly TrainingExample[],
   training: Training,
   path: string,
 ): Promise<void> {
   const { base, python, start, reporter } = training;
   const rate = start ? PEAK_RATE.continued : PEAK_RATE.fresh;
   const steps = `${path}.jsonl`;
-  const total = await exportSteps(lessons, training, steps);
+  const total = await exportSteps(examples, training, steps);
   const metadata = JSON.stringify({ format: String(ADAPTER_FORMAT), base: base.name, unit: unitOf(training) });
   const flags = { model: folderOf(base), steps, rate, metadata, out: path, ...(start && { start }) };
   const args = [

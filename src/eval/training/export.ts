@@ -10,7 +10,7 @@ export interface TrainingExample {
   document?: PublishedDocument;
   related: readonly PublishedDocument[];
   queries: readonly { key: string; weight: number }[];
-  /** The prompt to teach them under, in place of the mix. */
+  /** The prompt to train them with, in place of one drawn from PROMPT_MIX. */
   prompt?: PromptSettings;
 }
 
@@ -28,7 +28,7 @@ export interface Exporter {
   spell(key: string): number[] | undefined;
 }
 
-interface Example {
+interface TokenisedQuery {
   context: string[];
   tokens: number[];
   /** How many of the tokens the reader has typed: the rest, and the end, are predicted. */
@@ -36,7 +36,7 @@ interface Example {
   weight: number;
 }
 
-/** Every prompt has to work, and the two that guided mode stands for above all. */
+/** How often each prompt is drawn. All must work, but guided mode's two defaults matter most. */
 const PROMPT_MIX: [PromptSettings, number][] = [
   [{ prompt: 'P+TUK', retrieval: 'rel+dense' }, 50],
   [{ prompt: 'P+TUS', retrieval: 'rel+dense' }, 15],
@@ -57,8 +57,8 @@ const DECODER_TOKENS_A_STEP = 160;
 /** The share of longer queries that are also taught from a later word. Each such example needs chunks of its own. */
 const LATER_WORD_SHARE = 0.6;
 
-/** A query as it is served: from its first letter, and perhaps from a later word, with what the earlier ones retrieve. */
-function typedPartsOf(
+/** The prefixes to train a query from: the empty one, and perhaps its first words, which retrieve other chunks. */
+function choosePrefixes(
   key: string,
   { document }: TrainingExample,
   { retrieval }: PromptSettings,
@@ -71,29 +71,29 @@ function typedPartsOf(
   return later.length > 0 && random.next() < LATER_WORD_SHARE ? ['', random.pick(later)] : [''];
 }
 
-async function examplesOf(
+async function tokeniseQueries(
   portion: TrainingExample,
   contexts: ContextBuilder,
   { random, spell }: Exporter,
-): Promise<Example[]> {
+): Promise<TokenisedQuery[]> {
   const prompt = portion.prompt ?? random.weighted(PROMPT_MIX);
-  const examples: Example[] = [];
+  const batch: TokenisedQuery[] = [];
   for (const { key, weight } of portion.queries) {
-    for (const prefix of typedPartsOf(key, portion, prompt, random)) {
+    for (const prefix of choosePrefixes(key, portion, prompt, random)) {
       const [typed, rest] = [spell(prefix.trimEnd()), spell(key.slice(prefix.length))];
       if (!typed || !rest) continue;
       const context = await contexts.segments({ ...portion, prefix }, prompt);
-      examples.push({ context, tokens: [...typed, ...rest], typed: typed.length, weight });
+      batch.push({ context, tokens: [...typed, ...rest], typed: typed.length, weight });
     }
   }
-  return examples;
+  return batch;
 }
 
-function stepOf(examples: readonly Example[], tokeniser: Tokeniser): Step {
-  const texts = [...new Set(examples.flatMap(({ context }) => context))];
+function encodeStep(batch: readonly TokenisedQuery[], tokeniser: Tokeniser): Step {
+  const texts = [...new Set(batch.flatMap(({ context }) => context))];
   return {
     segments: texts.map((text) => tokeniser.segment(text)),
-    queries: examples.map(({ context, tokens, typed, weight }) => ({
+    queries: batch.map(({ context, tokens, typed, weight }) => ({
       ids: [tokeniser.start, ...tokens, tokeniser.end],
       given: 1 + typed,
       sees: context.map((text) => texts.indexOf(text)),
@@ -102,23 +102,23 @@ function stepOf(examples: readonly Example[], tokeniser: Tokeniser): Step {
   };
 }
 
-function portionsOf(lesson: TrainingExample, random: Random): TrainingExample[] {
-  const queries = random.shuffled(lesson.queries);
+function splitIntoPortions(example: TrainingExample, random: Random): TrainingExample[] {
+  const queries = random.shuffled(example.queries);
   const count = Math.ceil(queries.length / QUERIES_A_PORTION);
   const bound = (n: number): number => Math.floor((n * queries.length) / count);
-  return Array.from({ length: count }, (_, n) => ({ ...lesson, queries: queries.slice(bound(n), bound(n + 1)) }));
+  return Array.from({ length: count }, (_, n) => ({ ...example, queries: queries.slice(bound(n), bound(n + 1)) }));
 }
 
-/** One shuffled pass over the lessons, with contexts and tokens from the code that serves them. */
-export async function* stepsOf(lessons: readonly TrainingExample[], exporter: Exporter): AsyncGenerator<Step> {
+/** One shuffled pass over the examples, with contexts and tokens made by the same code as in serving. */
+export async function* stepsOf(examples: readonly TrainingExample[], exporter: Exporter): AsyncGenerator<Step> {
   const { tokeniser, embedder, random } = exporter;
   const contexts = new ContextBuilder({ tokeniser, embedder, settings: PROMPT_MIX[0][0] });
-  let examples: Example[] = [];
-  for (const portion of random.shuffled(lessons.flatMap((lesson) => portionsOf(lesson, random)))) {
-    examples.push(...(await examplesOf(portion, contexts, exporter)));
-    if (examples.reduce((sum, { tokens }) => sum + tokens.length + 1, 0) < DECODER_TOKENS_A_STEP) continue;
-    yield stepOf(examples, tokeniser);
-    examples = [];
+  let batch: TokenisedQuery[] = [];
+  for (const portion of random.shuffled(examples.flatMap((example) => splitIntoPortions(example, random)))) {
+    batch.push(...(await tokeniseQueries(portion, contexts, exporter)));
+    if (batch.reduce((sum, { tokens }) => sum + tokens.length + 1, 0) < DECODER_TOKENS_A_STEP) continue;
+    yield encodeStep(batch, tokeniser);
+    batch = [];
   }
-  if (examples.length > 0) yield stepOf(examples, tokeniser);
+  if (batch.length > 0) yield encodeStep(batch, tokeniser);
 }

@@ -4,7 +4,7 @@ import { createRanking, type Ranking, scoreOf } from '../../decoder/guided/ranki
 
 /** What the ranking saw at one keystroke, and the key of the query that the reader went on to type. */
 export interface Trial {
-  contest: RankedCandidate[];
+  rankingInput: RankedCandidate[];
   wanted: string;
 }
 
@@ -14,17 +14,19 @@ const PRIOR = 20;
 /** Far from the best weights, a whole Newton step can overshoot. */
 const LONGEST_STEP = 0.5;
 
-/** The slope and the curvature of Σ −ln P(wanted), for a softmax over each contest. A row is curvatures, then a slope. */
+/** The Hessian of Σ −ln P(wanted), with a softmax over each trial's candidates. The gradient is the last column. */
 function differentiateLoss(trials: readonly Trial[], ranking: Ranking): number[][] {
   const size = FEATURES.length;
   const rows = FEATURES.map(() => new Array<number>(size + 1).fill(0));
-  for (const { contest, wanted } of trials) {
-    if (!contest.some(({ key }) => key === wanted)) continue;
-    const scores = contest.map((candidate) => scoreOf(ranking, candidate));
+  for (const { rankingInput, wanted } of trials) {
+    if (!rankingInput.some(({ key }) => key === wanted)) continue;
+    const scores = rankingInput.map((candidate) => scoreOf(ranking, candidate));
     const total = logSumExp(scores);
     const shares = scores.map((score) => Math.exp(score - total));
-    const means = FEATURES.map((_, a) => contest.reduce((sum, { features }, n) => sum + shares[n] * features[a], 0));
-    for (const [n, { key, features }] of contest.entries()) {
+    const means = FEATURES.map((_, a) =>
+      rankingInput.reduce((sum, { features }, n) => sum + shares[n] * features[a], 0),
+    );
+    for (const [n, { key, features }] of rankingInput.entries()) {
       for (let a = 0; a < size; a++) {
         const deviation = features[a] - means[a];
         if (key === wanted) rows[a][size] -= deviation;

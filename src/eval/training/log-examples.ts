@@ -9,7 +9,7 @@ import type { TrainingExample } from './export.js';
 
 /** A log with fewer queries than this is enlarged. */
 const THIN_LOG = 2000;
-/** Borrowed queries are a guess. */
+/** Queries that are borrowed from other documents may not apply, so they count for less. */
 const BORROWED_WEIGHT = 0.5;
 
 /** The log's tries already rank by popularity, so the model should not spend itself on the few commonest queries. */
@@ -25,7 +25,7 @@ async function borrowedBy(
 ): Promise<Counted[]> {
   const { positions } = await document.phrases();
   const vectors = document.manifest.blobs.vectors && (await document.vectors());
-  // With no vectors there is no judge of relevance.
+  // Without vectors, the relevance of a borrowed query cannot be judged.
   if (!vectors) return [];
   return enlarger.borrowedBy({
     queries,
@@ -34,12 +34,12 @@ async function borrowedBy(
   });
 }
 
-/** What a log teaches, with the documents and related documents that serving would use. */
-export async function logLessons(
+/** The training examples from a log, with the documents and related documents that serving would use. */
+export async function logExamples(
   log: readonly SharedQuery[],
   reader: CollectionReader,
   embedder: Embedder,
-): Promise<{ lessons: TrainingExample[]; borrowed: number }> {
+): Promise<{ examples: TrainingExample[]; borrowed: number }> {
   const byDocument = new Map<string | undefined, Counted[]>();
   for (const { document, query, count } of log) {
     if (!byDocument.has(document)) byDocument.set(document, []);
@@ -51,14 +51,14 @@ export async function logLessons(
       log.map(({ query }) => normalise(query)),
       embedder,
     ));
-  const lessons: TrainingExample[] = [];
+  const examples: TrainingExample[] = [];
   let borrowed = 0;
   for (const [id, queries] of byDocument) {
     const document = id === undefined ? undefined : await reader.open(id);
     const more = document && enlarger ? await borrowedBy(document, queries, enlarger) : [];
     const related = document ? await relatedTo(reader, document) : [];
-    lessons.push({ document, related, queries: [...weighed(queries), ...weighed(more, BORROWED_WEIGHT)] });
+    examples.push({ document, related, queries: [...weighed(queries), ...weighed(more, BORROWED_WEIGHT)] });
     borrowed += more.length;
   }
-  return { lessons, borrowed };
+  return { examples, borrowed };
 }

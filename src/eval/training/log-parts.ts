@@ -15,7 +15,7 @@ export interface LogParts {
   test: Case[];
 }
 
-/** Gives whole groups to each held-out part in turn, passing over any that would fill it to twice its share. */
+/** Fills each held-out part with whole groups, skipping any group that would take it to twice its share. */
 function holdOut(groups: SharedQuery[][], total: number): Record<keyof typeof SHARES, SharedQuery[]> {
   const parts = { test: [] as SharedQuery[], ranking: [] as SharedQuery[] };
   for (const group of groups) {

@@ -6,14 +6,14 @@ import { DocqacError } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 
 const ON_WINDOWS = process.platform === 'win32';
-/** Keeps the end of a failing program's messages. */
+/** How many characters are kept from the end of a failing program's messages. */
 const COMPLAINT_LENGTH = 1500;
-/** Without them glibc returns each large tensor to the system and faults it in again, which slows a step on a CPU. */
+/** Without these settings glibc frees and remaps each large tensor, which slows training on a CPU. */
 const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: String(2 ** 30), MALLOC_TRIM_THRESHOLD_: String(2 ** 31 - 1) };
 
 export const trainingFile = (name: string): string => createRequire(import.meta.url).resolve(`#training/${name}`);
 
-/** Resolves with nothing if the program succeeds, and with its complaint if not. */
+/** Resolves with undefined if the program succeeds, and with its error output if not. */
 export function runProgram(
   program: string,
   args: readonly string[],
@@ -35,7 +35,7 @@ export function runProgram(
   }).finally(() => process.off('exit', stop));
 }
 
-/** The script imports all that it needs before it reads its arguments. */
+/** Checks a Python by starting the script, which imports all its dependencies before it reads its arguments. */
 const complaintOf = (python: string): Promise<string | undefined> =>
   runProgram(python, [trainingFile('train_adapter.py'), '--check']);
 
@@ -44,7 +44,7 @@ function noPython(problem: string, complaint: string): DocqacError {
   return new DocqacError('unavailable', `${problem}: ${complaint.split('\n').at(-1)}\n${remedy}`);
 }
 
-/** A Python that can train: the one named, else an environment of ours, else the system's, else a new one of ours. */
+/** Finds a Python that can train: the named one, docqac's virtual environment, the system's, or a new environment. */
 export async function findPython(
   { python, models }: { python?: string; models: string },
   reporter: Reporter,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** A repeatable source of choices. */
+/** A seeded random number generator. */
 export class Random {
   #state: number;
 

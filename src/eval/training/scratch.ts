@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-/** Lends a private folder. It holds people's queries, so it is removed even when the run is interrupted. */
+/** Runs `use` with a private temporary folder. It holds users' queries, so it is removed even after an interrupt. */
 export async function withScratch<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
   const folder = mkdtempSync(join(tmpdir(), 'docqac-train-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });

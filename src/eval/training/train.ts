@@ -14,7 +14,7 @@ import { shuffled } from '../random.js';
 import { Scorecard } from '../scorecard.js';
 import { installAdapter, trainAdapter } from './adapter-training.js';
 import { fitRanking, type Trial } from './fit-ranking.js';
-import { logLessons } from './log-examples.js';
+import { logExamples } from './log-examples.js';
 import { type LogParts, splitLog } from './log-parts.js';
 import { findPython } from './python.js';
 import { Random } from './random.js';
@@ -24,7 +24,7 @@ import { collectionLog, folderLog, type TrainingLog } from './training-log.js';
 export interface TrainOptions {
   /** An eval folder, in place of the collection. */
   folder?: string;
-  /** The one that the adapter will serve. */
+  /** The collection that the adapter will serve. */
   collection: string;
   python?: string;
   out?: string;
@@ -52,7 +52,7 @@ export interface TrainReport {
   adapter?: string;
 }
 
-/** A small log is gone through again, up to this many queries in all and this many times. */
+/** A small log is trained on repeatedly, up to this many queries in all and this many passes. */
 const REPEAT = { upToQueries: 4000, mostPasses: 3 };
 
 type Answers = Awaited<ReturnType<LocalDecoder['suggest']>>[];
@@ -86,12 +86,12 @@ async function figuresOf(typed: ReturnType<typeof typeAll>, isUnseen: (each: Cas
 async function rankingFor(typed: ReturnType<typeof typeAll>): Promise<Ranking> {
   const trials: Trial[] = [];
   for await (const [{ query }, answers] of typed) {
-    trials.push(...answers.map(({ contest }) => ({ contest, wanted: normalise(query) })));
+    trials.push(...answers.map(({ rankingInput }) => ({ rankingInput, wanted: normalise(query) })));
   }
   return fitRanking(trials, loadRanking());
 }
 
-/** Always from the shipped adapter, so that a search that has been erased is forgotten at the next run. */
+/** Always starts from the shipped adapter, so that an erased search is forgotten at the next run. */
 async function fitAdapter(
   { engine, reader, log }: TrainingLog,
   python: string,
@@ -101,11 +101,11 @@ async function fitAdapter(
   const { settings, reporter } = engine;
   const base = await openCheckpoint({ ...settings, adapter: undefined }, reporter);
   const embedder = await loadEmbedder(settings, reporter);
-  const { lessons, borrowed } = await logLessons(log, reader, embedder);
+  const { examples, borrowed } = await logExamples(log, reader, embedder);
   const passes = Math.max(1, Math.min(REPEAT.mostPasses, Math.floor(REPEAT.upToQueries / (log.length + borrowed))));
   const start = base.adapter?.path;
   const training = { base, embedder, python, reporter, start, random: new Random(String(seed)) };
-  await trainAdapter(Array.from({ length: passes }, () => lessons).flat(), training, path);
+  await trainAdapter(Array.from({ length: passes }, () => examples).flat(), training, path);
   return borrowed;
 }
 

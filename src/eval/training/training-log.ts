@@ -10,7 +10,7 @@ import { Bench } from '../bench.js';
 import { readDocuments, readLog } from '../dataset.js';
 import { readerOf } from '../local-decoder.js';
 
-/** Queries that name a document. With fewer, the figures before and after would be chance. */
+/** The fewest logged queries with a document that training needs. With fewer, the evaluation would be noise. */
 const FEWEST_QUERIES = 100;
 
 /** A collection, and those of its logged queries that may be learned from. */

@@ -16,14 +16,14 @@ export interface Phrase {
   start: number;
   length: number;
   count: number;
-  /** Of its key. */
+  /** The hash of its key. */
   hash: number;
 }
 
 const ADDRESS = /\b(?:https?|ftp):\/\/[^\s<>)\]]+|\bwww\.[^\s<>)\]]+/g;
 const LONGEST_WORD = 64;
 
-/** All that is worked out once for a document before its phrases are judged. */
+/** What is computed once for a document before its phrases are scored. */
 export class Analysis {
   readonly vocabulary: Vocabulary;
   readonly ngrams: NGrams;

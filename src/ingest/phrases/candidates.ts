@@ -11,7 +11,7 @@ import { BasePhrase, VARIANT_RULES, type VariantRule } from './variants.js';
 export interface Candidate {
   phrase: Phrase;
   rule?: VariantRule;
-  /** Of its words' keys. */
+  /** The hash of its words' keys. */
   hash: number;
 }
 
@@ -42,7 +42,7 @@ export function forEachCandidate(analysis: Analysis, visit: (candidate: Candidat
   }
 }
 
-/** A rewording keeps its phrase's features, and adds what other books say of its own words. */
+/** A variant has its base phrase's features, plus the lexicon's statistics for its own words. */
 function describeVariant(
   { words, phrases }: Lexicon,
   rule: number,

@@ -4,7 +4,7 @@ import { traitOf } from './lexicon.js';
 import { ROLE } from './roles.js';
 import { CASE, TERM, type Vocabulary } from './vocabulary.js';
 
-/** What stands before a phrase. From `verb` on, it is a natural edge. */
+/** What precedes a phrase. The values from `verb` on are natural phrase boundaries. */
 // biome-ignore format: a scale
 export const LEFT_CONTEXTS = [
   'capital', 'content', 'verb', 'modal', 'be', 'otherStop', 'conjunction', 'preposition', 'of', 'determiner', 'the',
@@ -12,7 +12,7 @@ export const LEFT_CONTEXTS = [
 ] as const;
 export const LEFT = enumerate(LEFT_CONTEXTS);
 
-/** What follows a phrase. From `verb` on, it is a natural edge. */
+/** What follows a phrase. The values from `verb` on are natural phrase boundaries. */
 // biome-ignore format: a scale
 export const RIGHT_CONTEXTS = [
   'capital', 'content', 'verb', 'article', 'otherStop', 'of', 'conjunction', 'modal', 'relative', 'sign', 'comma',

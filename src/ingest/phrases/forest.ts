@@ -10,7 +10,7 @@ export interface ForestData {
   /** By inner node: greater values go right. */
   thresholds: number[];
   leaves: number[];
-  /** A row that has under `floor` after this many `trees` is hopeless: it is given `rest` for the trees that follow. */
+  /** A row that scores under `floor` after this many `trees` skips the others, and gets `rest` for them. */
   exits: Exit[];
 }
 
@@ -61,7 +61,7 @@ export class Forest {
     return sum + this.#sumOfTrees(row, done, this.#size);
   }
 
-  /** Four walks side by side, since each step of one must wait for memory. */
+  /** Walks four trees at once, so that their memory reads overlap. */
   #sumOfTrees(row: Float32Array, from: number, to: number): number {
     const columns = this.#columns;
     const thresholds = this.#thresholds;

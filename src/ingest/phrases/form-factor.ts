@@ -10,12 +10,12 @@ const LONE_CHARACTER = 0.1;
 const VERB_OR_ADJECTIVE = 0.2;
 /** A phrase that starts or ends with a verb, or ends in an adjective, is a piece of a sentence. */
 export const FRAGMENT = 0.02;
-/** A name and its verb, which is never offered. */
+/** The factor for a name followed by its verb. Such a phrase is never offered. */
 export const SENTENCE = 0;
 
 const HARDLY_AFTER_ARTICLE = traitOf(0.02);
 
-/** What a contract says of one of its defined terms: "Service Charge *means*", "the Key Holder *agrees*". */
+/** Whether a word is the verb after a defined term: "Service Charge *means*", "the Key Holder *agrees*". */
 function isPredicate({ tokens, vocabulary }: Analysis, word: number): boolean {
   const term = tokens.terms[word];
   const caseAt = (place: number): number => vocabulary.cases[tokens.spellingIds[place]];
@@ -25,7 +25,7 @@ function isPredicate({ tokens, vocabulary }: Analysis, word: number): boolean {
   return tokens.gaps[word - 1] < GAP.sentence && afterArticle > 0 && afterArticle < HARDLY_AFTER_ARTICLE;
 }
 
-/** From 0 to 1: how far a phrase's form lets its count be taken for interest in it. */
+/** From 0 to 1: a factor that lowers the weight of phrases whose grammatical form makes them unlikely queries. */
 export function formFactor(analysis: Analysis, { start, length }: Phrase): number {
   const { tokens, vocabulary } = analysis;
   const { terms, spellings, spellingIds, keys, language } = tokens;

@@ -8,7 +8,7 @@ export function hashOf(key: string): number {
   return hash;
 }
 
-/** What `joinHashes` must know of the second key besides its hash. */
+/** BASE to the power of the key's length, which `joinHashes` needs for its second key. */
 export function shiftOf(key: string): number {
   let shift = 1;
   for (let at = 0; at < key.length; at++) shift = Math.imul(shift, BASE);

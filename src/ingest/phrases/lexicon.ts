@@ -2,7 +2,7 @@ import { BlobFormat } from '../../index/bytes.js';
 import { enumerate } from './enumeration.js';
 import { HashIndex } from './hashes.js';
 
-/** What books at large tell of an English word. Each trait is one byte: 0 if unknown, else from 1 up. */
+/** Statistics of an English word over the training books. Each trait is one byte: 0 if unknown, else from 1 up. */
 export const WORD_TRAITS = [
   /** The share of books that use it. */
   'spread',
@@ -68,7 +68,7 @@ class TraitTable {
   }
 }
 
-/** The background against which a document's words and phrases stand out. It holds statistics by hash, and no text. */
+/** Background statistics with which a document's words and phrases are compared. It stores hashes, and no text. */
 export class Lexicon {
   static readonly EMPTY = new Lexicon(
     LEXICON_FORMAT.encode({
@@ -89,7 +89,7 @@ export class Lexicon {
   }
 }
 
-/** A share as a trait. The square root spends the byte's steps on small shares, where they matter. */
+/** Encodes a share as a trait byte. The square root gives more resolution to small shares, where it matters. */
 export function traitOf(share: number): number {
   return 1 + Math.round(254 * Math.sqrt(Math.min(1, share)));
 }

@@ -68,7 +68,7 @@ function isPlausible(analysis: Analysis, first: number, length: number, count: n
   );
 }
 
-/** "the permit check is", however often "check" is a verb elsewhere. */
+/** Whether the context marks a noun phrase, as in "the permit check is", even if "check" is usually a verb. */
 function isNounPhrase(left: number, right: number): boolean {
   return (left === LEFT.the || left === LEFT.a || left === LEFT.openingArticle) && right >= RIGHT.of;
 }

@@ -2,7 +2,7 @@ import { GAP } from '../../text/gaps.js';
 import { ROLE } from './roles.js';
 import { CASE, type Vocabulary } from './vocabulary.js';
 
-/** Those that programming languages take as keywords. */
+/** The stop words that are keywords in programming languages. */
 const KEYWORDS = new Set(
   'and between do else for from having if in like not or unless until when where while with'.split(' '),
 );

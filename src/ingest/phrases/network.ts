@@ -4,9 +4,9 @@ import { FEATURE_NAMES } from './features/columns.js';
 import { NETWORK_FILE, readWeights } from './ranker.js';
 import { MENTION_SIZE, type Shortlist } from './shortlist.js';
 
-/** The network's part in a candidate's log-odds. The trees have the rest. */
+/** The network's weight in a candidate's log-odds. The trees have the remaining weight. */
 const NETWORK_SHARE = 0.7;
-/** The runtime keeps the memory of its largest run. */
+/** Runs are kept small, because ONNX Runtime never frees the memory of its largest one. */
 const CANDIDATES_A_RUN = 500;
 
 let session: Promise<InferenceSession> | undefined;
@@ -33,7 +33,7 @@ async function scoresOf({ features, mentions, kinds, states }: Shortlist): Promi
   return scores;
 }
 
-/** Shares out the shortlist's odds anew, once it has read every chunk. Their sum stays, so the others keep their place. */
+/** Redistributes the shortlist's odds, once all chunks are read. Their sum is kept, so other phrases are unaffected. */
 export async function rescore(shortlist: Shortlist): Promise<void> {
   const { candidates } = shortlist;
   const blended = (await scoresOf(shortlist)).map(

@@ -9,19 +9,19 @@ import { rankerFor } from './ranker.js';
 import { ROLE } from './roles.js';
 import { type Naming, titleTopics } from './topic-prior.js';
 
-/** The shares of the probability that go by the title's words and by plain counts. The trees give out the rest. */
+/** The shares of the probability that are assigned by title words and by plain counts. The trees assign the rest. */
 const TITLE_SHARE = 0.3;
 const COUNT_SHARE = 0.05;
-/** A title names what a page is about, but only one of a long text's many subjects: past this, its share shrinks. */
+/** The title's share shrinks in texts longer than this, where it names only one of many subjects. */
 const PAGE_WORDS = 2500;
 const LEAST_TITLE_SHARE = 0.03;
-/** The trees learned from chapters and cannot tell a whole book's high counts apart, so there the share grows. */
+/** The counts' share grows in longer texts: the trees were trained on chapters, and cannot tell high counts apart. */
 const LONG_CHAPTER_WORDS = 50_000;
 const BOOK_COUNT_SHARE = 0.25;
-/** The trees never saw another language, so there counts weigh as much as they do. */
+/** The trees were trained on English only, so in other languages counts get as much weight as the trees. */
 const FOREIGN_COUNT_SHARE = 0.5;
 
-/** What is kept besides single words, in multiples of the mean probability. The doubtful need more. */
+/** The least probability at which a phrase is kept, in multiples of the mean. Single words are always kept. */
 const LEAST_FOR_PHRASE = 0.03;
 const LEAST_FOR_VARIANT = 0.2;
 const LEAST_FOR_FRAGMENT = 1.5;
@@ -43,7 +43,7 @@ export interface Scoring {
   scored: Scored[];
 }
 
-/** Gives every candidate the odds that the trees see in it. */
+/** Scores every candidate with the boosted trees. */
 export function scorePhrases(
   tokens: Tokens,
   naming: Naming = {},
@@ -54,7 +54,7 @@ export function scorePhrases(
   const scored: Scored[] = [];
   forEachCandidate(analysis, ({ phrase, rule, hash }, row) => {
     const form = formFactor(analysis, phrase);
-    // The English trees have judged the form for themselves.
+    // The English trees already have features for a phrase's form, so the factor is not applied again.
     let odds = Math.exp(forest.score(row)) * (isEnglish ? 1 : form);
     if (isChancePair(row)) odds *= CHANCE_PAIR_DISCOUNT;
     scored.push({ phrase, rule, hash, odds, form });

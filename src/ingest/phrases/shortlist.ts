@@ -6,9 +6,9 @@ import { enumerate } from './enumeration.js';
 import { FEATURE_NAMES } from './features/columns.js';
 import type { Scored, Scoring } from './rank-phrases.js';
 
-/** How many candidates get a second look. The bound keeps a huge document's mentions under 110 MB. */
+/** How many candidates the network rescores. The upper bound keeps a huge document's mentions under 110 MB. */
 const SIZE = { least: 300, perWord: 1 / 7, most: 12_000 };
-/** A term is introduced in its first few uses. */
+/** Only the first mentions are read, since that is where a term is introduced. */
 export const MOST_MENTIONS = 6;
 /** The states of the token before a mention, of its first and its last, and of the one after it. */
 export const MENTION_SIZE = 4 * EMBEDDING_SIZE;
@@ -23,7 +23,7 @@ interface Mention {
   last: number;
 }
 
-/** The candidates that the trees like best, with all that the network reads of them. Training exports these columns. */
+/** The candidates that the trees score highest, with the network's inputs for them. Training exports these columns. */
 export class Shortlist {
   readonly candidates: Scored[];
   /** By candidate: a row of FEATURE_NAMES. */
@@ -77,7 +77,7 @@ export class Shortlist {
   }
 }
 
-/** Worked out again, since keeping every candidate's row until the best are known would take far more memory. */
+/** Computes the features again, since keeping them for every candidate would take far more memory. */
 function featuresOf(chosen: readonly Scored[], { analysis, scored }: Scoring): Float32Array {
   const places = new Map(chosen.map((candidate, place) => [candidate, place]));
   const features = new Float32Array(chosen.length * FEATURE_NAMES.length);

@@ -73,7 +73,7 @@ function typicalStart({ tokens, ngrams, blockIds }: Analysis, { start: first, le
   return leader;
 }
 
-/** Words as they would stand in the middle of a sentence. The first `forced` have capitals that say nothing. */
+/** Spells words as in the middle of a sentence. The first `forced` words are capitalised only by their position. */
 export function unforced(
   analysis: Analysis,
   words: string[],

@@ -11,7 +11,7 @@ export interface TitleWord {
   text: string;
   key: string;
   isStop: boolean;
-  /** From 0 for a word that names nothing to 1 for one that other books lack. */
+  /** From 0 for a word with no topical meaning to 1 for one that the lexicon lacks. */
   rarity: number;
   /** Whether the text has it, as a word or as a part of a name. */
   isInText: boolean;
@@ -72,7 +72,7 @@ export function readingsOfName(analysis: Analysis, { text }: TitleWord): TitleWo
     );
 }
 
-/** The word of an address that the text uses most tellingly, other than the page's own name: often the product's. */
+/** The URL's word that is most typical of the text, other than the page's own name. It is often the product's name. */
 export function siteWord(analysis: Analysis, url: string, clauses: TitleWord[][]): TitleWord | undefined {
   const { tokens, vocabulary } = analysis;
   const title = clauses

@@ -20,7 +20,7 @@ interface Run {
 }
 
 const LONGEST_RUN = 6;
-/** From this many words, a name has enough pieces to fill a list. */
+/** A name of this many words has enough sub-phrases to fill a list. */
 const LONG_NAME = 6;
 const MOST_TOPICS = 24;
 /** A topic that weighs less than this share of the best one is dropped. */
@@ -32,7 +32,7 @@ const EACH_LATER_CLAUSE = 0.4;
 const PART_OF_NAME = 0.5;
 const PAIRED = 0.3;
 const CUT = 0.6;
-/** The trust in a cut run that the text does not bear out. */
+/** The weight factor for a run that cuts a compound and that the text does not support. */
 const LEAST_TRUST = 0.05;
 
 /**

@@ -4,7 +4,7 @@ import { FEATURE } from './features/columns.js';
 import { ROLE } from './roles.js';
 import { SHAPE, SOMETIMES_A_VERB, TERM } from './vocabulary.js';
 
-/** An English phrase of the document, as the rules see it. A negative place counts from its end. */
+/** An English phrase of the document, from which the rules make variants. A negative place counts from its end. */
 export class BasePhrase {
   readonly length: number;
 

@@ -56,7 +56,7 @@ export class Vocabulary {
     return this.features[term * TERM_FEATURES.length + column];
   }
 
-  /** By what other books show. A word that they lack is most likely a name. */
+  /** Judged by the lexicon. A word that it lacks is most likely a name, and counts as a noun. */
   isNoun(term: number): boolean {
     if (this.feature(term, TERM.spread) === 0) return true;
     const endsPhrases =
@@ -112,7 +112,7 @@ export class Vocabulary {
   }
 }
 
-/** Twenty steps for each factor of e, from one in ten million. */
+/** Encodes a frequency as a trait byte: twenty steps for each factor of e, from one in ten million. */
 export function frequencyTrait(share: number): number {
   return Math.max(1, Math.min(255, Math.round(20 * Math.log(share * 1e7))));
 }

@@ -11,7 +11,7 @@ interface WinkEngine {
   getDocs(): Record<number, { freq: Record<number, number> }>;
 }
 
-/** wink refuses a smaller collection, so empty chunks make up the number. */
+/** wink refuses fewer documents than this, so a short text is padded with empty chunks. */
 const FEWEST_CHUNKS = 3;
 
 /** The BM25 weight of each term in each chunk, as wink-bm25-text-search computes it. */

@@ -8,7 +8,7 @@ import type { Tokens } from '../../text/tokens.js';
 
 const KEYPHRASES = 50;
 const LONGEST_PHRASE = 3;
-/** How many of the best are kept until those that repeat a better one have been dropped. */
+/** How many candidates are kept before those that repeat a better one are dropped. */
 const SHORTLIST = 3 * KEYPHRASES;
 
 /** A run of up to three terms, with how often it occurs inside a clause. */
@@ -145,7 +145,7 @@ function shortlistOf(tokens: Tokens): number[] {
       product *= scores[middle];
       sum += scores[middle];
     } else if (length === 3) {
-      // An inner stop word costs less the more surely it joins its two neighbours.
+      // An inner stop word costs less the more often it occurs with these two neighbours.
       const onward = afterStop.get(middle * keys.length + last) ?? 0;
       const looseness = 1 - (pairCount / counts.all[first]) * (onward / counts.all[last]);
       product *= 1 + looseness;

@@ -8,11 +8,11 @@ import type { Naming } from '../phrases/topic-prior.js';
 import { compileRetrieval } from './retrieval-blobs.js';
 
 const MOST_TOPICS = 32;
-/** A topic costs a row in the store, so a short text files fewer: this many, and one more for every few words. */
+/** Each topic is an entry in the collection index, so short texts get fewer: this many, plus one every few words. */
 const FEWEST_TOPICS = 8;
 const WORDS_A_TOPIC = 25;
 
-/** Compiles all that makes a document suggestible. */
+/** Builds all the blobs that a document needs for instant suggestions and passages. */
 export function compileLexical(document: Document): { description: Description; blobs: Blobs } {
   const tokens = tokenise(document.text);
   const naming = namingOf(document, tokens);

@@ -21,7 +21,7 @@ interface Tools {
   reporter: Reporter;
 }
 
-/** The chunks' vectors. A shortlist reads its mentions from the same pass. */
+/** Embeds the chunks. If a shortlist is given, it collects its mentions' token states from the same pass. */
 export async function embedChunks(
   { id, text }: Document,
   chunks: Spans,
@@ -39,7 +39,7 @@ export async function embedChunks(
   return buildVectors(cells, EMBEDDING_SIZE);
 }
 
-/** The vectors and, where the ranker's network can read the text, a trie that takes the lexical stage's place. */
+/** Builds the vectors and, if the ranker's network supports the text, a trie that replaces the lexical stage's. */
 async function embedAndRank(
   document: Document,
   chunks: Spans,

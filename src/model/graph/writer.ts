@@ -34,7 +34,7 @@ function attributeOf([name, value]: [string, Attributes[string]]): MessageInitSh
   return { name, type: AttributeType.FLOAT, f: value.float };
 }
 
-/** Shapes are left open: nearly every one depends on the number of tokens. */
+/** Declares a value without a shape, since nearly every shape depends on the number of tokens. */
 function valueInfo(name: string, kind: { name: string }): MessageInitShape<typeof ValueInfoProtoSchema> {
   return { name, type: { value: { case: 'tensorType', value: { elemType: DATA_TYPES[kind.name] } } } };
 }

@@ -32,7 +32,7 @@ function rowOf({ id, title = id, state, words, error }: DocumentSummary): HTMLEl
   );
 }
 
-/** A fault that leaves documents searchable, such as a missing model, is the same for all of them: it is told once. */
+/** A fault that leaves documents searchable, such as a missing model, affects them all alike, so it is shown once. */
 function noteOn(documents: DocumentSummary[]): string {
   if (documents.length === 0) return 'There are no documents here yet.';
   return documents.find(({ state, error }) => error && state !== 'failed')?.error?.message ?? '';
@@ -47,7 +47,7 @@ export class DocumentList {
   readonly #pager = create('nav', { class: 'pager', 'aria-label': 'Pages of documents' }, this.#previous, this.#next);
   readonly element = create('div', {}, this.#rows, this.#note, this.#pager);
   readonly #fetchPage: (after?: string) => Promise<DocumentListResponse>;
-  /** The cursors that led to the page on show. */
+  /** The cursors that led to the current page. */
   #cursors: string[] = [];
   #page: DocumentListResponse = { documents: [] };
   #latestRequest = 0;

@@ -26,7 +26,7 @@ export class Finder {
   #query?: string;
   #matches: Span[] = [];
   #current = 0;
-  /** Whether Enter steps: the box still holds the search that was made. */
+  /** Whether the box still holds the last search. If so, Enter moves to the next match. */
   #isBoxUntouched = false;
   #request = new AbortController();
 
@@ -36,7 +36,7 @@ export class Finder {
     this.#view = view;
     const { box } = frame;
     box.addEventListener('docqac-search', ({ detail: { query, passages } }) => {
-      // After an edit, the server's offsets would mark the wrong words of the text on show.
+      // If the document was edited after it was loaded, the server's offsets would mark the wrong words.
       if (passages.every(({ snippet, start }) => view.holds(snippet, start))) this.#find(query, passages);
       else location.reload();
     });

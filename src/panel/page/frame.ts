@@ -7,7 +7,7 @@ export interface Frame {
   api: Api;
   collection: string;
   box: DocqacSuggestElement;
-  /** Names what is open. */
+  /** Shows the name of what is open. */
   place: HTMLElement;
   tools: HTMLElement;
   main: HTMLElement;

@@ -39,7 +39,7 @@ export class Outline {
     this.scrollToCurrent();
   }
 
-  /** Not `scrollIntoView`, which would interrupt the page's own scrolling. */
+  /** This avoids `scrollIntoView`, which would interrupt the page's own scrolling. */
   scrollToCurrent(): void {
     if (!this.#current) return;
     const { scrollTop, clientHeight } = this.element;

@@ -12,7 +12,7 @@ type Reading = ReadingResponse & { text: string };
 
 const OUTLINE = 'M3.5 5h13M6.5 10h10M6.5 15h10';
 
-/** Undefined where ingestion has failed, which it then shows. */
+/** Waits until the document is published. If ingestion has failed, it shows the error and returns undefined. */
 async function whenPublished(frame: Frame, id: string): Promise<Reading | undefined> {
   for (let isFirst = true; ; isFirst = false) {
     const reading = await frame.api.get<ReadingResponse>('page/document', { id });
@@ -73,7 +73,7 @@ function addOutline(frame: Frame, text: string, headings: TextBlock[], view: Tex
 
 const isTouchScreen = (): boolean => matchMedia('(pointer: coarse)').matches;
 
-/** Puts away the list of topics when the reader scrolls, and a phone's keyboard when there is a passage to read. */
+/** Closes the list of topics when the reader scrolls, and a phone's keyboard when there is a passage to read. */
 function keepTextUncovered({ box, main }: Frame): void {
   main.addEventListener('wheel', () => box.value === '' && box.blur(), { passive: true });
   box.addEventListener('docqac-search', ({ detail }) => detail.passages.length > 0 && isTouchScreen() && box.blur());

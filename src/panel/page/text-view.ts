@@ -4,9 +4,9 @@ import { afterPaint, create } from '../shared/dom.js';
 import { firstIndex, markedText } from '../shared/marks.js';
 import { type Section, sectionsOf } from './sections.js';
 
-/** For a section's height before its first layout. */
+/** Used to estimate a section's height before its first layout. */
 const CHARACTERS_PER_LINE = 75;
-/** Leaves most of a frame to typing and scrolling. */
+/** Background drawing runs in slices of this length, which leaves most of a frame for typing and scrolling. */
 const SLICE_MS = 4;
 /** In pixels from the top of the window: just below where a chosen heading lands. */
 const READING_LINE = 110;
@@ -30,7 +30,7 @@ export class TextView {
   readonly #nearScreen = new Set<number>();
   #matches: Span[] = [];
   #current = -1;
-  /** A match that crosses a block or a page has several. */
+  /** The marks of the current match. It has several if it crosses a block or a page. */
   #currentMarks: Element[] = [];
   #onMove = (): void => {};
   #nextSlice?: number;
@@ -125,7 +125,7 @@ export class TextView {
     return this.#elements[n];
   }
 
-  /** In the end the whole text is in the page, for screen readers, printing and the browser's own search. */
+  /** Draws the remaining sections, so that screen readers, printing and the browser's search get the whole text. */
   #drawInBackground(): void {
     clearTimeout(this.#nextSlice);
     this.#nextSlice = window.setTimeout(() => {

@@ -74,7 +74,7 @@ export class Api {
     return token;
   }
 
-  /** Several requests may fail with one token; only the first makes way for a new one. */
+  /** Several requests may fail with the same token. Only the first discards it, so a new one is fetched only once. */
   #forget(token: Promise<unknown>): void {
     if (this.#keptToken === token) this.#keptToken = undefined;
   }

@@ -33,7 +33,7 @@ export class Combobox {
   #selected = -1;
   /** Without this, Tab could go on completing and never leave the box. */
   #hasTypedSinceTab = false;
-  /** The window lost the focus, not the box: coming back must not open the list over what is being read. */
+  /** Set if the window lost the focus while the box had it. Returning to the window must not reopen the list. */
   #keptFocus = false;
   #suggesting = new AbortController();
   #searching = new AbortController();
@@ -145,7 +145,7 @@ export class Combobox {
     if (isComposing || isHandled || !isForHost) event.stopPropagation();
   }
 
-  /** False leaves the key to the browser. */
+  /** Returns false if the browser should handle the key. */
   #handleKey({ key, altKey, shiftKey }: KeyboardEvent): boolean {
     switch (key) {
       case 'ArrowDown':
@@ -215,7 +215,7 @@ export class Combobox {
   }
 
   #show(popup: Popup | undefined): void {
-    // Nothing could close a popup that opened after the reader had left.
+    // The popup opens only while the box has the focus. Otherwise no blur event would ever close it.
     this.#popup = this.#view.hasFocus ? popup : undefined;
     this.#view.show(this.#popup, this.#host.messages());
     this.#select(this.#popup?.rows[this.#selected] ? this.#selected : -1);

@@ -4,10 +4,10 @@ import { typedSpan } from './rows.js';
 type Ask = (typed: string, signal: AbortSignal) => Promise<Suggestion[]>;
 
 const KEYS_FORESEEN = 3;
-/** Short, because a document or the reader's access to it can change. */
+/** How long a prefetched answer stays valid. It is short, because the document or the reader's access can change. */
 const FRESH_MS = 2000;
 
-/** The keys that continue the rows on show, best row first. */
+/** The next characters of the visible suggestions, best suggestion first. */
 function likelyKeys(typed: string, rows: Suggestion[]): string[] {
   const keys = rows.map(({ text }) => [...text.slice(typedSpan(text, typed)[1]), ' '][0].toLowerCase());
   return [...new Set(keys)].slice(0, KEYS_FORESEEN);
@@ -35,7 +35,7 @@ export class LookAhead {
     }
   }
 
-  /** The foreseen answer, or else a new one. Every other guess is dropped. */
+  /** Returns the prefetched answer, or else requests one. All other prefetches are dropped. */
   async answer(typed: string, signal: AbortSignal): Promise<Suggestion[]> {
     const guess = Date.now() - this.#askedMs < FRESH_MS ? this.#foreseen.get(typed) : undefined;
     if (guess) this.#foreseen.delete(typed);

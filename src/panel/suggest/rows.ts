@@ -1,7 +1,7 @@
 import type { Span } from '../../core/document.js';
 import type { Suggestion } from '../../core/wire.js';
 
-/** Only what is shown in bold hangs on this folding, so it need not equal the server's normaliser. */
+/** This folding only decides what is shown in bold, so it need not match the server's normaliser. */
 function fold(text: string): string {
   return text
     .normalize('NFKD')
@@ -26,7 +26,7 @@ export function typedSpan(text: string, typed: string): Span {
   return end > start ? [origins[start][0], origins[end - 1][1]] : [0, 0];
 }
 
-/** The next list, with the selected row where it was. Rows on show fill any gap above it. */
+/** The next list, with the selected row kept in place. Rows of the current list fill any gap above it. */
 export function keepingSelected(shown: Suggestion[], selected: number, next: Suggestion[]): Suggestion[] {
   const kept = shown[selected];
   if (!kept) return next;

@@ -61,7 +61,7 @@ export class View {
     styledShadow(host, css, true).append(field, this.popup, this.#announcer);
   }
 
-  /** Also while the window is in the background. */
+  /** Whether the box is the active element, even while the window is in the background. */
   get hasFocus(): boolean {
     return (this.input.getRootNode() as ShadowRoot).activeElement === this.input;
   }

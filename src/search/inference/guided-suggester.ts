@@ -4,7 +4,7 @@ import { StructureCache } from '../../core/structure-cache.js';
 import { DEFAULT_DECODING, type Decoding } from '../../decoder/guided/decoding.js';
 import { type GuidedAnswer, type GuidedRequest, guidedCandidates } from '../../decoder/guided/guided-decoder.js';
 import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
-import { type Spelling, spellingOf } from '../../decoder/guided/spelling.js';
+import { createSpelling, type Spelling } from '../../decoder/guided/spelling.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { type Checkpoint, openCheckpoint } from '../../model/checkpoint.js';
 import { type Embedder, loadEmbedder } from '../../model/embedder.js';
@@ -72,7 +72,7 @@ export class GuidedSuggester {
     this.#prompt = { prompt, retrieval };
     this.structures = new StructureCache(cacheMb * MB);
     this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt, cache: this.structures });
-    this.#spelling = spellingOf(tokeniser, adapter?.unit ?? 'subword');
+    this.#spelling = createSpelling(tokeniser, adapter?.unit ?? 'subword');
     this.#ranking = adapter && loadRanking(adapter.ranking);
   }
 
@@ -98,7 +98,7 @@ export class GuidedSuggester {
       // A tree can outlive its encodings, and an evaluated root would not ask for them.
       await this.#encodeContext(segments);
       await tree.evaluate([tree.root]);
-      return { candidates: [...request.candidates], steps: 0, contest: [] };
+      return { candidates: [...request.candidates], steps: 0, rankingInput: [] };
     });
   }
 

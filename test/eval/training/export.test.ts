@@ -12,7 +12,7 @@ import { fetchDecoder } from '../../../src/model/files.js';
 import { loadTokeniser } from '../../../src/model/tokeniser.js';
 import { ContextBuilder } from '../../../src/rag/context.js';
 import { publish } from '../../../training/decoder/shipped-adapter.js';
-import { shippedLessons } from '../../../training/decoder/shipped-examples.js';
+import { shippedExamples } from '../../../training/decoder/shipped-examples.js';
 
 const settings = resolveSettings();
 const embedder = await loadEmbedder(settings, SILENT);
@@ -66,8 +66,8 @@ describe('the export', () => {
       searches: ['how to end a lease'],
       publish: (document) => publish(document, 'lexical', embedder),
     };
-    const lessons = await shippedLessons(corpus, new Random('1'));
-    const keys = lessons.flatMap(({ queries }) => queries.map(({ key }) => key));
+    const examples = await shippedExamples(corpus, new Random('1'));
+    const keys = examples.flatMap(({ queries }) => queries.map(({ key }) => key));
     expect(keys).toEqual(
       expect.arrayContaining([
         'leases entry',
@@ -75,7 +75,7 @@ describe('the export', () => {
         expect.stringMatching(/workshop lease|lease workshop/),
       ]),
     );
-    expect(lessons.filter(({ document }) => document?.id.startsWith('bash'))).toEqual([]);
+    expect(examples.filter(({ document }) => document?.id.startsWith('bash'))).toEqual([]);
   });
 });
 

@@ -44,7 +44,7 @@ export function describeNeighbours(
       row[FEATURE.rightExtension] = Math.max(row[FEATURE.rightExtension], share * ngrams.countAt(start, length + 1));
       if (ngrams.idAt(start, length + 1) === start) row[FEATURE.rightVariety]++;
     }
-    // Boilerplate comes back with the same words around it.
+    // Boilerplate repeats with the same words around it.
     const previous = nexts[start];
     if (previous > 0 && terms[previous - 1] === terms[start - 1] && terms[previous + length] === terms[end]) {
       row[FEATURE.repetition] += share;

@@ -9,7 +9,7 @@ const NEARBY = 40;
 /** A block of at most this many words is a label: a term in a list, a signature or a caption. */
 const LABEL_WORDS = 8;
 
-/** Use in headings, labels and code, and capitals where nothing forces them. */
+/** Features for use in headings, labels and code, and for capitals that the position does not require. */
 export function describePlaces(analysis: Analysis, { start: first, length, count }: Phrase, row: Float32Array): void {
   const { tokens, vocabulary, ngrams, blockIds } = analysis;
   const { blocks, gaps, spellingIds } = tokens;
