@@ -1,11 +1,22 @@
-import type { Document, Span } from './document.js';
-import type { Failure } from './errors.js';
+// A shape that crosses HTTP is one TypeBox schema, which gives its type, its serialiser and its part of /openapi.json.
+// Outside the server, use `import type`: loading TypeBox would slow every command and enlarge the panel.
+import { type Static, Type } from '@sinclair/typebox';
+import type { Span } from './document.js';
+import type { ErrorCode } from './errors.js';
 import type { DocumentState } from './manifest.js';
 
-export type Mode = 'instant' | 'guided';
+/** A JSON Schema `enum`. TypeBox's own union of literals is an `anyOf`, whose errors are harder to read. */
+const stringEnum = <const Value extends string>(values: Value[]) => Type.Unsafe<Value>(Type.String({ enum: values }));
+const OptionalString = Type.Optional(Type.String());
+const Spans = Type.Array(Type.Unsafe<Span>(Type.Array(Type.Integer(), { minItems: 2, maxItems: 2 })));
+const Failure = Type.Object({ code: Type.Unsafe<ErrorCode>(Type.String()), message: Type.String() });
+
+export const Mode = stringEnum(['guided', 'instant']);
+export type Mode = Static<typeof Mode>;
 
 /** The document's text (DocC), its logged queries (DocQ), the collection's logged queries, or the decoder. */
-export type Source = 'document' | 'document-log' | 'global-log' | 'model';
+export const Source = stringEnum(['document', 'document-log', 'global-log', 'model']);
+export type Source = Static<typeof Source>;
 
 export interface SuggestRequest {
   prefix: string;
@@ -17,23 +28,20 @@ export interface SuggestRequest {
   typos?: boolean;
 }
 
-export interface Suggestion {
-  text: string;
+export const Suggestion = Type.Object({
+  text: Type.String(),
   /** From 0 to 1, and never rising down a list. */
-  score: number;
-  source: Source;
-  /** How many times the text occurs in the document. */
-  count: number;
+  score: Type.Number(),
+  source: Source,
+  count: Type.Integer({ description: 'How many times the text occurs in the document.' }),
   /** In a collection-wide answer, the document that gave most to this suggestion. */
-  document?: string;
-}
+  document: OptionalString,
+});
+export type Suggestion = Static<typeof Suggestion>;
 
-export interface SuggestResponse {
-  suggestions: Suggestion[];
-  /** The mode that answered: `instant` where a guided request fell back. */
-  mode: Mode;
-  tookMs: number;
-}
+/** `mode` is the mode that answered: `instant` where a guided request fell back. */
+export const SuggestResponse = Type.Object({ suggestions: Type.Array(Suggestion), mode: Mode, tookMs: Type.Number() });
+export type SuggestResponse = Static<typeof SuggestResponse>;
 
 export interface PassagesRequest {
   query: string;
@@ -41,48 +49,52 @@ export interface PassagesRequest {
   size?: number;
 }
 
-export interface Passage {
-  document: string;
-  /** The document's title. */
-  title?: string;
+export const Passage = Type.Object({
+  document: Type.String(),
   /** The document's text from `start` to `end`. */
-  snippet: string;
-  start: number;
-  end: number;
+  snippet: Type.String(),
+  start: Type.Integer(),
+  end: Type.Integer(),
   /** Where the query, or else its words, stand in this passage. Offsets are the document's. */
-  matches: Span[];
-  page?: number;
-  heading?: string;
-  url?: string;
-}
+  matches: Spans,
+  /** The document's title. */
+  title: OptionalString,
+  page: Type.Optional(Type.Integer()),
+  heading: OptionalString,
+  url: OptionalString,
+});
+export type Passage = Static<typeof Passage>;
 
-export interface PassagesResponse {
-  passages: Passage[];
-}
+export const PassagesResponse = Type.Object({ passages: Type.Array(Passage) });
+export type PassagesResponse = Static<typeof PassagesResponse>;
 
-export interface MatchesResponse {
-  /** Every place in the document that the query leads to, in reading order. */
-  matches: Span[];
-}
+/** Every place in the document that the query leads to, in reading order. */
+export const MatchesResponse = Type.Object({ matches: Spans });
+export type MatchesResponse = Static<typeof MatchesResponse>;
 
-export interface DocumentSummary {
-  id: string;
-  state: DocumentState;
-  title?: string;
-  url?: string;
-  language?: string;
-  words?: number;
-  error?: Failure;
-}
+export const DocumentSummary = Type.Object({
+  id: Type.String(),
+  state: stringEnum<DocumentState>(['queued', 'suggestible', 'ready', 'failed']),
+  title: OptionalString,
+  url: OptionalString,
+  language: OptionalString,
+  words: Type.Optional(Type.Integer()),
+  error: Type.Optional(Failure),
+});
+export type DocumentSummary = Static<typeof DocumentSummary>;
 
-export interface DocumentListResponse {
-  documents: DocumentSummary[];
-  /** Pass as `after` for the next page. */
-  next?: string;
-}
+/** Pass `next` as `after` for the next page. */
+export const DocumentListResponse = Type.Object({ documents: Type.Array(DocumentSummary), next: OptionalString });
+export type DocumentListResponse = Static<typeof DocumentListResponse>;
 
 /** The text is absent until the document has been published. */
-export type DocumentResponse = DocumentSummary & Partial<Document>;
+export const DocumentResponse = Type.Object({
+  ...DocumentSummary.properties,
+  text: OptionalString,
+  summary: OptionalString,
+  pages: Type.Optional(Type.Array(Type.Integer())),
+});
+export type DocumentResponse = Static<typeof DocumentResponse>;
 
 /** A search that was made. */
 export interface Search {
@@ -107,6 +119,8 @@ export interface QueryRecord extends Search {
   isProtected?: boolean;
 }
 
-export interface ErrorResponse {
-  error: Failure;
-}
+export const ErrorResponse = Type.Object(
+  { error: Failure },
+  { description: 'The message names the cause and the remedy.' },
+);
+export type ErrorResponse = Static<typeof ErrorResponse>;

@@ -35,7 +35,7 @@ export function invalidBytes(): DocqacError {
 }
 
 export function unsupported(what: string): DocqacError {
-  const remedy = 'Save it as PDF, DOCX, PPTX, XLSX, DocumentIndex, HTML, Markdown or plain text.';
+  const remedy = 'Save it as PDF, DOCX, PPTX, XLSX, OpenDocument, HTML, Markdown or plain text.';
   return new DocqacError('unsupported_format', `The file is ${what}, which cannot be read. ${remedy}`);
 }
 

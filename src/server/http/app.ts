@@ -1,4 +1,6 @@
+import type { Server as HttpServer, IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
+import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import { Ajv } from 'ajv';
 import {
   type FastifyBaseLogger,
@@ -16,6 +18,9 @@ import type { SuggestOptions } from '../../search/suggest.js';
 import { createLog } from '../log.js';
 import { refuseRoute, refuseUnreadable, sendError } from './errors.js';
 import { addGuards, checkListenAddress } from './guards.js';
+
+/** A Fastify instance whose handlers take their types from the route's schemas. */
+export type App = FastifyInstance<HttpServer, IncomingMessage, ServerResponse, FastifyBaseLogger, TypeBoxTypeProvider>;
 
 /** For every route but those that take documents. */
 const BODY_BYTES = 2 ** 20;

@@ -1,11 +1,12 @@
+import { Type } from '@sinclair/typebox';
 import type { FastifyInstance } from 'fastify';
 import { Counter, Registry } from 'prom-client';
 import type { Engine } from '../../api/engine.js';
 import { DocqacError } from '../../core/errors.js';
 import { addStoreMetrics, collectionMetrics } from './metrics.js';
-import { object, replies, string } from './schemas.js';
+import { replies } from './schemas.js';
 
-const STATUS_REPLIES = replies({ 200: object({ status: string() }) });
+const STATUS_REPLIES = replies({ 200: Type.Object({ status: Type.String() }) });
 
 /** Adds /health, /ready and /metrics, and returns the registry behind the last. */
 export function addMonitoringRoutes(app: FastifyInstance, engine: Engine): Registry {
@@ -45,7 +46,7 @@ export function addMonitoringRoutes(app: FastifyInstance, engine: Engine): Regis
       config: { access: 'read' },
       schema: {
         summary: "Metrics in Prometheus's format",
-        response: replies({ 200: { content: { 'text/plain': { schema: string() } } } }),
+        response: replies({ 200: { content: { 'text/plain': { schema: Type.String() } } } }),
       },
     },
     async ({ caller, credential }, reply) => {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import swagger from '@fastify/swagger';
+import { type TObject, Type } from '@sinclair/typebox';
 import type { FastifyInstance } from 'fastify';
-import { object } from './schemas.js';
 
 /** Serves /openapi.json, made from the schemas of the routes that are added after this. */
 export function addOpenApi(app: FastifyInstance): void {
@@ -17,8 +17,8 @@ export function addOpenApi(app: FastifyInstance): void {
     transform({ schema, url }) {
       if (!schema) return { url, schema: { hide: true } };
       if (!url.endsWith('*') || !schema.params) return { url, schema };
-      const { '*': id, ...others } = (schema.params as { properties: Parameters<typeof object>[0] }).properties;
-      return { url: url.replace('*', ':id'), schema: { ...schema, params: object({ ...others, id }) } };
+      const { '*': id, ...others } = (schema.params as TObject).properties;
+      return { url: url.replace('*', ':id'), schema: { ...schema, params: Type.Object({ ...others, id }) } };
     },
   });
   app.get('/openapi.json', { config: { access: 'open' } }, async () => app.swagger());

@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import type { FastifyInstance } from 'fastify';
+import { Type } from '@sinclair/typebox';
 import type { Engine } from '../../api/engine.js';
 import { checkCollectionName } from '../../core/document.js';
 import type { ReadingResponse, RightsResponse } from '../../core/page-wire.js';
 import { blocksOf } from '../../text/blocks.js';
 import { builtFile } from '../built-files.js';
-import { collectionOf } from './app.js';
-import { COLLECTION_PARAMS, DOCUMENT_ID, object } from './schemas.js';
+import { type App, collectionOf } from './app.js';
+import { COLLECTION_PARAMS, DOCUMENT_ID } from './schemas.js';
 
 const PAGE_HEADERS = {
   'content-security-policy': [
@@ -26,7 +26,7 @@ const PAGE_HEADERS = {
 
 const EMBEDDABLE_HEADERS = { 'access-control-allow-origin': '*', 'cross-origin-resource-policy': 'cross-origin' };
 
-function addFile(app: FastifyInstance, url: string, type: string, body: string, headers: object = {}): void {
+function addFile(app: App, url: string, type: string, body: string, headers: object = {}): void {
   const etag = `"${hash('sha256', body, 'base64url')}"`;
   app.get(url, { config: { access: 'open' }, schema: { hide: true } }, (request, reply) => {
     reply.headers({ ...headers, etag, 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff' });
@@ -36,12 +36,12 @@ function addFile(app: FastifyInstance, url: string, type: string, body: string, 
 }
 
 /** What the page needs beyond the public interface. */
-function addPageData(app: FastifyInstance, engine: Engine): void {
+function addPageData(app: App, engine: Engine): void {
   const config = { access: 'read' } as const;
   const schema = { hide: true, params: COLLECTION_PARAMS };
-  app.get<{ Querystring: { id: string } }>(
+  app.get(
     '/v1/:collection/page/document',
-    { config, schema: { ...schema, querystring: object({ id: DOCUMENT_ID }) } },
+    { config, schema: { ...schema, querystring: Type.Object({ id: DOCUMENT_ID }) } },
     async (request): Promise<ReadingResponse> => {
       const document = await collectionOf(engine, request).get(request.query.id);
       return { ...document, blocks: blocksOf(document.text ?? '') };
@@ -55,7 +55,7 @@ function addPageData(app: FastifyInstance, engine: Engine): void {
 }
 
 /** The reading page and the element's script. The page opens `homeCollection` unless its address names another. */
-export function addPageRoutes(app: FastifyInstance, engine: Engine, homeCollection: string): void {
+export function addPageRoutes(app: App, engine: Engine, homeCollection: string): void {
   const page = builtFile('panel/index.html').replace(
     'collection="default"',
     `collection="${checkCollectionName(homeCollection)}"`,

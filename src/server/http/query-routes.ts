@@ -1,21 +1,19 @@
-import type { FastifyInstance } from 'fastify';
+import { Type } from '@sinclair/typebox';
 import type { Engine } from '../../api/engine.js';
 import { LIMITS } from '../../core/limits.js';
-import type { Search } from '../../core/wire.js';
-import type { BlocklistChange } from '../../store/blocked-terms.js';
-import { collectionOf } from './app.js';
-import { array, COLLECTION_PARAMS, integer, OPTIONAL_ID, object, QUERY, replies, string } from './schemas.js';
+import { type App, collectionOf } from './app.js';
+import { COLLECTION_PARAMS, OPTIONAL_ID, QUERY, replies } from './schemas.js';
 
-const USER = string({ minLength: 1, maxLength: LIMITS.userLength, description: 'Stored only as a keyed hash.' });
+const USER = Type.String({ minLength: 1, maxLength: LIMITS.userLength, description: 'Stored only as a keyed hash.' });
 /** Host applications often number their users and documents. */
-const ID_TYPES = ['string', 'integer', 'null'];
-const TERMS = array(QUERY, { maxItems: LIMITS.blockedTerms });
-const BLOCKLIST_REPLIES = replies({ 200: object({ terms: array(string()) }) });
+const textOrNumber = (text: object) => Type.Optional(Type.Unsafe({ ...text, type: ['string', 'integer', 'null'] }));
+const TERMS = Type.Optional(Type.Array(QUERY, { maxItems: LIMITS.blockedTerms }));
+const BLOCKLIST_REPLIES = replies({ 200: Type.Object({ terms: Type.Array(Type.String()) }) });
 
 const idOf = (given: unknown): string | undefined => String(given ?? '') || undefined;
 
-export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
-  app.post<{ Body: Search }>(
+export function addQueryRoutes(app: App, engine: Engine): void {
+  app.post(
     '/v1/:collection/queries',
     {
       config: { access: 'read' },
@@ -23,11 +21,8 @@ export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
         summary: 'Log a search that was made',
         description: 'It is suggested once three users have made it. A credential that names a user overrides `user`.',
         params: COLLECTION_PARAMS,
-        body: object(
-          { query: QUERY },
-          { document: { ...OPTIONAL_ID, type: ID_TYPES }, user: { ...USER, type: ID_TYPES } },
-        ),
-        response: replies({ 202: object({ accepted: { type: 'boolean' } }) }),
+        body: Type.Object({ query: QUERY, document: textOrNumber(OPTIONAL_ID), user: textOrNumber(USER) }),
+        response: replies({ 202: Type.Object({ accepted: Type.Boolean() }) }),
       },
     },
     async (request, reply) => {
@@ -37,15 +32,15 @@ export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
     },
   );
 
-  app.delete<{ Querystring: { user: string } }>(
+  app.delete(
     '/v1/:collection/queries',
     {
       config: { access: 'admin' },
       schema: {
         summary: "Erase a user's searches",
         params: COLLECTION_PARAMS,
-        querystring: object({ user: USER }),
-        response: replies({ 200: object({ erased: integer() }) }),
+        querystring: Type.Object({ user: USER }),
+        response: replies({ 200: Type.Object({ erased: Type.Integer() }) }),
       },
     },
     async (request) => ({ erased: await collectionOf(engine, request).eraseUser(request.query.user) }),
@@ -60,17 +55,14 @@ export function addQueryRoutes(app: FastifyInstance, engine: Engine): void {
     async (request) => ({ terms: await collectionOf(engine, request).blocklist() }),
   );
 
-  app.post<{ Body: BlocklistChange }>(
+  app.post(
     '/v1/:collection/blocklist',
     {
       config: { access: 'admin' },
       schema: {
         summary: 'Block or unblock terms',
         params: COLLECTION_PARAMS,
-        body: {
-          ...object({}, { add: TERMS, remove: TERMS }),
-          anyOf: [{ required: ['add'] }, { required: ['remove'] }],
-        },
+        body: Type.Object({ add: TERMS, remove: TERMS }, { anyOf: [{ required: ['add'] }, { required: ['remove'] }] }),
         response: BLOCKLIST_REPLIES,
       },
     },

@@ -2,7 +2,7 @@ import type { Engine } from '../../api/engine.js';
 import { checkCollectionName } from '../../core/document.js';
 import type { Server } from '../../core/server.js';
 import { addSearchRoute } from '../suggester/route.js';
-import { createApp, listen } from './app.js';
+import { type App, createApp, listen } from './app.js';
 import { addBulkRoute } from './bulk-route.js';
 import { addDocumentRoutes } from './document-routes.js';
 import { addSuggestMetrics } from './metrics.js';
@@ -18,7 +18,7 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
   checkCollectionName(homeCollection);
   const app = createApp(engine);
   addOpenApi(app);
-  app.register(async (routes) => {
+  app.register(async (routes: App) => {
     const registry = addMonitoringRoutes(routes, engine);
     const timer = addSuggestMetrics(registry, engine);
     addSuggestRoutes(routes, engine, timer);

@@ -1,11 +1,11 @@
-import type { FastifyInstance } from 'fastify';
+import { Type } from '@sinclair/typebox';
 import type { Engine } from '../../api/engine.js';
 import type { ErrorCode } from '../../core/errors.js';
 import type { ErrorResponse } from '../../core/wire.js';
 import { CollectionReader } from '../../search/collection-reader.js';
-import { collectionOf, deadlineFor } from '../http/app.js';
+import { type App, collectionOf, deadlineFor } from '../http/app.js';
 import type { SuggestTimer } from '../http/metrics.js';
-import { COLLECTION_PARAMS, integer, object, string } from '../http/schemas.js';
+import { COLLECTION_PARAMS } from '../http/schemas.js';
 import { answerSearch, type Suggest } from './answer.js';
 import { readSearchRequest } from './request.js';
 
@@ -23,7 +23,8 @@ const ERROR_TYPES: Partial<Record<ErrorCode, string>> = {
 };
 
 const ANYTHING = { type: 'object', additionalProperties: true };
-const ERROR = object({ error: { ...object({ type: string(), reason: string() }), ...ANYTHING }, status: integer() });
+const CAUSE = Type.Object({ type: Type.String(), reason: Type.String() }, { additionalProperties: true });
+const ERROR = Type.Object({ error: CAUSE, status: Type.Integer() });
 const EXAMPLE = { suggest: { s: { prefix: 'ind', completion: { field: 's', contexts: { document: ['lease.md'] } } } } };
 
 function elasticsearchErrorOf({ error: { code, message } }: ErrorResponse, status: number): object {
@@ -32,8 +33,8 @@ function elasticsearchErrorOf({ error: { code, message } }: ErrorResponse, statu
 }
 
 /** Answers as Elasticsearch's completion suggester does, so that its clients need no change. */
-export function addSearchRoute(app: FastifyInstance, engine: Engine, timer: SuggestTimer): void {
-  app.register(async (scope) => {
+export function addSearchRoute(app: App, engine: Engine, timer: SuggestTimer): void {
+  app.register(async (scope: App) => {
     scope.addContentTypeParser(VENDOR_JSON, { parseAs: 'string' }, scope.getDefaultJsonParser('error', 'error'));
     scope.addHook('preSerialization', (_request, reply, payload, done) => {
       const { statusCode } = reply;
@@ -44,7 +45,7 @@ export function addSearchRoute(app: FastifyInstance, engine: Engine, timer: Sugg
       reply.header('x-elastic-product', 'Elasticsearch');
       done(null, payload);
     });
-    scope.post<{ Params: { collection: string } }>(
+    scope.post(
       '/:collection/_search',
       {
         config: { access: 'read' },

@@ -66,7 +66,7 @@ const openDocument = (kind, body, manifest = '<manifest/>') =>
     'content.xml': `<office:body><office:${kind}>${body}</office:${kind}></office:body>`,
   });
 
-it('reads DocumentIndex text, without comments or deleted text', async () => {
+it('reads OpenDocument text, without comments or deleted text', async () => {
   const { text } = await openDocument(
     'text',
     `<text:tracked-changes><text:p>struck</text:p></text:tracked-changes><text:h text:outline-level="2">Rent</text:h>
@@ -75,7 +75,7 @@ it('reads DocumentIndex text, without comments or deleted text', async () => {
   expect(text).toBe('## Rent\n\nDue monthly.\n\nIn advance');
 });
 
-it('reads DocumentIndex sheets and slides', async () => {
+it('reads OpenDocument sheets and slides', async () => {
   const row =
     '<table:table-row><table:table-cell><text:p>water</text:p></table:table-cell><table:table-cell><text:p>12</text:p></table:table-cell></table:table-row>';
   expect((await openDocument('spreadsheet', `<table:table table:name="Costs">${row}</table:table>`)).text).toBe(
@@ -115,12 +115,29 @@ it.each([0, 6])('refuses a zip that understates its size, at compression level %
   });
 });
 
+it.each([0, 6])('unpacks a part of its stated size, but not one byte more, at compression level %i', async (level) => {
+  const zip = Buffer.from(zipSync({ 'a.xml': new Uint8Array(100_000), 'empty.xml': new Uint8Array() }, { level }));
+  expect(Object.values(await unpackParts(zip)).map((part) => part.length)).toEqual([100_000, 0]);
+  zip.writeUInt32LE(99_999, zip.indexOf('PK\x01\x02') + 24);
+  await expect(unpackParts(zip)).rejects.toMatchObject({ code: 'too_large' });
+});
+
+it('reads an archive with an absolute name in it and bytes after its end', async () => {
+  const zip = Buffer.concat([zipOf({ '/b.png': 'x', 'é.xml': '<a>Rent</a>' }), Buffer.from('\r\n')]);
+  expect(strFromU8((await unpackParts(zip))['é.xml'])).toBe('<a>Rent</a>');
+});
+
+it('refuses a part whose compressed bytes are damaged', async () => {
+  const zip = Buffer.from(zipOf({ 'word/document.xml': 'rent '.repeat(1000) })).fill(0xff, 47, 55);
+  await expect(readFile('a.docx', zip)).rejects.toMatchObject({ code: 'unreadable_file' });
+});
+
 /** Written by Python's zipfile, with its sizes and offsets in Zip64 fields. */
 const ZIP64 =
   'UEsDBBQAAAAIAJhVIl6DFtyMAwAAAAEAAAAFAAAAYi5wbmerAABQSwMELQAAAAgAmFUiXmyia1X//////////wUAFABhLnhtbAEAEAALAAAAAAAAAA0AAAAAAAAAs0m0C0rNK7HRT7QDAFBLAQIUAxQAAAAIAJhVIl6DFtyMAwAAAAEAAAAFAAAAAAAAAAAAAACAAQAAAABiLnBuZ1BLAQItAy0AAAAIAJhVIl5somtV//////////8FABwAAAAAAAAAAACAAf////9hLnhtbAEAGAALAAAAAAAAAA0AAAAAAAAAJgAAAAAAAABQSwYGLAAAAAAAAAAtAC0AAAAAAAAAAAACAAAAAAAAAAIAAAAAAAAAggAAAAAAAABqAAAAAAAAAFBLBgcAAAAA7AAAAAAAAAABAAAAUEsFBgAAAAACAAIAggAAAGoAAAAAAA==';
 
 it('reads a Zip64 archive, and refuses one that is cut short', async () => {
   const zip = Buffer.from(ZIP64, 'base64');
-  expect(strFromU8(unpackParts(zip)['a.xml'])).toBe('<a>Rent</a>');
+  expect(strFromU8((await unpackParts(zip))['a.xml'])).toBe('<a>Rent</a>');
   await expect(readFile('a.docx', zip.subarray(0, 120))).rejects.toMatchObject({ code: 'unreadable_file' });
 });

@@ -38,9 +38,9 @@ async function readWorkbook(parts: Parts): Promise<Block[]> {
   );
 }
 
-/** Word, PowerPoint, Excel and DocumentIndex files are all zip archives, told apart by their parts. */
+/** Word, PowerPoint, Excel and OpenDocument files are all zip archives, told apart by their parts. */
 export async function readOfficePackage(bytes: Uint8Array): Promise<Layout> {
-  const parts = unpackParts(bytes);
+  const parts = await unpackParts(bytes);
   const has = (folder: string): boolean => Object.keys(parts).some((path) => path.startsWith(folder));
   const title = titleIn(parts, 'docProps/core.xml');
   if (has('word/')) return { title, blocks: await readWord(parts) };
