@@ -1,4 +1,4 @@
-// Makes a shipped adapter again. See docs/training.md.
+// Makes a shipped adapter again. See docs/internals/weights.md.
 import { parseArgs } from 'node:util';
 import { ProgressDisplay } from '../src/cli/progress-display.js';
 import { readLog } from '../src/eval/dataset.js';

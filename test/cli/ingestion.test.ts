@@ -170,7 +170,7 @@ describeUnlessMissing(missingRedis, 'the shared deployment', () => {
     );
   });
 
-  it.each(['README.md', 'docs/ingestion.md'])('runs from the lines in %s', async (page) => {
+  it.each(['README.md', 'docs/guides/redis.md'])('runs from the lines in %s', async (page) => {
     const [, lines] = readFileSync(page, 'utf8').match(/```sh\n(redis-server[^`]*)```/);
     // Only the port and the way to the command differ from what a reader runs.
     const port = await freePort();

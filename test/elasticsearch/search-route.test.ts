@@ -133,7 +133,7 @@ describe('_search through the official client', () => {
   });
 });
 
-describeUnlessMissing(missingCluster, 'the Search UI recipe in docs/elasticsearch.md', () => {
+describeUnlessMissing(missingCluster, 'the Search UI recipe in docs/guides/search-ui.md', () => {
   it("takes the open document's suggestions from docqac, and results from the cluster", async () => {
     const cluster = await testCluster();
     const standIn = await startStandIn(cluster, { users: { sync: { maySync: true }, ann: {} } });
@@ -143,7 +143,7 @@ describeUnlessMissing(missingCluster, 'the Search UI recipe in docs/elasticsearc
     const service = await startService({ elasticsearch: standIn.url, elasticsearchApiKey: apiKeyOf('sync') });
     const { name } = await syncInto(service.docqac, index);
 
-    const [, recipe] = /```js\nimport Connector.*\n([^`]+)```/.exec(readFileSync('docs/elasticsearch.md', 'utf8'));
+    const [, recipe] = /```js\nimport Connector.*\n([^`]+)```/.exec(readFileSync('docs/guides/search-ui.md', 'utf8'));
     const local = recipe
       .replace('https://docqac.example.com', service.url)
       .replace('https://search.example.com', standIn.url)

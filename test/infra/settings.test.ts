@@ -15,6 +15,6 @@ it('names a bad setting without repeating its value', () => {
 });
 
 it('has every setting in the manual', () => {
-  const manual = readFileSync('docs/settings.md', 'utf8');
+  const manual = readFileSync('docs/reference/settings.md', 'utf8');
   expect(Object.keys(resolveSettings()).filter((name) => !manual.includes(`\`${flagOf(name)}\``))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// Fits weights/back-off.json. See docs/quality.md.
+// Fits weights/back-off.json. See docs/internals/weights.md.
 //   npx tsx training/decoder/fit-back-off.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';

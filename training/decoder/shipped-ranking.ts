@@ -1,4 +1,4 @@
-// Fits weights/guided-ranking.json. Name books that the adapter and the ranker have not seen: docs/model.md.
+// Fits weights/guided-ranking.json. Name books that the adapter and the ranker have not seen: docs/internals/weights.md.
 //   npx tsx training/decoder/shipped-ranking.ts --books BOOK,BOOK --info INFO_FOLDER EVAL_FOLDER...
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// Makes the phrase ranker's network in weights/, after its trees. See docs/ranker.md.
+// Makes the phrase ranker's network in weights/, after its trees. See docs/internals/weights.md.
 //   npx tsx training/ranker/train-network.ts BOOKS_FOLDER INFO_FOLDER ROWS_FOLDER [--without BOOK,BOOK] [--python PATH]
 // The rows take long to export, so those of a chapter that ROWS_FOLDER has already are used again.
 import { execFileSync } from 'node:child_process';

@@ -1,4 +1,4 @@
-// Makes the phrase ranker's trees and lexicon in weights/. See docs/ranker.md.
+// Makes the phrase ranker's trees and lexicon in weights/. See docs/internals/weights.md.
 //   npx tsx training/ranker/train.ts BOOKS_FOLDER INFO_FOLDER [--without BOOK,BOOK] [--python PATH]
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';

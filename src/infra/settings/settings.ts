@@ -27,7 +27,8 @@ export const variableOf = (name: string): string => `DOCQAC_${name.replace(/[A-Z
 /** The one place where settings are validated. The message never repeats a value, which may be a secret. */
 export function resolveSettings(given: Readonly<Record<string, unknown>> = {}): Settings {
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(DEFINITIONS, name));
-  if (unknown) throw new DocqacError('invalid_setting', `There is no setting "${unknown}". See docs/settings.md.`);
+  if (unknown)
+    throw new DocqacError('invalid_setting', `There is no setting "${unknown}". See docs/reference/settings.md.`);
   const values = Object.entries<Definition<unknown>>(DEFINITIONS).map(([name, { fallback, parse }]) => {
     try {
       return [name, given[name] === undefined ? fallback : parse(given[name])];
