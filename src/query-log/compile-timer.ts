@@ -2,35 +2,33 @@ import { messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import type { CollectionStore } from '../core/store.js';
 
-const GATHER_MS = 500;
+const DELAY_MS = 500;
 
-/** Gathers the searches of a busy server into one fold at a time. A fold that fails is left to the workers' sweep. */
+/** Compiles new searches in batches, one batch at a time. If a compilation fails, the workers' sweep repeats it. */
 export class CompileTimer {
-  readonly #waiting = new Map<string, { collection: CollectionStore; outdatedScopes: Set<string> }>();
+  /** The collections to compile, each with the scopes whose tries an earlier release made. */
+  #waiting = new Map<CollectionStore, Set<string>>();
   #timer?: NodeJS.Timeout;
   #running: Promise<void> = Promise.resolve();
 
   constructor(private readonly reporter: Reporter) {}
 
-  /** `outdatedScope` names a trie that an earlier release made. */
-  request(collection: CollectionStore, outdatedScope?: string): void {
-    const outdatedScopes = this.#waiting.get(collection.name)?.outdatedScopes ?? new Set();
-    if (outdatedScope !== undefined) outdatedScopes.add(outdatedScope);
-    this.#waiting.set(collection.name, { collection, outdatedScopes });
-    this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
+  request(collection: CollectionStore, ...outdatedScopes: string[]): void {
+    this.#waiting.set(collection, new Set([...(this.#waiting.get(collection) ?? []), ...outdatedScopes]));
+    this.#timer ??= setTimeout(() => this.flush(), DELAY_MS);
   }
 
   flush(): Promise<void> {
-    this.#running = this.#running.then(() => this.#foldWaiting());
+    this.#running = this.#running.then(() => this.#compileWaiting());
     return this.#running;
   }
 
-  async #foldWaiting(): Promise<void> {
+  async #compileWaiting(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const collections = [...this.#waiting.values()];
-    this.#waiting.clear();
-    for (const { collection, outdatedScopes } of collections) {
+    const batch = this.#waiting;
+    this.#waiting = new Map();
+    for (const [collection, outdatedScopes] of batch) {
       try {
         const { compileQueryLog, upgradeLogTrie } = await import('./compile.js');
         await compileQueryLog(collection);

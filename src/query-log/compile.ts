@@ -10,7 +10,7 @@ import { weigh } from './weights.js';
 
 const GLOBAL_QUERIES = 100_000;
 const DOCUMENT_QUERIES = 10_000;
-/** A query's weight comes from its newest searches, so that a popular one costs no more to fold. */
+/** A query's weight comes from its newest searches, so that a popular one costs no more to compile. */
 const SEARCHES_WEIGHED = 5000;
 const MARKS_PER_ROUND = 100_000;
 /** A larger merge would hold up a server's suggestions for more than a few milliseconds, so it runs in a child. */
@@ -34,7 +34,7 @@ export async function compileQueryLog(collection: CollectionStore): Promise<void
         groupsByScope.set(scope, (groupsByScope.get(scope) ?? new Set<string>()).add(group));
       }
     }
-    for (const [scope, groups] of groupsByScope) await foldScope(collection, scope, [...groups]);
+    for (const [scope, groups] of groupsByScope) await compileScope(collection, scope, [...groups]);
     for (let start = 0; start < marks.length; start += PAGE) {
       await collection.orderedSet(SEARCHES).update({ remove: marks.slice(start, start + PAGE) });
     }
@@ -46,11 +46,8 @@ export async function upgradeLogTrie(collection: CollectionStore, scope: string)
   const stored = await collection.values.get(logTrieKey(scope));
   const opened = stored && openLogTrie(stored);
   if (!opened?.isOutdated) return;
-  await foldScope(
-    collection,
-    scope,
-    [...opened.trie.entries()].map(({ text }) => groupOf(text)),
-  );
+  const groups = [...opened.trie.entries()].map(({ text }) => groupOf(text));
+  await compileScope(collection, scope, groups);
 }
 
 /** Removes a deleted document's searches from the log and from every trie. */
@@ -61,22 +58,22 @@ export async function forgetDocument(collection: CollectionStore, id: string): P
   await collection.values.delete(logRevisionKey(id));
 }
 
-async function foldScope(collection: CollectionStore, scope: string, groups: readonly string[]): Promise<void> {
+async function compileScope(collection: CollectionStore, scope: string, groups: readonly string[]): Promise<void> {
   const limits = { day: today(), most: scope === WHOLE_COLLECTION ? GLOBAL_QUERIES : DOCUMENT_QUERIES };
   for (;;) {
-    // The trie is read before the log: if another fold publishes newer weights in between, the swap below fails.
+    // The trie is read before the log: if another process publishes newer weights in between, the swap below fails.
     const stored = await collection.values.get(logTrieKey(scope));
     const changes = await changesIn(collection, scope, groups, stored);
     const merged = changes.size > 0 ? await merge(stored, changes, limits) : stored;
     if (!merged) return;
     if (merged === stored || (await collection.values.replace(logTrieKey(scope), stored, merged))) {
-      // Written even where nothing changed, in case the last fold died between its two writes.
+      // Written even where nothing changed, in case the last compilation died between its two writes.
       return publishRevision(collection, scope, merged);
     }
   }
 }
 
-/** A slower fold may write its revision over a later one's, so each looks afterwards whether the trie has moved on. */
+/** A slower process may overwrite a newer revision, so each checks afterwards whether the trie has changed again. */
 async function publishRevision(collection: CollectionStore, scope: string, bytes: Uint8Array): Promise<void> {
   await setJson(collection.values, logRevisionKey(scope), revisionOf(bytes));
   const current = await collection.values.get(logTrieKey(scope));
@@ -95,7 +92,7 @@ async function changesIn(
   const weighGroup = async (group: string): Promise<void> => {
     const prefix = scope === WHOLE_COLLECTION ? rangeOf('q', group) : rangeOf('d', scope, group);
     const searches = (await collection.orderedSet(SEARCHES).scan({ prefix, limit: SEARCHES_WEIGHED })).map(readSearch);
-    // A keystroke has its own document at hand, but in a large collection perhaps not the one that a query was made in.
+    // Global queries are verified now: a keystroke in a large collection may not open the document they were made in.
     const weighed = scope === WHOLE_COLLECTION ? await weighVerified(collection, searches) : weigh(searches, today());
     const mayBeListed = trie && (searches.length === 0 || trie.get(normalise(searches[0].query)) !== undefined);
     if (weighed || mayBeListed) changes.set(group, weighed);

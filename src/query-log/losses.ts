@@ -4,7 +4,7 @@ import { searchesIn } from './log.js';
 import { logRevisionKey, logTrieKey, openLogTrie } from './log-trie.js';
 import { markOf, rangeOf, SEARCHES, WHOLE_COLLECTION } from './records.js';
 
-/** A trie and its revision are written one after the other, but only while marks say that a fold is due. */
+/** Whether only one of a trie and its revision exists. That is normal only while a compilation is pending. */
 export async function isLogTrieLost(collection: CollectionStore, scope: string): Promise<boolean> {
   const isHalfThere = async (): Promise<boolean> => {
     const keys = [logTrieKey(scope), logRevisionKey(scope)];

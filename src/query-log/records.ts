@@ -2,17 +2,17 @@ import { createHash, randomUUID } from 'node:crypto';
 import { normalise } from '../text/normalise.js';
 
 /**
- * The query log is one ordered set, so that a search and the mark that asks for its folding are written in one step.
+ * The query log is one ordered set, so that a search and the mark that asks to compile it are written in one step.
  * Each search stands in it three times, its fields in another order each time and joined by NUL:
  *
  *     q  group     age    document  user  count  query      for the global trie
  *     d  document  group  age       user  count  query      for a document's trie, and to forget a document
  *     u  user      group  document  age   count  query      to erase a user
- *     m  document  group  nonce                             not yet folded
+ *     m  document  group  nonce                             not yet compiled
  *
  * `group` is a hash of the normalised query; `age` counts days down, so that the newest searches come first.
- * A search that is withheld has one more field at the end, `lost`. One that was imported under a user's name has that
- * field, perhaps empty, and then IMPORTED.
+ * A withheld search has one more field at the end, `lost`. A search that was imported under a user's name ends in
+ * `lost`, which may be empty, and then IMPORTED.
  */
 export const SEARCHES = 'searches';
 
@@ -32,9 +32,9 @@ export interface StoredSearch {
   /** Days since 1970, UTC. */
   day: number;
   count: number;
-  /** The parts of the query that edits took from its document: 0 is the whole, n the nth word. Any withholds it. */
+  /** Parts of the query that edits removed from its document (0: all of it, n: word n). If any, it is withheld. */
   lost?: number[];
-  /** Whether an admin imported it under a user's name. It needs the threshold, but is trusted as a count is. */
+  /** Whether an admin imported it under a user's name. It needs the privacy threshold, but no verification. */
   isImported?: boolean;
 }
 
@@ -85,7 +85,7 @@ export function readSearch(member: string): StoredSearch {
   };
 }
 
-/** The nonce keeps a fold from clearing the mark of a search that arrived after it read the log. */
+/** The nonce keeps a compilation from clearing the mark of a search that arrived after it read the log. */
 export function markOf({ document, group }: StoredSearch): string {
   return rangeOf('m', document, group) + randomUUID().slice(0, 8);
 }

@@ -47,8 +47,8 @@ function checkLost(lost: number[] | undefined): number[] | undefined {
 }
 
 /**
- * One import. A record that names its user stays private until enough users have made it. A posted search that comes
- * back from an export is still a posted one.
+ * One import. A record that names its user stays private until enough users have made it. A search that a reader
+ * posted still needs verification after an export and import.
  * Counts with no user are summed, and filed under a hash of their content, so that importing them twice changes nothing.
  */
 export class SearchImport {
@@ -94,7 +94,7 @@ export class SearchImport {
     if (this.#unwritten.length > 0) await addSearches(this.collection, this.#unwritten);
   }
 
-  /** What an earlier import of the same counts has had withheld, by group and document. */
+  /** The `lost` fields of an earlier import of the same counts, by group and document. */
   async #lostIn(prefix: string): Promise<Map<string, number[]>> {
     const found = new Map<string, number[]>();
     for await (const page of searchesIn(this.collection, prefix)) {

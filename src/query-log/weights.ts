@@ -6,7 +6,7 @@ const USERS_TO_SHARE = 3;
 
 const isCount = ({ user }: StoredSearch): boolean => user.startsWith(IMPORTED);
 
-/** One withheld search stands for all of its group in that document, or importing a log again would bring it back. */
+/** Drops a group's searches in each document where one is withheld, so that a new import cannot bring it back. */
 export function withoutWithheld(searches: readonly StoredSearch[]): readonly StoredSearch[] {
   const redacted = new Set(searches.flatMap(({ lost, document }) => (lost ? document : [])));
   return redacted.size === 0 ? searches : searches.filter(({ document }) => !redacted.has(document));
@@ -20,7 +20,7 @@ function sharedOf(searches: readonly StoredSearch[]): readonly StoredSearch[] {
 
 /**
  * The decayed count and the commonest spelling of one group's searches, or undefined while they are private.
- * The query is unverified unless what an admin imported would be shared by itself.
+ * The query counts as verified only if the searches that an admin imported pass the threshold on their own.
  */
 export function weigh(group: readonly StoredSearch[], day: number): WeightedQuery | undefined {
   const shared = sharedOf(withoutWithheld(group));

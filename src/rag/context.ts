@@ -18,58 +18,51 @@ export interface ContextRequest {
   related: readonly PublishedDocument[];
 }
 
-/** The prefix's finished words, less stop words, so that few keystrokes retrieve anew. Empty before there is one. */
+/** The prefix's finished words without stop words, so that most keystrokes reuse the last retrieval. May be empty. */
 export function retrievalQueryOf(prefix: string, language: string): string {
   const finished = normalisePrefix(prefix).split(' ').slice(0, -1);
   return finished.filter((word) => !isStopWord(word, language)).join(' ');
 }
 
-/** All of a document that a context depends on. */
+/** A cache key that changes whenever the document's context would. */
 function versionOf({ manifest: { blobs, models } }: PublishedDocument): string {
   return `${blobs.content},${blobs.chunks},${blobs.vectors},${models.embedder}`;
 }
 
 /** Makes the encoder's texts for a keystroke. */
 export class ContextBuilder {
-  readonly #tokeniser: Tokeniser;
-  readonly #embedder: Embedder;
-  readonly #settings: PromptSettings;
-  readonly #cache: StructureCache;
   readonly #contexts = new LRUCache<string, string[]>({ max: CACHED_CONTEXTS });
+  readonly #cache: StructureCache;
 
-  constructor(parts: { tokeniser: Tokeniser; embedder: Embedder; settings: PromptSettings; cache?: StructureCache }) {
+  constructor(
+    private readonly parts: {
+      tokeniser: Tokeniser;
+      embedder: Embedder;
+      settings: PromptSettings;
+      cache?: StructureCache;
+    },
+  ) {
     this.#cache = parts.cache ?? new StructureCache();
-    this.#tokeniser = parts.tokeniser;
-    this.#embedder = parts.embedder;
-    this.#settings = parts.settings;
   }
 
   /** The head, then the retrieved chunks. Each text is within its budget, and is encoded alone. */
-  async segments({ prefix, document, related }: ContextRequest, settings = this.#settings): Promise<string[]> {
+  async segments({ prefix, document, related }: ContextRequest, settings = this.parts.settings): Promise<string[]> {
     if (!document) return [BARE_HEAD];
     const query = retrievalQueryOf(prefix, document.manifest.language) || document.manifest.title;
     const key = [settings.prompt, settings.retrieval, ...[document, ...related].map(versionOf), query].join('\n');
-    let segments = this.#contexts.get(key);
-    if (!segments) {
-      segments = await this.#build(query, document, related, settings);
-      this.#contexts.set(key, segments);
-    }
-    return segments;
-  }
+    const known = this.#contexts.get(key);
+    if (known) return known;
 
-  async #build(
-    query: string,
-    published: PublishedDocument,
-    candidates: readonly PublishedDocument[],
-    { prompt, retrieval: method }: PromptSettings,
-  ): Promise<string[]> {
-    const [document, ...related] = [published, ...candidates].map((each) => new DocumentIndex(each, this.#cache));
+    const { tokeniser, embedder } = this.parts;
+    const [index, ...others] = [document, ...related].map((each) => new DocumentIndex(each, this.#cache));
     const [head, chunks] = await Promise.all([
-      headOf(prompt, document, this.#tokeniser),
-      retrieve({ method, query, document, related, embedder: this.#embedder }),
+      headOf(settings.prompt, index, tokeniser),
+      retrieve({ method: settings.retrieval, query, document: index, related: others, embedder }),
     ]);
-    const texts = new Set([head, ...chunks.map((chunk) => chunkOf(chunk, this.#tokeniser))]);
-    // A copy, since a slice of a document would keep the whole text alive in a cache.
-    return structuredClone([...texts].filter((text) => text !== ''));
+    const texts = new Set([head, ...chunks.map((chunk) => chunkOf(chunk, tokeniser))]);
+    // A copy, since a slice of a document would keep the whole text alive in the cache.
+    const segments = structuredClone([...texts].filter((text) => text !== ''));
+    this.#contexts.set(key, segments);
+    return segments;
   }
 }

@@ -25,7 +25,7 @@ function patternOf(key: string): RegExp {
   return new RegExp(parts.join(''), 'g');
 }
 
-/** A text as the normaliser has it, with the way back to its own offsets. */
+/** A normalised text, with a map from its offsets back to those of the original. */
 export class FoldedText {
   readonly #text: string;
   readonly #folded: string;

@@ -8,9 +8,9 @@ import { termsOf, wordsWithTerms } from '../index/search-terms.js';
 import { normalise } from '../text/normalise.js';
 import { FoldedText } from './folded-text.js';
 import { linkInto } from './links.js';
-import { worthOfPlace } from './places.js';
+import { scorePlace } from './places.js';
 
-/** Scores compare across documents: above 2 for the query as typed, above 1 for all its words, else below. */
+/** Scores compare across documents: above 2 for an exact match, 1 to 2 for all the query's words, below 1 for some. */
 export type ScoredPassage = Passage & { score: number };
 
 interface Hit {
@@ -21,9 +21,9 @@ interface Hit {
 }
 
 const FLOOR = { exact: 2, allWords: 1 };
-/** The BM25 score that earns half of what BM25 can add. */
+/** The BM25 score that `bounded` maps to 0.5. */
 const HALF_BM25 = 10;
-/** Among exact occurrences, BM25 only orders places of equal worth. */
+/** Among exact occurrences, BM25 only orders places with the same place score. */
 const BM25_AMONG_EXACT = 0.04;
 /** Of a very common word's later occurrences, only those in headings are considered. */
 const WEIGHED_OCCURRENCES = 1000;
@@ -55,10 +55,10 @@ export class PassageFinder {
     const terms = new Set(termsOf(query, this.#language));
     const scores = this.#bm25.scores(terms);
     const exact = this.#exactHits(query, scores);
-    const loose = exact.size < size ? this.#looseHits(terms, scores) : [];
+    const byTerms = exact.size < size ? this.#termHits(terms, scores) : [];
     const hits = [
       ...exact.values(),
-      ...loose.filter(({ chunk, score }) => !exact.has(chunk) && (exact.size === 0 || score > FLOOR.allWords)),
+      ...byTerms.filter(({ chunk, score }) => !exact.has(chunk) && (exact.size === 0 || score > FLOOR.allWords)),
     ];
     if (hits.length === 0 && this.#namesTitle(terms)) hits.push({ chunk: 0, score: 0 });
     return hits
@@ -86,8 +86,8 @@ export class PassageFinder {
     for (const [n, span] of this.#occurrences(query).entries()) {
       if (n >= WEIGHED_OCCURRENCES && !this.#outline.headings.around(span[0])) continue;
       const chunk = Math.max(0, this.#outline.chunks.lastFrom(span[0]));
-      const worth = worthOfPlace(this.#document.text, this.#outline, span);
-      const score = FLOOR.exact + worth + BM25_AMONG_EXACT * bounded(scores.get(chunk) ?? 0);
+      const placeScore = scorePlace(this.#document.text, this.#outline, span);
+      const score = FLOOR.exact + placeScore + BM25_AMONG_EXACT * bounded(scores.get(chunk) ?? 0);
       const hit = hits.get(chunk) ?? { chunk, score, exact: { matches: [], best: span } };
       hits.set(chunk, hit);
       hit.exact.matches.push(span);
@@ -97,7 +97,7 @@ export class PassageFinder {
   }
 
   /** The chunks that hold as many of the terms as any does. */
-  #looseHits(terms: ReadonlySet<string>, scores: ReadonlyMap<number, number>): Hit[] {
+  #termHits(terms: ReadonlySet<string>, scores: ReadonlyMap<number, number>): Hit[] {
     const held = new Map<number, number>();
     let most = 0;
     for (const term of terms) {

@@ -18,7 +18,7 @@ const DEFINED_AFTER =
 const OPENS_SENTENCE = /(?:^|[.!?。]\s*)\W{0,4}(?:(?:an?|the) )?$/i;
 
 /** From 0 to 1. */
-const WORTH = {
+const PLACE_SCORE = {
   listed: 0,
   code: 0.15,
   mention: 0.2,
@@ -38,24 +38,25 @@ function surroundings(text: string, [start, end]: Span): { before: string; after
 }
 
 /** How surely an occurrence is the place that explains its phrase, rather than a mention or a line of the contents. */
-export function worthOfPlace(text: string, { headings, code }: Record<'headings' | 'code', Spans>, span: Span): number {
+export function scorePlace(text: string, { headings, code }: Record<'headings' | 'code', Spans>, span: Span): number {
   const { before, after, nextLine } = surroundings(text, span);
   const length = span[1] - span[0];
   const isShortLine = before.length + length + after.length <= SHORT_LINE;
-  if (LEADER_TO_PAGE.test(after.slice(0, REACH))) return WORTH.listed;
-  if (isShortLine && PAGE_AT_END.test(text[span[1] - 1] + after) && PAGE_AT_END.test(nextLine)) return WORTH.listed;
+  if (LEADER_TO_PAGE.test(after.slice(0, REACH))) return PLACE_SCORE.listed;
+  if (isShortLine && PAGE_AT_END.test(text[span[1] - 1] + after) && PAGE_AT_END.test(nextLine))
+    return PLACE_SCORE.listed;
 
   const lead = before.replace(NUMBERING, '');
   const share = length / (lead.length + length + after.length);
-  if (headings.around(span[0])) return WORTH.heading + WORTH.headingShare * share;
-  if (code.around(span[0])) return WORTH.code;
-  if (isShortLine && LIST_ENTRY.test(before) && LIST_ENTRY.test(nextLine)) return WORTH.listed;
+  if (headings.around(span[0])) return PLACE_SCORE.heading + PLACE_SCORE.headingShare * share;
+  if (code.around(span[0])) return PLACE_SCORE.code;
+  if (isShortLine && LIST_ENTRY.test(before) && LIST_ENTRY.test(nextLine)) return PLACE_SCORE.listed;
 
   const opensSentence = OPENS_SENTENCE.test(lead);
   const nextWord = /^ (\p{L}+)/u.exec(after)?.[1];
   const isNamed = NAMED_BEFORE.test(before) && (nextWord === undefined || isStopWord(nextWord, 'en'));
-  if (isNamed || (opensSentence && DEFINED_AFTER.test(after))) return WORTH.definition;
+  if (isNamed || (opensSentence && DEFINED_AFTER.test(after))) return PLACE_SCORE.definition;
   // An unmarked heading, a run-in one ("4.2 Notices. All notices…") or a signature.
-  if (/^\W{0,3}$/.test(lead) && /^\W{0,2}(?:$|[.:(])/.test(after)) return WORTH.label;
-  return opensSentence ? WORTH.subject : WORTH.mention;
+  if (/^\W{0,3}$/.test(lead) && /^\W{0,2}(?:$|[.:(])/.test(after)) return PLACE_SCORE.label;
+  return opensSentence ? PLACE_SCORE.subject : PLACE_SCORE.mention;
 }

@@ -10,7 +10,7 @@ const RELATED_DOCUMENTS = 10;
 /** A chunk is longer than its budget, so it is read from this many characters before the query's last word. */
 const LEAD = 36;
 
-interface Found {
+interface Hit {
   source: DocumentIndex;
   chunk: number;
 }
@@ -29,17 +29,17 @@ function isEmbeddedBy({ manifest: { blobs, models } }: DocumentIndex, embedder: 
   return blobs.vectors !== undefined && isSameEmbedder(models.embedder ?? '', embedder.name);
 }
 
-async function sparse(source: DocumentIndex, query: string): Promise<Found[]> {
+async function sparse(source: DocumentIndex, query: string): Promise<Hit[]> {
   const chunks = (await source.bm25()).search(termsOf(query, source.manifest.language), CHUNKS_IN_PROMPT);
   return chunks.map((chunk) => ({ source, chunk }));
 }
 
-async function dense(source: DocumentIndex, embedding: Float32Array, count: number): Promise<Found[]> {
+async function dense(source: DocumentIndex, embedding: Float32Array, count: number): Promise<Hit[]> {
   return (await source.neighbours()).nearest(embedding, count).map((chunk) => ({ source, chunk }));
 }
 
 /** The nearest chunk in the documents that are most like the open one. They are scanned: opening a graph costs more. */
-async function nearestRelated({ document, related, embedder }: Retrieval, embedding: Float32Array): Promise<Found[]> {
+async function nearestRelated({ document, related, embedder }: Retrieval, embedding: Float32Array): Promise<Hit[]> {
   const { centroid } = await document.vectors();
   const sources = related.filter((source) => isEmbeddedBy(source, embedder));
   const vectors = await Promise.all(sources.map((source) => source.vectors()));
@@ -55,7 +55,7 @@ async function nearestRelated({ document, related, embedder }: Retrieval, embedd
     .slice(0, 1);
 }
 
-async function find(retrieval: Retrieval): Promise<Found[]> {
+async function find(retrieval: Retrieval): Promise<Hit[]> {
   const { method, query, document, embedder } = retrieval;
   if (method === 'none') return [];
   // Until the semantic stage is published, BM25 stands in for the vectors.
@@ -70,7 +70,7 @@ async function find(retrieval: Retrieval): Promise<Found[]> {
   return [...nearest, ...related, ...byWords.filter(({ chunk }) => chunk !== nearest[0]?.chunk).slice(0, 1)];
 }
 
-/** The chunk from a little before the last of the query's terms that it has: what follows may continue the query. */
+/** Cuts the chunk to start shortly before the query's last term in it, since what follows may continue the query. */
 function windowOf(text: string, query: string, language: string): string {
   for (const term of termsOf(query, language).reverse()) {
     const [place] = wordsWithTerms(text, new Set([term]), language);

@@ -4,8 +4,8 @@ import { normalisePrefix } from '../text/normalise.js';
 import type { CollectionReader } from './collection-reader.js';
 
 /** Up to this many documents, every one answers a collection-wide request. */
-const FEW = 100;
-/** Past that, this many are chosen. */
+const SMALL_COLLECTION = 100;
+/** In a larger collection, this many are chosen. */
 const CHOSEN = 24;
 const ROWS_PER_RANGE = 48;
 
@@ -18,8 +18,8 @@ export async function documentsFor(reader: CollectionReader, typed: string): Pro
   const { restriction, collection } = reader;
   if (restriction) return reader.openAll(await restriction.find(typed, CHOSEN));
   const everyId = await reader.recent('few', async () => {
-    const { entries } = await collection.documents.list({ limit: FEW + 1 });
-    return entries.length <= FEW ? entries.map(({ id }) => id).sort() : undefined;
+    const { entries } = await collection.documents.list({ limit: SMALL_COLLECTION + 1 });
+    return entries.length <= SMALL_COLLECTION ? entries.map(({ id }) => id).sort() : undefined;
   });
   return reader.openAll(everyId ?? (await idsByRows(reader, normalisePrefix(typed))));
 }
@@ -37,7 +37,7 @@ async function idsByRows(reader: CollectionReader, prefix: string): Promise<stri
   return [...ids];
 }
 
-/** Documents that share this one's topics and that the caller may read. No relation is stored. */
+/** Documents that share topics with this one and that the caller may read. */
 export async function relatedTo(reader: CollectionReader, document: DocumentIndex): Promise<DocumentIndex[]> {
   const ids = await reader.recent(`related/${document.id}`, async () => {
     const ranges = document.manifest.topics.slice(0, TOPICS_COMPARED).map(([phrase]) => topicRange(phrase));

@@ -33,11 +33,9 @@ export async function listDocuments(
 ): Promise<DocumentListResponse> {
   const page = { after, limit: checkSize(size, LIMITS.listPage) };
   const { documents } = reader.collection;
-  if (!reader.restriction) {
-    const { entries, next } = await documents.list(page);
-    return { documents: (await reader.readable(entries)).map((entry) => summaryOf(entry, caller)), next };
-  }
-  const { ids, next } = await reader.restriction.list(page);
-  const entries = await reader.readable(await Promise.all(ids.map((id) => documents.entry(id))));
-  return { documents: entries.map((entry) => summaryOf(entry, caller)), next };
+  const allowed = await reader.restriction?.list(page);
+  const { entries, next } = allowed
+    ? { entries: await Promise.all(allowed.ids.map((id) => documents.entry(id))), next: allowed.next }
+    : await documents.list(page);
+  return { documents: (await reader.readable(entries)).map((entry) => summaryOf(entry, caller)), next };
 }

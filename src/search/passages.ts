@@ -64,7 +64,7 @@ async function likeliestDocuments(reader: CollectionReader, query: string): Prom
     .map(({ document }) => document);
 }
 
-/** How many of the query and its words the document has, then how much they weigh in it. */
+/** Counts the query and each of its words that start a phrase in the trie. The first one's weight breaks ties. */
 function fitOf(trie: Trie, key: string): number {
   const masses = [key, ...key.split(' ')].map((part) => trie.mass(part)).filter((mass) => mass > 0);
   return masses.length + (masses[0] ?? 0) / (1 + (masses[0] ?? 0));

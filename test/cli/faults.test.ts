@@ -4,11 +4,13 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { afterEach, describe, expect, it } from 'vitest';
 import { SqliteBackend } from '../../src/infra/embedded/sqlite-backend.js';
+import { open } from '../../src/server/library.js';
 import { Partitions } from '../../src/store/partitions.js';
 import { blobKey, recordKey } from '../../src/store/records.js';
 import { runCommand } from '../support/command.js';
 import { openDeployment } from '../support/deployments.js';
 import { about, background, childrenOf, contentsOf, eventually, fileOf, kill, numbered } from '../support/ingestion.js';
+import { offered } from '../support/library.js';
 import { describeUnlessMissing } from '../support/needs.js';
 import { freePort, missingRedis, startRedis, tlsConfig } from '../support/redis.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -116,6 +118,20 @@ describe('stored data', () => {
     await change(blobKey('a', 'trie'), damage);
     expect(await suggest()).toMatchObject({ status: 0, stdout });
     expect(stdout).toContain('pressure valve');
+  });
+
+  it.each(['stays open', 'closes'])('fails a keystroke, and is rebuilt by a library that then %s', async (next) => {
+    const { data, change } = await ingested();
+    await change(blobKey('a', 'trie'), damage);
+    let docqac = await open({ data, concurrency: 1 });
+    opened.push({ close: () => docqac.close() });
+    const keystroke = () => offered(docqac.collection(), 'pres', 'a');
+    await expect(keystroke()).rejects.toMatchObject({
+      code: 'damaged_data',
+      message: expect.stringMatching(/try again shortly/),
+    });
+    if (next === 'closes') docqac = await docqac.close().then(() => open({ data }));
+    expect(await (next === 'closes' ? keystroke() : eventually(keystroke))).toContain('pressure valve');
   });
 
   it('is listed as failed when the text is damaged too, and the next ingest mends it', async () => {

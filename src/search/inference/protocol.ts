@@ -59,14 +59,7 @@ export function jobOf(id: number, request: InferenceRequest): Job {
     manifest: { ...manifest, topics: [], origin: undefined },
   }));
   if (!document || !tries) return { id, prefix, size, candidates, documents };
-  const { trie: content, concordance: positions } = document.manifest.blobs;
-  const keys = { content, positions, documentLog: keyOfLog(tries.documentLog), globalLog: keyOfLog(tries.globalLog) };
-  return {
-    id,
-    prefix,
-    size,
-    candidates,
-    documents,
-    tries: { keys, language: tries.language, isProtected: tries.isProtected },
-  };
+  const keys = { documentLog: keyOfLog(tries.documentLog), globalLog: keyOfLog(tries.globalLog) };
+  const { language, isProtected } = tries;
+  return { id, prefix, size, candidates, documents, tries: { keys, language, isProtected } };
 }
