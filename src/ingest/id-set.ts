@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 
 /**
- * The ids that a run has seen, in at most 32 bytes each and outside the heap. It holds 64-bit fingerprints, so a million ids
- * have one chance in forty million of a false match.
+ * The ids that a run has seen, in at most 32 bytes each and outside the heap. It holds 64-bit fingerprints, so a
+ * million ids have one chance in forty million of a false match.
  */
 export class IdSet {
   /** Open addressing, at most half full. Zero is an empty slot. */

@@ -14,12 +14,12 @@ import { restoreCopies, valuesIn } from './values.js';
 const ROOT = '_store';
 const FORMAT_KEY = 'format';
 const COLLECTIONS = 'collections';
-/** A collection is entered again this often, in case Redis has restarted empty or a newer release has taken over. */
-const ENROL_MS = 5000;
+/** A collection is registered again this often, in case Redis has restarted empty or a newer release has taken over. */
+const REGISTER_MS = 5000;
 /** Requests may name any collection, so the handles that are kept must be bounded. */
 const MOST_HANDLES = 1000;
 
-/** The one Store, above whichever backend. */
+/** The `Store` implementation for every backend. */
 export class BackendStore implements Store {
   readonly #backend: Backend;
   readonly #mostQueuedBytes: number;
@@ -72,7 +72,7 @@ async function checkFormat(backend: Backend): Promise<Uint8Array | undefined> {
   return format;
 }
 
-async function enrol(backend: Backend, collection: string): Promise<void> {
+async function register(backend: Backend, collection: string): Promise<void> {
   const hasFormat = await checkFormat(backend);
   const [first] = await backend.scan(ROOT, COLLECTIONS, { prefix: collection, limit: 1 });
   if (hasFormat && first === collection) return;
@@ -82,9 +82,9 @@ async function enrol(backend: Backend, collection: string): Promise<void> {
   });
 }
 
-/** The backend, but entering the collection in the store's list before anything is added to it. */
-function enrolling(backend: Backend, collection: string): Shards {
-  let enrolled = Promise.resolve();
+/** Wraps the backend so that the collection is registered in the store's list before anything is added to it. */
+function registering(backend: Backend, collection: string): Shards {
+  let registered = Promise.resolve();
   let validUntilMs = 0;
   return {
     get: (shard, key) => backend.get(shard, key),
@@ -93,13 +93,13 @@ function enrolling(backend: Backend, collection: string): Shards {
     async commit(shard, commit) {
       const adds = commit.set?.length || commit.sets?.some(({ add }) => add?.length);
       if (adds && performance.now() >= validUntilMs) {
-        validUntilMs = performance.now() + ENROL_MS;
-        enrolled = enrol(backend, collection).catch((error) => {
+        validUntilMs = performance.now() + REGISTER_MS;
+        registered = register(backend, collection).catch((error) => {
           validUntilMs = 0;
           throw error;
         });
       }
-      if (adds) await enrolled;
+      if (adds) await registered;
       return backend.commit(shard, commit);
     },
   };
@@ -111,7 +111,7 @@ function collectionOn(
   mostQueuedBytes: number,
   structures: StructureCache,
 ): CollectionStore {
-  const shards = enrolling(backend, name);
+  const shards = registering(backend, name);
   const documents = new Documents(shards, name);
   const throttle = new Throttle(backend, documents, mostQueuedBytes);
   const values = valuesIn(shards, `${name}/values`);

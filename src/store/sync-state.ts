@@ -3,7 +3,7 @@ import type { CollectionStore } from '../core/store.js';
 
 const KEY = 'sync-state';
 
-/** What the last finished pass leaves for the next. Losing it costs one scan, and delays deletes. Times are since the epoch. */
+/** Left by the last finished pass. Losing it costs one scan and delays deletes. Times are since the epoch. */
 export interface SyncState {
   finishedMs: number;
   /** When the rows were last listed one by one, and how long that took. */

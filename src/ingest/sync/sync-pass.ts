@@ -63,8 +63,8 @@ export function describeChanges({
 const documentsOf = (source: SyncSource | undefined): string => JSON.stringify({ ...source, isPublic: false });
 
 /**
- * One pass that updates a collection to match its index. It keeps no cursor: each document records the version of its row, so
- * a pass that was killed is simply run again.
+ * One pass that updates a collection to match its index. It keeps no cursor: each document records the version of its
+ * row, so a pass that was killed is simply run again.
  */
 export class SyncPass {
   readonly #run: IngestRun;
