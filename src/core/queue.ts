@@ -1,6 +1,6 @@
 import type { Stage } from './manifest.js';
 
-/** A wake-up call. It carries no data, and is safe to lose or to repeat: the store's pending marks are the truth. */
+/** A job only tells a worker to look. It is safe to lose or repeat, because the store's pending marks record the work. */
 export type Job =
   | { kind: Stage; collection: string; id: string }
   | { kind: 'fold'; collection: string }
@@ -30,7 +30,7 @@ export interface QueueStats {
 
 /** In-process when embedded, BullMQ when shared. */
 export interface Queue {
-  /** Equal jobs that wait are merged, and never run at once; one added while its twin runs is run after it. */
+  /** Equal jobs that wait are merged, and never run at once; one that is added while an equal job runs is run after it. */
   add(jobs: readonly Job[]): Promise<void>;
   /** Repeats the job until it is scheduled again with no interval. */
   schedule(job: Job, everyMs: number | undefined): Promise<void>;

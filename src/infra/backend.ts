@@ -32,7 +32,7 @@ export interface Shards {
 /** What an audit needs of a backend that can lose single keys. */
 export interface Inventory {
   has(shard: string, key: string): Promise<boolean>;
-  /** What follows the prefix in each key that has it, in all shards that have theirs. A key may come twice. */
+  /** The rest of each key that starts with the key prefix, in every shard that starts with the shard prefix. Keys may repeat. */
   keysAfter(shardPrefix: string, keyPrefix: string): AsyncIterable<string>;
   evictions(): Promise<Evictions>;
 }

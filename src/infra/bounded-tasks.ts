@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** The loop gives way this often, since a server's suggestions share its thread. */
+/** The loop yields this often, since a server's suggestions share its thread. */
 const SLICE_MS = 2;
 const MOST_TASKS = 256;
 const MOST_BYTES = 16 * 2 ** 20;

@@ -39,8 +39,8 @@ export async function withRetries<Result>(
 }
 
 /**
- * Gives a check that throws once a write to the data folder has failed. A full disk does not pass as a restart of Redis
- * does, and whoever waits for a worker would wait for ever.
+ * Gives a check that throws once a write to the data folder has failed. Unlike a Redis restart, a full disk does
+ * not fix itself, so a caller that waits for a worker would wait for ever.
  */
 export function writeCheckOf(collection: CollectionStore): () => void {
   const earlier = collection.lastWriteFailure();

@@ -23,7 +23,7 @@ export interface Index {
 
 export interface Page {
   hits: Hit[];
-  /** Exact only in a scan, or where the search asked to track it. */
+  /** The total is exact only in a scan, or where the search asked to track it. */
   total: number;
   /** How many were searched, over all indices. */
   shards: number;
@@ -55,12 +55,12 @@ function explain(error: ClientError, url: string): DocqacError {
   return new DocqacError(code, `The cluster at ${url} ${cause}. ${REMEDIES[code]}`);
 }
 
-async function openDriver(address: ClusterAddress, patience: RetryPolicy): Promise<Driver> {
+async function openDriver(address: ClusterAddress, retryPolicy: RetryPolicy): Promise<Driver> {
   const adapter =
     address.product === 'opensearch'
       ? await import('./opensearch-driver.js')
       : await import('./elasticsearch-driver.js');
-  return adapter.openDriver(address, patience);
+  return adapter.openDriver(address, retryPolicy);
 }
 
 const optionsOf = (authorization: string | undefined): CallOptions => ({
@@ -75,8 +75,8 @@ export class Cluster {
     private readonly options: CallOptions,
   ) {}
 
-  static async open(address: ClusterAddress, patience: RetryPolicy, authorization?: string): Promise<Cluster> {
-    return new Cluster(address, await openDriver(address, patience), optionsOf(authorization));
+  static async open(address: ClusterAddress, retryPolicy: RetryPolicy, authorization?: string): Promise<Cluster> {
+    return new Cluster(address, await openDriver(address, retryPolicy), optionsOf(authorization));
   }
 
   /**
@@ -86,9 +86,9 @@ export class Cluster {
   static async discover(
     { url, ca, authorization }: Connection,
     target: string,
-    patience: RetryPolicy,
+    retryPolicy: RetryPolicy,
   ): Promise<Cluster> {
-    const cluster = await Cluster.open({ url, ca, product: 'elasticsearch' }, patience, authorization);
+    const cluster = await Cluster.open({ url, ca, product: 'elasticsearch' }, retryPolicy, authorization);
     try {
       await cluster.driver.indices(target, cluster.options);
       return cluster;
@@ -96,7 +96,7 @@ export class Cluster {
       await cluster.close();
       const { statusCode, headers } = (error as ClientError).meta ?? {};
       if (!statusCode || headers?.['x-elastic-product']) throw explain(error as ClientError, url);
-      return Cluster.open({ url, ca, product: 'opensearch' }, patience, authorization);
+      return Cluster.open({ url, ca, product: 'opensearch' }, retryPolicy, authorization);
     }
   }
 
@@ -123,7 +123,7 @@ export class Cluster {
     );
   }
 
-  /** Indices that are closed, missing or not the credential's to read are passed over. */
+  /** Indices that are closed, missing or not the credential's to read are skipped. */
   async search(index: string, body: Record<string, unknown>, shard?: number): Promise<Page> {
     const where = shard === undefined ? { index } : { index, preference: `_shards:${shard}` };
     const call = { ...where, body, ignore_unavailable: true, allow_partial_search_results: false } as const;
@@ -157,7 +157,7 @@ export class Cluster {
     }
   }
 
-  /** Whom the cluster takes the credential for. Undefined where it has no security, or does not say. */
+  /** The name of the credential's user. Undefined if the cluster has no security, or does not say. */
   userName(): Promise<string | undefined> {
     return this.#call((options) =>
       this.driver.userName(options).catch((error: ClientError) => {

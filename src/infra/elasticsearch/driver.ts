@@ -67,7 +67,7 @@ export interface CallOptions {
 
 /** All that docqac asks of a cluster. Each call carries its own credential, and throws its client's errors. */
 export interface Driver {
-  /** Open and closed ones, by name. */
+  /** Open and closed indices, by name. */
   indices(target: string, options: CallOptions): Promise<Record<string, IndexState>>;
   search(call: SearchCall, options: CallOptions): Promise<SearchAnswer>;
   scroll(id: string, keepAlive: string, options: CallOptions): Promise<SearchAnswer>;

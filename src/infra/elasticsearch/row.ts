@@ -18,7 +18,7 @@ export function versionOf(hit: Hit): string {
   return `${hit._primary_term}.${hit._seq_no}.${hit._version}`;
 }
 
-/** A row's document is named by its `_id`, or by this where several rows share that. */
+/** The document id for a row whose `_id` is not unique. Other rows use their `_id`. */
 export function qualifiedIdOf({ index, id, routing }: RowName): string {
   return routing === undefined ? `${id}@${index}` : `${id}@${index}@${routing}`;
 }

@@ -40,7 +40,7 @@ export function buildDatabase(file: string, fill?: (database: Database) => void)
   rmSync(file, { force: true });
   const database = connect(file, 0);
   try {
-    // Values are in a table with row ids, since a search of one without reads each large value that it passes.
+    // Values are in a table with row ids: a lookup in a WITHOUT ROWID table reads each large value that it passes.
     database.exec(`
       PRAGMA page_size = ${PAGE_BYTES}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL;
       BEGIN;

@@ -5,7 +5,7 @@ export const dataFileIn = (folder: string): string => join(folder, 'data.sqlite'
 export const walFileIn = (folder: string): string => `${dataFileIn(folder)}-wal`;
 /** Where release 0.1.0 keeps its data. A migration leaves a stub in its place, which that release refuses. */
 export const lmdbFileIn = (folder: string): string => join(folder, 'data.mdb');
-/** A migration's copy. It is whole if the stub is in place. */
+/** The copy that a migration writes. It is complete once the stub is in place. */
 export const migratedFileIn = (folder: string): string => `${dataFileIn(folder)}.migrated`;
 
 export const STUB_NOTE = '\0The data has moved to data.sqlite.\0';
@@ -20,7 +20,7 @@ export function holdsLmdbData(folder: string): boolean {
   return sizeOf(file) > MOST_STUB_BYTES || !readFileSync(file).includes(STUB_NOTE);
 }
 
-/** In the order in which a migration changes the files, so that one under way is never missed. */
+/** Checks the files in the order in which a migration changes them, so that a running migration is never missed. */
 export const needsMigration = (folder: string): boolean => holdsLmdbData(folder) || existsSync(migratedFileIn(folder));
 
 export function renameDurably(from: string, to: string): void {

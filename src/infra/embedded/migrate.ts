@@ -63,7 +63,7 @@ async function copy(folder: string): Promise<void> {
   try {
     refuseIfInUse(source, folder);
     const { lastPageNumber, pageSize, entryCount } = source.getStats() as Record<string, number>;
-    // lmdb leaves final pages unwritten if they are free, so only a part of a page proves a cut.
+    // lmdb leaves final pages unwritten if they are free, so only a partial page proves that the file is truncated.
     const size = sizeOf(lmdbFileIn(folder));
     if (size < (lastPageNumber + 1) * pageSize && size % pageSize !== 0) throw damaged(lmdbFileIn(folder));
     buildDatabase(migratedFileIn(folder), (database) => {

@@ -19,7 +19,7 @@ function statementsOn(database: Database) {
   };
 }
 
-/** Shards as rows. Writes belong in a transaction of the caller's. */
+/** Stores shards in SQLite tables. The caller must wrap writes in a transaction. */
 export class Tables {
   readonly #statements: ReturnType<typeof statementsOn>;
 

@@ -17,7 +17,7 @@ const HEARTBEAT_MS = 2000;
 const WORKERS_KEY = 'docqac:workers';
 const TICK = 'tick';
 
-/** A finished job says nothing that the store does not, and a retained one would block its successor. */
+/** Finished jobs are removed: the store has their outcome, and a retained job would block the next equal one. */
 const FORGETFUL = { removeOnComplete: true, removeOnFail: true } satisfies JobsOptions;
 
 /** A dead worker's jobs run again within the lock's life and two checks. They may stall any number of times. */
@@ -67,7 +67,7 @@ export class BullQueue implements Queue {
     const runs = new Set<Promise<unknown>>();
     const take = ({ name, data }: { name: string; data: Job }): Promise<void> => {
       worker.concurrency = atOnce();
-      // A scheduler's jobs cannot be deduplicated, so each only adds one that is.
+      // A scheduler's jobs cannot be deduplicated, so each one only adds an ordinary, deduplicated job.
       const running = name === TICK ? this.add([data]) : run(data);
       runs.add(running);
       return running.finally(() => runs.delete(running));
@@ -134,7 +134,7 @@ export class BullQueue implements Queue {
     return lane;
   }
 
-  /** BullMQ counts workers with CLIENT LIST, which hosted Redis often forbids. Returns the way to leave. */
+  /** BullMQ counts workers with CLIENT LIST, which hosted Redis often forbids. Returns a function that deregisters. */
   #announceWorker(): () => Promise<unknown> {
     const name = randomUUID();
     const beat = async (): Promise<void> => {

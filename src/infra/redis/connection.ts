@@ -10,12 +10,12 @@ export type Client = Redis | Cluster;
 const CONNECT_MS = 3000;
 const RECONNECT_MS = 200;
 
-/** For callers who would rather hear of an outage: a command waits for about a second of reconnecting. */
-const IMPATIENT = { maxRetriesPerRequest: 4, socketTimeout: 30_000 } satisfies RedisOptions;
+/** During an outage, a command fails after about a second of reconnecting. */
+const FAIL_FAST = { maxRetriesPerRequest: 4, socketTimeout: 30_000 } satisfies RedisOptions;
 /** What BullMQ requires of a worker's connection, which also sits silent in blocking reads. */
-const PATIENT = { maxRetriesPerRequest: null } satisfies RedisOptions;
+const RETRY_FOREVER = { maxRetriesPerRequest: null } satisfies RedisOptions;
 
-/** A failure's reason can name the host too, so HTTP clients get neither. */
+/** HTTP clients get neither the address nor the failure's reason, which can name the host. */
 const PUBLIC_MESSAGES = {
   store_full: 'The store is out of memory. Raise its limit, or delete documents.',
   invalid_setting: "The server cannot use its store. Correct the setting that the server's log names.",
@@ -49,19 +49,19 @@ export class RedisTarget {
 
   /** Fails within seconds, with the cause, where the server cannot be used. */
   async connect({ pipelines = false } = {}): Promise<Client> {
-    const single = new Redis({ ...this.#options, ...IMPATIENT, enableAutoPipelining: pipelines });
+    const single = new Redis({ ...this.#options, ...FAIL_FAST, enableAutoPipelining: pipelines });
     const info = await this.#onceReady(single, () => single.info('cluster'));
     this.#isCluster = info.includes('cluster_enabled:1');
     if (!this.#isCluster) return single;
     single.disconnect();
-    const cluster = this.#cluster(IMPATIENT);
+    const cluster = this.#cluster(FAIL_FAST);
     await this.#onceReady(cluster, () => cluster.ping());
     return cluster;
   }
 
   /** A connection that outlasts any outage. Call `connect` first. */
   connectWithRetries(): Client {
-    const client = this.#isCluster ? this.#cluster(PATIENT) : new Redis({ ...this.#options, ...PATIENT });
+    const client = this.#isCluster ? this.#cluster(RETRY_FOREVER) : new Redis({ ...this.#options, ...RETRY_FOREVER });
     return client.on('error', () => {});
   }
 
@@ -99,7 +99,7 @@ export class RedisTarget {
       // The listener stays: later errors reach whoever sent a command, and must not be printed as unhandled.
       client.on('error', (error: NodeJS.ErrnoException) => {
         lastError = error;
-        // A Redis that was started together with us gets the second that any command would wait.
+        // Redis may still be starting, so wait as long as a command would: about a second.
         if (error.code !== 'ECONNREFUSED') reject(error);
       });
       timer = setTimeout(() => reject(new Error(`no answer in ${CONNECT_MS / 1000} s`)), CONNECT_MS);

@@ -93,7 +93,7 @@ export class RedisBackend implements Backend, Inventory {
     return (await this.#ask(this.#client.commitShard(keys.length, [...keys, ...condition, ...parameters]))) === 1;
   }
 
-  /** In a cluster, that of the fullest node. */
+  /** In a cluster, this is the memory of the fullest node. */
   async memory(): Promise<MemoryUse | undefined> {
     return (await this.#reports('memory'))
       .map((report) => ({ usedBytes: Number(report.used_memory), limitBytes: Number(report.maxmemory) }))
@@ -133,7 +133,7 @@ export class RedisBackend implements Backend, Inventory {
     return `${this.location} has the eviction policy ${policy}, which discards documents when memory is full, so docqac does not write to it. Set maxmemory-policy to noeviction (redis-cli config set maxmemory-policy noeviction, and in redis.conf), or use another Redis.`;
   }
 
-  /** The eviction policy of any node, if it is of this family. */
+  /** The eviction policy of any node, if its name starts with the given prefix. */
   async #policyLike(family: 'allkeys' | 'volatile'): Promise<string | undefined> {
     const policies = (await this.#reports('memory')).map((report) => report.maxmemory_policy);
     return policies.find((policy) => policy?.startsWith(family));

@@ -20,7 +20,7 @@ export const WORKER_SETTINGS = {
   fileMemoryMb: integer('memory for indexing one document, in MB', 3072, 128, 1_000_000),
 };
 
-/** Not --port, whose variable a server on the same machine reads, and off by default, since workers come in numbers. */
+/** Separate from --port, which a server on the same machine reads. Off by default, since several workers would clash. */
 export const METRICS_SETTINGS = {
   metricsPort: {
     ...integer("the port for a worker's /metrics, /health and /ready; 0 takes a free one", 0, 0, 65_535),

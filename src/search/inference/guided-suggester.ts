@@ -83,7 +83,7 @@ export class GuidedSuggester {
     return work;
   }
 
-  /** The runtime's first run is slow. It should not be a reader's. */
+  /** The runtime's first run is slow, so it is made before any request. */
   async warmUp(): Promise<void> {
     await this.complete({ prefix: '', size: 1, candidates: [], related: [] });
   }
@@ -107,7 +107,7 @@ export class GuidedSuggester {
     const tree =
       this.#trees.get(key) ?? new TokenTree(this.#model.checkpoint.tokeniser, (nodes) => this.#pass(segments, nodes));
     const result = await use(tree);
-    // The cache takes a new size only with a new entry.
+    // lru-cache updates an entry's size only when the entry is added again.
     this.#trees.delete(key);
     if (tree.byteLength > 0 && tree.byteLength <= MOST_TREE_BYTES)
       this.#trees.set(key, tree, { size: tree.byteLength });
@@ -122,7 +122,7 @@ export class GuidedSuggester {
     return this.#model.evaluate(encodings, nodes);
   }
 
-  /** The head goes alone: attention in one run is quadratic, and it is as long as the chunks together. */
+  /** The head is encoded separately: it is as long as all the chunks together, and attention is quadratic. */
   async #encodeContext(segments: string[]): Promise<Encoding[]> {
     return [...(await this.#encode(segments.slice(0, 1))), ...(await this.#encode(segments.slice(1)))];
   }

@@ -7,7 +7,7 @@ import type { ContextRequest } from '../../rag/context.js';
 
 export type InferenceRequest = GuidedRequest & ContextRequest;
 
-/** What the model has done, as opposed to remembered. */
+/** Counts what the model computed. Cache hits are left out. */
 export type Work = Record<'encodings' | 'passes' | 'nodes', number>;
 
 export const noWork = (): Work => ({ encodings: 0, passes: 0, nodes: 0 });
@@ -24,13 +24,13 @@ export interface Job extends Pick<GuidedRequest, 'prefix' | 'size' | 'candidates
 
 export interface Outcome {
   candidates: Candidate[];
-  /** Less any long wait for a core. */
+  /** Wall time, capped at 1.25 × CPU time. */
   tookMs: number;
   work: Work;
 }
 
 export interface ChildFunctions {
-  /** `built`: it had to build the graphs, and should make way for a process that does not hold that memory. */
+  /** `built` means that the child had to build the graphs, and should be restarted to free that memory. */
   load(settings: Settings, mayRestart: boolean): Promise<'ready' | 'built'>;
   complete(job: Job): Promise<Outcome>;
 }
