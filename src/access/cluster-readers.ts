@@ -12,8 +12,8 @@ import { type ClusterCredential, digestOf, hasKeys } from './credentials.js';
 import { IndexRestriction } from './index-restriction.js';
 import { RowCheck } from './row-check.js';
 
-/** A reader is waiting. The one retry is for a kept-alive connection that the cluster has closed. */
-const PATIENCE = { timeoutMs: 5000, retries: 1 };
+/** Fail fast, since a reader is waiting. The one retry covers a keep-alive connection that the cluster closed. */
+const RETRY_POLICY = { timeoutMs: 5000, retries: 1 };
 const REMEMBERED_USERS = 10_000;
 
 export interface ClusterReader {
@@ -65,7 +65,7 @@ export class ClusterReaders {
 
   async #viewOf(address: ClusterAddress, authorization: string | undefined, runAs?: string): Promise<ClusterView> {
     const key = JSON.stringify(address);
-    const cluster = this.#clusters.get(key) ?? Cluster.open(address, PATIENCE);
+    const cluster = this.#clusters.get(key) ?? Cluster.open(address, RETRY_POLICY);
     this.#clusters.set(key, cluster);
     // Where the cluster names no user, searches are logged under this key, so it must stay the same for a credential.
     const credentialKey = digestOf(`${address.url} ${authorization}${runAs === undefined ? '' : `\n${runAs}`}`);

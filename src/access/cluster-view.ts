@@ -3,15 +3,15 @@ import type { Cluster } from '../infra/elasticsearch/cluster.js';
 import type { Hit, Query } from '../infra/elasticsearch/driver.js';
 import type { SyncSource } from '../store/sync-source.js';
 
-/** One reader's view of a cluster: their own credential's, or docqac's narrowed by their token's filter. */
+/** Cluster access for one reader: with their own credential, or with docqac's and their token's filter. */
 export interface ClusterView {
   cluster: Cluster;
-  /** Equal for two views only if their credential, the user that it runs as, and their cluster are. */
+  /** Cache key. Two views share it only if they have the same credential, run-as user and cluster. */
   credentialKey: string;
   filter?: { query: Query; key: string };
 }
 
-/** What went wrong is the operator's to read, in the cause: it may name the cluster, its users and its indices. */
+/** The details go in `cause`, for the operator only, since they may name the cluster, its users and its indices. */
 export function checkFailure(error: unknown, isCallersCredential: boolean): DocqacError {
   if (isCallersCredential && hasCode(error, 'unauthorised')) {
     return new DocqacError('unauthorised', 'The cluster refused this credential. Sign in again, or send another.');

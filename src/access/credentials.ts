@@ -8,15 +8,15 @@ import type { Token } from './tokens.js';
 
 export interface ClusterCredential {
   authorization: string;
-  /** The user that its holder acts as, whose rights then apply in place of the holder's. */
+  /** The user to run as. That user's rights apply instead of the credential holder's. */
   runAs?: string;
 }
 
-/** What an `Authorization` header turned out to be. */
+/** A parsed `Authorization` header. */
 export type Credential =
   | { kind: 'none' | 'admin-key' | 'read-key' }
   | { kind: 'token'; token: Token }
-  /** None of ours, so perhaps the caller's own credential for a synced collection's cluster. */
+  /** Not a docqac key or token. It may be the caller's own credential for a synced collection's cluster. */
   | ({ kind: 'foreign' } & ClusterCredential);
 
 const NONE: Credential = { kind: 'none' };
@@ -36,7 +36,7 @@ function secretOf(authorization: string): string {
   return pair.slice(pair.indexOf(':') + 1);
 }
 
-/** Either product's header counts, and a blank one is refused: to pass over it would lend out the holder's rights. */
+/** Reads Elasticsearch's or OpenSearch's header. A blank one is refused, or it would grant the holder's rights. */
 function runAsOf(headers: IncomingHttpHeaders): string | undefined {
   const sent = Object.values(RUN_AS_HEADERS).filter((name) => headers[name] !== undefined);
   const users = new Set(sent.flatMap((name) => headers[name] ?? []));
@@ -44,7 +44,7 @@ function runAsOf(headers: IncomingHttpHeaders): string | undefined {
   throw new DocqacError('invalid_input', `Name exactly one user in ${sent.join(' and ')}.`);
 }
 
-/** Tells the server's keys and tokens from other credentials. Secrets are compared by digest, so timing tells nothing. */
+/** Recognises the server's keys and tokens. Secrets are compared by digest, to prevent timing attacks. */
 export class Credentials {
   readonly #keys = new Map<string, Credential>();
   readonly #signingKey: string | undefined;

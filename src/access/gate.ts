@@ -12,7 +12,7 @@ import type { Token } from './tokens.js';
 export class Gate {
   readonly #isKeyless: boolean;
   readonly #clusters: ClusterReaders;
-  /** Working out a caller costs more than an instant answer, so each lasts as long as the sync source it rests on. */
+  /** Resolving a caller costs more than an instant answer, so callers are cached as long as their sync source. */
   readonly #admitted = new WeakMap<SyncSource, WeakMap<Credential, { untilMs: number; caller: Caller }>>();
 
   constructor(private readonly settings: Settings) {

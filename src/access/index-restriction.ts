@@ -22,7 +22,7 @@ function matchesOf(typed: string, field: string): Query[] {
   ];
 }
 
-/** No row matches this. Asking about it all the same makes a missing document as slow and as fallible as a forbidden one. */
+/** Matches no row. It is queried for a missing document, so that timing and errors are those of a forbidden one. */
 function unmatchedRowOf(id: string, { fields }: SyncSource): MirroredRow {
   return { index: '', id, fields: fields.text, digest: '' };
 }

@@ -17,13 +17,13 @@ export function mirrors(entry: DocumentEntry | undefined, row: RowName): boolean
   return origin.routing === row.routing || (row.routing === undefined && !origin.isIdShared);
 }
 
-/** The id that the row's document would have. Whether it is that row's is for `Restriction.readable` to say. */
+/** The id that the row's document would have. `Restriction.readable` checks that the document came from that row. */
 export async function documentIdOf({ documents }: CollectionStore, row: RowName): Promise<string> {
   const qualified = qualifiedIdOf(row);
   return mirrors(await documents.recentEntry(qualified), row) ? qualified : row.id;
 }
 
-/** Of the documents that mirror a row, the fullest whose text is all in `source`: the row as its reader sees it. */
+/** Finds the fullest document synced from a row whose text is all in `source`, the row as its reader sees it. */
 export async function findMirror(store: Store, row: RowName, source: unknown, only?: string): Promise<RowResponse> {
   let best: { collection: string; document: string; fields: number } | undefined;
   for (const name of only === undefined ? (await store.collections()).sort() : [only]) {

@@ -7,8 +7,8 @@ import { aboutField, type ClusterView, searchAs } from './cluster-view.js';
 
 const REMEMBERED_ROWS = 50_000;
 const PROOF_LIFE_MS = 300_000;
-/** Bounds the text in one answer. */
-const ROWS_PER_READING = 25;
+/** Limits how much text one cluster response holds. */
+const ROWS_PER_REQUEST = 25;
 /** The most hits that a search may return by default. */
 const RESULT_WINDOW = 10_000;
 
@@ -47,7 +47,7 @@ export class RowCheck {
 
   constructor(private readonly decisionLifeMs: number) {}
 
-  /** One answer for each origin. */
+  /** Returns one result for each origin. */
   allows(view: ClusterView, source: SyncSource, origins: readonly MirroredRow[]): Decision['isAllowed'][] {
     const now = performance.now();
     const reader = `${view.credentialKey}${view.filter?.key ?? ''} ${source.index} `;
@@ -58,7 +58,7 @@ export class RowCheck {
       const known = this.#decisions.get(key);
       if (known && known.untilMs > now) return known.isAllowed;
       undecided.push(origin);
-      // Starts once this loop has collected them all.
+      // The request starts only after this loop has collected the whole batch.
       allowed ??= Promise.resolve().then(() => this.#ask(view, source, undecided));
       return this.#remember(
         key,
@@ -86,11 +86,11 @@ export class RowCheck {
       if (this.#proofs.get(proofKeyOf(origin)) === stateOf(hit, origin)) allowed.add(origin);
     }
     const unproven = origins.filter((origin) => !allowed.has(origin));
-    for (let start = 0; start < unproven.length; start += ROWS_PER_READING) {
-      for (const [origin, hit] of await rowsOf(view, source, unproven.slice(start, start + ROWS_PER_READING), true)) {
+    for (let start = 0; start < unproven.length; start += ROWS_PER_REQUEST) {
+      for (const [origin, hit] of await rowsOf(view, source, unproven.slice(start, start + ROWS_PER_REQUEST), true)) {
         if (digestOfFields(hit._source, origin.fields) !== origin.digest) continue;
         allowed.add(origin);
-        // The loss of a field that is not indexed would not show in the state.
+        // Losing access to a field that is not indexed would not change the row's state.
         const canRenew = origin.fields.every((field) => hit.matched_queries?.includes(field));
         if (canRenew) this.#proofs.set(proofKeyOf(origin), stateOf(hit, origin));
       }

@@ -56,7 +56,7 @@ export async function signToken(
     .sign(Buffer.from(signingKey));
 }
 
-/** Whether a bearer credential claims to be one of ours. Such a one is never passed on to a cluster. */
+/** Whether a bearer credential claims to be a docqac token. Such a credential is never sent to a cluster. */
 export function looksLikeToken(credential: string): boolean {
   const parts = credential.split('.', 4);
   return parts.length === 3 && /"alg"\s*:\s*"(HS\d+|none)"/i.test(Buffer.from(parts[0], 'base64url').toString());

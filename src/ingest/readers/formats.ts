@@ -9,7 +9,7 @@ const DOCUMENT_FORMATS = {
   html: ['html', 'htm', 'xhtml', 'text/html', 'application/xhtml+xml'],
   email: ['eml', 'message/rfc822'],
   pdf: ['pdf', 'application/pdf'],
-  // Known by their content, so they need no media types.
+  // These formats are detected from their content, so they need no media types.
   office: ['docx', 'docm', 'pptx', 'pptm', 'xlsx', 'xlsm', 'odt', 'ods', 'odp'],
 };
 
@@ -30,7 +30,7 @@ export function extensionOf(name: string): string {
 export function documentFormatOf(name: string, mediaType = ''): DocumentFormat | undefined {
   const named = lookUp(DOCUMENT_FORMATS, extensionOf(name));
   const declared = lookUp(DOCUMENT_FORMATS, mediaType.split(';')[0].trim().toLowerCase());
-  // Clients send text/plain for any text, so the name is the better witness.
+  // Clients send text/plain for any text, so the file name is more reliable.
   return declared === 'text' ? (named ?? declared) : (declared ?? named);
 }
 

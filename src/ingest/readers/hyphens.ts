@@ -44,12 +44,12 @@ class Vocabulary {
   }
 }
 
-/** Returns what rejoins the words that a text's line ends have broken, and leaves the real hyphens in. */
+/** Returns a function that rejoins words broken at line ends, and keeps real hyphens. */
 export function hyphenMender(texts: string[]): (text: string) => string {
   const breaks = texts.flatMap((text) => [...text.matchAll(BREAK)]);
   const vocabulary = new Vocabulary(breaks.length > 0 ? texts : []);
-  // An unknown word goes the way of the known ones that have as many whole halves. So a document that never breaks
-  // words keeps its hyphens, and a German one closes its compounds. The first votes are for where none is known.
+  // An unknown word is treated like known ones with as many halves that are words. So a document that never breaks
+  // words keeps its hyphens, and a German one joins its compounds. The initial votes apply if no word is known.
   const votes = [-1, -1, 3];
   for (const [, head, tail] of breaks) {
     if (/^\p{Ll}/u.test(tail)) votes[vocabulary.wholeHalves(head, tail)] += vocabulary.evidence(head, tail);

@@ -11,7 +11,7 @@ export interface Layout {
   isPaged?: boolean;
 }
 
-/** Told as each page of a long file has been read. */
+/** Called after each page of a long file has been read. */
 export type PageListener = (done: number, total: number) => void;
 
 /** Ends a page, in a block's text or as a block of its own. A noncharacter, so no document uses it. */

@@ -4,7 +4,7 @@ import { blocksOfHtml } from './html/blocks.js';
 import type { Layout } from './layout.js';
 import { tooDeep, tooLarge } from './refusals.js';
 
-/** YAML or TOML. The first key tells it from a document that opens with a rule. */
+/** YAML or TOML front matter. Requiring a first key tells it from a horizontal rule. */
 const FRONT_MATTER = /^\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ *[:=][\s\S]*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
 const TITLE = /^title *[:=] *(["']?)([^>|\n].*)\1 *$/im;
 const HEADING_ID = / \{#[\w-]+\}$/gm;

@@ -6,7 +6,7 @@ export type Root = DomHandler['root'];
 export type Node = Root['children'][number];
 export type Element = ReturnType<typeof DomUtils.getElementsByTagName>[number];
 
-/** The limit is what makes it safe to walk the tree by recursion. */
+/** The nesting limit makes it safe to walk the tree by recursion. */
 class ShallowHandler extends DomHandler {
   override onopentag(name: string, attributes: Record<string, string>): void {
     if (this.tagStack.length > LIMITS.nesting) throw tooDeep();

@@ -48,7 +48,7 @@ export function addBulkRoute(app: App, engine: Engine): void {
         if (!results.write(`${JSON.stringify(result)}\n`)) await once(results, 'drain', { signal });
       };
       try {
-        // The request must outlive a fault in its body, so that the fault can be told.
+        // Keep the connection open after an error in the body, so that the error can be sent to the client.
         const body = request.raw.iterator({ destroyOnReturn: false });
         await ingestBulk(engine, request.params.collection, body, {
           wait: request.query.wait === true,

@@ -19,11 +19,11 @@ function asDocqacError(error: unknown, { routeOptions }: FastifyRequest): Docqac
   return new DocqacError('internal', 'The server failed. Its log has the cause.');
 }
 
-/** What the client is told of an error. Whatever that leaves out goes to the log. */
+/** Returns the public form of an error, and logs the details that the client is not given. */
 export function disclose(error: unknown, request: FastifyRequest, reply: FastifyReply): Failure & { status: number } {
   const { code, status, message, publicMessage } = asDocqacError(error, request);
   const isForOperator = status >= 500 || publicMessage !== message;
-  // The route's pattern, never its URL, which holds what the reader typed.
+  // Log the route's pattern and never its URL, which holds what the reader typed.
   if (isForOperator && !reply.raw.destroyed) request.log.error({ route: request.routeOptions.url, err: error });
   return { status, code, message: publicMessage };
 }

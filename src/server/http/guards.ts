@@ -12,7 +12,7 @@ import type { Settings } from '../../infra/settings/settings.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
-    /** Who may call the route. One that does not say is the admin's. */
+    /** Who may call the route. The default is `admin`. */
     access?: 'open' | 'read' | 'admin';
   }
   interface FastifyRequest {
@@ -39,7 +39,7 @@ export function checkListenAddress(settings: Settings): void {
   }
 }
 
-/** With no key, a page whose own name has been pointed at 127.0.0.1 would count as this machine. */
+/** Prevents DNS rebinding: with no key, a site whose name resolves to 127.0.0.1 would count as this machine. */
 function checkHost({ hostname }: FastifyRequest): void {
   if (LOOPBACK.test(hostname)) return;
   throw new DocqacError('forbidden', 'With no key set, this server answers only as localhost. Set --admin-key.');
@@ -78,7 +78,7 @@ export function addGuards(app: FastifyInstance, { settings, store }: { settings:
   const isKeyless = !hasKeys(settings);
   let checkRate: RateCheck;
 
-  /** A keyless server's callers are all local, and its `none` is the admin. */
+  /** A keyless server's callers are all local, and a request without a credential is the admin's. */
   const isUnlimited = ({ kind }: Credential): boolean =>
     settings.rateLimit === undefined && (isKeyless || kind === 'admin-key');
 

@@ -31,7 +31,7 @@ function addGauge(
   });
 }
 
-/** A counter that something else keeps, by the values of one label. */
+/** Exposes counts that are kept elsewhere, with one series for each value of a label. */
 function addCounter(
   registry: Registry,
   name: string,

@@ -21,7 +21,7 @@ export function addRowRoute(app: App, { store }: Engine): void {
     {
       config: { access: 'read' },
       bodyLimit: LIMITS.recordBytes,
-      // Before a large body is read.
+      // Check the token before reading a body that may be large.
       onRequest: async ({ credential }) => void claimsOf(credential),
       schema: {
         summary: "The collection and the document that mirror the token's row",

@@ -30,12 +30,12 @@ type SyncedRow = Extract<RowResponse, { synced: true }>;
 
 const TOKEN_LIFE_SECONDS = 60;
 const TIMEOUT_MS = 10_000;
-/** How long a comparison of a row's whole source stands. Access to the row itself is checked on every call. */
+/** How long a successful comparison of a row's source is cached. Access to the row is checked on every call. */
 const REMEMBER_MS = 5000;
 
 const noSuchRow = (): DocqacError => new DocqacError('not_found', 'The row does not exist, or you may not read it.');
 
-/** Forbidden and missing look the same. */
+/** A forbidden row and a missing row give the same error. */
 async function searchRow(
   { elasticsearch }: KibanaUser,
   { index, id, routing }: RowName,

@@ -2,10 +2,10 @@ import { normalise, normalisePrefix } from '../../text/normalise.js';
 
 /** The bounds that a request's `fuzzy` sets on corrections. Lengths count characters. */
 export interface Fuzziness {
-  /** For each edit that may be made, the length of prefix from which it may. */
+  /** For each allowed edit, the shortest prefix length at which it is allowed. */
   lengthsForEdits: number[];
   minLength: number;
-  /** So many first characters must be right. */
+  /** The number of leading characters that must match exactly. */
   prefixLength: number;
   /** Whether two swapped letters are one edit. */
   allowsSwaps: boolean;

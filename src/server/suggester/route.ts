@@ -41,7 +41,7 @@ export function addSearchRoute(app: App, engine: Engine, timer: SuggestTimer): v
       done(null, statusCode < 400 ? payload : elasticsearchErrorOf(payload as ErrorResponse, statusCode));
     });
     scope.addHook('onSend', (_request, reply, payload, done) => {
-      // The official clients throw away an answer that lacks it.
+      // The official clients reject a response without this header.
       reply.header('x-elastic-product', 'Elasticsearch');
       done(null, payload);
     });

@@ -4,7 +4,7 @@ import { blocksOfNodes } from './blocks.js';
 
 const BOILERPLATE_ROLE = /^(navigation|banner|contentinfo|complementary|search|dialog|alertdialog|menu|menubar)$/;
 
-/** Whole class names and ids. Sections take their id from their heading, so a part of one proves nothing. */
+/** Matches whole class names and ids only, since a section's id comes from its heading and may hold any word. */
 const BOILERPLATE_NAME = new RegExp(
   '^((site|page|top|main|global|left|right|side|sphinx|doc|docs|mw)[-_]?)?' +
     '(nav|navbar|navigation|navheader|navfooter|navbox|menu|sidebar|footer|masthead|breadcrumbs?|toc|pagination|' +
@@ -35,7 +35,7 @@ function isMarkedAsBoilerplate(element: Element): boolean {
   return name === 'header' && !isWithin(element, isContent) && findOutermost(element, 'h1').length === 0;
 }
 
-/** Themes also give such names to the element that wraps everything, so a long one must prove it by its links. */
+/** Themes give such names to the page's wrapper too, so a long element is dropped only if it is mostly links. */
 function isNamedAsBoilerplate(element: Element, pageLength: number): boolean {
   const { name, attribs } = element;
   const labels = `${attribs.id ?? ''} ${attribs.class ?? ''}`;

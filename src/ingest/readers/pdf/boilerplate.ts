@@ -29,12 +29,12 @@ function rowsAtEdge({ rows, bottom, top }: Page, edge: number): Row[] {
   return nearest.slice(0, last + 1);
 }
 
-/** What a row would share with its like on other pages: its words, or a number that keeps step with the page. */
+/** Keys for matching a row across pages: its words, or the offset between its number and the page's. */
 function signaturesOf(row: Row, pageNumber: number): string[] {
   const text = textOf(row);
   const numbers = [/^\d+(?= )/, /(?<= )\d+$/].flatMap((pattern) => pattern.exec(text) ?? []);
   const counters = numbers.map((number) => Number(number) - pageNumber);
-  // Sentences that differ only in a number are clauses.
+  // Sentences that differ only in a number are numbered clauses, not headers.
   const words = SENTENCE_END.test(text) ? text : text.replace(/\d+/g, '0');
   return [words, ...new Set(counters)].map((signature) => `${Math.round(row.y)} ${signature}`);
 }
@@ -43,7 +43,7 @@ function signaturesOf(row: Row, pageNumber: number): string[] {
 function pageNumberRows(candidates: { row: Row; page: number }[]): Set<Row> {
   const numbered = candidates.flatMap(({ row, page }) => {
     const number = PAGE_NUMBER.exec(textOf(row))?.groups?.number;
-    // Roman numerals give NaN, so they vouch for each other.
+    // Roman numerals all give NaN, so they count as one sequence.
     return number ? [{ row, offset: Number(number) - page }] : [];
   });
   const repeats = countsOf(numbered.map(({ offset }) => offset));
@@ -70,7 +70,7 @@ function boilerplateOf(pages: Page[], bodySize: number): Set<Row> {
   const running = candidates.filter(
     ({ row, signatures }) => pageNumbers.has(row) || signatures.some((key) => (repeats.get(key) ?? 0) >= enough),
   );
-  // A height at which most rows run is kept for such rows, and one that differs there is a short chapter's header.
+  // If most rows at a height are running headers, the others there are the headers of short chapters.
   const [all, marked] = [candidates, running].map((some) => countsOf(some.map(({ height }) => height)));
   const isReserved = (height: number): boolean => (marked.get(height) ?? 0) > 0.6 * (all.get(height) ?? 0);
   // A sentence there is the body of a page that has no header, unless it repeats.
@@ -100,7 +100,7 @@ function withoutListings(rows: Row[], pageCount: number): Row[] {
   return kept;
 }
 
-/** Each page's rows, without those that only serve to find one's way on paper. */
+/** Each page's rows, without headers, footers, page numbers, contents and indexes. */
 export function withoutBoilerplate(pages: Page[], bodySize: number): Row[][] {
   const boilerplate = boilerplateOf(pages, bodySize);
   return pages.map(({ rows }) =>

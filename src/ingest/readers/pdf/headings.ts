@@ -4,7 +4,7 @@ import { countsOf } from './tally.js';
 import { isLarge, type Typography } from './typography.js';
 
 const LONGEST_HEADING = 160;
-/** What comes more often is the label of a box, such as "Note". */
+/** Text that repeats more often than this is the label of a box, such as "Note", and not a heading. */
 const MOST_REPEATS = 8;
 /** In pages. */
 const SHORTEST_BOOK = 10;
@@ -41,7 +41,7 @@ function readsLikeTitle({ text, first }: Paragraph, body: Typography): boolean {
   return SECTION_NUMBER.test(text) || (text.length < 60 && /^\p{Lu}/u.test(text) && !hasCode);
 }
 
-/** Returns what gives a paragraph's heading level: its place in the outline, its number's depth, or its size's rank. */
+/** Returns a function that gives a heading's level, from the outline, its number's depth or its font size. */
 export function headingLevels(
   paragraphs: Paragraph[],
   outline: Bookmark[],

@@ -32,7 +32,7 @@ function stopsShort(row: Row, next: Row, neighbours: Row[]): boolean {
   return cell.right + wordWidth + 2 * row.size < edge;
 }
 
-/** Across a page or column break, only the words can tell. */
+/** Across a page or column break, only the words show whether a paragraph continues. */
 function runsOn(row: Row, next: Row): boolean {
   return isSameSize(row, next) && !hasEnded(row) && textOf(row).length > 20 && CONTINUATION.test(next.cells[0].text);
 }
@@ -64,7 +64,7 @@ function continues(paragraph: Paragraph, next: Row, neighbours: Row[], body: Typ
   // Abstracts and quotations may be set more loosely than the rest.
   const isLoose = step > 1.15 * Math.max(body.leading, 1.2);
   if (isLoose) return step < 1.8 && runsOn(row, next) && !stopsShort(row, next, neighbours);
-  // A title breaks where its author likes.
+  // A title's lines may break anywhere, however much room is left.
   return isLarge(row, body) ? !ENUMERATOR.test(text) : wrapsInto(paragraph, next, neighbours);
 }
 
@@ -108,7 +108,7 @@ export function paragraphsOf(pages: Row[][], body: Typography): (Paragraph | typ
     const [open, next] = [previous.at(-1), paragraphs.at(0)];
     if (next && !next.isCode) mendBrokenWord(previous, next);
     if (open && next && !open.isCode && !next.isCode && runsOn(open.last, next.first)) {
-      // The paragraph that goes over the page takes the mark of its end inside.
+      // A paragraph that continues on the next page holds the `PAGE_END` mark inside its text.
       Object.assign(next, { text: `${open.text}\n${PAGE_END}${next.text.trimStart()}`, first: open.first });
       all[all.length - 1].splice(-2);
     }

@@ -5,7 +5,7 @@ export function countsOf<Key>(keys: Key[], weights?: number[]): Map<Key, number>
   return counts;
 }
 
-/** The first key among equals. There must be one. */
+/** Returns the key with the highest count, and the first in a tie. The tally must not be empty. */
 export function commonest<Key>(keys: Key[], weights?: number[]): Key {
   return [...countsOf(keys, weights)].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
 }

@@ -43,7 +43,7 @@ export function typographyOf(runs: Run[], rows: Row[]): Typography {
   });
   const leading = commonest([...steps, 1.25]);
   const codeFonts = fixedPitchFonts(runs);
-  // A typescript is not code.
+  // A document set wholly in a fixed-pitch font is not code.
   return { size, font, leading, codeFonts: new Set(codeFonts.includes(font) ? [] : codeFonts) };
 }
 

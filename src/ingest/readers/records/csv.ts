@@ -88,7 +88,7 @@ export async function* readCsv(stream: AsyncIterable<string>, expectation: Expec
   const { head, pieces } = await peek(stream, HEADER_REACH, (first) => first.join(''));
   const header = findHeader(head, expectation);
   const parser = parse({ ...LENIENT, delimiter: header.delimiter, raw: true, max_record_size: LIMITS.recordBytes });
-  // A fault joins the queue of rows, since a thrown one would discard those not yet taken.
+  // Errors are queued with the rows, since throwing would discard the rows that have not been read yet.
   parser.on('skip', (error: CsvError) => parser.push(error));
   let line = 1;
   let index = 0;

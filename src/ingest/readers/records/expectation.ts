@@ -9,8 +9,8 @@ export interface Expectation {
 
 type Checked = Entry | (BadRecord & { isStranger: true });
 
-/** A file that opens with this many records of another kind is taken to hold only such. */
-const MOST_STRANGERS = 10_000;
+/** A file that starts with this many records of the wrong kind is assumed to hold no others. */
+const MAX_MISMATCHES = 10_000;
 
 /** A line of `docqac export`, whose one stream holds documents and searches. */
 export function isExported(record: unknown): record is Record<string, unknown> {
@@ -51,7 +51,7 @@ export async function* unlessAllStrangers(entries: AsyncIterable<Checked>): Asyn
   let held: BadRecord[] | undefined = [];
   for await (const entry of entries) {
     if (held && 'isStranger' in entry) {
-      if (held.push(entry) === MOST_STRANGERS) break;
+      if (held.push(entry) === MAX_MISMATCHES) break;
     } else {
       yield* [...(held ?? []), entry];
       held = undefined;
