@@ -7,7 +7,7 @@ import type { CollectionStore, Store } from '../core/store.js';
 import type { Settings } from '../infra/settings/settings.js';
 import type { WriteContext } from '../ingest/context.js';
 import { CompileTimer } from '../query-log/compile-timer.js';
-import type { SearchContext } from '../search/context.js';
+import type { SearchContext } from '../search/collection-reader.js';
 import type { InferencePools } from '../search/inference/pools.js';
 import { openQueue, openStore } from '../store/open.js';
 
@@ -54,10 +54,6 @@ export class Engine implements SearchContext {
     return { store: this.store, queue: await this.queue(), settings: this.settings, reporter: this.reporter };
   }
 
-  collections(): Promise<string[]> {
-    return this.store.collections();
-  }
-
   onOutdatedLog(collection: CollectionStore, scope: string): void {
     this.compileTimer.request(collection, scope);
   }
@@ -67,11 +63,8 @@ export class Engine implements SearchContext {
     const key = `${collection.name}/${id}`;
     if (this.#rebuilds.has(key)) return;
     // A failure needs no report here: the next read finds the damage, says so, and asks again.
-    const rebuilding = this.#rebuild(collection, id).catch(() => {});
-    this.#rebuilds.set(
-      key,
-      rebuilding.finally(() => this.#rebuilds.delete(key)),
-    );
+    const forget = (): void => void this.#rebuilds.delete(key);
+    this.#rebuilds.set(key, this.#rebuild(collection, id).then(forget, forget));
   }
 
   /** Waits for the rebuilds that reads have asked for, and returns whether there were any. */

@@ -26,7 +26,7 @@ export interface WeightedQuery {
 
 /**
  * Layout, little-endian: u32 version | u32 the day that the weights are decayed to | trie. Version 1 did not mark the
- * unverified queries, so all of its own count as such until it is folded again.
+ * unverified queries, so all of its own count as such until it is compiled again.
  */
 export function openLogTrie(bytes: Uint8Array): { day: number; trie: Trie; isOutdated: boolean } {
   const header = new DataView(bytes.buffer, bytes.byteOffset, HEADER_BYTES);

@@ -40,12 +40,12 @@ export function addSearches(collection: CollectionStore, searches: readonly Stor
     .update({ add: searches.flatMap((each) => [...membersOf(each), markOf(each)]) });
 }
 
-/** The hash that this user already has, so that one person never counts twice after an import; else a new one. */
+/** Prefers a hash under which the user has imported searches, so that one person never counts twice. */
 export async function hashUser(collection: CollectionStore, keys: UserKeys, user: string): Promise<string> {
   const [own, ...imported] = keys.hashesOf(user);
   for (const hash of imported) {
-    const rows = await collection.orderedSet(SEARCHES).scan({ prefix: rangeOf('u', hash), limit: 1 });
-    if (rows.length > 0) return hash;
+    const searches = await collection.orderedSet(SEARCHES).scan({ prefix: rangeOf('u', hash), limit: 1 });
+    if (searches.length > 0) return hash;
   }
   return own;
 }
@@ -67,7 +67,7 @@ export async function* searchesIn(collection: CollectionStore, prefix: string): 
   for await (const members of pages) yield members.map(readSearch);
 }
 
-/** Returns how many were removed. They leave the tries at the next fold. */
+/** Returns how many were removed. They leave the tries at the next compilation. */
 export async function removeSearches(collection: CollectionStore, prefix: string): Promise<number> {
   let removed = 0;
   for await (const page of searchesIn(collection, prefix)) {

@@ -22,7 +22,7 @@ function partsIn({ positions, language }: Text, key: string): boolean[] {
   return [!positions || positions.count(key) > 0, ...wordsInKey(key).map(hasWord)];
 }
 
-/** A part stays lost through later edits, until a text has it again. */
+/** The parts of a query that this edit or an earlier one removed, and that the new text still lacks. */
 function lostBetween(before: Text, after: Text, { query, lost = [] }: StoredSearch): number[] {
   const key = normalise(query);
   const had = partsIn(before, key);
@@ -46,7 +46,7 @@ async function textsAround(
 }
 
 /**
- * Withholds the searches made in a document that tell of text which its next version lacks, and releases those whose
+ * Withholds the searches made in a document that mention text which its next version lacks, and releases those whose
  * text is back. Call it before publishing, since the old text goes then: after a crash, the job simply does it again.
  */
 export async function withholdRedacted(

@@ -2,10 +2,24 @@ import { type Caller, OWNER, type Restriction } from '../core/caller.js';
 import { checkDocumentId, noSuchCollection, noSuchDocument } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import type { DocumentEntry, Manifest } from '../core/manifest.js';
-import type { CollectionStore } from '../core/store.js';
+import type { RecentReads } from '../core/recent-reads.js';
+import type { CollectionStore, Store } from '../core/store.js';
 import { DocumentIndex } from '../index/document-index.js';
 import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
-import type { SearchContext } from './context.js';
+import type { InferencePools } from './inference/pools.js';
+
+/** All that the read use cases need beyond their collection. They report problems here, and repair nothing themselves. */
+export interface SearchContext {
+  /** Facts from the store, kept for about a second. Never holds an access decision. */
+  readonly recent: RecentReads;
+  readonly store: Pick<Store, 'collections'>;
+  inference(): Promise<InferencePools>;
+  noticeNoModel(error: unknown): void;
+  /** A blob that can be made again from the document's text has failed its checksum. */
+  onDamagedBlob(collection: CollectionStore, id: string): void;
+  /** An earlier release compiled this scope's log trie. */
+  onOutdatedLog(collection: CollectionStore, scope: string): void;
+}
 
 /** A collection as one caller sees it, for the length of one request. Every way to a document passes through here. */
 export class CollectionReader {
@@ -28,7 +42,7 @@ export class CollectionReader {
   /** Tells a mistyped collection name from an empty answer. */
   async checkExists(): Promise<void> {
     const { name } = this.collection;
-    if (await this.recent('exists', async () => (await this.context.collections()).includes(name))) return;
+    if (await this.recent('exists', async () => (await this.context.store.collections()).includes(name))) return;
     throw noSuchCollection(name);
   }
 
@@ -46,10 +60,8 @@ export class CollectionReader {
     const [entry = await this.entry(id)] = remembered?.manifest ? await this.readable([remembered]) : [];
     if (entry.manifest) return this.indexOf(id, entry.manifest);
     if (entry.state === 'failed') {
-      throw new DocqacError(
-        'unreadable_file',
-        `"${id}" could not be ingested. Its entry in the list of documents says why.`,
-      );
+      const message = `"${id}" could not be ingested. Its entry in the list of documents says why.`;
+      throw new DocqacError('unreadable_file', message);
     }
     throw new DocqacError('still_indexing', `"${id}" is still being indexed. Try again in a moment.`);
   }

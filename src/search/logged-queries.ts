@@ -6,9 +6,8 @@ import type { CollectionReader } from './collection-reader.js';
 /** A document's DocQ trie, or the global one. Undefined until a query there has passed the privacy threshold. */
 export async function loggedQueries(reader: CollectionReader, scope: string): Promise<Trie | undefined> {
   const { collection, context } = reader;
-  const revision = await reader.recent(logRevisionKey(scope), () =>
-    getJson<string>(collection.values, logRevisionKey(scope)),
-  );
+  const revisionKey = logRevisionKey(scope);
+  const revision = await reader.recent(revisionKey, () => getJson<string>(collection.values, revisionKey));
   if (revision === undefined) return undefined;
   const open = (bytes: Uint8Array): { trie: Trie; byteLength: number } => {
     const { trie, isOutdated } = openLogTrie(bytes);

@@ -17,8 +17,6 @@ import type { InferenceRequest } from './inference/protocol.js';
 import { loggedQueries } from './logged-queries.js';
 import type { SuggestOptions } from './suggest-options.js';
 
-export type { SuggestOptions };
-
 /** What one request draws on: a document, or the documents that were chosen from a collection. */
 interface Scope {
   document?: DocumentIndex;
@@ -50,12 +48,11 @@ export async function suggest(
   if (mode !== 'guided' && mode !== 'instant') {
     throw new DocqacError('invalid_input', 'The mode must be "guided" or "instant".');
   }
-  const scope = await (document === undefined
-    ? collectionScope(reader, request)
-    : documentScope(reader, document, request));
+  const scope =
+    document === undefined ? await collectionScope(reader, request) : await documentScope(reader, document, request);
   const blocklist = await reader.recent('blocklist', () => openBlocklist(reader.collection));
   const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
-  const rank = wantsModel ? await pooledRanker(reader, scope, prefix, options) : undefined;
+  const rank = wantsModel ? await pooledRanker(reader, { document: scope.document, prefix }, options) : undefined;
   return runPipeline(reader, scope, { prefix, size, rank, isBlocked: blocklist.filterFor(scope.languages) });
 }
 
@@ -77,21 +74,18 @@ export async function runPipeline(
 function drawCandidates(scope: Scope, limit: number, isBlocked: ListOptions['isBlocked']): Candidate[] {
   const candidates = scope.candidates(limit);
   if (!candidates.some(({ key }) => isBlocked(key))) return candidates;
-  return scope
-    .candidates(MOST_CANDIDATES)
-    .filter(({ key }) => !isBlocked(key))
-    .slice(0, limit);
+  const allowed = scope.candidates(MOST_CANDIDATES).filter(({ key }) => !isBlocked(key));
+  return allowed.slice(0, limit);
 }
 
 /** Ranks in the collection's inference pool. Undefined if the pool does not admit the keystroke. */
 async function pooledRanker(
   { context, collection }: CollectionReader,
-  scope: Scope,
-  prefix: string,
+  keystroke: Pick<InferenceRequest, 'document' | 'prefix'>,
   options: SuggestOptions,
 ): Promise<Ranker | undefined> {
   const pool = await (await context.inference()).of(collection.name);
-  const admission = pool.admit({ document: scope.document, prefix }, options);
+  const admission = pool.admit(keystroke, options);
   if (!admission) return undefined;
   return (request) =>
     pool.complete(request, options, admission).catch((error) => {
@@ -106,52 +100,40 @@ async function hidesOtherQueries(reader: CollectionReader): Promise<boolean> {
   return reader.restriction !== undefined || isProtected(reader.collection);
 }
 
+async function triesOf(document: DocumentIndex, isProtected: boolean): Promise<Tries> {
+  const { content, positions } = await document.phrases();
+  return { content, positions, language: document.manifest.language, isProtected };
+}
+
 export async function documentScope(
   reader: CollectionReader,
   id: string,
   { prefix, typos = true }: SuggestRequest,
 ): Promise<Scope> {
   const document = await reader.open(id);
-  const { content, positions } = await document.phrases();
-  const { language } = document.manifest;
-  const tries: Tries = {
-    content,
-    positions,
-    documentLog: await loggedQueries(reader, id),
-    globalLog: await loggedQueries(reader, WHOLE_COLLECTION),
-    language,
-    isProtected: await hidesOtherQueries(reader),
-  };
-  return {
-    document,
-    tries,
-    language,
-    languages: [language],
-    candidates: (limit) => instantCandidates(prefix, tries, { limit, typos }),
-  };
+  const tries = await triesOf(document, await hidesOtherQueries(reader));
+  tries.documentLog = await loggedQueries(reader, id);
+  tries.globalLog = await loggedQueries(reader, WHOLE_COLLECTION);
+  const candidates = (limit: number): Candidate[] => instantCandidates(prefix, tries, { limit, typos });
+  return { document, tries, language: tries.language, languages: [tries.language], candidates };
 }
 
 async function collectionScope(reader: CollectionReader, { prefix, typos = true }: SuggestRequest): Promise<Scope> {
   const documents = await documentsFor(reader, prefix);
   const isProtected = await hidesOtherQueries(reader);
-  // Where others' queries are hidden, only a document that the caller may read can vouch for one.
+  // Where others' queries are hidden, one is offered only if a document that the caller may read has its words.
   const globalLog = isProtected && documents.length === 0 ? undefined : await loggedQueries(reader, WHOLE_COLLECTION);
   if (documents.length === 0 && !globalLog) await reader.checkExists();
   const members = await Promise.all(
-    documents.map(async (document) => {
-      const { content, positions } = await document.phrases();
-      return { id: document.id, tries: { content, positions, language: document.manifest.language, isProtected } };
-    }),
+    documents.map(async (document) => ({ id: document.id, tries: await triesOf(document, isProtected) })),
   );
-  return {
-    language: commonestLanguage(documents),
-    languages: members.map(({ tries }) => tries.language),
-    candidates: (limit) => collectionCandidates(prefix, members, globalLog, { limit, typos }),
-  };
+  const languages = members.map(({ tries }) => tries.language);
+  const candidates = (limit: number): Candidate[] => collectionCandidates(prefix, members, globalLog, { limit, typos });
+  return { language: commonestLanguage(languages), languages, candidates };
 }
 
-function commonestLanguage(documents: readonly DocumentIndex[]): string {
+function commonestLanguage(languages: readonly string[]): string {
   const counts = new Map<string, number>();
-  for (const { manifest } of documents) counts.set(manifest.language, (counts.get(manifest.language) ?? 0) + 1);
+  for (const language of languages) counts.set(language, (counts.get(language) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 'en';
 }

@@ -1,11 +1,12 @@
+import { Collection } from '../api/collection.js';
+import { Engine } from '../api/engine.js';
 import type { Caller } from '../core/caller.js';
 import { type Reporter, SILENT } from '../core/progress.js';
 import type { Server } from '../core/server.js';
 import type { TokenClaims } from '../core/token.js';
 import { resolveSettings, type Settings } from '../infra/settings/settings.js';
-import { Collection } from '../api/collection.js';
-import { Engine } from '../api/engine.js';
 
+export type { ImportReport } from '../api/searches.js';
 export type { Caller, Restriction } from '../core/caller.js';
 export type { Document, Span } from '../core/document.js';
 export { DocqacError, type ErrorCode, type Failure } from '../core/errors.js';
@@ -17,8 +18,7 @@ export type { IngestOptions, IngestReport } from '../ingest/files/ingest-paths.j
 export type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
 export type { SyncOptions } from '../ingest/sync/options.js';
 export type { SyncResult } from '../ingest/sync/sync-index.js';
-export type { SuggestOptions } from '../search/suggest.js';
-export type { ImportReport } from '../api/searches.js';
+export type { SuggestOptions } from '../search/suggest-options.js';
 export type { Collection, Server, Settings, TokenClaims };
 
 export interface OpenOptions extends Partial<Settings> {
@@ -40,8 +40,7 @@ export async function open({ reporter = SILENT, ...settings }: OpenOptions = {})
   const engine = await Engine.open(resolveSettings(settings), reporter);
   return {
     collection: (name = 'default', caller) => new Collection(engine, name, caller),
-    serve: async (homeCollection = 'default') =>
-      (await import('./http/server.js')).serve(engine, homeCollection),
+    serve: async (homeCollection = 'default') => (await import('./http/server.js')).serve(engine, homeCollection),
     close: () => engine.close(),
   };
 }

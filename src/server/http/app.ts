@@ -14,7 +14,7 @@ import { Collection } from '../../api/collection.js';
 import type { Engine } from '../../api/engine.js';
 import { DocqacError } from '../../core/errors.js';
 import type { Server } from '../../core/server.js';
-import type { SuggestOptions } from '../../search/suggest.js';
+import type { SuggestOptions } from '../../search/suggest-options.js';
 import { createLog } from '../log.js';
 import { refuseRoute, refuseUnreadable, sendError } from './errors.js';
 import { addGuards, checkListenAddress } from './guards.js';
