@@ -1,5 +1,5 @@
-import { BestRows } from './best-rows.js';
 import { BlobFormat, bufferOf } from './bytes.js';
+import { TopK } from './top-k.js';
 
 /**
  * `terms` is UTF-8, one term a line. Term n has `lengths[n]` postings, each a step from the previous posting's chunk and
@@ -73,8 +73,8 @@ export class Bm25 {
 
   /** The best chunks, best first. */
   search(terms: Iterable<string>, count: number): number[] {
-    const best = new BestRows(count);
+    const best = new TopK(count);
     for (const [chunk, score] of this.scores(terms)) best.offer(chunk, score);
-    return best.rows;
+    return best.ids;
   }
 }

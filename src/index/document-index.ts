@@ -9,7 +9,7 @@ import { decodeContent } from './content.js';
 import { PositionalIndex } from './positional-index.js';
 import { KEYPHRASES, SUMMARY } from './texts.js';
 import { Trie } from './trie.js';
-import { type NearestRows, Vectors } from './vectors.js';
+import { type VectorSearch, Vectors } from './vectors.js';
 
 /** An opened structure's memory as a multiple of its blob's size. hnswlib keeps its own fp32 copy of the vectors. */
 const GROWTH: Partial<Record<BlobName, number>> = { content: 2, chunks: 2, bm25: 3, hnsw: 13 };
@@ -97,7 +97,7 @@ export class DocumentIndex implements PublishedDocument {
   }
 
   /** The HNSW graph of a long document, else an exact scan of its vectors. */
-  async neighbours(): Promise<NearestRows> {
+  async neighbours(): Promise<VectorSearch> {
     const vectors = await this.vectors();
     if (!this.manifest.blobs.hnsw) return vectors;
     return this.#decoded('hnsw', async (bytes) => (await import('./hnsw.js')).openHnsw(bytes, vectors));

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { HierarchicalNSW } from 'hnswlib-node';
 import { BlobFormat, bufferOf } from './bytes.js';
-import type { NearestRows, Vectors } from './vectors.js';
+import type { VectorSearch, Vectors } from './vectors.js';
 
 /** Below this many rows, the exact scan is about as quick. */
 export const HNSW_FROM_ROWS = 1000;
@@ -87,7 +87,7 @@ export async function buildHnsw(
 }
 
 /** Falls back to the exact scan if hnswlib is not installed. */
-export async function openHnsw(blob: Uint8Array, vectors: Vectors): Promise<NearestRows> {
+export async function openHnsw(blob: Uint8Array, vectors: Vectors): Promise<VectorSearch> {
   const graph = await emptyGraph(vectors.dimension);
   if (!graph) return vectors;
   await withScratchFile(async (path) => {

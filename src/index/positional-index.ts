@@ -175,7 +175,7 @@ export class PositionalIndex {
 
   /** Counts the words within `reach` of one position, backwards if it is negative. Each adds `weight` occurrences. */
   #countNeighbours(
-    cooccurrences: Map<number, Cooccurrence>,
+    counts: Map<number, Cooccurrence>,
     from: number,
     reach: number,
     among: IdRange,
@@ -193,8 +193,8 @@ export class PositionalIndex {
       if (sequence[place] & FLAG.stopWord) continue;
       const word = sequence[place] >>> FLAG_BITS;
       if (word >= among.first && word < among.end) {
-        const seen = cooccurrences.get(this.#stemIds[word]) ?? { word, near: 0, after: 0, before: 0 };
-        cooccurrences.set(this.#stemIds[word], seen);
+        const seen = counts.get(this.#stemIds[word]) ?? { word, near: 0, after: 0, before: 0 };
+        counts.set(this.#stemIds[word], seen);
         seen.near += (4 * closeness) / (3 + Math.abs(place - from));
         if (isNext) seen[step > 0 ? 'after' : 'before'] += weight;
       }

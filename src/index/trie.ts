@@ -1,5 +1,5 @@
-import { BestRows } from './best-rows.js';
 import { bufferOf } from './bytes.js';
+import { TopK } from './top-k.js';
 import { BLOCK, OFFSET_BITS, TRIE_FORMAT, type TrieEntry } from './trie-format.js';
 import { SortedKeys, type TrieNode } from './trie-keys.js';
 import { type Correction, correctionsOf, type Slips } from './trie-typos.js';
@@ -48,13 +48,13 @@ export class Trie {
     const node = this.#keys.find(prefix);
     if (!node) return [];
     const { weights, blockMaxima } = this.#columns;
-    const best = new BestRows(k);
+    const best = new TopK(k);
     for (let block = Math.floor(node.first / BLOCK); block * BLOCK < node.end; block++) {
       if (blockMaxima[block] <= best.threshold) continue;
       const end = Math.min(node.end, (block + 1) * BLOCK);
       for (let row = Math.max(node.first, block * BLOCK); row < end; row++) best.offer(row, weights[row]);
     }
-    return best.rows.map((row) => this.entryAt(row));
+    return best.ids.map((row) => this.entryAt(row));
   }
 
   /** The `k` heaviest entries in which `prefix` starts at a later word: `renew` finds "lease renewal". */
@@ -62,12 +62,12 @@ export class Trie {
     const node = this.#laterWords.find(prefix);
     if (!node) return [];
     const { weights, wordStarts } = this.#columns;
-    const best = new BestRows(k);
+    const best = new TopK(k);
     for (let n = node.first; n < node.end; n++) {
       const row = wordStarts[n] >>> OFFSET_BITS;
-      if (weights[row] > best.threshold && !best.rows.includes(row)) best.offer(row, weights[row]);
+      if (weights[row] > best.threshold && !best.ids.includes(row)) best.offer(row, weights[row]);
     }
-    return best.rows.map((row) => this.entryAt(row));
+    return best.ids.map((row) => this.entryAt(row));
   }
 
   /** Whether some key of several words ends with just these words. */

@@ -1,5 +1,5 @@
-import { BestRows } from './best-rows.js';
 import { BlobFormat } from './bytes.js';
+import { TopK } from './top-k.js';
 
 /** `centroid` is the unit mean of the rows, and its length is their dimension. */
 const FORMAT = new BlobFormat('vectors', 1, { centroid: 'f32', cells: 'i8' });
@@ -30,13 +30,13 @@ export function buildVectors(cells: Int8Array, dimension: number): Uint8Array {
   return FORMAT.encode({ centroid: sum.map((value) => value / length), cells });
 }
 
-export interface NearestRows {
+export interface VectorSearch {
   /** The rows with the largest cosine to a unit vector, nearest first. */
   nearest(query: Float32Array, count: number): number[];
 }
 
 /** The embeddings of a document's chunks, one row each. */
-export class Vectors implements NearestRows {
+export class Vectors implements VectorSearch {
   readonly centroid: Float32Array;
   readonly dimension: number;
   readonly size: number;
@@ -72,8 +72,8 @@ export class Vectors implements NearestRows {
 
   /** The exact scan. */
   nearest(query: Float32Array, count: number): number[] {
-    const best = new BestRows(count);
+    const best = new TopK(count);
     for (let row = 0; row < this.size; row++) best.offer(row, this.cosine(row, query));
-    return best.rows;
+    return best.ids;
   }
 }

@@ -2,7 +2,7 @@ import type { Findings } from '../core/audit.js';
 import { getJson, setJson } from '../core/json-values.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore, Store } from '../core/store.js';
-import { ROWS, rowsOf } from '../index/rows.js';
+import { COLLECTION_INDEX, encodePostings } from '../index/collection-index.js';
 import { isLogLost, isLogTrieLost, recompileQueryLog } from '../query-log/losses.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
 import { isSourceLost, sourceLost } from '../store/sync-source.js';
@@ -27,8 +27,9 @@ export interface Losses extends Findings {
 }
 
 async function lacksRows(collection: CollectionStore, entry: DocumentEntry): Promise<boolean> {
-  const [row] = entry.leftovers ? [] : rowsOf(entry.id, entry.manifest?.topics ?? []);
-  if (!row || (await collection.orderedSet(ROWS).scan({ prefix: row, limit: 1 }))[0] === row) return false;
+  const [posting] = entry.leftovers ? [] : encodePostings(entry.id, entry.manifest?.topics ?? []);
+  if (!posting || (await collection.orderedSet(COLLECTION_INDEX).scan({ prefix: posting, limit: 1 }))[0] === posting)
+    return false;
   // An edit may have replaced the rows since the entry was read.
   return JSON.stringify(await collection.documents.entry(entry.id)) === JSON.stringify(entry);
 }

@@ -1,6 +1,6 @@
 import type { DocumentRecord } from '../core/document-store.js';
 import type { CollectionStore } from '../core/store.js';
-import { ROWS, rowsOf } from '../index/rows.js';
+import { COLLECTION_INDEX, encodePostings } from '../index/collection-index.js';
 import { forgetDocument } from '../query-log/compile.js';
 
 /**
@@ -13,10 +13,11 @@ export async function updateCollectionIndex(collection: CollectionStore, from: D
   const { id } = from;
   let added: string[] = [];
   for (let record: DocumentRecord | undefined = from; ; record = await documents.record(id)) {
-    const add = rowsOf(id, record?.manifest?.topics ?? []);
-    const stale = (record?.leftovers?.topics ?? []).flatMap((topics) => rowsOf(id, topics));
+    const add = encodePostings(id, record?.manifest?.topics ?? []);
+    const stale = (record?.leftovers?.topics ?? []).flatMap((topics) => encodePostings(id, topics));
     const wanted = new Set(add);
-    await collection.orderedSet(ROWS).update({ add, remove: [...added, ...stale].filter((row) => !wanted.has(row)) });
+    const remove = [...added, ...stale].filter((posting) => !wanted.has(posting));
+    await collection.orderedSet(COLLECTION_INDEX).update({ add, remove });
     added = add;
     if (record?.leftovers?.searches) await forgetDocument(collection, id);
     if (record ? await documents.clearLeftovers(record) : !(await documents.record(id))) return;

@@ -1,6 +1,6 @@
-import { BestRows } from '../index/best-rows.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import { termsOf, wordsWithTerms } from '../index/search-terms.js';
+import { TopK } from '../index/top-k.js';
 import { dot } from '../index/vectors.js';
 import type { Embedder } from '../model/embedder.js';
 import { isSameEmbedder } from '../model/embedder-id.js';
@@ -43,9 +43,9 @@ async function nearestRelated({ document, related, embedder }: Retrieval, embedd
   const { centroid } = await document.vectors();
   const sources = related.filter((source) => isEmbeddedBy(source, embedder));
   const vectors = await Promise.all(sources.map((source) => source.vectors()));
-  const similar = new BestRows(RELATED_DOCUMENTS);
+  const similar = new TopK(RELATED_DOCUMENTS);
   for (const [n, other] of vectors.entries()) similar.offer(n, dot(centroid, other.centroid));
-  return similar.rows
+  return similar.ids
     .flatMap((n) =>
       vectors[n]
         .nearest(embedding, 1)

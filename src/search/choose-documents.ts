@@ -1,5 +1,5 @@
+import { COLLECTION_INDEX, decodePosting, prefixRanges, topicRange } from '../index/collection-index.js';
 import type { DocumentIndex } from '../index/document-index.js';
-import { prefixRanges, ROWS, readRow, topicRange } from '../index/rows.js';
 import { normalisePrefix } from '../text/normalise.js';
 import type { CollectionReader } from './collection-reader.js';
 
@@ -48,8 +48,11 @@ export async function relatedTo(reader: CollectionReader, document: DocumentInde
 
 /** The documents that the first rows of these ranges name, by their summed probability. */
 async function idsIn({ collection }: CollectionReader, ranges: readonly string[], limit: number): Promise<string[]> {
-  const scans = await Promise.all(ranges.map((prefix) => collection.orderedSet(ROWS).scan({ prefix, limit })));
+  const scans = await Promise.all(
+    ranges.map((prefix) => collection.orderedSet(COLLECTION_INDEX).scan({ prefix, limit })),
+  );
   const totals = new Map<string, number>();
-  for (const { id, probability } of scans.flat().map(readRow)) totals.set(id, (totals.get(id) ?? 0) + probability);
+  for (const { id, probability } of scans.flat().map(decodePosting))
+    totals.set(id, (totals.get(id) ?? 0) + probability);
   return [...totals].sort((a, b) => b[1] - a[1]).map(([id]) => id);
 }

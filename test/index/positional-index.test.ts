@@ -33,7 +33,7 @@ describe('PositionalIndex', () => {
     expect(positions.findStemId('landlord', 'en')).toBe(-1);
   });
 
-  it('finds the cooccurrences that a word keeps', () => {
+  it('counts the words that occur near a word', () => {
     const positions = indexPositions('Early notice of the renewal is due. Notices, rent.');
     const findStemId = (word) => positions.findStemId(word, 'en');
     const cooccurrences = positions.countCooccurrences(findStemId('notice'), positions.vocabulary.rowsOf(''), 3);

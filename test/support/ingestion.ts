@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, vi } from 'vitest';
-import { ROWS, rowsOf } from '../../src/index/rows.js';
+import { COLLECTION_INDEX, encodePostings } from '../../src/index/collection-index.js';
 import { startCommand } from './command.js';
 import { scratchFolder } from './scratch.js';
 
@@ -39,11 +39,11 @@ export async function entriesOf({ documents }) {
 /** Each document's state and blob hashes, and the rows: equal wherever the same input has been indexed. */
 export async function contentsOf(collection) {
   const documents = (await entriesOf(collection)).map(({ id, state, manifest }) => ({ id, state, ...manifest?.blobs }));
-  return { documents, rows: await collection.orderedSet(ROWS).scan({ limit: 1e7 }) };
+  return { documents, rows: await collection.orderedSet(COLLECTION_INDEX).scan({ limit: 1e7 }) };
 }
 
 export async function rowsDueIn(collection) {
-  return (await entriesOf(collection)).flatMap(({ id, manifest }) => rowsOf(id, manifest?.topics ?? [])).sort();
+  return (await entriesOf(collection)).flatMap(({ id, manifest }) => encodePostings(id, manifest?.topics ?? [])).sort();
 }
 
 export function childrenOf(pid) {

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import type { CollectionStore } from '../../src/core/store.js';
-import { ROWS } from '../../src/index/rows.js';
+import { COLLECTION_INDEX } from '../../src/index/collection-index.js';
 import { IdSet } from '../../src/ingest/id-set.js';
 import { remove, retry, settled, submit } from '../../src/ingest/submit.js';
 import { updateCollectionIndex } from '../../src/ingest/update-collection-index.js';
@@ -91,7 +91,7 @@ describeDeployments('a worker', (deployment) => {
     await work(deployment);
     expect(await topicsOf('a')).toContain('pressure valve');
     await collection.documents.remove('a');
-    await eventually(async () => expect(await collection.orderedSet(ROWS).scan({ limit: 1 })).toEqual([]));
+    await eventually(async () => expect(await collection.orderedSet(COLLECTION_INDEX).scan({ limit: 1 })).toEqual([]));
   });
 
   it('keeps the old version when an edit fails, and does not try a broken file twice', async () => {

@@ -1,4 +1,4 @@
-import { BestRows } from '../../index/best-rows.js';
+import { TopK } from '../../index/top-k.js';
 import { NATS_PER_STEP } from '../../model/graph-inputs.js';
 import type { TokenNode, TokenTree } from '../../model/token-tree.js';
 import { type Annealing, type Guide, offTriePenalty } from './guidance.js';
@@ -192,10 +192,10 @@ class BeamSearch {
   #extend(beams: Beam[], floor: number): Beam[] {
     const { spelling, guide } = this.#search;
     const columns = spelling.tokens.length;
-    const best = new BestRows(this.#search.beams, floor);
+    const best = new TopK(this.#search.beams, floor);
     for (const [rank, beam] of beams.entries()) this.#offerTokens(beam, rank, best, rank * columns);
-    return best.rows.map((row, n) => {
-      const [beam, column] = [beams[Math.floor(row / columns)], row % columns];
+    return best.ids.map((id, n) => {
+      const [beam, column] = [beams[Math.floor(id / columns)], id % columns];
       const text = beam.text + spelling.pieces[column];
       const isOnTrie = beam.isOnTrie && (guide?.leadsOn(text) ?? false);
       const node = beam.node.child(spelling.tokens[column]);
@@ -203,7 +203,7 @@ class BeamSearch {
     });
   }
 
-  #offerTokens(beam: Beam, rank: number, best: BestRows, firstRow: number): void {
+  #offerTokens(beam: Beam, rank: number, best: TopK, firstId: number): void {
     const { spelling, annealing, guide, mayLeadOn, prefix } = this.#search;
     const room = (): number => beam.score - Math.max(best.threshold, beam.extended?.floor ?? -Infinity);
     if (room() <= 0) return;
@@ -222,7 +222,7 @@ class BeamSearch {
       if (piece.length > spelling.longestPiece || (piece[0] === ' ' && beam.text.endsWith(' '))) continue;
       if (mayLeadOn && !mayLeadOn((beam.text + piece).slice(writtenFrom))) continue;
       if (beam.isOnTrie && !(deadEnd && piece.startsWith(deadEnd))) deadEnd = guide?.deadEnd(beam.text, piece);
-      best.offer(firstRow + column, deadEnd ? score - penalty : score);
+      best.offer(firstId + column, deadEnd ? score - penalty : score);
     }
   }
 

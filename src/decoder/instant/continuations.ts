@@ -1,4 +1,4 @@
-import { BestRows } from '../../index/best-rows.js';
+import { TopK } from '../../index/top-k.js';
 import type { TrieEntry } from '../../index/trie.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { SEARCH_WORDS } from '../../text/search-words.js';
@@ -52,13 +52,13 @@ export function findContinuations(typed: Typed, head: Head, tries: Tries, limit:
 /** Words that the trie may rank low or lack: those that co-occur with the head, and those that often end a phrase. */
 function likelyWords(start: string, head: Head, { positions, language }: Tries, limit: number): TrieEntry[] {
   const { vocabulary } = positions;
-  const closest = new BestRows(Math.ceil(limit / 2));
+  const closest = new TopK(Math.ceil(limit / 2));
   for (const { word, near, after, before } of head.cooccurrences[0]?.values() ?? []) {
     closest.offer(word, near + 2 * after + before);
   }
-  const following = new BestRows(Math.ceil(limit / 2));
+  const following = new TopK(Math.ceil(limit / 2));
   for (const [word, count] of head.followers) following.offer(word, count);
-  const words = [...closest.rows, ...following.rows].map((id) => vocabulary.entryAt(id));
+  const words = [...closest.ids, ...following.ids].map((id) => vocabulary.entryAt(id));
   if (start !== '') {
     words.push(...vocabulary.top(start, Math.ceil(limit / 2)));
     for (const word of SEARCH_WORDS) {

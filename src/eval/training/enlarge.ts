@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { BestRows } from '../../index/best-rows.js';
+import { TopK } from '../../index/top-k.js';
 import { dot } from '../../index/vectors.js';
 import type { Embedder } from '../../model/embedder.js';
 import { sum } from '../statistics.js';
@@ -45,14 +45,14 @@ export class LogEnlarger {
   borrowedBy({ queries, holds, relevanceOf }: Target): Counted[] {
     const keys = [...this.embeddings.keys()];
     const own = queries.map(({ key }) => key);
-    const neighbours = new Set(own.flatMap((key) => this.#nearest(key, keys, NEIGHBOURS).rows.map((row) => keys[row])));
+    const neighbours = new Set(own.flatMap((key) => this.#nearest(key, keys, NEIGHBOURS).ids.map((id) => keys[id])));
     const borrowed: Counted[] = [];
     for (const key of neighbours) {
       if (!holds(key) || [...queries, ...borrowed].some((other) => isNearDuplicate(key, other.key))) continue;
       if (relevanceOf(this.#embeddingOf(key)) < LEAST_RELEVANCE) continue;
-      const { rows, weights } = this.#nearest(key, own, COUNT_FROM);
-      if (rows.length > 0)
-        borrowed.push({ key, count: sum(rows.map((row, n) => weights[n] * queries[row].count)) / sum(weights) });
+      const { ids, weights } = this.#nearest(key, own, COUNT_FROM);
+      if (ids.length > 0)
+        borrowed.push({ key, count: sum(ids.map((id, n) => weights[n] * queries[id].count)) / sum(weights) });
     }
     return borrowed;
   }
@@ -61,9 +61,9 @@ export class LogEnlarger {
     return this.embeddings.get(key) as Float32Array;
   }
 
-  #nearest(key: string, among: readonly string[], count: number): BestRows {
+  #nearest(key: string, among: readonly string[], count: number): TopK {
     const embedding = this.#embeddingOf(key);
-    const best = new BestRows(count, 0);
+    const best = new TopK(count, 0);
     for (const [row, other] of among.entries()) best.offer(row, dot(embedding, this.#embeddingOf(other)));
     return best;
   }

@@ -1,4 +1,4 @@
-import { BestRows } from '../../index/best-rows.js';
+import { TopK } from '../../index/top-k.js';
 import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { stemOf } from '../../text/stems.js';
@@ -132,7 +132,7 @@ function shortlistOf(tokens: Tokens): number[] {
     if (length === 2 && !mayBound[terms[word]]) afterStop.set(terms[word] * keys.length + terms[word + 1], count);
   });
 
-  const best = new BestRows(SHORTLIST);
+  const best = new TopK(SHORTLIST);
   let pairCount = 0;
   order.forEach(LONGEST_PHRASE, (word, length, count) => {
     if (length === 2) pairCount = count;
@@ -153,7 +153,7 @@ function shortlistOf(tokens: Tokens): number[] {
     }
     best.offer(word * 4 + length, -product / (count * (1 + sum)));
   });
-  return best.rows;
+  return best.ids;
 }
 
 /** Up to fifty normalised keyphrases, best first. One with the stems of a better one is dropped. */

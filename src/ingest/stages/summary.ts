@@ -1,6 +1,6 @@
 import type { Document } from '../../core/document.js';
-import { BestRows } from '../../index/best-rows.js';
 import type { Spans } from '../../index/chunks.js';
+import { TopK } from '../../index/top-k.js';
 import type { Vectors } from '../../index/vectors.js';
 
 /** About the 300 words of the DocQAC paper's summaries. */
@@ -16,12 +16,12 @@ export function summaryOf(
   vectors: Vectors,
 ): string[] {
   if (summary) return [summary];
-  const central = new BestRows(SHORTLIST);
+  const central = new TopK(SHORTLIST);
   for (let row = 0; row < vectors.size; row++) {
     const isCode = outline.code.around(outline.chunks.at(row)[0]) !== undefined;
     central.offer(row, vectors.cosine(row, vectors.centroid) - Number(isCode));
   }
-  const candidates = central.rows.map((row, n) => ({ row, centrality: central.weights[n], likeness: 0 }));
+  const candidates = central.ids.map((row, n) => ({ row, centrality: central.weights[n], likeness: 0 }));
   const gain = ({ centrality, likeness }: (typeof candidates)[number]): number =>
     centrality - REDUNDANCY_WEIGHT * likeness;
   const taken: string[] = [];

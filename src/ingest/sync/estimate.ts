@@ -6,7 +6,7 @@ import { DocqacError } from '../../core/errors.js';
 import type { BlobName } from '../../core/manifest.js';
 import { SILENT } from '../../core/progress.js';
 import type { CollectionStore } from '../../core/store.js';
-import { rowsOf } from '../../index/rows.js';
+import { encodePostings } from '../../index/collection-index.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import type { FieldChoice } from '../../store/sync-source.js';
 import type { IngestContext } from '../context.js';
@@ -69,7 +69,7 @@ async function bytesIn(collection: CollectionStore): Promise<number> {
   for await (const entries of collection.documents.entries()) {
     for (const entry of entries) {
       const { blobs = {}, topics = [] } = entry.manifest ?? {};
-      bytes += Buffer.byteLength(JSON.stringify([entry, rowsOf(entry.id, topics)]));
+      bytes += Buffer.byteLength(JSON.stringify([entry, encodePostings(entry.id, topics)]));
       for (const name of Object.keys(blobs) as BlobName[]) {
         bytes += (await collection.documents.packed(entry.id, name))?.length ?? 0;
       }

@@ -1,18 +1,18 @@
 import { expect, it } from 'vitest';
-import { prefixRanges, readRow, rowsOf, topicRange } from '../../src/index/rows.js';
+import { decodePosting, encodePostings, prefixRanges, topicRange } from '../../src/index/collection-index.js';
 
 const rows = [
-  ...rowsOf('a/1', [
+  ...encodePostings('a/1', [
     ['abacus', 0.01],
     ['zebra', 0.005],
   ]),
-  ...rowsOf('b 2', [
+  ...encodePostings('b 2', [
     ['azure', 0.5],
     ['abacus', 0.1],
   ]),
 ].sort();
 
-const idsIn = (range) => rows.filter((row) => row.startsWith(range)).map((row) => readRow(row).id);
+const idsIn = (range) => rows.filter((row) => row.startsWith(range)).map((row) => decodePosting(row).id);
 
 it('names the strongest document first under a first letter, whatever the alphabet says', () => {
   expect(idsIn(prefixRanges('a')[0])).toEqual(['b 2', 'a/1']);
@@ -26,5 +26,5 @@ it('finds a topic by a longer prefix, and exactly', () => {
 });
 
 it('keeps a probability to within one percent', () => {
-  expect(readRow(rowsOf('a', [['abacus', 0.0123]])[0]).probability / 0.0123).toBeCloseTo(1, 1.7);
+  expect(decodePosting(encodePostings('a', [['abacus', 0.0123]])[0]).probability / 0.0123).toBeCloseTo(1, 1.7);
 });
