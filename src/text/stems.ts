@@ -29,9 +29,7 @@ function loadStemmer(language: string): (key: string) => string {
   };
 }
 
-/**
- * The stem of a normalised word, or of each word of a normalised phrase. A language with no stemmer keeps its words.
- */
+/** The stem of each word of a normalised text. In a language with no stemmer, the words are unchanged. */
 export function stemOf(key: string, language: string): string {
   // サーバー and サーバ are one word.
   if (language === 'ja') return key.length > 3 && key.endsWith('ー') ? key.slice(0, -1) : key;

@@ -72,10 +72,7 @@ export class Analysis {
   }
 }
 
-/**
- * Marks what nobody types: pieces of web addresses, of encoded data, and of unspaced words that a line's end may have
- * cut.
- */
+/** Marks what nobody types: pieces of URLs, of encoded data, and of unspaced words that a line break may have cut. */
 function barredWords({ text, starts, ends, gaps, length }: Tokens): Uint8Array {
   const isBarred = new Uint8Array(length);
   for (let word = 0; word < length; word++) {

@@ -1,7 +1,4 @@
-/**
- * Complete binary trees of one depth, each laid out level by level. Their number, and each exit's, is a multiple of
- * four.
- */
+/** Complete binary trees of one depth, stored level by level. Their number, and each exit's, is a multiple of 4. */
 export interface ForestData {
   features: string[];
   depth: number;

@@ -49,10 +49,7 @@ export function spellWords(analysis: Analysis, phrase: Phrase): string[] {
   );
 }
 
-/**
- * An occurrence with the majority's spelling among the first few in the middle of a sentence, else any outside a
- * heading.
- */
+/** The occurrence with the commonest spelling among the first few in mid-sentence, or else any outside a heading. */
 function typicalStart({ tokens, ngrams, blockIds }: Analysis, { start: first, length, count }: Phrase): number {
   const { spellingIds, gaps, blocks } = tokens;
   const nexts = ngrams.nextStarts(length);

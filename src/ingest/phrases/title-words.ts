@@ -53,10 +53,7 @@ export function titleClauses(analysis: Analysis, title: string): TitleWord[][] {
   return clauses;
 }
 
-/**
- * The ways to take a name apart: at its dots and underscores, and also at its capitals. Parts that name nothing are
- * left out.
- */
+/** The ways to split a name: at dots and underscores, and also at capitals. Parts with no meaning are left out. */
 export function readingsOfName(analysis: Analysis, { text }: TitleWord): TitleWord[][] {
   const parts = text.split(NAME_SEPARATOR);
   const finer = parts.flatMap((part) => part.split(CAPITAL_INSIDE));
