@@ -7,12 +7,6 @@ import { serveParent } from '../infra/child-process.js';
 import { GuidedSuggester, prepareDecoder } from '../search/inference/guided-suggester.js';
 import type { ChildFunctions, Job, Outcome, ParentFunctions } from '../search/inference/protocol.js';
 
-/**
- * A job's time counts for at most this multiple of its processor time. Clients that are turned away may ask again at once
- * and crowd this process out; if that made its jobs look long, still more would be turned away.
- */
-const MOST_SLOWDOWN = 1.25;
-
 let suggester: GuidedSuggester;
 let turn: Promise<unknown> = Promise.resolve();
 
@@ -35,14 +29,12 @@ async function triesOf({ id, tries }: Job, document: DocumentIndex): Promise<Tri
 }
 
 async function run(job: Job): Promise<Outcome> {
-  const [startMs, startUsage] = [performance.now(), process.cpuUsage()];
+  const startMs = performance.now();
   const [document, ...related] = job.documents.map(
     (each, n) => new DocumentIndex({ ...each, blob: (name) => blobOf(job.id, n, name) }, suggester.structures),
   );
   const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job, document) });
-  const { user, system } = process.cpuUsage(startUsage);
-  const tookMs = Math.min(performance.now() - startMs, (MOST_SLOWDOWN * (user + system)) / 1000);
-  return { candidates, tookMs, work: suggester.takeWork() };
+  return { candidates, tookMs: performance.now() - startMs, work: suggester.takeWork() };
 }
 
 const reporter: Reporter = {

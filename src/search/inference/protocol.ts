@@ -24,7 +24,6 @@ export interface Job extends Pick<GuidedRequest, 'prefix' | 'size' | 'candidates
 
 export interface Outcome {
   candidates: Candidate[];
-  /** Wall time, capped at 1.25 × CPU time. */
   tookMs: number;
   work: Work;
 }
