@@ -52,7 +52,7 @@ export async function suggest(
     document === undefined ? await collectionScope(reader, request) : await documentScope(reader, document, request);
   const blocklist = await reader.recent('blocklist', () => openBlocklist(reader.collection));
   const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
-  const rank = wantsModel ? await pooledRanker(reader, { document: scope.document, prefix }, options) : undefined;
+  const rank = wantsModel ? await pooledRanker(reader, scope, options) : undefined;
   return runPipeline(reader, scope, { prefix, size, rank, isBlocked: blocklist.filterFor(scope.languages) });
 }
 

@@ -97,18 +97,6 @@ describe('an inference pool', () => {
     expect(overloaded).toBeGreaterThan(450);
   });
 
-  it('goes on serving a query that it is following while it turns newcomers away', async () => {
-    await pool.complete(lease('sub'));
-    const { overloaded } = pool.counters.fallbacks;
-    const crowded = lease('re');
-    const answers = [];
-    while (pool.counters.fallbacks.overloaded === overloaded)
-      answers.push(pool.complete(crowded, { deadlineMs: 1000 }));
-    answers.push(pool.complete(lease('subl'), { deadlineMs: 1000 }));
-    expect(pool.counters.fallbacks.overloaded).toBe(overloaded + 1);
-    await Promise.all(answers);
-  });
-
   it('counts admitted keystrokes that are not queued yet, and forgets those that never are', async () => {
     const request = lease('re');
     await eventually(() => expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false));

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import { hasCode, messageOf } from '../../core/errors.js';
 import { noticeOnce } from '../../core/notice-once.js';
 import type { Reporter } from '../../core/progress.js';
@@ -10,13 +9,8 @@ import type { InferenceProcess } from './inference-process.js';
 import { ProcessSupervisor } from './process-supervisor.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
-/**
- * A request that would wait for more than this share of its deadline gets the instant answer at once. A query that the
- * model is already following may wait longer: its keystrokes are cheap, whereas serving keystrokes at random under
- * overload would make every one a cold start, and the overload would feed itself.
- */
-const WAITING_SHARE = { newcomer: 0.6, followed: 0.8 };
-const FOLLOWED_QUERIES = 1000;
+/** A request that would wait for more than this share of its deadline gets the instant answer at once. */
+const WAITING_SHARE = 0.6;
 /** Another process starts when a request finds this many ahead of it. */
 const BUSY_BACKLOG = 3;
 
@@ -42,10 +36,7 @@ export interface PoolCounters extends Work {
 /** The decision to let the model answer. With no deadline, the process is chosen later, once one has loaded. */
 type Admission = { process?: InferenceProcess };
 
-type Keystroke = Pick<InferenceRequest, 'prefix' | 'document'>;
-
-/** Key for (document, prefix). Dropping the last character gives the previous keystroke's key. */
-const keystrokeKey = ({ document, prefix }: Keystroke): string => `${document?.manifest.blobs.content} ${prefix}`;
+type Keystroke = Pick<InferenceRequest, 'document'>;
 
 /** Rendezvous hashing: a document keeps to the process that holds its encoding, and few move when one comes or goes. */
 function chooseProcess(processes: InferenceProcess[], { document }: Keystroke): InferenceProcess | undefined {
@@ -62,7 +53,6 @@ export class InferencePool {
   readonly #noticeOnce: Reporter['notice'];
   readonly #work = noWork();
   readonly #fallbacks = noFallbacks();
-  readonly #admitted = new LRUCache<string, true>({ max: FOLLOWED_QUERIES });
   #completed = 0;
 
   constructor(settings: Settings, reporter: Reporter) {
@@ -95,9 +85,7 @@ export class InferencePool {
   /** False if no process can answer in time. Asking first saves drawing candidates that the model would not see. */
   admit(keystroke: Keystroke, { deadlineMs }: SuggestOptions): Admission | false {
     if (deadlineMs === undefined) return {};
-    const isFollowed = this.#admitted.has(keystrokeKey(keystroke).slice(0, -1));
-    const share = isFollowed ? WAITING_SHARE.followed : WAITING_SHARE.newcomer;
-    const free = this.#supervisor.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= share * deadlineMs);
+    const free = this.#supervisor.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= WAITING_SHARE * deadlineMs);
     if (free.length === 0) {
       this.#supervisor.grow();
       this.#supervisor.noteOverload();
@@ -123,9 +111,6 @@ export class InferencePool {
     else await this.ready();
     const chosen = admission.process ?? chooseProcess(this.#supervisor.ready, request);
     if (!chosen) return this.#fallBack('unready');
-    const key = keystrokeKey(request);
-    this.#admitted.delete(key.slice(0, -1));
-    this.#admitted.set(key, true);
     this.#supervisor.markUsed(chosen);
     if (chosen.backlog >= BUSY_BACKLOG) this.#supervisor.grow();
     if (request.prefix.trim() !== '') return this.#completeInTime(chosen, request, options);
