@@ -81,7 +81,7 @@ function drawCandidates(scope: Scope, limit: number, isBlocked: ListOptions['isB
 /** Ranks in the collection's inference pool. Undefined if the pool does not admit the keystroke. */
 async function pooledRanker(
   { context, collection }: CollectionReader,
-  keystroke: Pick<InferenceRequest, 'document' | 'prefix'>,
+  keystroke: Pick<InferenceRequest, 'document'>,
   options: SuggestOptions,
 ): Promise<Ranker | undefined> {
   const pool = await (await context.inference()).of(collection.name);

@@ -100,8 +100,9 @@ describe('an inference pool', () => {
   it('counts admitted keystrokes that are not queued yet, and forgets those that never are', async () => {
     const request = lease('re');
     await eventually(() => expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false));
-    const burst = Array.from({ length: 500 }, () => pool.admit(request, { deadlineMs: 50 }));
-    expect(burst.filter(Boolean).length).toBeLessThan(100);
+    await setImmediate();
+    const twice = [1, 2].map(() => pool.admit(request, { deadlineMs: 1 }));
+    expect(twice.map(Boolean)).toEqual([true, false]);
     await setImmediate();
     expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false);
     await setImmediate();
