@@ -1,4 +1,5 @@
 import type { Failure } from './errors.js';
+import type { Metadata } from './metadata.js';
 
 /** Stored in each manifest. Change it whenever the same text would get another trie. */
 export const RANKER_NAME = 'phrase-ranker-4';
@@ -19,6 +20,7 @@ export interface Description {
   /** The document's own title, else its first heading, else its id. */
   title: string;
   url?: string;
+  metadata?: Metadata;
   /** ISO 639-1. */
   language: string;
   words: number;

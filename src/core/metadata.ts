@@ -1,0 +1,3 @@
+export type MetadataValue = string | number | boolean;
+
+export type Metadata = Record<string, MetadataValue | string[]>;
