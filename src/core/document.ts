@@ -1,5 +1,11 @@
 import { DocqacError } from './errors.js';
 import { LIMITS } from './limits.js';
+import { checkMetadata, isObject, type Metadata } from './metadata.js';
+
+export const TEXT_FORMATS = ['text', 'markdown', 'html'] as const;
+export type TextFormat = (typeof TEXT_FORMATS)[number];
+
+export const isTextFormat = (value: unknown): value is TextFormat => TEXT_FORMATS.includes(value as TextFormat);
 
 /** What a reader makes of a file. `#` headings and code fences in the text are understood. */
 export interface DocumentContent {
@@ -9,6 +15,9 @@ export interface DocumentContent {
   summary?: string;
   /** `pages[n]` is the offset in `text` at which page n + 1 starts. */
   pages?: number[];
+  metadata?: Metadata;
+  /** The text is to be read as a file of this format would be. What is stored is the result, which has no format. */
+  format?: TextFormat;
 }
 
 export interface Document extends DocumentContent {
@@ -45,11 +54,10 @@ const LENGTH_LIMITS = {
 } as const;
 
 /** Checks a value from outside and returns a document with only the known fields. Null and blank fields are absent. */
-export function checkDocument(value: unknown): Document {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+export function checkDocument(fields: unknown): Document {
+  if (!isObject(fields)) {
     throw invalid('A document must be an object such as {"id": "a", "text": "…"}.');
   }
-  const fields = value as Record<string, unknown>;
   const id = checkDocumentId(Number.isSafeInteger(fields.id) ? String(fields.id) : fields.id);
   const document: Document = { id, text: '' };
   for (const name of ['text', 'title', 'url', 'summary'] as const) {
@@ -62,8 +70,15 @@ export function checkDocument(value: unknown): Document {
     if (/\S/.test(field)) document[name] = field;
   }
   if (document.text === '') throw invalid(`The document "${id}" has no text. Give it a non-empty "text" field.`);
-  // An export's own "pages" column, a page count for instance, is not ours.
-  if (isOffsetList(fields.pages, document.text.length)) document.pages = fields.pages;
+  const { format, pages } = fields;
+  if ((format ?? '') !== '' && !isTextFormat(format)) {
+    throw invalid(`The format of "${id}" is none of ${TEXT_FORMATS.join(', ')}. Name one, or leave it out.`);
+  }
+  // An export's own "pages" column, a page count for instance, is not ours. Offsets hold only if the text stays as it is.
+  if (format !== 'html' && isOffsetList(pages, document.text.length)) document.pages = pages;
+  else if (isTextFormat(format)) document.format = format;
+  const metadata = checkMetadata(fields.metadata, id);
+  if (metadata) document.metadata = metadata;
   return document;
 }
 

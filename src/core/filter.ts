@@ -22,6 +22,8 @@ function parseDate(text: string, isEnd = false): number {
   const parts = ISO_DATE.exec(text);
   if (!parts) return NaN;
   const [, month, day, time, zone] = parts;
+  // Date reads 30 February as a day in March.
+  if (day && new Date(text.slice(0, 10)).getUTCDate() !== Number(text.slice(8, 10))) return NaN;
   const date = new Date(time && !zone ? `${text.replace(' ', 'T')}Z` : text);
   if (!isEnd || time) return date.getTime();
   if (day) return date.setUTCDate(date.getUTCDate() + 1) - 1;
@@ -31,11 +33,12 @@ function parseDate(text: string, isEnd = false): number {
 /** Undefined where the text is no range, as `../notes` is not. `2020..2021` takes both numbers and dates. */
 function rangeTest(field: string, text: string): Test | undefined {
   const ends = text.split('..');
-  if (ends.length !== 2) return undefined;
+  if (ends.length !== 2 || text === '..') return undefined;
   const [low, high] = ends;
   const tests = [parseNumber, parseDate].flatMap((parse): Test[] => {
     const [least, most] = [low === '' ? -Infinity : parse(low), high === '' ? Infinity : parse(high, true)];
-    return least <= most ? [(value) => parse(String(value)) >= least && parse(String(value)) <= most] : [];
+    const isWithin = (point: number): boolean => point >= least && point <= most;
+    return least <= most ? [(value) => isWithin(parse(String(value)))] : [];
   });
   if (tests.length > 0) return (value) => tests.some((test) => test(value));
   if (!ends.some((end) => NUMBER.test(end) || ISO_DATE.test(end))) return undefined;
@@ -57,7 +60,8 @@ export function parseFilter(given: string | readonly string[] = []): Filter | un
       throw new DocqacError('invalid_input', message);
     }
     const number = parseNumber(text);
-    const test = rangeTest(field, text) ?? ((value: MetadataValue) => value === number || String(value) === text);
+    const isInRange = rangeTest(field, text);
+    const test: Test = (value) => value === number || String(value) === text || isInRange?.(value) === true;
     const earlier = fields.get(field);
     fields.set(field, earlier ? (value) => earlier(value) || test(value) : test);
   }

@@ -1,5 +1,6 @@
 import type { DocumentContent } from '../core/document.js';
 import type { PackedBlob } from '../core/document-store.js';
+import type { Metadata } from '../core/metadata.js';
 import { asBuffer } from '../infra/backend.js';
 import { pack } from '../store/packing.js';
 
@@ -7,6 +8,7 @@ export interface SubmittedFile {
   name: string;
   bytes: Uint8Array;
   mediaType?: string;
+  metadata?: Metadata;
 }
 
 /** What waits for the lexical stage: a document's fields, or a file that the worker has yet to read. */
@@ -19,11 +21,11 @@ export type Input = { document: DocumentContent } | { file: SubmittedFile };
 export function packInput(input: Input): PackedBlob {
   const line = (head: object): Buffer => Buffer.from(`${JSON.stringify(head)}\n`);
   if ('file' in input) {
-    const { name, mediaType, bytes } = input.file;
-    return pack(Buffer.concat([line({ file: { name, mediaType } }), bytes]), { compress: false });
+    const { name, mediaType, metadata, bytes } = input.file;
+    return pack(Buffer.concat([line({ file: { name, mediaType, metadata } }), bytes]), { compress: false });
   }
-  const { text, title, url, summary, pages } = input.document;
-  return pack(line({ document: { text, title, url, summary, pages } }), { compress: false });
+  const { text, title, url, summary, pages, metadata, format } = input.document;
+  return pack(line({ document: { text, title, url, summary, pages, metadata, format } }), { compress: false });
 }
 
 export function decodeInput(bytes: Uint8Array): Input {

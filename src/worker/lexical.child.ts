@@ -18,12 +18,15 @@ async function documentIn(id: string, source: StoredBlob): Promise<Document> {
   const bytes = openBlob(source);
   if (source.name === 'content') return decodeContent(bytes);
   const input = decodeInput(bytes);
-  if ('document' in input) return checkDocument({ ...input.document, id });
-  const { name, bytes: contents, mediaType } = input.file;
+  if ('document' in input) {
+    const document = checkDocument({ ...input.document, id });
+    return document.format ? (await import('../ingest/readers/formatted.js')).readFormatted(document) : document;
+  }
+  const { name, bytes: contents, mediaType, metadata } = input.file;
   const onPage = (done: number, total: number): void =>
     void parent.progress.asEvent({ task: `Reading ${id}`, unit: 'pages', done, total });
   const { readFile } = await import('../ingest/readers/read-file.js');
-  return checkDocument({ ...(await readFile(name, contents, mediaType, onPage)), id });
+  return checkDocument({ ...(await readFile(name, contents, mediaType, onPage)), id, metadata });
 }
 
 async function compile(id: string, source: StoredBlob): Promise<LexicalResult> {

@@ -48,8 +48,8 @@ async function lineOf(documents: DocumentStore, entry: DocumentEntry): Promise<L
   if (entry.inputBytes === undefined) return undefined;
   const input = decodeInput(openBlob(await fetchBlob(documents, entry, 'input')));
   if ('document' in input) return { id, ...input.document, docqac: { origin: entry.origin } };
-  const { bytes, ...file } = input.file;
-  return { id, docqac: { file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
+  const { bytes, metadata, ...file } = input.file;
+  return { id, metadata, docqac: { file: { ...file, base64: asBuffer(bytes).toString('base64') } } };
 }
 
 /** A blob also looks damaged if the document changed after its entry was read, so that case is read again. */

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { checkDocument, checkDocumentId } from '../../core/document.js';
 import { DocqacError, type Failure, failureOf, refuseNewerFormat } from '../../core/errors.js';
 import type { Origin, RecordOrigin } from '../../core/manifest.js';
+import { checkMetadata } from '../../core/metadata.js';
 import type { CollectionStore } from '../../core/store.js';
 import { changeBlocklist } from '../../store/blocked-terms.js';
 import { wasNamed } from '../../store/replace-policy.js';
@@ -66,7 +67,8 @@ export class SubmissionReader {
     if (!note.file) return { id, origin: this.#isTrusted ? stated : this.#origin, document: checkDocument(line) };
     // The origin is dropped. Otherwise, if these bytes failed, `retry` would open any path that the line named.
     const { name, mediaType, base64 } = note.file;
-    return { id, file: { name: String(name), mediaType, bytes: Buffer.from(String(base64), 'base64') } };
+    const metadata = checkMetadata(line.metadata, id);
+    return { id, file: { name: String(name), mediaType, metadata, bytes: Buffer.from(String(base64), 'base64') } };
   }
 
   async #restoreCollection({ source, blocklist }: NonNullable<ExportNote['collection']>): Promise<void> {

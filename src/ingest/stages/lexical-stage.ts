@@ -21,6 +21,7 @@ export function compileLexical(document: Document): { description: Description; 
     description: {
       title: naming.title ?? document.id,
       ...(document.url && { url: document.url }),
+      ...(document.metadata && { metadata: document.metadata }),
       language: tokens.language,
       words: tokens.length,
       topics: topicsOf(new Trie(trie), tokens.length),
