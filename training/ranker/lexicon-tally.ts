@@ -1,7 +1,7 @@
+import { enumerate } from '../../src/core/enumeration.js';
+import { hashOf } from '../../src/index/lexicon/hashes.js';
+import { LEXICON_FORMAT, Lexicon, traitOf, WORD_TRAITS } from '../../src/index/lexicon/lexicon.js';
 import { Analysis, type Phrase } from '../../src/ingest/phrases/analysis.js';
-import { enumerate } from '../../src/ingest/phrases/enumeration.js';
-import { hashOf } from '../../src/ingest/phrases/hashes.js';
-import { LEXICON_FORMAT, Lexicon, traitOf, WORD_TRAITS } from '../../src/ingest/phrases/lexicon.js';
 import { minePhrases } from '../../src/ingest/phrases/mining.js';
 import { ROLE } from '../../src/ingest/phrases/roles.js';
 import { CASE, frequencyTrait } from '../../src/ingest/phrases/vocabulary.js';

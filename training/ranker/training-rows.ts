@@ -1,10 +1,10 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { flattened } from '../../src/eval/dataset.js';
+import { hashOf } from '../../src/index/lexicon/hashes.js';
+import type { Lexicon } from '../../src/index/lexicon/lexicon.js';
 import { Analysis } from '../../src/ingest/phrases/analysis.js';
 import { forEachCandidate, textOf } from '../../src/ingest/phrases/candidates.js';
 import { FEATURE, FEATURE_NAMES } from '../../src/ingest/phrases/features/columns.js';
-import { hashOf } from '../../src/ingest/phrases/hashes.js';
-import type { Lexicon } from '../../src/ingest/phrases/lexicon.js';
 import { normalise } from '../../src/text/normalise.js';
 import { tokenise } from '../../src/text/tokens.js';
 import type { Book, Chapter } from './book.js';

@@ -1,11 +1,11 @@
+import { joinHashes } from '../../index/lexicon/hashes.js';
+import type { Lexicon } from '../../index/lexicon/lexicon.js';
 import { GAP } from '../../text/gaps.js';
 import { normalise } from '../../text/normalise.js';
 import { isUnspaced } from '../../text/scripts.js';
 import type { Tokens } from '../../text/tokens.js';
 import { wordsOf } from '../../text/words.js';
 import { classifyContexts } from './contexts.js';
-import { joinHashes } from './hashes.js';
-import type { Lexicon } from './lexicon.js';
 import { namedStopWords } from './named-stop-words.js';
 import { NGrams } from './ngrams.js';
 import { Vocabulary } from './vocabulary.js';

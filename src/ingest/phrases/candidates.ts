@@ -1,8 +1,8 @@
+import { HashIndex, hashOf, joinHashes, shiftOf } from '../../index/lexicon/hashes.js';
+import { type Lexicon, TRAIT } from '../../index/lexicon/lexicon.js';
 import type { Analysis, Phrase } from './analysis.js';
 import { FEATURE, PHRASE_TRAITS_COLUMN } from './features/columns.js';
 import { FeatureWriter } from './features/writer.js';
-import { HashIndex, hashOf, joinHashes, shiftOf } from './hashes.js';
-import { type Lexicon, TRAIT } from './lexicon.js';
 import { minePhrases } from './mining.js';
 import { spell, spellWords } from './spelling.js';
 import { BasePhrase, VARIANT_RULES, type VariantRule } from './variants.js';

@@ -1,6 +1,6 @@
+import { enumerate } from '../../core/enumeration.js';
+import { traitOf } from '../../index/lexicon/lexicon.js';
 import { GAP } from '../../text/gaps.js';
-import { enumerate } from './enumeration.js';
-import { traitOf } from './lexicon.js';
 import { ROLE } from './roles.js';
 import { CASE, TERM, type Vocabulary } from './vocabulary.js';
 

@@ -1,7 +1,7 @@
+import { traitOf } from '../../index/lexicon/lexicon.js';
 import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
 import type { Analysis, Phrase } from './analysis.js';
-import { traitOf } from './lexicon.js';
 import { isUnlikelyEnding, ROLE } from './roles.js';
 import { CASE, SHAPE, TERM } from './vocabulary.js';
 

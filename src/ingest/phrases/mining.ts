@@ -1,7 +1,7 @@
+import { traitOf } from '../../index/lexicon/lexicon.js';
 import { GAP } from '../../text/gaps.js';
 import type { Analysis, Phrase } from './analysis.js';
 import { LEFT, RIGHT } from './contexts.js';
-import { traitOf } from './lexicon.js';
 import { LONGEST_PHRASE, NONE } from './ngrams.js';
 import { isConnector } from './roles.js';
 import { CASE, SHAPE, TERM } from './vocabulary.js';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { englishLexicon } from '../../index/lexicon/english.js';
+import { Lexicon } from '../../index/lexicon/lexicon.js';
 import { FEATURE_NAMES } from './features/columns.js';
 import { Forest, type ForestData } from './forest.js';
-import { Lexicon } from './lexicon.js';
 
-export const LEXICON_FILE = 'ranker-lexicon.bin';
 export const TREES_FILE = 'ranker-trees.json';
 export const NETWORK_FILE = 'ranker-network.onnx';
 
@@ -25,7 +25,7 @@ export function rankerFor(language: string): Ranker {
   if (!shipped) {
     const trees: Record<'english' | 'neutral', ForestData> = JSON.parse(readWeights(TREES_FILE).toString());
     shipped = {
-      english: { lexicon: new Lexicon(readWeights(LEXICON_FILE)), forest: new Forest(trees.english, FEATURE_NAMES) },
+      english: { lexicon: englishLexicon(), forest: new Forest(trees.english, FEATURE_NAMES) },
       neutral: { lexicon: Lexicon.EMPTY, forest: new Forest(trees.neutral, FEATURE_NAMES) },
     };
   }

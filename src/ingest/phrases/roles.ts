@@ -1,5 +1,5 @@
+import { enumerate } from '../../core/enumeration.js';
 import { isUnspaced } from '../../text/scripts.js';
-import { enumerate } from './enumeration.js';
 
 /** The grammatical part that a word plays next to a phrase. Only English stop words are told apart. */
 export const ROLE = enumerate([

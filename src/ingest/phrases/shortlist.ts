@@ -1,8 +1,8 @@
+import { enumerate } from '../../core/enumeration.js';
 import { lastAtMost, type Spans } from '../../index/chunks.js';
 import { EMBEDDING_SIZE, type TokenStates } from '../../model/embedder.js';
 import type { Analysis } from './analysis.js';
 import { forEachCandidate } from './candidates.js';
-import { enumerate } from './enumeration.js';
 import { FEATURE_NAMES } from './features/columns.js';
 import type { Scored, Scoring } from './rank-phrases.js';
 

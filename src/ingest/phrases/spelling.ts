@@ -1,10 +1,10 @@
+import { hashOf } from '../../index/lexicon/hashes.js';
+import { TRAIT, traitOf } from '../../index/lexicon/lexicon.js';
 import { GAP } from '../../text/gaps.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { TokenBlock } from '../../text/tokens.js';
 import type { Analysis, Phrase } from './analysis.js';
-import { hashOf } from './hashes.js';
-import { TRAIT, traitOf } from './lexicon.js';
 import { CASE, caseOf } from './vocabulary.js';
 
 const VOTERS = 15;

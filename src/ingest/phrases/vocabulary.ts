@@ -1,9 +1,9 @@
+import { enumerate } from '../../core/enumeration.js';
+import { hashOf, shiftOf } from '../../index/lexicon/hashes.js';
+import { type Lexicon, TRAIT, traitOf, WORD_TRAITS } from '../../index/lexicon/lexicon.js';
 import { GAP } from '../../text/gaps.js';
 import { looksPlural, otherNumberOf } from '../../text/inflection.js';
 import type { Tokens } from '../../text/tokens.js';
-import { enumerate } from './enumeration.js';
-import { hashOf, shiftOf } from './hashes.js';
-import { type Lexicon, TRAIT, traitOf, WORD_TRAITS } from './lexicon.js';
 import { roleOf } from './roles.js';
 
 export const CASE = enumerate(['lower', 'capital', 'mixed', 'upper']);

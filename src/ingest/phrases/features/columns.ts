@@ -1,6 +1,6 @@
+import { enumerate } from '../../../core/enumeration.js';
+import { PHRASE_TRAITS } from '../../../index/lexicon/lexicon.js';
 import { LEFT_CONTEXTS, RIGHT_CONTEXTS } from '../contexts.js';
-import { enumerate } from '../enumeration.js';
-import { PHRASE_TRAITS } from '../lexicon.js';
 import { TERM_FEATURES } from '../vocabulary.js';
 
 const prefixed = (prefix: string, names: readonly string[]): string[] => names.map((name) => `${prefix}.${name}`);

@@ -1,5 +1,5 @@
-import { BlobFormat } from '../../index/bytes.js';
-import { enumerate } from './enumeration.js';
+import { enumerate } from '../../core/enumeration.js';
+import { BlobFormat } from '../bytes.js';
 import { HashIndex } from './hashes.js';
 
 /** Statistics of an English word over the training books. Each trait is one byte: 0 if unknown, else from 1 up. */

@@ -1,0 +1,27 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { hashOf } from './hashes.js';
+import { Lexicon, TRAIT, traitOf } from './lexicon.js';
+
+export const LEXICON_FILE = 'ranker-lexicon.bin';
+
+/** A word in fewer of the training books than this may be their own jargon, or a slip that two of them share. */
+const WIDELY_USED = traitOf(0.1);
+const OFTEN_AFTER_MODAL = traitOf(0.08);
+
+let shipped: Lexicon | undefined;
+
+export function englishLexicon(): Lexicon {
+  shipped ??= new Lexicon(readFileSync(createRequire(import.meta.url).resolve(`#weights/${LEXICON_FILE}`)));
+  return shipped;
+}
+
+/** Whether a normalised word is correctly spelt, whatever a document has. Only English words are known. */
+export function isCommonWord(key: string, language: string): boolean {
+  return language === 'en' && englishLexicon().words.trait(hashOf(key), TRAIT.spread) >= WIDELY_USED;
+}
+
+/** Whether a normalised English word is the base form of a verb. */
+export function isBaseVerb(key: string): boolean {
+  return englishLexicon().words.trait(hashOf(key), TRAIT.afterModal) >= OFTEN_AFTER_MODAL;
+}
