@@ -3,14 +3,7 @@ import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
 import type { TokenClaims } from '../core/token.js';
 import { qualifiedIdOf } from '../infra/elasticsearch/row.js';
-import { normalise } from '../text/normalise.js';
 import { documentIdOf, mirroredRowOf, mirrors } from './mirrors.js';
-
-/** How much of the document's topics have a word that starts with the typed one. */
-function affinity(entry: DocumentEntry | undefined, word: string): number {
-  const topics = entry?.manifest?.topics ?? [];
-  return topics.reduce((sum, [phrase, share]) => (` ${phrase}`.includes(` ${word}`) ? sum + share : sum), 0);
-}
 
 /** The documents that a token names, by id or by row, as far as its filter allows them too. */
 export class NamedDocuments implements Restriction {
@@ -29,17 +22,8 @@ export class NamedDocuments implements Restriction {
     return this.filtered ? this.filtered.readable(named) : named;
   }
 
-  async find(typed: string, limit: number): Promise<string[]> {
-    const ids = await this.#ids();
-    if (ids.length <= limit) return ids;
-    const word = normalise(typed).split(' ').at(-1) ?? '';
-    const scored = await Promise.all(
-      ids.map(async (id) => ({ id, score: affinity(await this.collection.documents.recentEntry(id), word) })),
-    );
-    return scored
-      .sort((a, b) => b.score - a.score)
-      .slice(0, limit)
-      .map(({ id }) => id);
+  find(): Promise<string[]> {
+    return this.#ids();
   }
 
   async list({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {

@@ -10,6 +10,8 @@ import type {
   PassagesRequest,
   PassagesResponse,
   Search,
+  SearchRequest,
+  SearchResponse,
   SuggestRequest,
   SuggestResponse,
 } from '../core/wire.js';
@@ -20,15 +22,17 @@ import type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
 import type { SyncOptions } from '../ingest/sync/options.js';
 import type { SyncResult } from '../ingest/sync/sync-index.js';
 import { CollectionReader } from '../search/collection-reader.js';
+import { IndexIncomplete } from '../search/collection-view.js';
 import { getDocument, listDocuments, summaryOf } from '../search/documents.js';
 import { findMatches, findPassages } from '../search/passages.js';
 import { suggest } from '../search/suggest.js';
 import type { SuggestOptions } from '../search/suggest-options.js';
 import { type BlocklistChange, blockedTerms, changeBlocklist } from '../store/blocked-terms.js';
+import { SegmentUnreadable } from '../store/segments.js';
 import type { Engine } from './engine.js';
 import type { ImportReport, QueryLog } from './searches.js';
 
-const READ_ATTEMPTS = 3;
+const READ_ATTEMPTS = 5;
 
 /**
  * Everything that one caller can do with one collection. The library, the commands and the HTTP routes all go
@@ -54,7 +58,16 @@ export class Collection {
 
   /** Where a query leads, best first. */
   async passages(request: PassagesRequest): Promise<PassagesResponse> {
-    return { passages: await this.#read((reader) => findPassages(reader, request)) };
+    const { document } = request;
+    if (document !== undefined) return this.#read((reader) => findPassages(reader, document, request));
+    const { searchPassages } = await import('../search/search.js');
+    return this.#read((reader) => searchPassages(reader, request));
+  }
+
+  /** The documents that match a query, best first, with their best passages. */
+  async search(request: SearchRequest): Promise<SearchResponse> {
+    const { search } = await import('../search/search.js');
+    return this.#read((reader) => search(reader, request));
   }
 
   async matches({ query, document }: { query: string; document: string }): Promise<MatchesResponse> {
@@ -140,13 +153,16 @@ export class Collection {
     return this.#administer(() => (change ? changeBlocklist(this.#store, change) : blockedTerms(this.#store)));
   }
 
-  /** Starts again, access check included, if a document is replaced during the read. */
+  /** Starts again, access check included, if a document or a segment is replaced during the read. */
   async #read<Result>(read: (reader: CollectionReader) => Promise<Result>): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await read(await CollectionReader.of(this.#engine, this.#store, this.#caller));
       } catch (error) {
-        if (!(error instanceof DocumentReplaced) || attempt === READ_ATTEMPTS) throw error;
+        if (attempt === READ_ATTEMPTS) throw error;
+        if (error instanceof SegmentUnreadable) await this.#engine.onUnreadableSegment(this.#store, error.segment);
+        else if (error instanceof IndexIncomplete) await this.#engine.completeIndex(this.#store, error);
+        else if (!(error instanceof DocumentReplaced)) throw error;
       }
     }
   }

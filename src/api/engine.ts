@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
 import { noticeOnce } from '../core/notice-once.js';
 import type { Reporter } from '../core/progress.js';
@@ -10,6 +11,7 @@ import { CompileTimer } from '../query-log/compile-timer.js';
 import type { SearchContext } from '../search/collection-reader.js';
 import type { InferencePools } from '../search/inference/pools.js';
 import { openQueue, openStore } from '../store/open.js';
+import type { CollectionIndexer } from '../worker/collection-indexer.js';
 
 /** Well inside the five seconds in which another process's change must show. */
 const FRESH_MS = 1000;
@@ -21,7 +23,11 @@ export class Engine implements SearchContext {
   readonly recent = new RecentReads(FRESH_MS);
   readonly compileTimer: CompileTimer;
   readonly #rebuilds = new Map<string, Promise<void>>();
+  readonly #backfills = new Map<string, Promise<void>>();
+  /** How long a read waits for a collection index that is being filled. A server sets a limit. */
+  backfillWaitMs: number | undefined;
   readonly #noticeOnce: Reporter['notice'];
+  #collectionIndexer?: CollectionIndexer;
   #queue?: Promise<Queue>;
   #worker?: { stop(): Promise<void> };
   #inference?: Promise<InferencePools>;
@@ -67,6 +73,22 @@ export class Engine implements SearchContext {
     this.#rebuilds.set(key, this.#rebuild(collection, id).then(forget, forget));
   }
 
+  /** The segment was merged away, so the catalog must be read again; or it is damaged, and is then discarded. */
+  async onUnreadableSegment(collection: CollectionStore, segment: string): Promise<void> {
+    await (await import('../ingest/collection-index/merge.js')).discardIfListed(collection, segment);
+    this.recent.clear();
+  }
+
+  /** Fills in a collection index in this process, since no worker may be running. Throws `whenLate` past the wait. */
+  async completeIndex(collection: CollectionStore, whenLate: Error): Promise<void> {
+    const { name } = collection;
+    const backfill =
+      this.#backfills.get(name) ?? this.#backfill(collection).finally(() => this.#backfills.delete(name));
+    this.#backfills.set(name, backfill);
+    const late = this.backfillWaitMs === undefined ? [] : [sleep(this.backfillWaitMs, true, { ref: false })];
+    if (await Promise.race([backfill, ...late])) throw whenLate;
+  }
+
   /** Waits for the rebuilds that reads have asked for, and returns whether there were any. */
   async finishRebuilds(): Promise<boolean> {
     return (await Promise.all(this.#rebuilds.values())).length > 0;
@@ -91,10 +113,18 @@ export class Engine implements SearchContext {
     await Promise.all([
       this.compileTimer.flush(),
       this.#worker?.stop(),
+      this.#collectionIndexer?.kill(),
       this.#inference?.then((pools) => pools.close()),
     ]);
     await queue?.close();
     await this.store.close();
+  }
+
+  async #backfill(collection: CollectionStore): Promise<void> {
+    const { CollectionIndexer } = await import('../worker/collection-indexer.js');
+    this.#collectionIndexer ??= new CollectionIndexer(this.reporter);
+    await this.#collectionIndexer.complete(collection);
+    this.recent.clear();
   }
 
   async #rebuild(collection: CollectionStore, id: string): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Passage } from '../core/wire.js';
+import type { Passage, SearchResponse } from '../core/wire.js';
 
 /** Users' text must not drive the terminal, so control characters are shown as replacement marks. */
 export function printable(text: string): string {
@@ -18,4 +18,22 @@ export function printError(message: string): void {
 export function passageLines({ document, page, heading, snippet }: Passage): string[] {
   const place = [document, page && `page ${page}`, heading].filter(Boolean).join(' · ');
   return [place, `  ${snippet.replace(/\s+/g, ' ')}`, ''];
+}
+
+export function correctionLines(corrected: string | undefined): string[] {
+  return corrected ? [`Showing results for: ${corrected}`, ''] : [];
+}
+
+export function searchLines({ total, hits, facets = {}, corrected }: SearchResponse): string[] {
+  return [
+    ...correctionLines(corrected),
+    ...hits.flatMap(({ document, title, passages: [best] }) => [
+      title,
+      ...(best ? passageLines(best) : [document, '']),
+    ]),
+    ...Object.entries(facets).map(
+      ([field, counts]) => `${field}: ${counts.map(({ value, count }) => `${value} (${count})`).join(', ')}`,
+    ),
+    total === 1 ? '1 document matches.' : `${total} documents match.`,
+  ];
 }

@@ -15,7 +15,7 @@ export interface Caller {
 export interface Restriction {
   /** Those of the entries that the caller may read, in the same order. */
   readable(entries: readonly DocumentEntry[]): Promise<DocumentEntry[]>;
-  /** Ids of documents likely to hold the typed text, for a collection-wide request. They still pass `readable`. */
+  /** Ids for a collection-wide request: all the caller's, or the `limit` that best match the text. They still pass `readable`. */
   find(typed: string, limit: number): Promise<string[]>;
   /** One page of the caller's document ids, with an opaque cursor. They still pass `readable`. */
   list(page: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }>;

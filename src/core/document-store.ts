@@ -111,6 +111,8 @@ export interface DocumentStore extends DocumentReader {
   retry(id: string): Promise<DocumentRecord | undefined>;
   requestRebuild(id: string): Promise<DocumentRecord | undefined>;
 
+  /** As `list`, without reading the records. */
+  ids(page: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }>;
   record(id: string): Promise<DocumentRecord | undefined>;
   /** A blob or the queued input as it rests, unverified. */
   packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined>;

@@ -71,3 +71,9 @@ export function messageOf(error: unknown): string {
 export function failureOf(error: unknown): Failure {
   return { code: error instanceof DocqacError ? error.code : 'internal', message: messageOf(error) };
 }
+
+/** For a loop over records: one that this release cannot read must not block the others. */
+export function ignoreUnreadable(error: unknown): undefined {
+  if (hasCode(error, 'newer_format') || hasCode(error, 'damaged_data')) return undefined;
+  throw error;
+}

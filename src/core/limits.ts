@@ -6,6 +6,11 @@ export const LIMITS = {
   queryLength: 200,
   suggestions: 50,
   passages: 100,
+  searchPage: 100,
+  /** `from` plus `size`. */
+  searchDepth: 10_000,
+  facets: 20,
+  facetValues: 100,
   matches: 10_000,
   listPage: 500,
   blockedTerms: 10_000,

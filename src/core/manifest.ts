@@ -99,8 +99,6 @@ export interface DocumentEntry {
 
 /** What a publish or a delete has yet to change outside the document's partition. */
 export interface Leftovers {
-  /** Those of earlier versions, whose rows may still stand. */
-  topics: Topic[][];
   /** The document was deleted, so its logged searches must go. */
   searches?: boolean;
 }

@@ -4,11 +4,12 @@ import type { Stage } from './manifest.js';
 export type Job =
   | { kind: Stage; collection: string; id: string }
   | { kind: 'fold'; collection: string }
+  | { kind: 'index' | 'merge'; collection: string }
   | { kind: 'sync'; collection: string };
 
 export type JobKind = Job['kind'];
 
-export const JOB_KINDS: readonly JobKind[] = ['lexical', 'semantic', 'fold', 'sync'];
+export const JOB_KINDS: readonly JobKind[] = ['lexical', 'semantic', 'index', 'merge', 'fold', 'sync'];
 
 /** Equal for equal jobs of one kind. */
 export function keyOf(job: Job): string {

@@ -29,7 +29,9 @@ export interface CollectionStore {
   readonly values: Values;
   /** Absent where the store cannot lose single keys. */
   readonly auditor?: Auditor;
-  /** The collection's rows and its query log. */
+  /** The parts of one segment of the collection index, by number. Redis Cluster spreads segments over its nodes. */
+  segmentParts(segment: string): Values;
+  /** The query log. */
   orderedSet(name: string): OrderedSet;
   /** Claims room for input that is about to be queued, or says why there is none for now. */
   reserve(bytes: number): Promise<string | undefined>;

@@ -1,14 +1,21 @@
 // A shape that crosses HTTP is one TypeBox schema, which gives its type, its serialiser and its part of /openapi.json.
 // Outside the server, use `import type`: loading TypeBox would slow every command and enlarge the panel.
+
 import { type Static, Type } from '@sinclair/typebox';
 import type { Span } from './document.js';
 import type { ErrorCode } from './errors.js';
 import type { DocumentState } from './manifest.js';
+import type { Metadata as MetadataType, MetadataValue as ValueType } from './metadata.js';
 
 /** A JSON Schema `enum`. TypeBox's own union of literals is an `anyOf`, whose errors are harder to read. */
 const stringEnum = <const Value extends string>(values: Value[]) => Type.Unsafe<Value>(Type.String({ enum: values }));
 const OptionalString = Type.Optional(Type.String());
 const Spans = Type.Array(Type.Unsafe<Span>(Type.Array(Type.Integer(), { minItems: 2, maxItems: 2 })));
+const Corrected = Type.Optional(
+  Type.String({ description: 'The query that was searched for, where it is not the one that was typed.' }),
+);
+const MetadataValue = Type.Unsafe<ValueType>({ type: ['string', 'number', 'boolean'] });
+const Metadata = Type.Unsafe<MetadataType>({ type: 'object', additionalProperties: true });
 const Failure = Type.Object({ code: Type.Unsafe<ErrorCode>(Type.String()), message: Type.String() });
 
 export const Mode = stringEnum(['guided', 'instant']);
@@ -18,7 +25,12 @@ export type Mode = Static<typeof Mode>;
 export const Source = stringEnum(['document', 'document-log', 'global-log', 'model']);
 export type Source = Static<typeof Source>;
 
-export interface SuggestRequest {
+export interface Filtered {
+  /** `FIELD:VALUE` or `FIELD:LOW..HIGH`. Values of one field are alternatives; different fields must all hold. */
+  filter?: string | readonly string[];
+}
+
+export interface SuggestRequest extends Filtered {
   prefix: string;
   /** Without one, the whole collection answers. */
   document?: string;
@@ -43,7 +55,7 @@ export type Suggestion = Static<typeof Suggestion>;
 export const SuggestResponse = Type.Object({ suggestions: Type.Array(Suggestion), mode: Mode, tookMs: Type.Number() });
 export type SuggestResponse = Static<typeof SuggestResponse>;
 
-export interface PassagesRequest {
+export interface PassagesRequest extends Filtered {
   query: string;
   document?: string;
   size?: number;
@@ -65,8 +77,38 @@ export const Passage = Type.Object({
 });
 export type Passage = Static<typeof Passage>;
 
-export const PassagesResponse = Type.Object({ passages: Type.Array(Passage) });
+export const PassagesResponse = Type.Object({ passages: Type.Array(Passage), corrected: Corrected });
 export type PassagesResponse = Static<typeof PassagesResponse>;
+
+export interface SearchRequest extends Filtered {
+  query: string;
+  /** Metadata fields whose values are counted over all the hits. */
+  facets?: readonly string[];
+  from?: number;
+  size?: number;
+}
+
+export const SearchHit = Type.Object({
+  document: Type.String(),
+  title: Type.String(),
+  url: OptionalString,
+  metadata: Metadata,
+  /** Best first. Empty where only the document's id matched. */
+  passages: Type.Array(Passage),
+});
+export type SearchHit = Static<typeof SearchHit>;
+
+export const SearchResponse = Type.Object({
+  total: Type.Integer(),
+  /** A cluster chose the documents for a restricted reader, who may read more than it was asked for. */
+  isTotalLowerBound: Type.Optional(Type.Boolean()),
+  hits: Type.Array(SearchHit),
+  facets: Type.Optional(
+    Type.Record(Type.String(), Type.Array(Type.Object({ value: MetadataValue, count: Type.Integer() }))),
+  ),
+  corrected: Corrected,
+});
+export type SearchResponse = Static<typeof SearchResponse>;
 
 /** Every place in the document that the query leads to, in reading order. */
 export const MatchesResponse = Type.Object({ matches: Spans });

@@ -2,6 +2,16 @@ import { BLOCK, OFFSET_BITS, OFFSET_MASK, TRIE_FORMAT, type TrieEntry } from './
 
 /** Entries that share a key become one, with their weights and counts summed and the heaviest one's text. */
 export function buildTrie(entries: readonly TrieEntry[]): Uint8Array {
+  return buildTrieWithRows(entries).bytes;
+}
+
+/** Also gives the number of rows, and the row that each entry went to. */
+export function buildTrieWithRows(entries: readonly TrieEntry[]): {
+  bytes: Uint8Array;
+  size: number;
+  rows: Uint32Array;
+} {
+  const rowByEntry = new Uint32Array(entries.length);
   const source = Buffer.from(entries.map(({ key, text }) => `${key}\0${text === key ? '' : text}\0`).join(''));
   const starts = rowStarts(source, entries);
   const order = Uint32Array.from(entries.keys());
@@ -19,6 +29,7 @@ export function buildTrie(entries: readonly TrieEntry[]): Uint8Array {
       const entry = entries[order[n]];
       if (entry.weight > entries[heaviest].weight) heaviest = order[n];
       weight += entry.weight;
+      rowByEntry[order[n]] = size;
       counts[size] += entry.count;
     }
     weights[size] = weight;
@@ -26,7 +37,7 @@ export function buildTrie(entries: readonly TrieEntry[]): Uint8Array {
     for (let at = starts[heaviest]; at < starts[heaviest + 1] - 1; at++) rows[end++] = source[at];
     offsets[size + 1] = end;
   }
-  return TRIE_FORMAT.encode({
+  const bytes = TRIE_FORMAT.encode({
     rows: rows.subarray(0, offsets[size]),
     offsets: offsets.subarray(0, size + 1),
     weights: weights.subarray(0, size),
@@ -34,6 +45,7 @@ export function buildTrie(entries: readonly TrieEntry[]): Uint8Array {
     ...summariseBlocks(weights.subarray(0, size)),
     wordStarts: sortedWordStarts(rows, offsets.subarray(0, size)),
   });
+  return { bytes, size, rows: rowByEntry };
 }
 
 function rowStarts(source: Uint8Array, entries: readonly TrieEntry[]): Uint32Array {

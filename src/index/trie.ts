@@ -4,8 +4,10 @@ import { BLOCK, OFFSET_BITS, TRIE_FORMAT, type TrieEntry } from './trie-format.j
 import { SortedKeys, type TrieNode } from './trie-keys.js';
 import { type Correction, correctionsOf, type Slips } from './trie-typos.js';
 
-export { buildTrie } from './trie-builder.js';
+export { buildTrie, buildTrieWithRows } from './trie-builder.js';
 export type { Correction, TrieEntry };
+
+export type Reweigh = (row: number) => number;
 
 /** A weighted set of phrases, read in place from the bytes that `buildTrie` made. Every prefix is a normalised one. */
 export class Trie {
@@ -45,29 +47,41 @@ export class Trie {
 
   /** The `k` heaviest entries that start with `prefix`, heaviest first and then in key order. */
   top(prefix: string, k: number): TrieEntry[] {
+    return this.topRows(prefix, k).map((row) => this.entryAt(row));
+  }
+
+  /** The rows of `top`. `reweigh` may lower a row's weight, never raise it; a row that it gives 0 is left out. */
+  topRows(prefix: string, k: number, reweigh?: Reweigh): number[] {
     const node = this.#keys.find(prefix);
     if (!node) return [];
     const { weights, blockMaxima } = this.#columns;
-    const best = new TopK(k);
+    const best = new TopK(k, reweigh && 0);
     for (let block = Math.floor(node.first / BLOCK); block * BLOCK < node.end; block++) {
       if (blockMaxima[block] <= best.threshold) continue;
       const end = Math.min(node.end, (block + 1) * BLOCK);
-      for (let row = Math.max(node.first, block * BLOCK); row < end; row++) best.offer(row, weights[row]);
+      for (let row = Math.max(node.first, block * BLOCK); row < end; row++) {
+        if (weights[row] > best.threshold) best.offer(row, reweigh ? reweigh(row) : weights[row]);
+      }
     }
-    return best.ids.map((row) => this.entryAt(row));
+    return best.ids;
   }
 
   /** The `k` heaviest entries in which `prefix` starts at a later word: `renew` finds "lease renewal". */
   topByLaterWord(prefix: string, k: number): TrieEntry[] {
+    return this.topRowsByLaterWord(prefix, k).map((row) => this.entryAt(row));
+  }
+
+  topRowsByLaterWord(prefix: string, k: number, reweigh?: Reweigh): number[] {
     const node = this.#laterWords.find(prefix);
     if (!node) return [];
     const { weights, wordStarts } = this.#columns;
-    const best = new TopK(k);
+    const best = new TopK(k, reweigh && 0);
     for (let n = node.first; n < node.end; n++) {
       const row = wordStarts[n] >>> OFFSET_BITS;
-      if (weights[row] > best.threshold && !best.ids.includes(row)) best.offer(row, weights[row]);
+      if (weights[row] > best.threshold && !best.ids.includes(row))
+        best.offer(row, reweigh ? reweigh(row) : weights[row]);
     }
-    return best.ids.map((row) => this.entryAt(row));
+    return best.ids;
   }
 
   /** Whether some key of several words ends with just these words. */

@@ -6,6 +6,7 @@ import { noticeOnce } from '../core/notice-once.js';
 import type { CollectionStore } from '../core/store.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
 import { poll, withRetries, writeCheckOf } from '../infra/retry.js';
+import { isMergeJobDue } from './collection-index/merge.js';
 import type { WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
@@ -42,6 +43,7 @@ export interface RunOptions {
 }
 
 const MOST_LISTED_FAILURES = 1000;
+const MERGE_WAIT_MS = 60_000;
 const RECORDS_PER_LOOK = 32;
 /** A run outlasts a restart of Redis, but not an outage longer than this. */
 const OUTAGE_MS = 60_000;
@@ -145,6 +147,8 @@ export class IngestRun {
         await this.#waitFor('lexical');
         await this.#waitFor('untidy');
         if (wait !== 'lexical') await this.#waitFor('semantic');
+        if (wait !== 'lexical') await this.#waitFor('untidy');
+        await this.#waitForMerges();
       });
     } else if ((await this.#context.queue.stats()).workers === 0) {
       this.notice(NO_WORKER);
@@ -198,6 +202,15 @@ export class IngestRun {
         }
       }
     }
+  }
+
+  /** A command that ends stops its workers, and would leave the index in many small segments, which are slower to search. */
+  async #waitForMerges(): Promise<void> {
+    const untilMs = performance.now() + MERGE_WAIT_MS;
+    await poll(async () => {
+      this.#endIfUnwritable();
+      return performance.now() > untilMs || !(await isMergeJobDue(this.collection)) || undefined;
+    }, this.#options.signal);
   }
 
   async #showWaiting(stage: Stage): Promise<undefined> {

@@ -1,13 +1,11 @@
 import type { Findings } from '../core/audit.js';
 import { getJson, setJson } from '../core/json-values.js';
 import type { DocumentEntry } from '../core/manifest.js';
-import type { CollectionStore, Store } from '../core/store.js';
-import { COLLECTION_INDEX, encodePostings } from '../index/collection-index.js';
+import type { Store } from '../core/store.js';
 import { isLogLost, isLogTrieLost, recompileQueryLog } from '../query-log/losses.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
 import { isSourceLost, sourceLost } from '../store/sync-source.js';
 import type { IngestRun } from './ingest-run.js';
-import { updateCollectionIndex } from './update-collection-index.js';
 
 /** An audit reads every record, so a larger collection gets one only after evictions, or on request. */
 const ALWAYS_AUDITED = 10_000;
@@ -16,22 +14,12 @@ const MOST_NAMED = 10;
 const REPAIRED_KEY = 'repaired-evictions';
 
 export interface Losses extends Findings {
-  /** Documents that collection-wide requests would miss, since their rows are gone. */
-  unfiled: number;
   /** The collection holds rows of an index, but no longer knows which. */
   isSourceLost: boolean;
   isLogLost: boolean;
   lacksLogTrie: boolean;
   /** Keys that Redis has evicted, if it has evicted any since the last repair. */
   evictedKeys: number;
-}
-
-async function lacksRows(collection: CollectionStore, entry: DocumentEntry): Promise<boolean> {
-  const [posting] = entry.leftovers ? [] : encodePostings(entry.id, entry.manifest?.topics ?? []);
-  if (!posting || (await collection.orderedSet(COLLECTION_INDEX).scan({ prefix: posting, limit: 1 }))[0] === posting)
-    return false;
-  // An edit may have replaced the rows since the entry was read.
-  return JSON.stringify(await collection.documents.entry(entry.id)) === JSON.stringify(entry);
 }
 
 /** What Redis has lost of a collection. Undefined where no audit is due, or the store cannot lose single keys. */
@@ -51,15 +39,11 @@ export async function findLosses(
   const evictedKeys = keys === repairedAt ? 0 : keys;
   if (repair) await auditor.restoreCopies();
   if (!verify && evictedKeys === 0 && stored > ALWAYS_AUDITED) return undefined;
-  let unfiled = 0;
   let lacksLogTrie = await isLogTrieLost(collection, WHOLE_COLLECTION);
   let mirror: DocumentEntry | undefined;
   async function visit(entry: DocumentEntry): Promise<void> {
     if (entry.origin?.kind === 'index') mirror = entry;
     if (await isLogTrieLost(collection, entry.id)) lacksLogTrie = true;
-    if (!(await lacksRows(collection, entry))) return;
-    unfiled++;
-    if (repair) await updateCollectionIndex(collection, entry);
   }
   const findings = await auditor.audit({ repair, visit });
   // An eviction that takes a trie together with its revision cannot be detected.
@@ -70,7 +54,6 @@ export async function findLosses(
   if (repair && !isEmpty) await setJson(values, REPAIRED_KEY, keys);
   return {
     ...findings,
-    unfiled,
     lacksLogTrie,
     evictedKeys,
     isLogLost: await isLogLost(collection),
@@ -85,7 +68,7 @@ function named(ids: string[]): string {
 
 /** A sentence for each kind of loss, with its remedy. */
 export function describeLosses(name: string, losses: Losses, { isRepaired = false } = {}): string[] {
-  const { lost, unindexed, unfiled, isMiscounted, evictedKeys } = losses;
+  const { lost, unindexed, isMiscounted, evictedKeys } = losses;
   const remedy = isRepaired ? 'This run repairs that.' : 'The next ingest or sync repairs that.';
   return [
     evictedKeys > 0 &&
@@ -95,7 +78,7 @@ export function describeLosses(name: string, losses: Losses, { isRepaired = fals
     losses.lacksLogTrie && `Redis has lost suggestions that were learned from searches. ${remedy}`,
     lost.length > 0 && `Redis has lost these documents, until they are ingested or synced again: ${named(lost)}.`,
     unindexed.length > 0 && `Redis has lost parts of these documents' indexes: ${named(unindexed)}. ${remedy}`,
-    (isMiscounted || unfiled > 0) && `Redis has lost parts of the collection's lists and counts. ${remedy}`,
+    isMiscounted && `Redis has lost parts of the collection's lists and counts. ${remedy}`,
   ].filter((sentence) => sentence !== false);
 }
 

@@ -6,11 +6,11 @@ import type { DocumentEntry, Origin, Stage } from '../core/manifest.js';
 import type { Queue } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
 import { poll, writeCheckOf } from '../infra/retry.js';
+import { commitDelete } from './collection-index/commit-documents.js';
 import type { WriteContext } from './context.js';
 import { packInput, type SubmittedFile } from './input.js';
 import { expectedEmbedder, isOutdated, modelsWith } from './outdated.js';
 import { tooLarge } from './readers/refusals.js';
-import { updateCollectionIndex } from './update-collection-index.js';
 
 export type Submission = { id: string; origin?: Origin } & ({ document: DocumentContent } | { file: SubmittedFile });
 
@@ -117,7 +117,7 @@ async function waitForRoom(
   }
 }
 
-/** Deletes at once, with no job: the document, its rows and its logged searches. False where there was none. */
+/** Deletes at once, with no job: the document, its place in the collection index and its logged searches. False where there was none. */
 export async function remove(
   { store }: Pick<WriteContext, 'store'>,
   name: string,
@@ -126,7 +126,7 @@ export async function remove(
 ): Promise<boolean> {
   const collection = store.collection(name);
   const remains = await collection.documents.remove(id, only);
-  if (remains) await updateCollectionIndex(collection, remains);
+  if (remains) await commitDelete(collection, remains);
   return remains !== undefined;
 }
 

@@ -1,30 +1,32 @@
 import { DocqacError, hasCode } from '../core/errors.js';
+import { type Filter, parseFilter, passesFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
 import { checkSize, checkText } from '../core/request-checks.js';
 import type { Mode, Suggestion, SuggestRequest } from '../core/wire.js';
 import type { Candidate, Tries } from '../decoder/candidate.js';
 import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
 import { instantCandidates } from '../decoder/instant/candidates.js';
-import { collectionCandidates } from '../decoder/instant/collection.js';
 import { candidatesFor, finishList, type ListOptions } from '../decoder/list.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
 import { isProtected } from '../store/sync-source.js';
 import { openBlocklist } from './blocklist.js';
-import { documentsFor, relatedTo } from './choose-documents.js';
+import { drawFromCollection, triesOf } from './collection-candidates.js';
 import type { CollectionReader } from './collection-reader.js';
+import { openView } from './collection-view.js';
 import type { InferenceRequest } from './inference/protocol.js';
 import { loggedQueries } from './logged-queries.js';
+import { relatedTo } from './related-documents.js';
 import type { SuggestOptions } from './suggest-options.js';
 
-/** What one request draws on: a document, or the documents that were chosen from a collection. */
+/** What one request draws on: a document, or the visible part of a collection. */
 interface Scope {
   document?: DocumentIndex;
   tries?: Tries;
   /** The commonest of `languages`. */
   language: string;
   languages: string[];
-  candidates(limit: number): Candidate[];
+  candidates(limit: number): Candidate[] | Promise<Candidate[]>;
 }
 
 /** Adds the model's candidates to the instant ones and ranks them all. Undefined if the model gives no answer. */
@@ -34,6 +36,8 @@ type Answer = { suggestions: Suggestion[]; mode: Mode };
 
 /** How many candidates are drawn once the blocklist has removed one. */
 const MOST_CANDIDATES = 500;
+/** How many rows a cluster is asked for on a keystroke, where it decides what the caller may read. */
+const CLUSTER_ROWS = { unfiltered: 24, filtered: 200 };
 /** The model knows no other language well enough to improve on the tries. */
 const MODEL_LANGUAGE = 'en';
 
@@ -48,8 +52,13 @@ export async function suggest(
   if (mode !== 'guided' && mode !== 'instant') {
     throw new DocqacError('invalid_input', 'The mode must be "guided" or "instant".');
   }
+  const filter = parseFilter(request.filter);
   const scope =
-    document === undefined ? await collectionScope(reader, request) : await documentScope(reader, document, request);
+    document === undefined
+      ? await collectionScope(reader, request, filter)
+      : await documentScope(reader, document, request);
+  if (scope.document && !passesFilter(scope.document.manifest.metadata, filter))
+    return { suggestions: [], mode: 'instant' };
   const blocklist = await reader.recent('blocklist', () => openBlocklist(reader.collection));
   const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
   const rank = wantsModel ? await pooledRanker(reader, scope, options) : undefined;
@@ -62,8 +71,13 @@ export async function runPipeline(
   scope: Scope,
   { prefix, size, rank, isBlocked }: { prefix: string; rank?: Ranker } & Omit<ListOptions, 'language'>,
 ): Promise<Answer> {
-  const { document, tries, language } = scope;
-  const candidates = drawCandidates(scope, Math.max(candidatesFor(size), rank ? GUIDED_DRAFTS : 0), isBlocked);
+  const { tries, language } = scope;
+  const candidates = await drawCandidates(scope, Math.max(candidatesFor(size), rank ? GUIDED_DRAFTS : 0), isBlocked);
+  // In a collection, the model takes its context from the document that gives most to the best candidate.
+  const [document] =
+    scope.document || !rank
+      ? [scope.document]
+      : await reader.openAll(candidates.flatMap((each) => each.document ?? []).slice(0, 1));
   const related = rank && document ? await relatedTo(reader, document) : [];
   const ranked = await rank?.({ prefix, size, candidates, document, related, tries });
   const suggestions = finishList(ranked ?? candidates, { size, language, isBlocked });
@@ -71,10 +85,10 @@ export async function runPipeline(
 }
 
 /** Blocked candidates are replaced at once, so that the list is still full after the rules. */
-function drawCandidates(scope: Scope, limit: number, isBlocked: ListOptions['isBlocked']): Candidate[] {
-  const candidates = scope.candidates(limit);
+async function drawCandidates(scope: Scope, limit: number, isBlocked: ListOptions['isBlocked']): Promise<Candidate[]> {
+  const candidates = await scope.candidates(limit);
   if (!candidates.some(({ key }) => isBlocked(key))) return candidates;
-  const allowed = scope.candidates(MOST_CANDIDATES).filter(({ key }) => !isBlocked(key));
+  const allowed = (await scope.candidates(MOST_CANDIDATES)).filter(({ key }) => !isBlocked(key));
   return allowed.slice(0, limit);
 }
 
@@ -100,11 +114,6 @@ async function hidesOtherQueries(reader: CollectionReader): Promise<boolean> {
   return reader.restriction !== undefined || isProtected(reader.collection);
 }
 
-async function triesOf(document: DocumentIndex, isProtected: boolean): Promise<Tries> {
-  const { content, positions } = await document.phrases();
-  return { content, positions, language: document.manifest.language, isProtected };
-}
-
 export async function documentScope(
   reader: CollectionReader,
   id: string,
@@ -118,22 +127,19 @@ export async function documentScope(
   return { document, tries, language: tries.language, languages: [tries.language], candidates };
 }
 
-async function collectionScope(reader: CollectionReader, { prefix, typos = true }: SuggestRequest): Promise<Scope> {
-  const documents = await documentsFor(reader, prefix);
-  const isProtected = await hidesOtherQueries(reader);
-  // Where others' queries are hidden, one is offered only if a document that the caller may read has its words.
-  const globalLog = isProtected && documents.length === 0 ? undefined : await loggedQueries(reader, WHOLE_COLLECTION);
-  if (documents.length === 0 && !globalLog) await reader.checkExists();
-  const members = await Promise.all(
-    documents.map(async (document) => ({ id: document.id, tries: await triesOf(document, isProtected) })),
-  );
-  const languages = members.map(({ tries }) => tries.language);
-  const candidates = (limit: number): Candidate[] => collectionCandidates(prefix, members, globalLog, { limit, typos });
-  return { language: commonestLanguage(languages), languages, candidates };
-}
-
-function commonestLanguage(languages: readonly string[]): string {
-  const counts = new Map<string, number>();
-  for (const language of languages) counts.set(language, (counts.get(language) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 'en';
+async function collectionScope(
+  reader: CollectionReader,
+  { prefix, typos = true }: SuggestRequest,
+  filter?: Filter,
+): Promise<Scope> {
+  const view = await openView(reader, {
+    filter,
+    typed: prefix,
+    limit: filter ? CLUSTER_ROWS.filtered : CLUSTER_ROWS.unfiltered,
+  });
+  // A filtered list has only what the matching documents hold.
+  const isProtected = filter !== undefined || (await hidesOtherQueries(reader));
+  const request = { reader, view, prefix, isProtected, globalLog: await loggedQueries(reader, WHOLE_COLLECTION) };
+  const { languages } = view;
+  return { language: languages[0], languages, candidates: (limit) => drawFromCollection(request, { limit, typos }) };
 }

@@ -66,16 +66,17 @@ export class BackendStore implements Store {
   }
 }
 
-async function checkFormat(backend: Backend): Promise<Uint8Array | undefined> {
-  const format = await backend.get(ROOT, FORMAT_KEY);
-  if (format) refuseNewerFormat(`The data in ${backend.location}`, Number(asBuffer(format).toString()), STORE_FORMAT);
+async function checkFormat(backend: Backend): Promise<number> {
+  const stored = await backend.get(ROOT, FORMAT_KEY);
+  const format = stored ? Number(asBuffer(stored).toString()) : 0;
+  refuseNewerFormat(`The data in ${backend.location}`, format, STORE_FORMAT);
   return format;
 }
 
 async function register(backend: Backend, collection: string): Promise<void> {
-  const hasFormat = await checkFormat(backend);
+  const format = await checkFormat(backend);
   const [first] = await backend.scan(ROOT, COLLECTIONS, { prefix: collection, limit: 1 });
-  if (hasFormat && first === collection) return;
+  if (format === STORE_FORMAT && first === collection) return;
   await backend.commit(ROOT, {
     set: [[FORMAT_KEY, Buffer.from(String(STORE_FORMAT))]],
     sets: [{ name: COLLECTIONS, add: [collection] }],
@@ -129,6 +130,7 @@ function collectionOn(
       audit: (options) => auditDocuments(shards, inventory, name, options),
       restoreCopies: () => restoreCopies(values),
     },
+    segmentParts: (segment) => valuesIn(shards, `${name}/segment-${segment}`),
     orderedSet: (set) => orderedSetIn(shards, `${name}/sets`, set),
   };
 }

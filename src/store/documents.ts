@@ -87,10 +87,14 @@ export class Documents implements DocumentStore {
     throw new DocqacError('damaged_data', `The stored ${name} of "${id}" is damaged. ${remedy}`);
   }
 
-  async list({ after, limit }: { after?: string; limit: number }): Promise<DocumentPage> {
+  async ids({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {
     const ids = await this.#partitions.scan('stored', after, limit + 1);
-    const entries = await this.#entriesOf(ids.slice(0, limit));
-    return ids.length > limit ? { entries, next: ids[limit - 1] } : { entries };
+    return { ids: ids.slice(0, limit), next: ids.length > limit ? ids[limit - 1] : undefined };
+  }
+
+  async list(page: { after?: string; limit: number }): Promise<DocumentPage> {
+    const { ids, next } = await this.ids(page);
+    return { entries: await this.#entriesOf(ids), ...(next !== undefined && { next }) };
   }
 
   async *entries(pageSize = 1000): AsyncGenerator<DocumentEntry[]> {

@@ -4,7 +4,7 @@ import type { PackedBlob, PackedBlobs } from '../core/document-store.js';
 import { refuseNewerFormat } from '../core/errors.js';
 import type { Blobs } from '../core/manifest.js';
 import { asBuffer, standalone } from '../infra/backend.js';
-import { STORE_FORMAT } from './format.js';
+import { VALUE_FORMAT } from './format.js';
 
 /** Layout: "dq" | u8 format | u8 codec | u32le unpacked length | body. */
 const MAGIC = 'dq';
@@ -21,7 +21,7 @@ export function pack(bytes: Uint8Array, { compress = true } = {}): PackedBlob {
   const deflated = compress && bytes.length >= SMALLEST_TO_COMPRESS ? deflateRawSync(bytes, { level: 4 }) : bytes;
   const body = deflated.length < bytes.length ? deflated : bytes;
   const header = Buffer.alloc(HEADER_BYTES, MAGIC);
-  header[2] = STORE_FORMAT;
+  header[2] = VALUE_FORMAT;
   header[3] = body === bytes ? CODEC.none : CODEC.deflate;
   header.writeUInt32LE(bytes.length, 4);
   return { hash: hashOf(bytes), bytes: Buffer.concat([header, body]) };
@@ -36,7 +36,7 @@ export function unpack(packed: Uint8Array | undefined, hash: string | undefined)
   if (!packed || packed.length < HEADER_BYTES) return undefined;
   const header = asBuffer(packed);
   if (header.toString('latin1', 0, 2) !== MAGIC) return undefined;
-  refuseNewerFormat('A stored blob', header.readUInt8(2), STORE_FORMAT);
+  refuseNewerFormat('A stored blob', header.readUInt8(2), VALUE_FORMAT);
   const body = packed.subarray(HEADER_BYTES);
   const bytes = header[3] === CODEC.none ? body : inflate(body, header.readUInt32LE(4));
   return bytes && hashOf(bytes) === hash ? standalone(bytes) : undefined;

@@ -1,7 +1,7 @@
 import type { DocumentRecord, Mark, Tally } from '../core/document-store.js';
 import { DocqacError, refuseNewerFormat } from '../core/errors.js';
 import { asBuffer, type Commit, type SetChange } from '../infra/backend.js';
-import { STORE_FORMAT } from './format.js';
+import { VALUE_FORMAT } from './format.js';
 import type { Step } from './transitions.js';
 
 export const recordKey = (id: string): string => `record:${id}`;
@@ -18,7 +18,7 @@ export function decodeRecord(id: string, bytes: Uint8Array): DocumentRecord {
       cause,
     });
   }
-  refuseNewerFormat(`The document "${id}"`, stored[0], STORE_FORMAT);
+  refuseNewerFormat(`The document "${id}"`, stored[0], VALUE_FORMAT);
   return stored[1];
 }
 
@@ -67,7 +67,7 @@ export function commitOf(id: string, before: DocumentRecord | undefined, { recor
   const kept = blobNamesOf(record);
   const gone = blobNamesOf(before).flatMap((name) => (kept.includes(name) ? [] : [blobKey(id, name)]));
   const set = Object.entries(blobs).map(([name, { bytes }]) => [blobKey(id, name), bytes] as const);
-  if (record) set.push([recordKey(id), Buffer.from(JSON.stringify([STORE_FORMAT, record]))]);
+  if (record) set.push([recordKey(id), Buffer.from(JSON.stringify([VALUE_FORMAT, record]))]);
   else gone.push(recordKey(id));
   return { delete: gone, set, sets, increment };
 }

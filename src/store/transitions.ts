@@ -8,7 +8,7 @@ import type {
   SemanticResult,
 } from '../core/document-store.js';
 import { DocqacError, type Failure } from '../core/errors.js';
-import type { Leftovers, Manifest, Origin } from '../core/manifest.js';
+import type { Manifest, Origin } from '../core/manifest.js';
 
 /**
  * The life of a document, as pure functions of its record:
@@ -73,12 +73,8 @@ export function rejected(id: string, current: Current, failure: Failure, edit: O
   return { record: { ...successorOf(id, current), ...edit, failure, state: 'failed' } };
 }
 
-function leftoversOf({ leftovers, manifest }: DocumentRecord): Leftovers {
-  return { ...leftovers, topics: [...(leftovers?.topics ?? []), ...(manifest ? [manifest.topics] : [])] };
-}
-
 export function removed(current: DocumentRecord): Step {
-  const leftovers = { ...leftoversOf(current), searches: true };
+  const leftovers = { searches: true };
   return { record: { id: current.id, generation: generationAfter(current), state: 'deleted', leftovers } };
 }
 
@@ -110,7 +106,7 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   // A rebuild remakes the version that serves, which may be older than a failed edit.
   const { generation, origin } = (current.state !== 'queued' && current.manifest) || current;
   const manifest: Manifest = { ...result, generation, origin, stage: 'lexical', blobs: hashesOf(result.blobs) };
-  const record = { ...current, manifest, needsRebuild: undefined, leftovers: leftoversOf(current) };
+  const record = { ...current, manifest, needsRebuild: undefined, leftovers: current.leftovers ?? {} };
   // A failed edit stays failed. A successful rebuild clears only the failure of an earlier rebuild.
   if (generation !== current.generation) return { record, blobs: result.blobs };
   const state = current.lexicalOnly ? 'ready' : 'suggestible';
@@ -125,7 +121,9 @@ export function semanticPublished(current: Current, from: DocumentRecord, result
     blobs: { ...current.manifest.blobs, ...hashesOf(result.blobs) },
     models: { ...current.manifest.models, embedder: result.embedder },
   };
-  return { record: { ...current, manifest, state: 'ready', failure: undefined }, blobs: result.blobs };
+  // The collection index takes the phrases that this stage has ranked again.
+  const leftovers = result.blobs.trie ? (current.leftovers ?? {}) : current.leftovers;
+  return { record: { ...current, manifest, leftovers, state: 'ready', failure: undefined }, blobs: result.blobs };
 }
 
 export function failed(
@@ -152,9 +150,13 @@ export function textLost(current: DocumentRecord): Step | undefined {
   return { record: { ...current, origin, failure, state: 'failed', inputBytes: undefined, needsRebuild: undefined } };
 }
 
+/** Equal for two records of a document only if the collection index should hold the same for both. */
+export function indexedVersionOf(record: Current): string {
+  const { manifest, leftovers } = record ?? {};
+  return JSON.stringify([manifest?.generation, manifest?.blobs.trie, leftovers?.searches && record?.generation]);
+}
+
 export function leftoversCleared(current: Current, from: DocumentRecord): Step | undefined {
-  const isSame = (pick: (record: DocumentRecord) => unknown): boolean =>
-    JSON.stringify(current && pick(current)) === JSON.stringify(pick(from));
-  if (!current || !isSame(({ leftovers, manifest }) => [leftovers, manifest?.topics])) return undefined;
+  if (!current || indexedVersionOf(current) !== indexedVersionOf(from)) return undefined;
   return { record: current.state === 'deleted' ? undefined : { ...current, leftovers: undefined } };
 }

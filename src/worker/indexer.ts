@@ -5,7 +5,6 @@ import type { Stage } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
 import type { WriteContext } from '../ingest/context.js';
 import { pendingStageOf, queuePendingStage, rebuild } from '../ingest/submit.js';
-import { updateCollectionIndex } from '../ingest/update-collection-index.js';
 import { withholdRedacted } from '../query-log/redaction.js';
 import { fetchBlob, type StoredBlob } from '../store/stored-blob.js';
 import { BATCH, Batches } from './batches.js';
@@ -136,8 +135,10 @@ export class Indexer {
   }
 
   async #followUp(collection: CollectionStore, record: DocumentRecord): Promise<void> {
-    if (record.leftovers) await updateCollectionIndex(collection, record);
-    await queuePendingStage(this.#context.queue, collection.name, record);
+    const { queue } = this.#context;
+    // The sweep makes up for a job that is lost.
+    const indexing = record.leftovers && queue.add([{ kind: 'index', collection: collection.name }]).catch(() => {});
+    await Promise.all([indexing, queuePendingStage(queue, collection.name, record)]);
   }
 
   async #fail(collection: CollectionStore, record: DocumentRecord, error: unknown): Promise<JobOutcome> {

@@ -1,12 +1,12 @@
 import type { DocumentStore, Mark } from '../core/document-store.js';
-import { hasCode } from '../core/errors.js';
+import { ignoreUnreadable } from '../core/errors.js';
 import type { Stage } from '../core/manifest.js';
 import type { Job } from '../core/queue.js';
-import type { CollectionStore } from '../core/store.js';
+import { isMergeJobDue } from '../ingest/collection-index/merge.js';
 import type { WriteContext } from '../ingest/context.js';
 import { retry } from '../ingest/submit.js';
-import { updateCollectionIndex } from '../ingest/update-collection-index.js';
 import { hasUncompiledSearches } from '../query-log/compile.js';
+import { readCatalog } from '../store/catalog.js';
 
 const STAGES = ['lexical', 'semantic'] as const;
 /** A stage's queue is refilled only when it has fewer jobs than pending documents, and fewer than this. */
@@ -19,22 +19,6 @@ async function firstMarked(documents: DocumentStore, mark: Mark): Promise<string
   return ids;
 }
 
-/** A record that this release cannot read must not block the others. */
-function ignoreUnreadable(error: unknown): undefined {
-  if (hasCode(error, 'newer_format') || hasCode(error, 'damaged_data')) return undefined;
-  throw error;
-}
-
-async function clearAllLeftovers(collection: CollectionStore): Promise<void> {
-  const ids = await firstMarked(collection.documents, 'untidy');
-  await Promise.all(
-    ids.map(async (id) => {
-      const record = await collection.documents.record(id).catch(ignoreUnreadable);
-      if (record?.leftovers) await updateCollectionIndex(collection, record);
-    }),
-  );
-}
-
 /** Refills the queue from the pending marks, and finishes what a crash left undone. True if a backlog remains. */
 export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
   const collections = (await store.collections()).map((name) => store.collection(name));
@@ -43,7 +27,9 @@ export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
   const pending = (stage: Stage): number => tallies.reduce((sum, tally) => sum + tally[stage], 0);
   const lacking = STAGES.filter((stage) => unfinished[stage] < Math.min(LOW_WATER, pending(stage)));
   for (const [n, collection] of collections.entries()) {
-    if (tallies[n].untidy > 0) await clearAllLeftovers(collection);
+    const catalog = await readCatalog(collection).catch(ignoreUnreadable);
+    if (tallies[n].untidy > 0 || catalog?.backfill) await queue.add([{ kind: 'index', collection: collection.name }]);
+    if (catalog && (await isMergeJobDue(collection))) await queue.add([{ kind: 'merge', collection: collection.name }]);
     if (await hasUncompiledSearches(collection)) await queue.add([{ kind: 'fold', collection: collection.name }]);
     for (const kind of lacking.filter((stage) => tallies[n][stage] > 0)) {
       const ids = await firstMarked(collection.documents, kind);

@@ -3,9 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, messageOf } from '../core/errors.js';
 import { noticeOnce } from '../core/notice-once.js';
 import { JOB_KINDS, type Job, type JobKind } from '../core/queue.js';
+import type { CollectionStore } from '../core/store.js';
 import { withRetries } from '../infra/retry.js';
+import { isMergeJobDue } from '../ingest/collection-index/merge.js';
 import type { WriteContext } from '../ingest/context.js';
 import { compileQueryLog } from '../query-log/compile.js';
+import { CollectionIndexer } from './collection-indexer.js';
 import { Indexer, type JobOutcome } from './indexer.js';
 import { resumeParked, sweep } from './sweep.js';
 
@@ -23,12 +26,13 @@ const SWEEP_MS = { underBacklog: 500, otherwise: 3000 };
 const PARKED_MS = 5 * 60_000;
 /** The same fault is mentioned this often at most. */
 const REPEAT_MS = 60_000;
-const COLLECTION_JOBS_AT_ONCE = 4;
+const COLLECTION_JOBS_AT_ONCE = { index: 8, merge: 1, fold: 4, sync: 4 };
 
 class Worker implements RunningWorker {
   readonly #context: WorkerContext;
   readonly #stopping = new AbortController();
   readonly #indexer: Indexer;
+  readonly #collectionIndexer: CollectionIndexer;
   readonly #ended: () => Promise<unknown>;
   readonly #noticeOnce: (message: string) => void;
 
@@ -38,8 +42,9 @@ class Worker implements RunningWorker {
     this.#context = context;
     this.#noticeOnce = noticeOnce(context.reporter, REPEAT_MS);
     this.#indexer = new Indexer(context, signal);
+    this.#collectionIndexer = new CollectionIndexer(context.reporter);
     const atOnce = (kind: JobKind): number =>
-      kind === 'fold' || kind === 'sync' ? COLLECTION_JOBS_AT_ONCE : this.#indexer.jobsWanted(kind);
+      kind === 'lexical' || kind === 'semantic' ? this.#indexer.jobsWanted(kind) : COLLECTION_JOBS_AT_ONCE[kind];
     const consumers = JOB_KINDS.map((kind) =>
       context.queue.consume(
         kind,
@@ -56,10 +61,11 @@ class Worker implements RunningWorker {
 
   async stop(graceMs = 0): Promise<void> {
     this.#stopping.abort();
-    const timer = setTimeout(() => this.#indexer.kill(), graceMs);
+    const kill = (): Promise<unknown> => Promise.all([this.#indexer.kill(), this.#collectionIndexer.kill()]);
+    const timer = setTimeout(kill, graceMs);
     await this.#ended();
     clearTimeout(timer);
-    await this.#indexer.kill();
+    await kill();
   }
 
   async #run(job: Job): Promise<void> {
@@ -67,7 +73,7 @@ class Worker implements RunningWorker {
     const startedMs = performance.now();
     let outcome: JobOutcome;
     try {
-      // Only document jobs are retried here. The sweep queues a query log job again, and a sync has its schedule.
+      // Only document jobs are retried here. The sweep queues a collection's job again, and a sync has its schedule.
       const forMs = 'id' in job ? Infinity : 0;
       outcome = await withRetries(() => this.#perform(job), {
         signal,
@@ -86,9 +92,20 @@ class Worker implements RunningWorker {
     const collection = this.#context.store.collection(job.collection);
     if ('id' in job) return this.#indexer.run(job.kind, collection, job.id);
     if (job.kind === 'fold') await compileQueryLog(collection);
+    else if (job.kind === 'index') await this.#updateIndex(collection);
+    else if (job.kind === 'merge') await this.#collectionIndexer.merge(collection);
     else
       await (await import('../ingest/sync/watch.js')).runSyncJob(this.#context, job.collection, this.#stopping.signal);
     return 'done';
+  }
+
+  async #updateIndex(collection: CollectionStore): Promise<void> {
+    const hasMore = await this.#collectionIndexer.update(collection, this.#stopping.signal);
+    const kinds = [
+      ...(hasMore ? (['index'] as const) : []),
+      ...((await isMergeJobDue(collection)) ? (['merge'] as const) : []),
+    ];
+    await this.#context.queue.add(kinds.map((kind) => ({ kind, collection: collection.name })));
   }
 
   /** Runs `task` until stopped. It returns the pause before its next run, which does not keep the process alive. */

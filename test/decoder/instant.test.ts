@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { TIER } from '../../src/decoder/candidate.js';
 import { instantCandidates } from '../../src/decoder/instant/candidates.js';
-import { collectionCandidates } from '../../src/decoder/instant/collection.js';
 import { finishList } from '../../src/decoder/list.js';
 import { triesOf } from '../../src/eval/tries.js';
 import { buildTrie, Trie } from '../../src/index/trie.js';
@@ -175,45 +174,6 @@ describe('logs', () => {
         .map(({ text }) => text);
     expect(offered(false)).toEqual(['parking fees example', 'parking fee']);
     expect(offered(true)).toEqual(['parking fee']);
-  });
-});
-
-describe('a collection', () => {
-  const members = Array.from({ length: 30 }, (_, n) => ({
-    id: `d${n}`,
-    tries: compile(`The deposit is held. See annex${n}.`),
-  }));
-  const all = [...members, { id: 'lease', tries: lease }];
-  const ask = (prefix, documents, log?) => finish(collectionCandidates(prefix, documents, log, OPTIONS));
-
-  it('sums counts over every document', () => {
-    expect(ask('dep', all)[0]).toMatchObject({ text: 'deposit', count: 30 });
-  });
-
-  it('counts as a sum over each document does, however a candidate matches', () => {
-    for (const prefix of ['', 'the d', 'ren', 'depsoit', 'annex1', 'Lease-ter']) {
-      const candidates = collectionCandidates(prefix, all, undefined, OPTIONS);
-      expect(candidates).not.toEqual([]);
-      for (const { key, count } of candidates)
-        expect(count).toBe(all.reduce((sum, { tries }) => sum + tries.positions.count(key), 0));
-    }
-  });
-
-  it('looks for no slip in what the phrases of several documents start with', () => {
-    const crew = { id: 'crew', tries: compile('The deposit is held. The despot is gone.') };
-    expect(ask('depo', [crew]).map(({ text }) => text)).toContain('despot');
-    expect(ask('depo', [crew, ...members.slice(0, 2)]).map(({ text }) => text)).not.toContain('despot');
-  });
-
-  it.each(['lease ren', 'laese ren', 'what is a lease ren'])('finds the one document that knows %j', (prefix) => {
-    expect(ask(prefix, all)[0]).toMatchObject({ text: expect.stringMatching(/lease renewal$/), document: 'lease' });
-  });
-
-  it('answers from the log alone, unless it is protected', () => {
-    const log = logOf({ 'merger plan': 3 });
-    for (const prefix of ['mer', 'plan', 'mreger'])
-      expect(ask(prefix, [], log)).toMatchObject([{ text: 'merger plan' }]);
-    expect(ask('mer', [{ id: 'lease', tries: { ...lease, isProtected: true } }], log)).toEqual([]);
   });
 });
 

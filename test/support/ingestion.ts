@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, vi } from 'vitest';
-import { COLLECTION_INDEX, encodePostings } from '../../src/index/collection-index.js';
+import { readCatalog } from '../../src/store/catalog.js';
+import { openSegment } from '../../src/store/segments.js';
 import { startCommand } from './command.js';
 import { scratchFolder } from './scratch.js';
 
@@ -36,14 +37,29 @@ export async function entriesOf({ documents }) {
   return (await documents.list({ limit: 100_000 })).entries;
 }
 
-/** Each document's state and blob hashes, and the rows: equal wherever the same input has been indexed. */
-export async function contentsOf(collection) {
-  const documents = (await entriesOf(collection)).map(({ id, state, manifest }) => ({ id, state, ...manifest?.blobs }));
-  return { documents, rows: await collection.orderedSet(COLLECTION_INDEX).scan({ limit: 1e7 }) };
+/** The documents that the collection index holds and has not deleted, in the order of their ids. */
+export async function indexedRows(collection) {
+  const rows = [];
+  for (const { id, deleted } of (await readCatalog(collection)).segments) {
+    rows.push(...(await openSegment(collection, id).documents()).rows().filter((_, n) => !deleted.includes(n)));
+  }
+  return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
-export async function rowsDueIn(collection) {
-  return (await entriesOf(collection)).flatMap(({ id, manifest }) => encodePostings(id, manifest?.topics ?? [])).sort();
+/** Each document's state and blob hashes, and its place in the index: equal wherever the same input has been indexed. */
+export async function contentsOf(collection) {
+  const documents = (await entriesOf(collection)).map(({ id, state, manifest }) => ({ id, state, ...manifest?.blobs }));
+  return { documents, indexed: (await indexedRows(collection)).map(({ id, length }) => ({ id, length })) };
+}
+
+export async function indexedVersions(collection) {
+  return (await indexedRows(collection)).map(({ id, generation }) => `${id} ${generation}`).sort();
+}
+
+export async function publishedVersions(collection) {
+  return (await entriesOf(collection))
+    .flatMap(({ id, manifest }) => (manifest ? `${id} ${manifest.generation}` : []))
+    .sort();
 }
 
 export function childrenOf(pid) {

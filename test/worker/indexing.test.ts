@@ -1,13 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import type { CollectionStore } from '../../src/core/store.js';
-import { COLLECTION_INDEX } from '../../src/index/collection-index.js';
+import { commitDocuments } from '../../src/ingest/collection-index/commit-documents.js';
 import { IdSet } from '../../src/ingest/id-set.js';
 import { remove, retry, settled, submit } from '../../src/ingest/submit.js';
-import { updateCollectionIndex } from '../../src/ingest/update-collection-index.js';
+import { readCatalog } from '../../src/store/catalog.js';
+import { readParts, writeSegment } from '../../src/store/segments.js';
 import { startWorker } from '../../src/worker/worker.js';
 import { AWKWARD_IDS, describeDeployments, openDeployment } from '../support/deployments.js';
-import { about, childrenOf, contentsOf, eventually, rowsDueIn } from '../support/ingestion.js';
+import { about, childrenOf, eventually, indexedVersions, publishedVersions } from '../support/ingestion.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const LEXICAL = { lexicalOnly: true };
@@ -27,7 +28,6 @@ describeDeployments('a worker', (deployment) => {
   });
   const put = (id, topic, options = LEXICAL) =>
     submit(deployment, collection.name, { id, document: { text: about(topic) } }, options);
-  const rows = async () => (await contentsOf(collection)).rows.sort();
   const topicsOf = async (id) => (await settled(collection, id)).manifest.topics.map(([phrase]) => phrase);
 
   it('takes documents with any id through both stages, once', async () => {
@@ -39,7 +39,7 @@ describeDeployments('a worker', (deployment) => {
     }
     const { length } = AWKWARD_IDS;
     expect(await collection.documents.tally()).toMatchObject({ indexed: length, embedded: length, ready: length });
-    expect(await rows()).toEqual(await rowsDueIn(collection));
+    expect(await indexedVersions(collection)).toEqual(await publishedVersions(collection));
   });
 
   it('makes a backlog suggestible before it embeds', async () => {
@@ -66,7 +66,7 @@ describeDeployments('a worker', (deployment) => {
 
     expect(await topicsOf('edited')).toContain('final word');
     await Promise.all(workers.map((worker) => worker.stop(10_000)));
-    expect(await rows()).toEqual(await rowsDueIn(collection));
+    expect(await indexedVersions(collection)).toEqual(await publishedVersions(collection));
     expect(await collection.documents.tally()).toMatchObject({ stored: 1, lexical: 0, untidy: 0, queuedBytes: 0 });
     expect(await collection.documents.record('deleted')).toBeUndefined();
     for (const name of ['input', ...Object.keys((await collection.documents.entry('edited')).manifest.blobs)]) {
@@ -74,15 +74,17 @@ describeDeployments('a worker', (deployment) => {
     }
   });
 
-  it('deletes with no worker running, and takes back rows that a slow job files afterwards', async () => {
+  it('deletes with no worker running, and does not let a slow job add the document afterwards', async () => {
     const worker = await work(deployment);
     await put('a', 'pressure valve');
     const published = await settled(collection, 'a');
     await worker.stop();
+    const parts = await readParts(collection, (await readCatalog(collection)).segments[0]);
     expect(await remove(deployment, collection.name, 'a')).toBe(true);
-    expect(await rows()).toEqual([]);
-    await updateCollectionIndex(collection, { ...published, leftovers: { topics: [] } });
-    expect(await rows()).toEqual([]);
+    expect(await indexedVersions(collection)).toEqual([]);
+    const segment = await writeSegment(collection, { parts, documents: 1 });
+    expect(await commitDocuments(collection, [published], { segment, ids: ['a'] })).toEqual([]);
+    expect(await indexedVersions(collection)).toEqual([]);
   });
 
   it('finds work whose wake-up call was lost, and finishes a delete that a crash cut short', async () => {
@@ -91,7 +93,7 @@ describeDeployments('a worker', (deployment) => {
     await work(deployment);
     expect(await topicsOf('a')).toContain('pressure valve');
     await collection.documents.remove('a');
-    await eventually(async () => expect(await collection.orderedSet(COLLECTION_INDEX).scan({ limit: 1 })).toEqual([]));
+    await eventually(async () => expect(await indexedVersions(collection)).toEqual([]));
   });
 
   it('keeps the old version when an edit fails, and does not try a broken file twice', async () => {

@@ -2,17 +2,29 @@ import { type Command, Option } from 'commander';
 import type { Mode } from '../../core/wire.js';
 import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
 import { addCommand } from '../command.js';
-import { passageLines, printResult } from '../output.js';
+import { correctionLines, passageLines, printResult, searchLines } from '../output.js';
 import { withCollection } from '../session.js';
 
 interface Flags {
   document?: string;
+  filter?: string[];
+  facets?: string[];
+  from?: number;
   size: number;
   mode: Mode;
 }
 
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const filterFlag = (): Option =>
+  new Option(
+    '--filter <field:value>',
+    'only documents with this metadata, or FIELD:LOW..HIGH; repeat it for more',
+  ).argParser(repeated);
+
 const scopeFlags = (): Option[] => [
   new Option('--document <id>', 'the open document; without it, the whole collection answers'),
+  filterFlag(),
   new Option('--size <n>', 'the most lines to give').argParser(Number).default(10),
 ];
 
@@ -29,7 +41,8 @@ export function addSuggestCommands(program: Command): void {
     run: (invocation) =>
       withCollection(invocation, async (collection, _engine, display) => {
         const { args, flags, json } = invocation;
-        const request = { prefix: args.join(' '), document: flags.document, size: flags.size, mode: flags.mode };
+        const { document, filter, size, mode } = flags;
+        const request = { prefix: args.join(' '), document, filter, size, mode };
         if (args.length === 0 && !json && process.stdin.isTTY && process.stdout.isTTY) {
           return (await import('../live-suggest.js')).suggestLive(collection, request, display);
         }
@@ -45,10 +58,36 @@ export function addSuggestCommands(program: Command): void {
     examples: ['docqac passages "security deposit" --document lease.pdf'],
     flags: scopeFlags(),
     run: (invocation) =>
-      withCollection(invocation, async (collection) => {
+      withCollection(invocation, async (collection, _engine, display) => {
         const { args, flags, json } = invocation;
-        const answer = await collection.passages({ query: args.join(' '), document: flags.document, size: flags.size });
-        printResult(json, answer, ({ passages }) => passages.flatMap(passageLines));
+        const { document, filter, size } = flags;
+        const answer = await collection.passages({ query: args.join(' '), document, filter, size });
+        display.clear();
+        printResult(json, answer, ({ passages, corrected }) => [
+          ...correctionLines(corrected),
+          ...passages.flatMap(passageLines),
+        ]);
+      }),
+  });
+
+  addCommand<Flags>(program, {
+    usage: 'search <query...>',
+    summary: 'Find the documents that match a query, with their best passages',
+    examples: ['docqac search security deposit', `docqac search '"late fee"' --filter type:pdf --facets folder`],
+    flags: [
+      filterFlag(),
+      new Option('--facets <fields>', 'count the values of these metadata fields, separated by commas').argParser(
+        (list, earlier: string[] = []) => [...earlier, ...list.split(',')],
+      ),
+      new Option('--from <n>', 'how many hits to skip').argParser(Number).default(0),
+      new Option('--size <n>', 'the most hits to give').argParser(Number).default(10),
+    ],
+    run: (invocation) =>
+      withCollection(invocation, async (collection, _engine, display) => {
+        const { filter, facets, from, size } = invocation.flags;
+        const answer = await collection.search({ query: invocation.args.join(' '), filter, facets, from, size });
+        display.clear();
+        printResult(invocation.json, answer, searchLines);
       }),
   });
 }

@@ -6,12 +6,12 @@ import type { Candidate } from '../candidate.js';
 /** Added to a topic's log-probability for each better topic that shares a word with it. */
 const REPEAT_COST = Math.log(0.3);
 /** Topics are picked from this many times the limit. */
-const SURPLUS = 3;
+export const TOPIC_SURPLUS = 3;
 
 /** Spreads the answer to an empty prefix over topics, so that "lease", "lease term" and "new lease" do not fill it. */
 export function mainTopics(search: (limit: number) => Candidate[], language: string, limit: number): Candidate[] {
   const uses = new Map<string, number>();
-  const spread = search(limit * SURPLUS).map((candidate) => {
+  const spread = search(limit * TOPIC_SURPLUS).map((candidate) => {
     const words = wordsInKey(candidate.key).filter((word) => !isStopWord(word, language));
     const forms = new Set(words.map((word) => sharedFormOf(word, language)));
     let repeats = 0;

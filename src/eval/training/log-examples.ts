@@ -1,8 +1,8 @@
 import type { DocumentIndex } from '../../index/document-index.js';
 import type { Embedder } from '../../model/embedder.js';
 import type { SharedQuery } from '../../query-log/shared-queries.js';
-import { relatedTo } from '../../search/choose-documents.js';
 import type { CollectionReader } from '../../search/collection-reader.js';
+import { relatedTo } from '../../search/related-documents.js';
 import { normalise } from '../../text/normalise.js';
 import { type Counted, LogEnlarger } from './enlarge.js';
 import type { TrainingExample } from './export.js';

@@ -6,8 +6,8 @@ import { DocqacError } from '../../core/errors.js';
 import type { BlobName } from '../../core/manifest.js';
 import { SILENT } from '../../core/progress.js';
 import type { CollectionStore } from '../../core/store.js';
-import { encodePostings } from '../../index/collection-index.js';
 import type { Settings } from '../../infra/settings/settings.js';
+import { readCatalog } from '../../store/catalog.js';
 import type { FieldChoice } from '../../store/sync-source.js';
 import type { IngestContext } from '../context.js';
 import { IngestRun } from '../ingest-run.js';
@@ -65,11 +65,11 @@ async function drawSample({ cluster, source }: ResolvedSource): Promise<Sample> 
 }
 
 async function bytesIn(collection: CollectionStore): Promise<number> {
-  let bytes = 0;
+  let bytes = (await readCatalog(collection)).segments.reduce((sum, segment) => sum + segment.bytes, 0);
   for await (const entries of collection.documents.entries()) {
     for (const entry of entries) {
-      const { blobs = {}, topics = [] } = entry.manifest ?? {};
-      bytes += Buffer.byteLength(JSON.stringify([entry, encodePostings(entry.id, topics)]));
+      const { blobs = {} } = entry.manifest ?? {};
+      bytes += Buffer.byteLength(JSON.stringify(entry));
       for (const name of Object.keys(blobs) as BlobName[]) {
         bytes += (await collection.documents.packed(entry.id, name))?.length ?? 0;
       }

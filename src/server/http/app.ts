@@ -66,8 +66,8 @@ export function createApp(engine: Engine): FastifyInstance {
   });
   app.setErrorHandler(sendError);
   app.setNotFoundHandler(refuseRoute);
-  // A URL holds only text, which must be read as numbers and switches. JSON says what it means.
-  const [forUrls, forBodies] = [true, false].map(
+  // A URL holds only text, which must be read as numbers, switches and lists. JSON says what it means.
+  const [forUrls, forBodies] = (['array', false] as const).map(
     (coerceTypes) => new Ajv({ coerceTypes, useDefaults: true, allowUnionTypes: true }),
   );
   app.setValidatorCompiler(({ schema, httpPart }) => (httpPart === 'body' ? forBodies : forUrls).compile(schema));

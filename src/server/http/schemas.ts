@@ -13,6 +13,13 @@ export const OPTIONAL_ID = Type.String({ maxLength: LIMITS.idBytes, pattern: '^[
 export const DOCUMENT_ID = Type.String({ ...OPTIONAL_ID, minLength: 1 });
 export const QUERY = Type.String({ minLength: 1, maxLength: LIMITS.queryLength, pattern: '\\S' });
 
+export const FILTER = Type.Optional(
+  Type.Array(Type.String(), {
+    description:
+      'FIELD:VALUE or FIELD:LOW..HIGH. Values of one field are alternatives; different fields must all hold.',
+  }),
+);
+
 /** A route's replies: the given ones by status, and the error shape. Handlers throw errors, so the type omits them. */
 export function replies<Successes extends object>(successes: Successes): Successes {
   return { ...successes, '4xx': ErrorResponse, '5xx': ErrorResponse };

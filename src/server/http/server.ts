@@ -13,9 +13,13 @@ import { addQueryRoutes } from './query-routes.js';
 import { addRowRoute } from './row-route.js';
 import { addSuggestRoutes } from './suggest-routes.js';
 
+/** After this, a request that needs a collection index which is still being built gets `still_indexing`. */
+const BACKFILL_WAIT_MS = 2000;
+
 /** Starts the HTTP service. Instant answers go out at once; the model loads meanwhile. */
 export async function serve(engine: Engine, homeCollection: string): Promise<Server> {
   checkCollectionName(homeCollection);
+  engine.backfillWaitMs = BACKFILL_WAIT_MS;
   const app = createApp(engine);
   addOpenApi(app);
   app.register(async (routes: App) => {

@@ -1,10 +1,10 @@
 import { Type } from '@sinclair/typebox';
 import type { Engine } from '../../api/engine.js';
 import { LIMITS } from '../../core/limits.js';
-import { MatchesResponse, Mode, PassagesResponse, SuggestResponse } from '../../core/wire.js';
+import { MatchesResponse, Mode, PassagesResponse, SearchResponse, SuggestResponse } from '../../core/wire.js';
 import { type App, collectionOf, deadlineFor } from './app.js';
 import type { SuggestTimer } from './metrics.js';
-import { COLLECTION_PARAMS, DOCUMENT_ID, OPTIONAL_ID, QUERY, replies, size } from './schemas.js';
+import { COLLECTION_PARAMS, DOCUMENT_ID, FILTER, OPTIONAL_ID, QUERY, replies, size } from './schemas.js';
 
 const PREFIX = Type.String({ maxLength: LIMITS.prefixLength, default: '', description: 'What has been typed so far.' });
 const SCOPE = Type.Optional(
@@ -22,6 +22,7 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
         querystring: Type.Object({
           q: Type.Optional(PREFIX),
           document: SCOPE,
+          filter: FILTER,
           size: size(LIMITS.suggestions, 10),
           mode: Type.Optional(Type.Unsafe<Mode>({ ...Mode, default: 'guided' })),
           typos: Type.Optional(Type.Boolean({ default: true })),
@@ -30,8 +31,8 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
       },
     },
     async (request) => {
-      const { q = '', document, size, mode, typos } = request.query;
-      const asked = { prefix: q, document: document || undefined, size, mode, typos };
+      const { q = '', document, filter, size, mode, typos } = request.query;
+      const asked = { prefix: q, document: document || undefined, filter, size, mode, typos };
       const answer = await collectionOf(engine, request).suggest(asked, deadlineFor(engine, request));
       timer(answer);
       return answer;
@@ -45,13 +46,39 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
       schema: {
         summary: 'Where a query leads, best first',
         params: COLLECTION_PARAMS,
-        querystring: Type.Object({ q: QUERY, document: SCOPE, size: size(LIMITS.passages, 10) }),
+        querystring: Type.Object({ q: QUERY, document: SCOPE, filter: FILTER, size: size(LIMITS.passages, 10) }),
         response: replies({ 200: PassagesResponse }),
       },
     },
     (request) => {
-      const { q, document, size } = request.query;
-      return collectionOf(engine, request).passages({ query: q, document: document || undefined, size });
+      const { q, document, filter, size } = request.query;
+      return collectionOf(engine, request).passages({ query: q, document: document || undefined, filter, size });
+    },
+  );
+
+  app.get(
+    '/v1/:collection/search',
+    {
+      config: { access: 'read' },
+      schema: {
+        summary: 'The documents that match a query, with their best passages',
+        params: COLLECTION_PARAMS,
+        querystring: Type.Object({
+          q: QUERY,
+          filter: FILTER,
+          facets: Type.Optional(
+            Type.Array(Type.String(), { description: 'Metadata fields to count; repeat it, or use commas.' }),
+          ),
+          from: Type.Optional(Type.Integer({ minimum: 0, default: 0 })),
+          size: size(LIMITS.searchPage, 10),
+        }),
+        response: replies({ 200: SearchResponse }),
+      },
+    },
+    (request) => {
+      const { q, facets = [], ...rest } = request.query;
+      const fields = facets.flatMap((list) => list.split(',')).filter((field) => field !== '');
+      return collectionOf(engine, request).search({ query: q, facets: fields, ...rest });
     },
   );
 

@@ -1,0 +1,24 @@
+import { documentsWithPhrases } from '../index/collection/completions.js';
+import type { DocumentIndex } from '../index/document-index.js';
+import { SegmentUnreadable } from '../store/segments.js';
+import type { CollectionReader } from './collection-reader.js';
+import { uncheckedView } from './collection-view.js';
+
+const RELATED = 10;
+const TOPICS_COMPARED = 12;
+
+/** Documents that share topics with this one and that the caller may read. No relation is stored. */
+export async function relatedTo(reader: CollectionReader, { id, manifest }: DocumentIndex): Promise<DocumentIndex[]> {
+  const ids = await reader.recent(`related/${id}`, async () => {
+    try {
+      const { segments } = await uncheckedView(reader);
+      const found = await documentsWithPhrases(segments, manifest.topics.slice(0, TOPICS_COMPARED), RELATED + 1);
+      return found.filter((other) => other !== id).slice(0, RELATED);
+    } catch (error) {
+      // They only add context, so a keystroke in a document does not fail with the collection index.
+      if (error instanceof SegmentUnreadable) return [];
+      throw error;
+    }
+  });
+  return reader.openAll(ids);
+}

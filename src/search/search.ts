@@ -1,0 +1,98 @@
+import { DocqacError } from '../core/errors.js';
+import { parseFilter } from '../core/filter.js';
+import { LIMITS } from '../core/limits.js';
+import { checkQuery, checkSize } from '../core/request-checks.js';
+import type { Passage, PassagesRequest, PassagesResponse, SearchRequest, SearchResponse } from '../core/wire.js';
+import { countFacet } from '../index/collection/facets.js';
+import { parseQuery } from '../index/collection/query.js';
+import { type Ranking, rankDocuments } from '../index/collection/rank-documents.js';
+import type { DocumentIndex } from '../index/document-index.js';
+import type { CollectionReader } from './collection-reader.js';
+import { correctQuery } from './collection-spelling.js';
+import { openView } from './collection-view.js';
+import { passagesIn } from './passages.js';
+
+const PASSAGES_PER_HIT = 3;
+/** How many rows a cluster is asked for, where it decides what the caller may read. Each is then checked with it. */
+const CLUSTER_ROWS = { fewest: 200, most: 1000 };
+/** A list of passages is drawn from at most this many documents. */
+const MOST_PASSAGE_DOCUMENTS = 20;
+
+interface Found {
+  ranking: Ranking;
+  documents: DocumentIndex[];
+  corrected?: string;
+  isPartial?: boolean;
+}
+
+async function findDocuments(
+  reader: CollectionReader,
+  { query, filter, from = 0, size }: SearchRequest & { size: number },
+): Promise<Found> {
+  const count = from + size;
+  const limit = Math.min(CLUSTER_ROWS.most, Math.max(CLUSTER_ROWS.fewest, count));
+  const { segments, languages, isPartial } = await openView(reader, {
+    filter: parseFilter(filter),
+    typed: query,
+    limit,
+  });
+  const rank = (text: string): Promise<Ranking> => rankDocuments(segments, parseQuery(text, languages[0]), { count });
+  const asTyped = await rank(query);
+  const corrected = await correctQuery(segments, query, asTyped.absent);
+  const ranking = corrected ? await rank(corrected) : asTyped;
+  return { ranking, documents: await reader.openAll(ranking.ids.slice(from)), corrected, isPartial };
+}
+
+function checkPage(from: number, size: number): void {
+  checkSize(size, LIMITS.searchPage);
+  if (Number.isInteger(from) && from >= 0 && from + size <= LIMITS.searchDepth) return;
+  const message = `"from" must be a whole number from 0, and with "size" at most ${LIMITS.searchDepth}. Narrow the search to see the rest.`;
+  throw new DocqacError('invalid_input', message);
+}
+
+function checkFacets(facets: readonly string[]): void {
+  if (Array.isArray(facets) && facets.length <= LIMITS.facets && facets.every((field) => typeof field === 'string'))
+    return;
+  throw new DocqacError('invalid_input', `"facets" must be a list of up to ${LIMITS.facets} metadata fields.`);
+}
+
+/** The documents that match a query, best first, each with its best passages. */
+export async function search(reader: CollectionReader, request: SearchRequest): Promise<SearchResponse> {
+  const { query, facets = [], from = 0, size = 10 } = request;
+  checkQuery(query);
+  checkPage(from, size);
+  checkFacets(facets);
+  const { ranking, documents, corrected, isPartial } = await findDocuments(reader, { ...request, size });
+  const hits = documents.map(async (document) => {
+    const { title, url, metadata = {} } = document.manifest;
+    const passages = await passagesIn(document, corrected ?? query, PASSAGES_PER_HIT);
+    return { document: document.id, title, ...(url && { url }), metadata, passages };
+  });
+  const counts = facets.map((field) => [field, countFacet(ranking.segments, field, LIMITS.facetValues)]);
+  return {
+    total: ranking.total,
+    ...(isPartial && { isTotalLowerBound: true }),
+    hits: await Promise.all(hits),
+    ...(counts.length > 0 && { facets: Object.fromEntries(counts) }),
+    ...(corrected && { corrected }),
+  };
+}
+
+/** Passages from the whole collection: each document's best, in the documents' order, before any document's second. */
+export async function searchPassages(
+  reader: CollectionReader,
+  { query, filter, size = 10 }: PassagesRequest,
+): Promise<PassagesResponse> {
+  checkQuery(query);
+  checkSize(size, LIMITS.passages);
+  const { documents, corrected } = await findDocuments(reader, {
+    query,
+    filter,
+    size: Math.min(size, MOST_PASSAGE_DOCUMENTS),
+  });
+  const each = size - documents.length + 1;
+  const lists = await Promise.all(documents.map((document) => passagesIn(document, corrected ?? query, each)));
+  const passages: Passage[] = [];
+  for (let place = 0; place < each; place++) passages.push(...lists.flatMap((list) => list[place] ?? []));
+  return { passages: passages.slice(0, size), ...(corrected && { corrected }) };
+}
