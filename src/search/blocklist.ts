@@ -1,21 +1,7 @@
 import type { CollectionStore } from '../core/store.js';
 import { blockedTerms, unitsOf } from '../store/blocked-terms.js';
-import { regularise, stripInflection } from '../text/inflection.js';
 import { normalise } from '../text/normalise.js';
-import { sharedFormOf } from '../text/shared-form.js';
-import { stemOf } from '../text/stems.js';
-
-type Form = (word: string) => string;
-
-/** Two words are forms of one if either of these gives the same for both. */
-function formsIn(language: string): Form[] {
-  if (language !== 'en') return [(word) => sharedFormOf(word, language), (word) => stemOf(word, language)];
-  return [
-    (word) => sharedFormOf(regularise(word), language),
-    // The stem alone would join "general" to "generation", and the root alone "rate" to "rat".
-    (word) => `${stemOf(word, language)}/${stripInflection(word)}`,
-  ];
-}
+import { type Form, formsIn } from '../text/word-forms.js';
 
 /** Blocks every suggestion that holds one of its terms as whole words, in any spelling or inflection. */
 export class Blocklist {

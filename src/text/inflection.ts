@@ -12,6 +12,9 @@ const IRREGULAR_SINGULARS = new Map([...IRREGULAR_PLURALS].map(([singular, plura
 /** Gives both numbers of an irregular noun one spelling: "children" becomes "child", and "thesis" "theses". */
 export const regularise = (key: string): string => (IRREGULAR_SINGULARS.get(key) ?? key).replace(/(?<=...)sis$/, 'ses');
 
+export const irregularNumberOf = (key: string): string | undefined =>
+  IRREGULAR_PLURALS.get(key) ?? IRREGULAR_SINGULARS.get(key);
+
 export const hasPluralEnding = (key: string): boolean => /[^sui']s$/.test(key);
 export const looksPlural = (key: string): boolean => key.length > 3 && hasPluralEnding(key);
 
@@ -28,7 +31,7 @@ type IsWord = (key: string) => boolean;
 /** The plural of an English singular, or the singular of a plural. */
 export function otherNumberOf(key: string, isWord: IsWord): string | undefined {
   if (key.length < 3) return undefined;
-  return IRREGULAR_PLURALS.get(key) ?? IRREGULAR_SINGULARS.get(key) ?? numberGuesses(key).find(isWord);
+  return irregularNumberOf(key) ?? numberGuesses(key).find(isWord);
 }
 
 function numberGuesses(key: string): string[] {

@@ -1,0 +1,137 @@
+import { partsOfQuery } from '../text/query.js';
+import { type Edge, type PhraseGraph, phraseGraphOf } from './phrase-graph.js';
+import type { PositionalIndex } from './positional-index.js';
+import { FLAG, FLAG_BITS, POSITIONAL_INDEX_FORMAT } from './positional-index-format.js';
+import { WordLookup, type WordMatch } from './word-lookup.js';
+
+/** Where a phrase stands in a document's sequence of words. */
+export interface Place {
+  first: number;
+  last: number;
+  /** The characters of the first word before the phrase, and of the last word after it. */
+  before: number;
+  after: number;
+  isAsTyped: boolean;
+}
+
+interface Step {
+  edge: Edge;
+  byRow: Map<number, WordMatch>;
+}
+
+/** The far end of a path, and the characters of its word that lie outside the phrase. */
+type End = { place: number; outside: number; isAsTyped: boolean };
+
+const REMEMBERED_COUNTS = 500;
+
+const finders = new WeakMap<PositionalIndex, PhraseFinder>();
+
+/** Finds a phrase in one document, in any form and spelling. Suggestions' counts and matches both come from here. */
+export class PhraseFinder {
+  readonly lookup: WordLookup;
+  readonly #sequence: Uint32Array;
+  readonly #counts = new Map<string, number>();
+
+  private constructor(
+    readonly positions: PositionalIndex,
+    language: string,
+  ) {
+    this.lookup = new WordLookup(positions.vocabulary, language);
+    this.#sequence = POSITIONAL_INDEX_FORMAT.decode(positions.bytes).sequence;
+  }
+
+  static of(positions: PositionalIndex, language: string): PhraseFinder {
+    const finder = finders.get(positions) ?? new PhraseFinder(positions, language);
+    finders.set(positions, finder);
+    return finder;
+  }
+
+  /** The graph of a whole query. If all of it is in quotes, only the very words match. */
+  graphOf(query: string): PhraseGraph {
+    const parts = partsOfQuery(query);
+    const isExact = parts.every(({ isQuoted }) => isQuoted);
+    return phraseGraphOf(parts.map(({ text }) => text.trim()).join(' '), this.lookup, isExact);
+  }
+
+  /** How many places a query has. The next keystroke lists mostly the same phrases, so counts are remembered. */
+  count(query: string): number {
+    let count = this.#counts.get(query);
+    if (count === undefined) {
+      if (this.#counts.size >= REMEMBERED_COUNTS) this.#counts.clear();
+      count = this.find(this.graphOf(query)).length;
+      this.#counts.set(query, count);
+    }
+    return count;
+  }
+
+  /** In reading order. No two share a word. */
+  find({ edges, length }: PhraseGraph): Place[] {
+    const steps = edges.map((edge) => ({ edge, byRow: new Map(edge.matches.map((match) => [match.row, match])) }));
+    const found: Place[] = [];
+    const anchor = this.#rarestLetter(edges, length);
+    for (const { edge } of steps.filter(({ edge: { from, to } }) => from <= anchor && anchor < to)) {
+      for (const { row, before, after } of edge.matches) {
+        for (const end of this.positions.findEnds([row])) {
+          const place = end - 1;
+          if (!this.#fits(edge, place)) continue;
+          const last = this.#extend(steps, edge.to, length, {
+            place,
+            outside: after,
+            isAsTyped: row === edge.typedRow,
+          });
+          const first = last && this.#extend(steps, edge.from, 0, { ...last, place, outside: before });
+          if (!first) continue;
+          found.push({
+            first: first.place,
+            last: last.place,
+            before: first.outside,
+            after: last.outside,
+            isAsTyped: first.isAsTyped,
+          });
+        }
+      }
+    }
+    found.sort((a, b) => a.first - b.first || b.last - a.last || Number(b.isAsTyped) - Number(a.isAsTyped));
+    let taken = -1;
+    return found.filter(({ first, last }) => {
+      if (first <= taken) return false;
+      taken = last;
+      return true;
+    });
+  }
+
+  /** Every path crosses every letter, so the search starts from the one whose words are rarest. */
+  #rarestLetter(edges: readonly Edge[], length: number): number {
+    const counts = new Float64Array(length);
+    for (const { from, to, matches } of edges) {
+      const count = matches.reduce((sum, { row }) => sum + this.positions.vocabulary.countAt(row), 0);
+      for (let at = from; at < to; at++) counts[at] += count;
+    }
+    return counts.indexOf(Math.min(...counts));
+  }
+
+  #fits({ from, followsBreak }: Edge, place: number): boolean {
+    return from === 0 || followsBreak || !(this.#sequence[place] & FLAG.startsClause);
+  }
+
+  /** Follows the text and the graph together, from the letter `at` to the phrase's start or end. */
+  #extend(steps: readonly Step[], at: number, goal: number, end: End): End | undefined {
+    if (at === goal) return end;
+    const isForward = goal > at;
+    const place = end.place + (isForward ? 1 : -1);
+    if (place < 0 || place >= this.#sequence.length) return undefined;
+    const row = this.#sequence[place] >>> FLAG_BITS;
+    for (const { edge, byRow } of steps) {
+      const match = (isForward ? edge.from : edge.to) === at && byRow.get(row);
+      if (!match || !this.#fits(edge, place)) continue;
+      const next = {
+        place,
+        outside: isForward ? match.after : match.before,
+        isAsTyped: end.isAsTyped && row === edge.typedRow,
+      };
+      const far = this.#extend(steps, isForward ? edge.to : edge.from, goal, next);
+      if (far) return far;
+    }
+    return undefined;
+  }
+}

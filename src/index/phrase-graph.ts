@@ -1,0 +1,158 @@
+import { normalise } from '../text/normalise.js';
+import { isAcronym } from '../text/query.js';
+import { isUnspaced } from '../text/scripts.js';
+import type { Spelling } from '../text/spellings.js';
+import { isStopWord } from '../text/stop-words.js';
+import { nameBreaksOf } from '../text/word-parts.js';
+import { wordsOf } from '../text/words.js';
+import { wordsInToken } from './positional-index-format.js';
+import type { WordLookup, WordMatch } from './word-lookup.js';
+
+/** The words of a vocabulary that can stand for the phrase's letters from `from` to `to`. */
+export interface Edge {
+  from: number;
+  to: number;
+  matches: WordMatch[];
+  /** The row of the very word that was typed, or −1. */
+  typedRow: number;
+  /** A stop word that was typed in capitals. */
+  isAcronym: boolean;
+  /** Whether punctuation may stand before the word. */
+  followsBreak: boolean;
+}
+
+/** Every way to read a phrase as words of a vocabulary, whatever its spaces: each path of edges from 0 to `length`. */
+export interface PhraseGraph {
+  length: number;
+  /** Ordered by `from`. Each lies on a path, so there are none if the vocabulary lacks a word. */
+  edges: Edge[];
+}
+
+/** A word of the phrase, and its offsets in the phrase's letters. */
+interface Unit extends Spelling {
+  from: number;
+  to: number;
+  followsBreak: boolean;
+  /** False after a hyphen or the like. */
+  followsSpace: boolean;
+}
+
+const MOST_JOINED = 6;
+/** Fewer digits in a row are not split or joined: 21 is not "2 1". */
+const SHORTEST_GROUPED_DIGITS = 5;
+
+function unitsOf(phrase: string): Unit[] {
+  const units: Unit[] = [];
+  let previousEnd = 0;
+  for (const { text, start, end } of wordsOf(phrase)) {
+    const gap = phrase.slice(previousEnd, start);
+    const keys = wordsInToken(normalise(text)).filter((key) => key !== '');
+    const spellings = text.split(/[-‐‑_.:]+/);
+    for (const [n, key] of keys.entries()) {
+      const from = units.at(-1)?.to ?? 0;
+      units.push({
+        key,
+        text: keys.length === 1 ? text : spellings.length === keys.length ? spellings[n] : key,
+        from,
+        to: from + key.length,
+        followsBreak: n === 0 && gap !== '' && gap !== ' ',
+        followsSpace: n === 0,
+      });
+    }
+    previousEnd = end;
+  }
+  return units;
+}
+
+/** With `isExact`, only letter case, accents and hyphens may differ from what was typed. */
+export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = false): PhraseGraph {
+  const { vocabulary, language } = lookup;
+  const units = unitsOf(phrase);
+  const letters = units.map(({ key }) => key).join('');
+  const { length } = letters;
+  const isDigit = (at: number): boolean => letters[at] >= '0' && letters[at] <= '9';
+  const mayCut = (at: number): boolean => {
+    let [from, to] = [at, at];
+    while (isDigit(from - 1)) from--;
+    while (isDigit(to)) to++;
+    return from === at || to === at || to - from >= SHORTEST_GROUPED_DIGITS;
+  };
+  const edges: Edge[] = [];
+  const reached = new Set([0]);
+
+  const add = (unit: Unit, from: number, to: number, matches: WordMatch[]): void => {
+    if (matches.length === 0) return;
+    const isTyped = from === unit.from && to === unit.to;
+    edges.push({
+      from,
+      to,
+      matches,
+      typedRow: isTyped ? vocabulary.rowOf(unit.key) : -1,
+      isAcronym: isTyped && isAcronym(unit.text) && isStopWord(unit.key, language),
+      // "12 b" and "12b" find "12(b)".
+      followsBreak:
+        (from === unit.from && unit.followsBreak) || (to - from <= 3 && isDigit(from - 1) && !isDigit(from)),
+    });
+    reached.add(to);
+  };
+  const find = (text: string, from: number, to: number): WordMatch[] =>
+    lookup.find({ key: letters.slice(from, to), text }, { start: from === 0, end: to === length });
+
+  /** "dish washer" as "dishwasher". "a part" is not "apart", so a stop word is joined only to a word that is absent. */
+  const addJoined = (n: number): void => {
+    let { text } = units[n];
+    for (const next of units.slice(n + 1, n + MOST_JOINED)) {
+      if (isUnspaced(next.key) || !mayCut(next.from)) return;
+      const isLoose = next === units[n + 1] && next.followsSpace && isStopWord(units[n].key, language);
+      if (isLoose && vocabulary.rowOf(next.key) >= 0) return;
+      text += next.text;
+      add(units[n], units[n].from, next.to, find(text, units[n].from, next.to));
+    }
+  };
+
+  /** "wifi" as "wi fi". "notable" is not "not able", so a word that is present is not split beside a stop word. */
+  const addSplit = (unit: Unit, isPresent: boolean): void => {
+    const breaks = nameBreaksOf(unit).map((offset) => unit.from + offset);
+    const isPiece = (from: number, to: number): boolean => {
+      const isMarked = [from, to].every((at) => at === unit.from || at === unit.to || breaks.includes(at));
+      return isMarked || !isPresent || !isStopWord(letters.slice(from, to), language);
+    };
+    for (let from = unit.from; from < unit.to; from++) {
+      if (!reached.has(from)) continue;
+      for (let to = from + 1; to < unit.to && vocabulary.hasPrefix(letters.slice(from, to)); to++) {
+        if (mayCut(to) && isPiece(from, to)) add(unit, from, to, lookup.exact(letters.slice(from, to)));
+      }
+      if (from > unit.from && isPiece(from, unit.to)) {
+        const key = letters.slice(from, unit.to);
+        add(unit, from, unit.to, lookup.find({ key, text: key }, { start: false, end: false }));
+      }
+    }
+  };
+
+  for (const [n, unit] of units.entries()) {
+    if (!reached.has(unit.from)) continue;
+    const matches = isExact ? lookup.exact(unit.key) : find(unit.text, unit.from, unit.to);
+    add(unit, unit.from, unit.to, matches);
+    if (isExact) continue;
+    if (isUnspaced(unit.key)) {
+      // サーバー finds サーバ.
+      const last = unit.key === 'ー' && n >= 3 && edges.find(({ to }) => to === unit.from);
+      if (last) add(units[n - 1], last.from, unit.to, last.matches);
+      continue;
+    }
+    addJoined(n);
+    addSplit(unit, matches.length > 0);
+  }
+  return { length, edges: onPaths(edges, length) };
+}
+
+function onPaths(edges: readonly Edge[], length: number): Edge[] {
+  const leadsToEnd = new Set([length]);
+  const kept: Edge[] = [];
+  for (const edge of edges.toSorted((a, b) => b.from - a.from)) {
+    if (!leadsToEnd.has(edge.to)) continue;
+    leadsToEnd.add(edge.from);
+    kept.push(edge);
+  }
+  return kept.reverse();
+}

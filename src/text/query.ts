@@ -1,0 +1,30 @@
+/** A stretch of a query. One in quotes means just those words, in that order. */
+export interface QueryPart {
+  text: string;
+  /** Its offset in the query. */
+  start: number;
+  isQuoted: boolean;
+}
+
+/** A quote that is never closed runs to the end. One after a digit is an inch sign. */
+const QUOTED = /(?:(?<![\p{L}\d])"|[“„«「『])([^"“”„«»「」『』]*)(?:["”“»」』]|$)/gu;
+const FINAL_QUESTION_MARKS = /(?<=[^\s?？؟])[\s?？؟]{1,8}$/;
+
+/** The quoted and unquoted stretches of a query, without the quotes and without a final question mark. */
+export function partsOfQuery(query: string): QueryPart[] {
+  const text = query.replace(FINAL_QUESTION_MARKS, '');
+  const parts: QueryPart[] = [];
+  let start = 0;
+  for (const { 0: whole, 1: inside, index } of text.matchAll(QUOTED)) {
+    parts.push(
+      { text: text.slice(start, index), start, isQuoted: false },
+      { text: inside, start: index + 1, isQuoted: true },
+    );
+    start = index + whole.length;
+  }
+  parts.push({ text: text.slice(start), start, isQuoted: false });
+  return parts.filter((part) => part.text.trim() !== '');
+}
+
+/** Whether a stop word is written as a name would be: "WHO", "IT". */
+export const isAcronym = (text: string): boolean => /^\p{Lu}{2,4}$/u.test(text);

@@ -1,0 +1,69 @@
+import { describe, expect, it } from 'vitest';
+import { buildPositionalIndex, PositionalIndex } from '../../src/index/positional-index.js';
+import { QueryAnalyser } from '../../src/rag/query-analysis.js';
+import { tokenise } from '../../src/text/tokens.js';
+
+function analyserOf(text: string, language = 'en') {
+  const positions = new PositionalIndex(buildPositionalIndex({ ...tokenise(text), language }));
+  return new QueryAnalyser(text, positions, language);
+}
+
+const found = (text: string, query: string, language?: string) =>
+  analyserOf(text, language)
+    .analyse(query, { correct: false })
+    .occurrences.map(({ span }) => text.slice(...span));
+
+// biome-ignore format: a table
+const MATCHES: [language: string, text: string, query: string, want: string[]][] = [
+  ['en', '# Repairs\n\nThe owner must repair it, and has repaired it.', 'repair', ['Repairs', 'repair', 'repaired']],
+  ['en', 'One policy, two policies, no police.', 'policies', ['policy', 'policies']],
+  ['en', 'A child and the children.', 'child', ['child', 'children']],
+  ['en', 'The colour and the color.', 'color', ['colour', 'color']],
+  ['en', 'The employer pays the employee for employment.', 'employee', ['employee']],
+  ['en', 'A general rule for generation.', 'general', ['general']],
+  ['en', 'Use Node.js or node-js or NodeJS.', 'nodejs', ['Node.js', 'node-js', 'NodeJS']],
+  ['en', 'A data.frame, two data frames. Data. Frame.', 'data.frame', ['data.frame', 'data frames']],
+  ['en', 'Send an e-mail, or two emails.', 'email', ['e-mail', 'emails']],
+  ['en', 'It is notable that he is not able.', 'notable', ['notable']],
+  ['en', 'Set apart a part.', 'a part', ['a part']],
+  ['en', 'First log in.', 'login', ['log in']],
+  ['en', 'Open the login page.', 'log in', ['login']],
+  ['en', 'Call parseHTTPHeaders or http_header.', 'http header', ['HTTPHeaders', 'http_header']],
+  ['en', 'Set idle_timeout_ms.', 'idleTimeoutMs', ['idle_timeout_ms']],
+  ['en', 'The import is important to the port.', 'port', ['port']],
+  ['en', 'Pass --force in /etc/hosts.', 'force', ['force']],
+  ['en', 'Pass --force in /etc/hosts.', 'hosts', ['hosts']],
+  ['en', 'C, C++ and C#.', 'c', ['C']],
+  ['en', 'C, C++ and C#.', 'c++', ['C++']],
+  ['en', 'Fit 90-1182-07 or AB220.', '90118207', ['90-1182-07']],
+  ['en', 'Fit 90118207 or AB220.', '90-1182-07', ['90118207']],
+  ['en', 'Fit 90118207 or AB220.', 'ab-220', ['AB220']],
+  ['en', 'Rooms 2 1 and 21 and 2.1 and 210.', '21', ['21']],
+  ['en', 'Pay 1,250,000 or 1250000 or 1,250.', '1250000', ['1,250,000', '1250000']],
+  ['en', 'Pay 1250 or 1.250.', '1,250', ['1250']],
+  ['de', 'Zahle 1.250 oder 1,25.', '1250', ['1.250']],
+  ['en', 'Lots 0042, 42 and 420.', '042', ['0042', '42']],
+  ['en', 'See 7(c) and 7(d).', '7c', ['7(c']],
+  ['de', 'Das Frühstück und Fruehstueck.', 'fruehstueck', ['Frühstück', 'Fruehstueck']],
+  ['de', 'Das Frühstück und Fruehstueck.', 'Frühstück', ['Frühstück', 'Fruehstueck']],
+  ['en', 'The poet has a pot.', 'poet', ['poet']],
+  ['de', 'Der Mietvertrag, die Vertragsstrafe.', 'Vertrag', ['vertrag', 'Vertrags']],
+  ['de', 'Die Kündigungsfrist gilt.', 'kuendigung frist', []],
+  ['nl', 'De huurovereenkomst eindigt.', 'overeenkomst', ['overeenkomst']],
+  ['ko', '보증금은 돌려받고 보증금을 냅니다.', '보증금이', ['보증금은', '보증금을']],
+  ['ko', '임대차계약서를 씁니다.', '계약서', ['계약서를']],
+  ['ja', 'サーバとメールを使う。', 'めーる', ['メール']],
+  ['ja', 'サーバとメールを使う。', 'サーバー', ['サーバ']],
+  ['ar', 'يوقع العقد ويلتزم بالعقد.', 'عقد', ['العقد', 'بالعقد']],
+  ['ar', 'هذه إجازة سنوية.', 'الاجازه', ['إجازة']],
+  ['he', 'הדירה ריקה ואין בדירה איש.', 'דירה', ['הדירה', 'דירה']],
+  ['he', 'יש חוזה חדש.', 'החוזה', ['חוזה']],
+  ['en', 'A notice period, two notice periods.', '"notice period"', ['notice period']],
+  ['en', 'A notice period, two notice periods.', 'notice period?', ['notice period', 'notice periods']],
+];
+
+describe('occurrences', () => {
+  it.each(MATCHES)('in %s, "%s": %s', (language, text, query, want) => {
+    expect(found(text, query, language)).toEqual(want);
+  });
+});
