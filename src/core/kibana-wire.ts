@@ -10,5 +10,7 @@ export type RowOperation =
 /** What the Discover tab posts to the plugin's route. */
 export interface RowCall {
   row: RowName;
+  /** The data view's index pattern. A user who is granted only an alias may not search the row's own index. */
+  pattern?: string;
   operation: RowOperation;
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { buffer, json } from 'node:stream/consumers';
@@ -8,6 +8,8 @@ import { scratchFolder } from '../support/scratch.js';
 import { startSite } from './servers.js';
 
 const BASE_PATH = '/base';
+/** The pattern of Discover's data view: an alias. */
+export const DATA_VIEW = 'legal-docs';
 
 /** A stand-in for `@kbn/config-schema`, which is not published. Like the real one, it refuses unknown keys. */
 const CONFIG_SCHEMA = `
@@ -74,16 +76,25 @@ const DISCOVER = `
     document.querySelector('h1').textContent = views[1].title;
     document.body.style.background = darkMode ? '#0b1628' : '#fff';
     document.body.style.color = darkMode ? '#fff' : '#000';
-    globalThis.showRow = (raw) => root.render(React.createElement(React.StrictMode, null, draw(views[1], { hit: { raw } })));
+    // The flyout turns to another document on an arrow key, unless the key seems to come from an input.
+    globalThis.pageTurns = 0;
+    const onKeyDown = (event) => {
+      if (event.target instanceof HTMLInputElement || !/^Arrow(Left|Right)$/.test(event.key)) return;
+      event.preventDefault();
+      globalThis.pageTurns++;
+    };
+    const dataView = { getIndexPattern: () => '${DATA_VIEW}' };
+    const flyout = (raw) => React.createElement('div', { onKeyDown }, draw(views[1], { hit: { raw }, dataView }));
+    globalThis.showRow = (raw) => root.render(React.createElement(React.StrictMode, null, flyout(raw)));
   };
 `;
 
 const PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Discover</title>
   <main><h1></h1><section></section></main><script src="/discover.js"></script><script src="/plugin.js"></script>`;
 
-/** Unpacks a zip as the installer does, modes included, into a new Kibana folder. Returns the plugin's folder. */
-export async function installPlugin(zipPath) {
-  const home = scratchFolder();
+/** Unpacks a zip as the installer does, modes included, into a Kibana folder. Returns the plugin's folder. */
+export async function installPlugin(zipPath, home = scratchFolder()) {
+  if (existsSync(join(home, 'plugins/docqac'))) throw new Error('Plugin docqac already exists.');
   function write(name, content, mode?) {
     const path = join(home, name.replace(/^kibana\//, 'plugins/'));
     mkdirSync(dirname(path), { recursive: true });
@@ -97,7 +108,11 @@ export async function installPlugin(zipPath) {
   return join(home, 'plugins/docqac');
 }
 
-function loadRoutes(folder, settings) {
+export const removePlugin = (home, id) => rmSync(join(home, 'plugins', id), { recursive: true });
+
+function loadRoutes(folder, settings, version) {
+  const { kibanaVersion } = JSON.parse(readFileSync(join(folder, 'kibana.json'), 'utf8'));
+  if (kibanaVersion !== version) throw new Error(`FATAL: the plugin is only compatible with ${kibanaVersion}.`);
   // Tests may run as root, which reads any file. Kibana does not.
   const unreadable = readdirSync(folder, { recursive: true }).find(
     (path) => !(statSync(join(folder, path)).mode & 0o400),
@@ -117,8 +132,8 @@ function loadRoutes(folder, settings) {
  * Serves Discover and the plugin's routes. The `user` cookie names who is signed in,
  * and `search(user, request)` answers for Elasticsearch.
  */
-export async function startKibana(folder, settings, search) {
-  const routes = loadRoutes(folder, settings);
+export async function startKibana(folder, settings, search, version = '8.19.2') {
+  const routes = loadRoutes(folder, settings, version);
   const bundled = () => buildSync({ stdin: { contents: DISCOVER, resolveDir: '.' }, bundle: true, write: false });
   let discover;
 
@@ -148,8 +163,12 @@ export async function startKibana(folder, settings, search) {
     response.writeHead(200, { 'content-type': 'text/html', 'content-security-policy': "default-src 'self'" }).end(PAGE);
   });
 
-  async function call(user, row, operation) {
-    const options = { method: 'POST', headers: { cookie: `user=${user}` }, body: JSON.stringify({ row, operation }) };
+  async function call(user, row, operation, pattern = DATA_VIEW) {
+    const options = {
+      method: 'POST',
+      headers: { cookie: `user=${user}` },
+      body: JSON.stringify({ row, pattern, operation }),
+    };
     const response = await fetch(site.url + BASE_PATH + routes[0].path, options);
     return { status: response.status, body: await response.json() };
   }

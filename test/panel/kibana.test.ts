@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import yauzl from 'yauzl';
 import { Collection } from '../../src/api/collection.js';
@@ -10,7 +11,7 @@ import { runCommand } from '../support/command.js';
 import { mirrorRow } from '../support/mirrored-row.js';
 import { scratchFolder } from '../support/scratch.js';
 import { axeViolations, describeInBrowser, eventually, rowsOf } from './browser.js';
-import { installPlugin, startKibana } from './kibana-harness.js';
+import { DATA_VIEW, installPlugin, removePlugin, startKibana } from './kibana-harness.js';
 import { LEASE, SIGNING_KEY, startDocqac } from './servers.js';
 
 const MANIFEST_KEYS =
@@ -28,12 +29,16 @@ const GRANTS = {
   cy: { lease: ['title'] },
 };
 
+/** Users are granted only the alias. Behind it are two indices, which hold the same ids. */
 function search(user, { index, query, _source }) {
-  if (!GRANTS[user]) throw Object.assign(new Error('security_exception'), { statusCode: 403 });
-  const hits = query.ids.values
-    .filter((id) => GRANTS[user][id])
-    .map((id) => ({
-      _index: index,
+  if (!GRANTS[user] || index !== DATA_VIEW) throw Object.assign(new Error('security_exception'), { statusCode: 403 });
+  const { ids, term } = Object.assign({}, ...query.bool.filter);
+  const hits = ['archive', 'contracts']
+    .filter((name) => !term || term._index === name)
+    .flatMap((name) => ids.values.map((id) => [name, id]))
+    .filter(([, id]) => GRANTS[user][id])
+    .map(([name, id]) => ({
+      _index: name,
       _id: id,
       _seq_no: 1,
       _primary_term: 1,
@@ -95,6 +100,19 @@ describe('the zip', () => {
     });
   });
 
+  it('prints the commands that let an upgraded Kibana start', async () => {
+    const home = scratchFolder();
+    const installed = await installPlugin(zipPath, home);
+    await expect(startKibana(installed, {}, search, '8.19.3')).rejects.toThrow('FATAL');
+    const { stdout } = await runCommand(['kibana-plugin', '--kibana-version', '8.19.3'], { cwd: home });
+    for (const [, verb, what] of stdout.matchAll(/bin\/kibana-plugin (\w+) (\S+)/g)) {
+      await (verb === 'remove' ? removePlugin(home, what) : installPlugin(fileURLToPath(what), home));
+    }
+    const upgraded = await startKibana(installed, {}, search, '8.19.3');
+    onTestFinished(upgraded.stop);
+    expect(upgraded.routes).toHaveLength(1);
+  });
+
   it.each([
     ['8.19', /all three numbers/],
     ['7.17.0', /needs Kibana 8\.15 or later/],
@@ -123,6 +141,13 @@ describe('the route', () => {
     const missing = await kibana.call('ada', rowOf('absent'), suggest('sec'));
     expect(missing.status).toBe(404);
     for (const user of ['bob', 'eve']) expect(await kibana.call(user, rowOf('memo'), suggest('sec'))).toEqual(missing);
+  });
+
+  it("finds the row in its own index, among those behind the data view's alias", async () => {
+    const open = (index, pattern) => kibana.call('ada', { index, id: 'memo' }, { name: 'open' }, pattern);
+    expect((await open('contracts', DATA_VIEW)).body).toEqual({ synced: true });
+    expect((await open('archive', DATA_VIEW)).body).toEqual({ synced: false });
+    expect((await open('contracts', 'contracts')).status).toBe(404);
   });
 
   it('gives nothing to a user who may not read the field that holds the text', async () => {
@@ -186,6 +211,16 @@ describeInBrowser('the Discover tab', (openPage) => {
     const page = await openTab('component only', raw);
     expect(await page.getByRole('status').textContent()).toMatch(cause);
     expect(await page.getByRole('combobox').count()).toBe(0);
+  });
+
+  it('keeps the keys that move the caret from turning the flyout to another document', async () => {
+    const page = await openTab('component only', { _index: 'contracts', _id: 'lease' });
+    const box = page.getByRole('combobox');
+    await box.fill('security deposit');
+    await page.keyboard.press('Control+ArrowLeft');
+    expect(await box.evaluate((input) => input.selectionStart)).toBe('security '.length);
+    for (const key of ['Meta+ArrowLeft', 'Control+Shift+ArrowRight', 'ArrowRight']) await page.keyboard.press(key);
+    expect(await page.evaluate('pageTurns')).toBe(0);
   });
 
   it.each([false, true])('has no accessibility violation, with dark mode %s', async (darkMode) => {

@@ -27,7 +27,9 @@ export function addKibanaCommands(program: Command): void {
       });
       printResult(json, { path, kibanaVersion }, () => [
         `Wrote ${path}`,
-        `Install it with: bin/kibana-plugin install ${pathToFileURL(path)}`,
+        'Stop Kibana. In its folder, run these two; a first install needs only the second:',
+        '  bin/kibana-plugin remove docqac',
+        `  bin/kibana-plugin install ${pathToFileURL(path)}`,
       ]);
     },
   });

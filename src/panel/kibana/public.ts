@@ -3,6 +3,7 @@ import { type Http, rowPanel } from './row-panel.js';
 interface TabProps {
   /** An ES|QL row has these only where the query asks for them. */
   hit: { raw: { _index?: string; _id?: string; _routing?: string } };
+  dataView: { getIndexPattern(): string };
 }
 
 interface Core {
@@ -24,15 +25,16 @@ declare const __kbnSharedDeps__: {
   };
 };
 
-function Tab({ hit, core: { http, theme } }: TabProps & { core: Core }): unknown {
+function Tab({ hit, dataView, core: { http, theme } }: TabProps & { core: Core }): unknown {
   const { createElement, useEffect, useRef } = __kbnSharedDeps__.React;
   const { _index: index, _id: id, _routing: routing } = hit.raw;
+  const pattern = dataView.getIndexPattern() || undefined;
   const container = useRef<HTMLElement>(null);
   useEffect(() => {
-    const panel = rowPanel(http, index && id ? { index, id, routing } : undefined);
+    const panel = rowPanel(http, index && id ? { row: { index, id, routing }, pattern } : undefined);
     container.current?.append(panel);
     return () => panel.remove();
-  }, [http, index, id, routing]);
+  }, [http, index, id, routing, pattern]);
   return createElement('div', { ref: container, style: { colorScheme: theme.getTheme().darkMode ? 'dark' : 'light' } });
 }
 
@@ -44,7 +46,7 @@ function addTab(core: Core, registry: Registry): void {
     id: 'docqac',
     title: 'Search inside',
     order: 30,
-    [key]: ({ hit }: TabProps) => __kbnSharedDeps__.React.createElement(Tab, { hit, core }),
+    [key]: ({ hit, dataView }: TabProps) => __kbnSharedDeps__.React.createElement(Tab, { hit, dataView, core }),
   });
 }
 

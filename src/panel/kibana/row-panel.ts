@@ -1,7 +1,6 @@
 import '../element.js';
 import type { Failure } from '../../core/errors.js';
 import type { KibanaRoutePath, RowCall, RowOperation } from '../../core/kibana-wire.js';
-import type { RowName } from '../../core/token.js';
 import { failureIn, refusalOf } from '../shared/api.js';
 import { create, styledShadow } from '../shared/dom.js';
 import passageCss from '../shared/passage-list.css';
@@ -18,6 +17,7 @@ interface HttpError {
   body?: { message: string; attributes?: Pick<Failure, 'code'> };
 }
 
+type Target = Omit<RowCall, 'operation'>;
 type Call = <Body>(operation: RowOperation, signal?: AbortSignal) => Promise<Body>;
 
 const ROUTE: KibanaRoutePath = '/internal/docqac/row';
@@ -29,10 +29,10 @@ const NOTES = {
   hint: 'Type a few letters and choose a suggestion to see where it leads in this document.',
 };
 
-function callerFor(http: Http, row: RowName): Call {
+function callerFor(http: Http, target: Target): Call {
   return <Body>(operation: RowOperation, signal?: AbortSignal) =>
     http
-      .post<Body>(ROUTE, { body: JSON.stringify({ row, operation } satisfies RowCall), signal })
+      .post<Body>(ROUTE, { body: JSON.stringify({ ...target, operation } satisfies RowCall), signal })
       .catch(({ response, body }: HttpError) => {
         throw refusalOf(response?.status, { error: { ...body?.attributes, message: body?.message } });
       });
@@ -55,9 +55,9 @@ function searchPanel(call: Call): HTMLElement[] {
   return [box, results];
 }
 
-async function contentFor(http: Http, row: RowName | undefined): Promise<HTMLElement[]> {
-  if (!row) return [note(NOTES.noId)];
-  const call = callerFor(http, row);
+async function contentFor(http: Http, target: Target | undefined): Promise<HTMLElement[]> {
+  if (!target) return [note(NOTES.noId)];
+  const call = callerFor(http, target);
   try {
     const { synced } = await call<{ synced: boolean }>({ name: 'open' });
     return synced ? searchPanel(call) : [note(NOTES.notSynced)];
@@ -67,9 +67,9 @@ async function contentFor(http: Http, row: RowName | undefined): Promise<HTMLEle
 }
 
 /** The tab's content for one row. Its shadow root keeps Kibana's styles out and its own in. */
-export function rowPanel(http: Http, row: RowName | undefined): HTMLElement {
+export function rowPanel(http: Http, target: Target | undefined): HTMLElement {
   const host = create('div');
   const shadow = styledShadow(host, passageCss + css);
-  contentFor(http, row).then((content) => shadow.append(...content));
+  contentFor(http, target).then((content) => shadow.append(...content));
   return host;
 }

@@ -21,6 +21,8 @@ export interface Host {
 const INDEXING_RETRY_MS = 1000;
 /** Safari sends the Enter that ends a composition after `compositionend`, with only this code to tell. */
 const IME_KEY_CODE = 229;
+/** With Ctrl or Cmd, these move the caret or edit the text of a field. */
+const EDITING_KEY = /^(Arrow.+|Home|End|Backspace|Delete|Insert|[acvxyz])$/i;
 
 const textsOf = (rows: Suggestion[]): string => rows.map(({ text }) => text).join('\n');
 
@@ -141,7 +143,8 @@ export class Combobox {
     const isHandled = !isComposing && this.#handleKey(event);
     if (isHandled) event.preventDefault();
     // Outside the shadow root a key does not seem to come from a text field, so the host's shortcuts would take it.
-    const isForHost = event.ctrlKey || event.metaKey || event.key === 'Tab' || event.key === 'Escape';
+    const isShortcut = (event.ctrlKey || event.metaKey) && !EDITING_KEY.test(event.key);
+    const isForHost = isShortcut || event.key === 'Tab' || event.key === 'Escape';
     if (isComposing || isHandled || !isForHost) event.stopPropagation();
   }
 

@@ -28,6 +28,9 @@ interface Plugin {
   start(): void;
 }
 
+/** Elasticsearch's limit on the first line of a request, which holds the pattern. */
+const PATTERN_LENGTH = 4096;
+
 const name = schema.string({ minLength: 1, maxLength: LIMITS.idBytes });
 const q = schema.string({ maxLength: LIMITS.queryLength });
 const literals = (...values: string[]): object => schema.oneOf(values.map((value) => schema.literal(value)));
@@ -41,6 +44,7 @@ const ROUTE = {
   validate: {
     body: schema.object({
       row: schema.object({ index: name, id: name, routing: schema.maybe(name) }),
+      pattern: schema.maybe(schema.string({ minLength: 1, maxLength: PATTERN_LENGTH })),
       operation: schema.oneOf([
         schema.object({ name: schema.literal('open') }),
         schema.object({ name: literals('passages', 'log'), q }),

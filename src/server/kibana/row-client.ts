@@ -39,11 +39,12 @@ const noSuchRow = (): DocqacError => new DocqacError('not_found', 'The row does 
 async function searchRow(
   { elasticsearch }: KibanaUser,
   { index, id, routing }: RowName,
+  pattern: string | undefined,
   _source: boolean,
 ): Promise<Hit> {
-  const query = { ids: { values: [id] } };
+  const query = { bool: { filter: [{ ids: { values: [id] } }, { term: { _index: index } }] } };
   const found = await elasticsearch
-    .search({ index, routing, query, _source, seq_no_primary_term: true })
+    .search({ index: pattern ?? index, ignore_unavailable: true, routing, query, _source, seq_no_primary_term: true })
     .catch((error) => {
       throw [403, 404].includes(error.statusCode) ? noSuchRow() : error;
     });
@@ -61,14 +62,14 @@ export class RowClient {
     this.#config = config;
   }
 
-  async call(user: KibanaUser, { row: named, operation }: RowCall, signal: AbortSignal): Promise<object> {
-    const hit = await searchRow(user, named, false);
+  async call(user: KibanaUser, { row: named, pattern, operation }: RowCall, signal: AbortSignal): Promise<object> {
+    const hit = await searchRow(user, named, pattern, false);
     const row = { index: hit._index, id: hit._id, routing: hit._routing };
     const claims = { sub: user.profile?.username ?? 'kibana', row };
-    const key = JSON.stringify([user.profile, row, hit._primary_term, hit._seq_no]);
+    const key = JSON.stringify([user.profile, pattern, row, hit._primary_term, hit._seq_no]);
     let mirror: RowResponse | undefined = this.#synced.get(key);
     if (!mirror) {
-      const body: RowRequest = { source: (await searchRow(user, row, true))._source ?? {} };
+      const body: RowRequest = { source: (await searchRow(user, row, pattern, true))._source ?? {} };
       mirror = await this.#request<RowResponse>('_row', claims, signal, body);
       if (mirror.synced) this.#synced.set(key, mirror);
     }
