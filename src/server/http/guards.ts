@@ -12,11 +12,15 @@ import type { Settings } from '../../infra/settings/settings.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
-    /** Who may call the route. The default is `admin`. */
-    access?: 'open' | 'read' | 'admin';
+    /** Who may call the route. The default is `admin`. A `batch` route must call `admit` for each of its parts. */
+    access?: 'open' | 'read' | 'admin' | 'batch';
+  }
+  interface FastifyInstance {
+    /** The caller of one part of a batch, which counts towards the rate limit. Throws where they may read nothing. */
+    admit(request: FastifyRequest, reply: FastifyReply, collection: string): Promise<Caller>;
   }
   interface FastifyRequest {
-    /** Set on every route that is not open. */
+    /** Set on every route that is neither open nor a batch. */
     caller: Caller;
     credential: Credential;
   }
@@ -98,6 +102,7 @@ export function addGuards(app: FastifyInstance, { settings, store }: { settings:
     reply.header('cache-control', 'private, no-store');
     checkOrigin(request, settings.allowOrigins);
     await identify(request, reply);
+    if (access === 'batch') return;
     const name = (request.params as { collection?: string }).collection;
     const collection = name === undefined ? undefined : store.collection(checkCollectionName(name));
     request.caller = await gate.admit(request.credential, collection);
@@ -106,6 +111,10 @@ export function addGuards(app: FastifyInstance, { settings, store }: { settings:
     }
   }
 
+  app.decorate('admit', async (request, reply, name) => {
+    if (!isUnlimited(request.credential)) await checkRate(request, reply);
+    return gate.admit(request.credential, store.collection(checkCollectionName(name)));
+  });
   app.addHook('onClose', () => gate.close());
   app.decorateRequest('caller');
   app.decorateRequest('credential');
