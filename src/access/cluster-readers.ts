@@ -4,7 +4,7 @@ import { RecentReads } from '../core/recent-reads.js';
 import type { CollectionStore } from '../core/store.js';
 import { Cluster } from '../infra/elasticsearch/cluster.js';
 import { type Connection, connectionOf, ownCredentialFor } from '../infra/elasticsearch/connection.js';
-import type { ClusterAddress, Query } from '../infra/elasticsearch/driver.js';
+import type { Authorization, ClusterAddress, Identity, Query } from '../infra/elasticsearch/driver.js';
 import type { Settings } from '../infra/settings/settings.js';
 import type { SyncSource } from '../store/sync-source.js';
 import { type ClusterView, checkFailure } from './cluster-view.js';
@@ -42,14 +42,16 @@ export class ClusterReaders {
   ): Promise<ClusterReader> {
     const view = await this.#viewOf(source.cluster, authorization, runAs);
     const restriction = new IndexRestriction(collection, source, view, this.#check);
-    const user = await this.#userOf(view, source);
+    const { user, apiKeyName } = await this.#identityOf(view, source);
     // A cluster with run-as switched off, or behind a proxy that drops the header, answers with the holder's rights.
     if (runAs !== undefined && user.toLowerCase() !== runAs.toLowerCase()) {
       const remedy =
         'Check that the user exists, that the credential may run as them, and that no proxy drops the header.';
       throw new DocqacError('forbidden', `The cluster did not run this request as "${runAs}". ${remedy}`);
     }
-    return { user, restriction };
+    // Anyone who may make API keys could pass for several readers, so only a listed issuer's keys are told apart.
+    const isIssued = runAs === undefined && this.settings.elasticsearchKeyIssuers.includes(user);
+    return { user: (isIssued && apiKeyName) || user, restriction };
   }
 
   /** A reader whose token carries a filter, which docqac applies with its own credential. */
@@ -63,28 +65,34 @@ export class ClusterReaders {
     for (const cluster of this.#clusters.values()) await (await cluster).close();
   }
 
-  async #viewOf(address: ClusterAddress, authorization: string | undefined, runAs?: string): Promise<ClusterView> {
+  async #viewOf(
+    address: ClusterAddress,
+    authorization: Authorization | undefined,
+    runAs?: string,
+  ): Promise<ClusterView> {
     const key = JSON.stringify(address);
     const cluster = this.#clusters.get(key) ?? Cluster.open(address, RETRY_POLICY);
     this.#clusters.set(key, cluster);
     // Where the cluster names no user, searches are logged under this key, so it must stay the same for a credential.
-    const credentialKey = digestOf(`${address.url} ${authorization}${runAs === undefined ? '' : `\n${runAs}`}`);
+    // No header starts with a line break.
+    const sent = typeof authorization === 'object' ? '\naws' : authorization;
+    const credentialKey = digestOf(`${address.url} ${sent}${runAs === undefined ? '' : `\n${runAs}`}`);
     return { cluster: (await cluster).as(authorization, runAs), credentialKey };
   }
 
-  #userOf(view: ClusterView, source: SyncSource): Promise<string> {
+  #identityOf(view: ClusterView, source: SyncSource): Promise<Identity> {
     return this.#users.get(view.credentialKey + source.index, () => this.#authenticate(view, source));
   }
 
-  async #authenticate({ cluster, credentialKey }: ClusterView, { index }: SyncSource): Promise<string> {
+  async #authenticate({ cluster, credentialKey }: ClusterView, { index }: SyncSource): Promise<Identity> {
     try {
-      const name = await cluster.userName();
-      if (name !== undefined) return name;
+      const identity = await cluster.identity();
+      if (identity) return identity;
       await cluster.search(index, { size: 0 }).catch(unlessCode('forbidden', 'not_found'));
       // A cluster with no security takes any credential, and this server may be reachable where the cluster is not.
       const isOpen = (): Promise<unknown> =>
         cluster.as(undefined).search(index, { size: 0 }).catch(unlessCode('unauthorised', 'forbidden'));
-      if (!hasKeys(this.settings) || !(await isOpen())) return credentialKey;
+      if (!hasKeys(this.settings) || !(await isOpen())) return { user: credentialKey };
     } catch (error) {
       throw checkFailure(error, true);
     }

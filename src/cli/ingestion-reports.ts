@@ -1,6 +1,8 @@
 import type { IngestReport } from '../ingest/files/ingest-paths.js';
 import type { InputFailure, RunReport } from '../ingest/ingest-run.js';
 import type { IngestionStatus } from '../ingest/status.js';
+import type { HeldBack } from '../query-log/held-back.js';
+import { USERS_TO_SHARE } from '../query-log/weights.js';
 import { EXIT } from './command.js';
 import { printError } from './output.js';
 
@@ -47,11 +49,19 @@ export function describeIngest({
   ];
 }
 
+function describeHeldBack({ queries, users, isPartial }: HeldBack): string {
+  const least = isPartial ? 'at least ' : '';
+  const count = `${least}${number(queries)} held back until ${USERS_TO_SHARE} users have made each; the log has ${least}${counted(users, 'user')}`;
+  if (users >= USERS_TO_SHARE) return count;
+  return `${count}. If readers share a credential, give them tokens; if one user makes their API keys, name it in --elasticsearch-key-issuers`;
+}
+
 export function describeStatus({
   documents,
   outdated,
   queuedBytes,
   rate,
+  heldBack,
   workers,
   memory,
   failures,
@@ -66,6 +76,7 @@ export function describeStatus({
     lost: lost && number(lost.length),
     outdated: outdated ? `${number(outdated)}, made by another ranker or embedder. Run docqac reindex` : undefined,
     rate: rate ? `${rate.lexical} indexed and ${rate.semantic} embedded a second` : 'nothing is pending',
+    searches: heldBack && describeHeldBack(heldBack),
     workers,
     memory: memory && `${megabytes(memory.usedBytes)} of ${megabytes(memory.limitBytes)}`,
   };

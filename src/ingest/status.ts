@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DocumentStore, StateCounts } from '../core/document-store.js';
 import type { MemoryUse } from '../core/store.js';
+import { countHeldBack, type HeldBack } from '../query-log/held-back.js';
 import type { IngestContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { refusedInputs } from './files/refused-inputs.js';
@@ -19,6 +20,8 @@ export interface IngestionStatus {
   queuedBytes: number;
   /** Documents per second for each stage, measured while work is pending. */
   rate?: { lexical: number; semantic: number };
+  /** Logged queries that wait for more users. Absent if none. */
+  heldBack?: HeldBack;
   /** With Redis. */
   workers?: number;
   memory?: MemoryUse;
@@ -66,6 +69,7 @@ export async function ingestionStatus(context: IngestContext, name: string, veri
     outdated,
     queuedBytes,
     rate,
+    heldBack: await countHeldBack(collection),
     workers,
     memory: await store.memory(),
     failures,

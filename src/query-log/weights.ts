@@ -2,9 +2,9 @@ import { decay, type WeightedQuery } from './log-trie.js';
 import { IMPORTED, type StoredSearch } from './records.js';
 
 /** A posted query is private until this many different users have made it. */
-const USERS_TO_SHARE = 3;
+export const USERS_TO_SHARE = 3;
 
-const isCount = ({ user }: StoredSearch): boolean => user.startsWith(IMPORTED);
+export const isCount = ({ user }: StoredSearch): boolean => user.startsWith(IMPORTED);
 
 /** Drops a group's searches in each document where one is withheld, so that a new import cannot bring it back. */
 export function withoutWithheld(searches: readonly StoredSearch[]): readonly StoredSearch[] {
@@ -13,7 +13,7 @@ export function withoutWithheld(searches: readonly StoredSearch[]): readonly Sto
 }
 
 /** The searches that have passed the privacy threshold. */
-function sharedOf(searches: readonly StoredSearch[]): readonly StoredSearch[] {
+export function sharedOf(searches: readonly StoredSearch[]): readonly StoredSearch[] {
   const users = new Set(searches.filter((search) => !isCount(search)).map(({ user }) => user));
   return users.size >= USERS_TO_SHARE ? searches : searches.filter(isCount);
 }

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { afterAll } from 'vitest';
+import { actionOf, isPermitted } from './roles.js';
 
 const servers = [];
 afterAll(() => {
@@ -35,6 +36,8 @@ function blind(query, hidden) {
  *
  * `users` maps a name to `{query?, hidden?, masked?, isBarred?, maySync?, runsAs?}`, and may be changed while it runs.
  * A user signs in with `basic(name)` or `apiKeyOf(name)`, and may act as those in `runsAs` with this product's header.
+ * With `role`, in the product's own format, that decides what they may do. With `keyOwner`, the entry is an API key
+ * that this user made.
  * `intercept(request, forward)` may be set to change any answer.
  */
 export async function startStandIn(cluster, { product = 'elasticsearch', users, tls }) {
@@ -54,10 +57,16 @@ export async function startStandIn(cluster, { product = 'elasticsearch', users, 
     if (isVendorBody && !headers.accept.startsWith(VENDOR_JSON)) {
       return failure(400, 'media_type_header_exception', 'A compatible version is required on both headers');
     }
-    if (path === WHO_AM_I[product]) return { status: 200, body: { username: name, user_name: name } };
+    if (path === WHO_AM_I[product]) {
+      const isKey = !runAs && headers.authorization.startsWith('ApiKey');
+      const key = isKey && { username: user.keyOwner ?? name, api_key: { id: apiKeyOf(name), name } };
+      return { status: 200, body: product === 'opensearch' ? { user_name: name } : { username: name, ...key } };
+    }
     const isSearch = /^\/[^/]+\/_search$/.test(path) && !url.includes('scroll');
-    if (user.isBarred || path === '/' || !(isSearch || user.maySync)) {
-      return failure(403, 'security_exception', `action is unauthorized for user [${name}]`);
+    const action = actionOf(method, path);
+    const mayAct = user.role ? isPermitted(product, user.role, action) : isSearch || user.maySync;
+    if (user.isBarred || path === '/' || !mayAct) {
+      return failure(403, 'security_exception', `action [${action}] is unauthorized for user [${name}]`);
     }
     const { query = { match_all: {} }, hidden = [], masked = [] } = user;
     const must = blind(body?.query ?? { match_all: {} }, hidden);
@@ -76,7 +85,15 @@ export async function startStandIn(cluster, { product = 'elasticsearch', users, 
     const sent = await text(incoming);
     const signsIn = (name) => [basic(name), `ApiKey ${apiKeyOf(name)}`].includes(headers.authorization);
     const body = sent ? JSON.parse(sent) : undefined;
-    const request = { method, url, path: url.split('?')[0], headers, body, user: Object.keys(users).find(signsIn) };
+    const request = {
+      method,
+      url,
+      path: url.split('?')[0],
+      headers,
+      sent,
+      body,
+      user: Object.keys(users).find(signsIn),
+    };
     standIn.requests.push(request);
     const reply = await standIn.intercept(request, () => answer(request));
     if (!reply) return response.destroy();

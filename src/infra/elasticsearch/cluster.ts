@@ -1,16 +1,19 @@
-import { DocqacError, type ErrorCode } from '../../core/errors.js';
+import { DocqacError } from '../../core/errors.js';
 import type { Connection } from './connection.js';
 import {
+  type Authorization,
   type CallOptions,
   type ClientError,
   type ClusterAddress,
   type Driver,
   type FieldMapping,
   type Hit,
+  type Identity,
   type RetryPolicy,
   RUN_AS_HEADERS,
   type SearchAnswer,
 } from './driver.js';
+import { explain } from './errors.js';
 
 export interface Index {
   name: string;
@@ -31,29 +34,6 @@ export interface Page {
 }
 
 const SCROLL_KEEP_ALIVE = '2m';
-const CODE_BY_STATUS: Record<number, ErrorCode> = {
-  400: 'invalid_input',
-  401: 'unauthorised',
-  403: 'forbidden',
-  404: 'not_found',
-};
-const REMEDIES: Partial<Record<ErrorCode, string>> = {
-  invalid_input: 'Correct the query or the index name.',
-  unauthorised: 'Give --elasticsearch with --elasticsearch-api-key, or with --elasticsearch-username and a password.',
-  forbidden: 'The credential needs the read and view_index_metadata privileges on the index.',
-  not_found: 'Check the name of the index.',
-  unavailable: 'Check the URL, that the cluster is up, and --elasticsearch-ca if it has its own authority.',
-};
-
-/** The client's own error is not kept as the cause: it holds the request's headers. */
-function explain(error: ClientError, url: string): DocqacError {
-  const status = error.meta?.statusCode;
-  const refusal = error.meta?.body?.error;
-  const reason = typeof refusal === 'string' ? refusal : (refusal?.root_cause?.[0]?.reason ?? refusal?.reason);
-  const code = CODE_BY_STATUS[status ?? 0] ?? 'unavailable';
-  const cause = status ? `answered ${status}${reason ? `: ${reason}` : ''}` : `gave no answer: ${error.message}`;
-  return new DocqacError(code, `The cluster at ${url} ${cause}. ${REMEDIES[code]}`);
-}
 
 async function openDriver(address: ClusterAddress, retryPolicy: RetryPolicy): Promise<Driver> {
   const adapter =
@@ -63,9 +43,8 @@ async function openDriver(address: ClusterAddress, retryPolicy: RetryPolicy): Pr
   return adapter.openDriver(address, retryPolicy);
 }
 
-const optionsOf = (authorization: string | undefined): CallOptions => ({
-  headers: authorization === undefined ? {} : { authorization },
-});
+const optionsOf = (authorization: Authorization | undefined): CallOptions =>
+  typeof authorization === 'string' ? { headers: { authorization } } : { headers: {}, ...authorization };
 
 /** An Elasticsearch or OpenSearch cluster as one credential sees it. A partial answer is always an error. */
 export class Cluster {
@@ -75,7 +54,11 @@ export class Cluster {
     private readonly options: CallOptions,
   ) {}
 
-  static async open(address: ClusterAddress, retryPolicy: RetryPolicy, authorization?: string): Promise<Cluster> {
+  static async open(
+    address: ClusterAddress,
+    retryPolicy: RetryPolicy,
+    authorization?: Authorization,
+  ): Promise<Cluster> {
     return new Cluster(address, await openDriver(address, retryPolicy), optionsOf(authorization));
   }
 
@@ -88,6 +71,10 @@ export class Cluster {
     target: string,
     retryPolicy: RetryPolicy,
   ): Promise<Cluster> {
+    const openSearch = (): Promise<Cluster> =>
+      Cluster.open({ url, ca, product: 'opensearch' }, retryPolicy, authorization);
+    // Only OpenSearch's client signs for AWS.
+    if (typeof authorization === 'object') return openSearch();
     const cluster = await Cluster.open({ url, ca, product: 'elasticsearch' }, retryPolicy, authorization);
     try {
       await cluster.driver.indices(target, cluster.options);
@@ -95,13 +82,13 @@ export class Cluster {
     } catch (error) {
       await cluster.close();
       const { statusCode, headers } = (error as ClientError).meta ?? {};
-      if (!statusCode || headers?.['x-elastic-product']) throw explain(error as ClientError, url);
-      return Cluster.open({ url, ca, product: 'opensearch' }, retryPolicy, authorization);
+      if (!statusCode || headers?.['x-elastic-product']) throw explain(error as ClientError, cluster.address);
+      return openSearch();
     }
   }
 
   /** The same connections with another credential, or with none. `runAs` names the user that it acts as. */
-  as(authorization: string | undefined, runAs?: string): Cluster {
+  as(authorization: Authorization | undefined, runAs?: string): Cluster {
     const options = optionsOf(authorization);
     if (runAs !== undefined) options.headers[RUN_AS_HEADERS[this.address.product]] = runAs;
     return new Cluster(this.address, this.driver, options);
@@ -157,10 +144,10 @@ export class Cluster {
     }
   }
 
-  /** The name of the credential's user. Undefined if the cluster has no security, or does not say. */
-  userName(): Promise<string | undefined> {
+  /** Undefined if the cluster has no security, or does not say. */
+  identity(): Promise<Identity | undefined> {
     return this.#call((options) =>
-      this.driver.userName(options).catch((error: ClientError) => {
+      this.driver.identity(options).catch((error: ClientError) => {
         if ([400, 403, 404, 405, 410].includes(error.meta?.statusCode ?? 0)) return undefined;
         throw error;
       }),
@@ -175,7 +162,7 @@ export class Cluster {
     try {
       return await call(this.options);
     } catch (error) {
-      throw explain(error as ClientError, this.address.url);
+      throw explain(error as ClientError, this.address);
     }
   }
 

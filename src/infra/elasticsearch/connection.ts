@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { DocqacError, messageOf } from '../../core/errors.js';
 import type { Settings } from '../settings/settings.js';
+import type { Authorization } from './driver.js';
 
 /** The cluster that the settings name, with docqac's own credential for it. */
 export interface Connection {
   url: string;
   ca?: string;
-  authorization?: string;
+  authorization?: Authorization;
 }
 
 const invalid = (message: string): DocqacError => new DocqacError('invalid_setting', message);
@@ -22,10 +23,13 @@ function urlOfCloudId(cloudId: string): string {
   throw invalid('--elasticsearch-cloud-id is no cloud id. Copy it whole from the deployment page.');
 }
 
-function authorizationOf(settings: Settings, url: URL): string | undefined {
-  const { elasticsearchApiKey: apiKey } = settings;
+function authorizationOf(settings: Settings, url: URL): Authorization | undefined {
+  const { elasticsearchApiKey: apiKey, elasticsearchAwsRegion: awsRegion } = settings;
   const username = settings.elasticsearchUsername ?? decodeURIComponent(url.username);
   const password = settings.elasticsearchPassword ?? decodeURIComponent(url.password);
+  if (awsRegion && (apiKey || username || password))
+    throw invalid('Both --elasticsearch-aws-region and another credential were given for the cluster. Keep one.');
+  if (awsRegion) return { awsRegion };
   if (apiKey && (username || password))
     throw invalid('Both an API key and a user were given for the cluster. Keep one.');
   if (apiKey) return `ApiKey ${apiKey.includes(':') ? base64(apiKey) : apiKey}`;
@@ -61,6 +65,6 @@ export function connectionOf(settings: Settings): Connection | undefined {
 }
 
 /** docqac's own credential, if it was given for this very cluster. */
-export function ownCredentialFor(connection: Connection | undefined, url: string): string | undefined {
+export function ownCredentialFor(connection: Connection | undefined, url: string): Authorization | undefined {
   return connection?.url === url ? connection.authorization : undefined;
 }

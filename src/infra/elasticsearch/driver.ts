@@ -17,6 +17,16 @@ export interface ClusterAddress {
   ca?: string;
 }
 
+/** An `Authorization` header, or the region for which to sign with this process's own AWS credentials. */
+export type Authorization = string | { awsRegion: string };
+
+/** Who the cluster takes a credential for. */
+export interface Identity {
+  /** For an API key, this is its owner. */
+  user: string;
+  apiKeyName?: string;
+}
+
 export interface RetryPolicy {
   timeoutMs: number;
   retries: number;
@@ -63,6 +73,8 @@ export interface SearchCall {
 
 export interface CallOptions {
   headers: Record<string, string>;
+  /** Set only for docqac's own calls. A reader's call must never be signed, or it would have docqac's rights. */
+  awsRegion?: string;
 }
 
 /** All that docqac asks of a cluster. Each call carries its own credential, and throws its client's errors. */
@@ -73,7 +85,7 @@ export interface Driver {
   scroll(id: string, keepAlive: string, options: CallOptions): Promise<SearchAnswer>;
   clearScroll(id: string, options: CallOptions): Promise<unknown>;
   /** Undefined where the cluster took the caller for its anonymous user. */
-  userName(options: CallOptions): Promise<string | undefined>;
+  identity(options: CallOptions): Promise<Identity | undefined>;
   close(): Promise<void>;
 }
 
@@ -82,6 +94,11 @@ export interface ClientError extends Error {
   meta?: {
     statusCode?: number | null;
     headers?: Record<string, unknown> | null;
-    body?: { error?: string | { reason?: string; root_cause?: { reason?: string }[] } };
+    body?: {
+      error?: string | { reason?: string; root_cause?: { reason?: string }[] };
+      /** AWS refuses a request with one of these, before it reaches the cluster. */
+      message?: string;
+      Message?: string;
+    };
   };
 }

@@ -13,9 +13,11 @@ export function openDriver({ url, ca }: ClusterAddress, { timeoutMs, retries }: 
       (await client.search({ ...call, ...(body as estypes.SearchRequest) }, options)) as SearchAnswer,
     scroll: async (id, scroll, options) => (await client.scroll({ scroll_id: id, scroll }, options)) as SearchAnswer,
     clearScroll: (id, options) => client.clearScroll({ scroll_id: id }, options),
-    async userName(options) {
+    async identity(options) {
       const user = await client.security.authenticate({}, options);
-      return user.authentication_type === 'anonymous' ? undefined : user.username;
+      return user.authentication_type === 'anonymous'
+        ? undefined
+        : { user: user.username, apiKeyName: user.api_key?.name };
     },
     close: () => client.close(),
   };
