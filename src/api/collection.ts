@@ -6,6 +6,7 @@ import type {
   DocumentListResponse,
   DocumentResponse,
   DocumentSummary,
+  ListRequest,
   MatchesResponse,
   PassagesRequest,
   PassagesResponse,
@@ -78,7 +79,7 @@ export class Collection {
     return this.#read((reader) => getDocument(reader, id, this.#caller));
   }
 
-  list(page: { after?: string; size?: number } = {}): Promise<DocumentListResponse> {
+  list(page: ListRequest = {}): Promise<DocumentListResponse> {
     return this.#read((reader) => listDocuments(reader, page, this.#caller));
   }
 

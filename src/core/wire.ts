@@ -119,11 +119,17 @@ export const DocumentSummary = Type.Object({
   state: stringEnum<DocumentState>(['queued', 'suggestible', 'ready', 'failed']),
   title: OptionalString,
   url: OptionalString,
+  metadata: Type.Optional(Metadata),
   language: OptionalString,
   words: Type.Optional(Type.Integer()),
   error: Type.Optional(Failure),
 });
 export type DocumentSummary = Static<typeof DocumentSummary>;
+
+export interface ListRequest extends Filtered {
+  after?: string;
+  size?: number;
+}
 
 /** Pass `next` as `after` for the next page. */
 export const DocumentListResponse = Type.Object({ documents: Type.Array(DocumentSummary), next: OptionalString });

@@ -16,6 +16,8 @@ export interface BulkResult {
   result?: Acceptance['outcome'];
   state?: DocumentState;
   error?: Failure;
+  /** The line's fields that cannot be metadata. */
+  leftOut?: string[];
 }
 
 export interface BulkOptions {
@@ -71,7 +73,10 @@ export async function ingestBulk(
       const isDocument = asked !== undefined && 'id' in asked;
       await tasks.start(isDocument ? sizeOf(asked) : 0, () => {
         const result = isDocument ? resultOf(asked) : asked;
-        reported = Promise.all([result, reported]).then(([ready]) => options.onResult({ line: record.line, ...ready }));
+        const leftOut = 'leftOut' in record ? record.leftOut : undefined;
+        reported = Promise.all([result, reported]).then(([ready]) =>
+          options.onResult({ line: record.line, ...ready, leftOut }),
+        );
         return reported;
       });
     }

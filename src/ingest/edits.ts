@@ -1,8 +1,10 @@
 import { checkDocument, checkDocumentId, type Document, noSuchDocument } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import type { DocumentEntry } from '../core/manifest.js';
+import { checkMetadata, type Metadata } from '../core/metadata.js';
 import type { CollectionStore } from '../core/store.js';
 import type { IngestContext } from './context.js';
+import { fileMetadata } from './file-metadata.js';
 import { remove, type Submission, settled, submit } from './submit.js';
 
 /** A file's format comes from the id's extension, or else from its media type. */
@@ -10,6 +12,8 @@ export interface DocumentFile {
   id: string;
   bytes: Uint8Array;
   mediaType?: string;
+  /** Added to the `folder` and `type` that the id gives, or put in their place. */
+  metadata?: Metadata;
 }
 
 export interface PutOptions {
@@ -26,8 +30,9 @@ function submissionOf(input: Document | DocumentFile): Submission {
     const document = checkDocument(input);
     return { id: document.id, document };
   }
-  const { id, bytes, mediaType } = input as DocumentFile;
-  return { id: checkDocumentId(id), file: { name: id, bytes, mediaType } };
+  const { id, bytes, mediaType, metadata: given } = input as DocumentFile;
+  const metadata = checkMetadata({ ...fileMetadata(checkDocumentId(id), mediaType), ...checkMetadata(given, id) }, id);
+  return { id, file: { name: id, bytes, mediaType, metadata } };
 }
 
 export async function putDocument(

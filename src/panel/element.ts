@@ -24,7 +24,7 @@ interface Events {
 const TAG = 'docqac-suggest';
 const DEFAULT_SIZE = 8;
 /** A change in one of these makes every earlier answer stale. */
-const SCOPE_ATTRIBUTES = ['endpoint', 'collection', 'document', 'user'];
+const SCOPE_ATTRIBUTES = ['endpoint', 'collection', 'document', 'filter', 'user'];
 const REFLECTED_ATTRIBUTES = [...SCOPE_ATTRIBUTES, 'label', 'placeholder', 'size'];
 const PROPERTIES = [...REFLECTED_ATTRIBUTES, 'token', 'backend', 'messages', 'value'];
 
@@ -40,6 +40,8 @@ class DocqacSuggestElement extends Base {
   declare collection?: string;
   /** Without one, the whole collection is searched. */
   declare document?: string;
+  /** `FIELD:VALUE` or `FIELD:LOW..HIGH`, or a list of them, which the attribute holds as JSON. */
+  declare filter?: string | string[];
   /** Who makes the searches, where the token names nobody; by default, a random id that the browser keeps. */
   declare user?: string;
   declare label?: string;
@@ -80,11 +82,11 @@ class DocqacSuggestElement extends Base {
   }
 
   get backend(): Backend {
-    this.#httpBackend ??= httpBackend(
-      new Api(this.endpoint ?? '', this.collection ?? 'default', this.#token),
-      this.document,
-      this.user,
-    );
+    this.#httpBackend ??= httpBackend(new Api(this.endpoint ?? '', this.collection ?? 'default', this.#token), {
+      document: this.document,
+      filter: this.getAttribute('filter') || undefined,
+      user: this.user,
+    });
     return this.#givenBackend ?? this.#httpBackend;
   }
 
@@ -145,8 +147,8 @@ for (const name of REFLECTED_ATTRIBUTES) {
     get(this: Element): string | undefined {
       return this.getAttribute(name) || undefined;
     },
-    set(this: Element, value: string | null | undefined): void {
-      setAttributes(this, { [name]: value ?? undefined });
+    set(this: Element, value: string | string[] | null | undefined): void {
+      setAttributes(this, { [name]: Array.isArray(value) ? JSON.stringify(value) : (value ?? undefined) });
     },
   });
 }

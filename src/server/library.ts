@@ -11,6 +11,7 @@ export type { Caller, Restriction } from '../core/caller.js';
 export type { Document, Span } from '../core/document.js';
 export { DocqacError, type ErrorCode, type Failure } from '../core/errors.js';
 export { LIMITS } from '../core/limits.js';
+export type { Metadata } from '../core/metadata.js';
 export type { Progress, Reporter } from '../core/progress.js';
 export type * from '../core/wire.js';
 export type { DocumentFile, PutOptions } from '../ingest/edits.js';

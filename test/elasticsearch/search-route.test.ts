@@ -106,7 +106,7 @@ describe('_search through the official client', () => {
     ['regex', { suggest: { s: { regex: 'a.*', completion: { field: 's' } } } }],
     ['term', { suggest: { s: { text: 'a', term: { field: 's' } } } }],
     ['analyzer', { suggest: { s: completion('a', { analyzer: 'simple' }) } }],
-    ['tenant', { suggest: { s: completion('a', { contexts: { tenant: ['acme'] } }) } }],
+    ['lat', { suggest: { s: completion('a', { contexts: { place: { lat: 1, lon: 2 } } }) } }],
     ['contexts', { suggest: { s: completion('a', within()) } }],
     ['prefix', { suggest: { s: completion('a', within({ context: 'le', prefix: true })) } }],
     ['size', { suggest: { s: completion('a', { size: 51 }) } }],

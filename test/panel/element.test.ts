@@ -120,6 +120,23 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
     expect(await page.getByRole('listbox', { name: 'Main topics' }).getByRole('option').count()).toBe(8);
   });
 
+  it('suggests and searches only in the documents that pass its filter', async () => {
+    await docqac.put('teams', { id: 'a', text: 'The quartz clock is wound.', metadata: { team: 'R & D', year: 2024 } });
+    await docqac.put('teams', { id: 'b', text: 'The quarry lorry is late.', metadata: { team: 'Sales', year: 2024 } });
+    await eventually(async () => (await docqac.send('GET', 'teams/documents?filter=year:2024')).documents).toHaveLength(
+      2,
+    );
+    const { page, box, searches } = await openHost({ collection: 'teams', document: null, filter: 'team:R & D' });
+    const offered = async () => [...new Set((await rowsOf(page)).join().match(/quar(tz|ry)/gi))];
+    await box.fill('quar');
+    await eventually(offered).toEqual(['quartz']);
+    await page.evaluate("document.querySelector('docqac-suggest').filter = ['team:Sales', 'year:2020..']");
+    await eventually(offered).toEqual(['quarry']);
+    await box.fill('quartz quarry');
+    await box.press('Enter');
+    await eventually(searches).toMatchObject([{ passages: [{ document: 'b' }] }]);
+  });
+
   it('shows the completed part in bold, and the number of occurrences', async () => {
     const { page } = await openHost();
     const [{ text, count }] = await typeAndSettle(page, 'secu');

@@ -16,7 +16,10 @@ import { withCollection } from '../session.js';
 
 const FIELDS = ['id', 'text', 'title', 'url'] as const;
 
-type IngestFlags = IngestOptions & Partial<Record<`${(typeof FIELDS)[number]}Field`, string>>;
+type IngestFlags = IngestOptions &
+  Partial<Record<`${(typeof FIELDS)[number]}Field`, string>> & { metadata?: boolean; metadataField?: string[] };
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const noWaitFlag = (): Option => new Option('--no-wait', 'return once the input is stored');
 const verifyFlag = (): Option =>
@@ -42,21 +45,24 @@ function addIngest(program: Command): void {
     flags: [
       noWaitFlag(),
       new Option('--lexical-only', 'skip embedding'),
-      new Option('--exclude <glob>', 'leave out matching files and folders; may be repeated').argParser(
-        (glob, earlier: string[] = []) => [...earlier, glob],
-      ),
+      new Option('--exclude <glob>', 'leave out matching files and folders; may be repeated').argParser(repeated),
       encodingFlag(),
       new Option('--id-prefix <text>', 'put this before every id'),
       new Option('--prune', 'delete documents that came from a named path and have left it'),
       new Option('--force', 'prune more than a fifth, and replace documents that have another source'),
       verifyFlag(),
       ...FIELDS.map((field) => new Option(`--${field}-field <name>`, `the field that holds a record's ${field}`)),
+      new Option('--metadata-field <name>', "keep only this field as a record's metadata; may be repeated").argParser(
+        repeated,
+      ),
+      new Option('--no-metadata', "keep none of a record's other fields").conflicts('metadataField'),
     ],
     run: (invocation) =>
       withCollection(invocation, async (collection, engine, display) => {
         const { flags, args, json } = invocation;
         const { wait, lexicalOnly, exclude, idPrefix, encoding, prune, force, verify } = flags;
-        const fields = Object.fromEntries(FIELDS.map((field) => [field, flags[`${field}Field`]]));
+        const names = Object.fromEntries(FIELDS.map((field) => [field, flags[`${field}Field`]]));
+        const fields = { ...names, metadata: flags.metadata === false ? [] : flags.metadataField };
         const options = { wait, lexicalOnly, exclude, idPrefix, encoding, prune, force, verify, fields };
         const report = await collection.ingest(args, { ...options, onFailure: failurePrinter(display) });
         display.clear();

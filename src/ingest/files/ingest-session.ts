@@ -10,7 +10,7 @@ export interface IngestOptions extends RunOptions {
   exclude?: string[];
   /** Put before every id. */
   idPrefix?: string;
-  /** The records' own names for id, text, title and url. */
+  /** The records' own names for id, text, title and url, and which fields are metadata. */
   fields?: FieldNames;
   /** The encoding of text and record files that are not valid Unicode. By default it is detected. */
   encoding?: string;

@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, relative, sep } from 'node:path';
 import { checkDocumentId } from '../../core/document.js';
 import type { Acceptance } from '../../core/document-store.js';
 import { type DocqacError, type ErrorCode, failureOf, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { DocumentEntry, FileOrigin } from '../../core/manifest.js';
+import type { Metadata } from '../../core/metadata.js';
 import { duplicateId } from '../../store/replace-policy.js';
+import { fileMetadata } from '../file-metadata.js';
 import type { SubmittedFile } from '../input.js';
 import { documentFormatOf } from '../readers/formats.js';
 import { tooLarge, unreadable } from '../readers/refusals.js';
@@ -25,9 +27,21 @@ function failsPermanently({ failure, digest }: DocumentEntry): boolean {
   return failure !== undefined && digest !== undefined && PERMANENT_ERRORS.includes(failure.code);
 }
 
-export async function readSubmittedFile({ path, size }: FileOrigin): Promise<SubmittedFile> {
+/** Folders are counted from the one that was named. */
+function metadataOf({ root, path }: FileOrigin): Metadata | undefined {
+  return fileMetadata(relative(root, path).replaceAll(sep, '/') || basename(path));
+}
+
+/** Release 0.1.0 stored files without metadata. */
+function lacksMetadata({ state, manifest }: DocumentEntry, origin: FileOrigin): boolean {
+  return state !== 'failed' && !manifest?.metadata && metadataOf(origin) !== undefined;
+}
+
+export async function readSubmittedFile(origin: FileOrigin): Promise<SubmittedFile> {
+  const { path, size } = origin;
   if (size > LIMITS.fileBytes) throw tooLarge('fileBytes');
-  return { name: basename(path), bytes: await readFile(path).catch((cause) => Promise.reject(cannotRead(cause))) };
+  const bytes = await readFile(path).catch((cause) => Promise.reject(cannotRead(cause)));
+  return { name: basename(path), bytes, metadata: metadataOf(origin) };
 }
 
 export function cannotRead(cause: unknown): DocqacError {
@@ -51,7 +65,7 @@ async function take(session: IngestSession, id: string, origin: FileOrigin): Pro
   const edit = { origin, lexicalOnly, policy };
   const entry = await documents.entry(checkDocumentId(id));
   // A named encoding can change the text of a file that has not changed.
-  if (entry && !mediaType && isUntouched(entry, origin)) {
+  if (entry && !mediaType && isUntouched(entry, origin) && !lacksMetadata(entry, origin)) {
     if (entry.state !== 'failed') return confirm(context, name, entry, edit);
     if (failsPermanently(entry)) return void run.follow(id);
   }

@@ -12,6 +12,10 @@ import { FileStamp } from './stamps.js';
 import { SubmissionReader } from './submission-reader.js';
 import { cannotRead } from './take-file.js';
 
+/** Change it whenever the same record would give another document, so that unchanged files are read again. */
+const RECORD_READER = 2;
+const MOST_NAMED_FIELDS = 10;
+
 /** Submits one stream of records to a run. Standard input has no origin. */
 class RecordStream {
   documents = 0;
@@ -33,6 +37,7 @@ class RecordStream {
     const { run, options } = this.#session;
     const { readRecords } = await import('../readers/records.js');
     const reader = new SubmissionReader(run.collection, this.#origin);
+    const leftOut = new Set<string>();
     for await (const record of readRecords(this.#path, stream, options.fields, options.encoding)) {
       const place = { path: this.#path, line: record.line };
       const submission = await reader.submissionOf(record);
@@ -43,6 +48,13 @@ class RecordStream {
         await this.#take(place, submission);
       }
       this.isExport ||= 'exported' in record;
+      for (const name of ('leftOut' in record && record.leftOut) || []) {
+        if (leftOut.size < MOST_NAMED_FIELDS) leftOut.add(JSON.stringify(name.slice(0, 40)));
+      }
+    }
+    if (leftOut.size > 0) {
+      const names = [...leftOut].join(', ');
+      run.notice(`${this.#path} has values that cannot be metadata, which were left out, in ${names}.`);
     }
     if (reader.searches > 0) {
       run.notice(`The export also holds ${reader.searches} searches. Read them with docqac queries import.`);
@@ -94,7 +106,7 @@ export async function takeRecordFile(
   if (session.unchangedFiles.has(path) || scan.wholeFiles.has(path)) return;
   await run.stored();
   const models = modelsWith(expectedEmbedder(context.settings, lexicalOnly));
-  const reading = [scan.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models];
+  const reading = [scan.root, size, modifiedMs, fields, idPrefix, lexicalOnly, prune, models, RECORD_READER];
   if (options.encoding) reading.push(options.encoding);
   const stamp = new FileStamp(run.collection, path, reading);
   const known = await run.withRetries(() => stamp.check(session.wasIdle && size > 0));

@@ -34,6 +34,22 @@ export function documentFormatOf(name: string, mediaType = ''): DocumentFormat |
   return declared === 'text' ? (named ?? declared) : (declared ?? named);
 }
 
+const OFFICE_TYPES = {
+  docx: 'wordprocessingml.document',
+  xlsx: 'spreadsheetml.sheet',
+  pptx: 'presentationml.presentation',
+  odt: 'opendocument.text',
+  ods: 'opendocument.spreadsheet',
+  odp: 'opendocument.presentation',
+};
+
+/** The name's extension, or the usual one of the media type where the name does not say what the file is. */
+export function fileTypeOf(name: string, mediaType = ''): string {
+  const format = documentFormatOf(name, mediaType);
+  if (format) return format === documentFormatOf(name) ? extensionOf(name) : DOCUMENT_FORMATS[format][0];
+  return Object.entries(OFFICE_TYPES).find(([, part]) => mediaType.includes(part))?.[0] ?? extensionOf(name);
+}
+
 export function recordFormatOf(name: string): RecordFormat | undefined {
   return lookUp(RECORD_FORMATS, extensionOf(name));
 }

@@ -1,17 +1,22 @@
-import { checkDocument, type Document } from '../../core/document.js';
+import { checkDocument, type Document, isTextFormat } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
 import type { QueryRecord } from '../../core/wire.js';
 import { readEntries } from './records/entries.js';
 import { type BadRecord, badRecord, fieldOf } from './records/entry.js';
 import { type Expectation, isExported } from './records/expectation.js';
 import { checkExportEnds } from './records/export-end.js';
+import { metadataOfRecord } from './records/record-metadata.js';
 
 export type { BadRecord };
 
 /** An export's own names for a document's fields. */
-export type FieldNames = Partial<Record<'id' | 'text' | 'title' | 'url', string>>;
+export interface FieldNames extends Partial<Record<'id' | 'text' | 'title' | 'url', string>> {
+  /** The only fields to keep as metadata. By default all the others are kept. */
+  metadata?: readonly string[];
+}
 
-type Incoming = { document: Document } | { exported: Record<string, unknown> };
+/** `leftOut` names the record's fields that cannot be metadata. */
+type Incoming = { document: Document; leftOut?: string[] } | { exported: Record<string, unknown> };
 
 /** The label of a spreadsheet's last row, when its count is the sum of those above. */
 const TOTAL = /^((grand )?totals?|sum|summe|gesamt|итого|合計|合计):?$/i;
@@ -45,7 +50,7 @@ async function* readAs<Result>(
 export function readRecords(
   name: string,
   stream: AsyncIterable<Uint8Array>,
-  { id = 'id', text = 'text', title = 'title', url = 'url' }: FieldNames = {},
+  { id = 'id', text = 'text', title = 'title', url = 'url', metadata: chosen }: FieldNames = {},
   encoding?: string,
 ): AsyncGenerator<(Incoming & { line: number }) | BadRecord> {
   const expectation = { columns: [id, text], remedy: 'Name the right ones with --id-field and --text-field.' };
@@ -53,7 +58,13 @@ export function readRecords(
   return readAs(name, stream, expectation, encoding, (record): Incoming => {
     if (isExported(record)) return { exported: record };
     const fields = Object.fromEntries(names.map(([field, key]) => [field, asText(fieldOf(record, key))]));
-    return { document: checkDocument({ ...fields, pages: fieldOf(record, 'pages') }) };
+    // A catalogue's own "format", such as "paperback", is metadata.
+    const named = fieldOf(record, 'format');
+    const format = [typeof named === 'string' && named.toLowerCase()].find(isTextFormat);
+    const document = checkDocument({ ...fields, format, pages: fieldOf(record, 'pages') });
+    const used = [...names.map(([, key]) => key), ...(format ? ['format'] : []), ...(document.pages ? ['pages'] : [])];
+    const { metadata, leftOut } = metadataOfRecord(record, used, chosen);
+    return { document: { ...document, ...(metadata && { metadata }) }, ...(leftOut.length > 0 && { leftOut }) };
   });
 }
 

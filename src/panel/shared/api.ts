@@ -4,7 +4,7 @@ import type { ErrorResponse } from '../../core/wire.js';
 /** A key or token, or a whole `Authorization` value such as `ApiKey …`; or a function that gives one. */
 export type Token = string | (() => string | undefined | Promise<string | undefined>);
 
-export type Parameters = Record<string, string | number | undefined>;
+export type Parameters = Record<string, string | string[] | number | undefined>;
 
 class RequestError extends Error {
   constructor(
@@ -28,8 +28,10 @@ export function failureIn(error: unknown): Failure {
 }
 
 export function queryString(parameters: Parameters): string {
-  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
-  return String(new URLSearchParams(given as string[][]));
+  const given = Object.entries(parameters).flatMap(([name, value = []]) =>
+    [value].flat().map((each) => [name, `${each}`]),
+  );
+  return String(new URLSearchParams(given));
 }
 
 /** docqac's HTTP interface for one collection. */

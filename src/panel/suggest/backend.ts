@@ -25,10 +25,21 @@ function keptUserId(): string {
   }
 }
 
-export function httpBackend(api: Api, document: string | undefined, user: string | undefined): Backend {
+/** One condition, or several as a JSON list. What is neither goes to the server, which says what is wrong with it. */
+function conditionsOf(filter?: string): string | string[] | undefined {
+  try {
+    return filter?.trimStart().startsWith('[') ? JSON.parse(filter) : filter;
+  } catch {
+    return filter;
+  }
+}
+
+export function httpBackend(api: Api, scope: { document?: string; filter?: string; user?: string }): Backend {
+  const { document, user } = scope;
+  const filter = conditionsOf(scope.filter);
   return {
-    suggest: (request, signal) => api.get('suggest', { ...request, document }, signal),
-    passages: (q, signal) => api.get('passages', { q, document }, signal),
+    suggest: (request, signal) => api.get('suggest', { ...request, document, filter }, signal),
+    passages: (q, signal) => api.get('passages', { q, document, filter }, signal),
     logSearch(query) {
       if (!user) anonymousUser ??= keptUserId();
       return api.send('queries', {

@@ -18,6 +18,7 @@ import type { SuggestOptions } from '../../search/suggest-options.js';
 import { createLog } from '../log.js';
 import { refuseRoute, refuseUnreadable, sendError } from './errors.js';
 import { addGuards, checkListenAddress } from './guards.js';
+import { refuseUnknownParameters } from './unknown-parameters.js';
 
 /** A Fastify instance whose handlers take their types from the route's schemas. */
 export type App = FastifyInstance<HttpServer, IncomingMessage, ServerResponse, FastifyBaseLogger, TypeBoxTypeProvider>;
@@ -72,6 +73,7 @@ export function createApp(engine: Engine): FastifyInstance {
   );
   app.setValidatorCompiler(({ schema, httpPart }) => (httpPart === 'body' ? forBodies : forUrls).compile(schema));
   addGuards(app, engine);
+  refuseUnknownParameters(app);
   return app;
 }
 

@@ -15,12 +15,12 @@ const UNREAD_BYTES = 96 * 2 ** 20;
 const RESULTS = Type.Unsafe<PassThrough>({
   type: 'string',
   description:
-    'For each line, in order: {line, id, result, state} or {line, error}. A last {error} with no line means that the rest was not stored.',
+    'For each line, in order: {line, id, result, state, leftOut?} or {line, error}. A last {error} with no line means that the rest was not stored.',
 });
 
 const SCHEMA = {
   summary: 'Add or replace many documents, as a stream',
-  description: `The body is ${NDJSON}: one {id, text, title?, url?, summary?} on each line.`,
+  description: `The body is ${NDJSON}: one {id, text, title?, url?, summary?, format?, metadata?} on each line.`,
   params: COLLECTION_PARAMS,
   querystring: Type.Object({
     wait: flag('Give each result once its document is indexed.'),

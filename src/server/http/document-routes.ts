@@ -1,13 +1,14 @@
 import { Type } from '@sinclair/typebox';
 import type { FastifyRequest } from 'fastify';
 import type { Engine } from '../../api/engine.js';
-import type { Document } from '../../core/document.js';
+import { type Document, TEXT_FORMATS } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
+import type { Metadata } from '../../core/metadata.js';
 import { DocumentListResponse, DocumentResponse, DocumentSummary } from '../../core/wire.js';
 import type { DocumentFile } from '../../ingest/edits.js';
 import { type App, collectionOf, signalOf } from './app.js';
-import { COLLECTION, COLLECTION_PARAMS, DOCUMENT_ID, flag, replies, size } from './schemas.js';
+import { COLLECTION, COLLECTION_PARAMS, DOCUMENT_ID, FILTER, flag, replies, size } from './schemas.js';
 
 /** A wildcard, so that an id's slashes may be sent as they are or escaped. */
 const DOCUMENT_PATH = '/v1/:collection/documents/*';
@@ -16,6 +17,7 @@ const DOCUMENT_PARAMS = Type.Object({ collection: COLLECTION, '*': DOCUMENT_ID }
 /** While the queue or Redis is full, a PUT that is not to wait gets a 503 with the reason after this long. */
 const ROOM_WAIT_MS = 5000;
 
+const METADATA = 'An object of strings, numbers, booleans and lists of strings.';
 const TEXT_OR_NULL = Type.Optional(Type.Unsafe({ type: ['string', 'null'] }));
 const PUT_BODY = {
   content: {
@@ -25,6 +27,8 @@ const PUT_BODY = {
         title: TEXT_OR_NULL,
         url: TEXT_OR_NULL,
         summary: TEXT_OR_NULL,
+        format: Type.Optional(Type.Unsafe({ description: `Read the text as a file: ${TEXT_FORMATS.join(', ')}.` })),
+        metadata: Type.Optional(Type.Unsafe({ description: METADATA })),
       }),
     },
     'application/octet-stream': {
@@ -33,9 +37,22 @@ const PUT_BODY = {
   },
 };
 
-function readInput(id: string, { body, headers }: FastifyRequest): Document | DocumentFile {
-  if (body instanceof Uint8Array) return { id, bytes: body, mediaType: headers['content-type'] };
+function parseMetadata(json: string | undefined): Metadata | undefined {
+  try {
+    return json === undefined ? undefined : JSON.parse(json);
+  } catch {
+    throw new DocqacError('invalid_input', 'The parameter "metadata" must be JSON such as {"team": "legal"}.');
+  }
+}
+
+function readInput(id: string, { body, headers }: FastifyRequest, metadata?: string): Document | DocumentFile {
+  if (body instanceof Uint8Array) {
+    return { id, bytes: body, mediaType: headers['content-type'], metadata: parseMetadata(metadata) };
+  }
   if (body === undefined) throw new DocqacError('invalid_input', "The body is empty. Send JSON or a file's bytes.");
+  if (metadata !== undefined) {
+    throw new DocqacError('invalid_input', 'The parameter "metadata" is for a file. Put it in the JSON body.');
+  }
   const document = { id, ...(body as Omit<Document, 'id'>) };
   if (String(document.id) === id) return document;
   throw new DocqacError('invalid_input', `The body's id is not "${id}", which the path names. Leave it out.`);
@@ -50,6 +67,7 @@ export function addDocumentRoutes(app: App, engine: Engine): void {
         summary: 'One page of the documents that the caller may read',
         params: COLLECTION_PARAMS,
         querystring: Type.Object({
+          filter: FILTER,
           after: Type.Optional(Type.String({ maxLength: 2048 })),
           size: size(LIMITS.listPage, 50),
         }),
@@ -99,15 +117,18 @@ export function addDocumentRoutes(app: App, engine: Engine): void {
         schema: {
           summary: 'Add or replace a document',
           params: DOCUMENT_PARAMS,
-          querystring: Type.Object({ wait: flag('Reply once it is indexed.') }),
+          querystring: Type.Object({
+            wait: flag('Reply once it is indexed.'),
+            metadata: Type.Optional(Type.String({ description: `For a file, as JSON. ${METADATA}` })),
+          }),
           body: PUT_BODY,
           response: replies({ 200: DocumentSummary, 202: DocumentSummary }),
         },
       },
       async (request, reply) => {
-        const { wait } = request.query;
+        const { wait, metadata } = request.query;
         const signal = wait ? signalOf(reply) : AbortSignal.timeout(ROOM_WAIT_MS);
-        const summary = await collectionOf(engine, request).put(readInput(request.params['*'], request), {
+        const summary = await collectionOf(engine, request).put(readInput(request.params['*'], request, metadata), {
           wait,
           signal,
         });

@@ -28,7 +28,7 @@ const EMBEDDABLE_HEADERS = { 'access-control-allow-origin': '*', 'cross-origin-r
 
 function addFile(app: App, url: string, type: string, body: string, headers: object = {}): void {
   const etag = `"${hash('sha256', body, 'base64url')}"`;
-  app.get(url, { config: { access: 'open' }, schema: { hide: true } }, (request, reply) => {
+  app.get(url, { config: { access: 'open', takesAnyParameter: true }, schema: { hide: true } }, (request, reply) => {
     reply.headers({ ...headers, etag, 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff' });
     if (request.headers['if-none-match'] === etag) return reply.code(304).send();
     return reply.type(`${type}; charset=utf-8`).send(body);

@@ -1,9 +1,11 @@
 import { hasCode } from '../../core/errors.js';
+import { parseFilter, passesFilter } from '../../core/filter.js';
+import type { Metadata } from '../../core/metadata.js';
 import type { Suggestion, SuggestRequest } from '../../core/wire.js';
 import type { CollectionReader } from '../../search/collection-reader.js';
 import { normalise } from '../../text/normalise.js';
 import { editsAllowed, isWithin } from './fuzziness.js';
-import type { SearchRequest, SourceField, Suggester } from './request.js';
+import { DOCUMENT_CONTEXT, type Scope, type SearchRequest, type SourceField, type Suggester } from './request.js';
 
 export type Suggest = (request: SuggestRequest) => Promise<{ suggestions: Suggestion[] }>;
 
@@ -14,8 +16,10 @@ interface Option {
   _id?: string;
   _score: number;
   _source?: Partial<Record<SourceField, string>>;
-  contexts?: { document: string[] };
+  contexts?: Record<string, string[]>;
 }
+
+type Found = Suggestion & { scope?: Scope };
 
 /** As in Elasticsearch, a context that names nothing has no options. */
 async function suggestionsOf(suggest: Suggest, request: SuggestRequest): Promise<Suggestion[]> {
@@ -29,23 +33,28 @@ async function suggestionsOf(suggest: Suggest, request: SuggestRequest): Promise
   }
 }
 
-/** One list over all the suggester's documents, best first. */
-async function gather(suggest: Suggest, { scopes }: Suggester, request: SuggestRequest): Promise<Suggestion[]> {
+/** One list over all the suggester's contexts, best first. */
+async function gather(suggest: Suggest, { scopes }: Suggester, request: SuggestRequest): Promise<Found[]> {
   if (!scopes) return suggestionsOf(suggest, request);
   const lists = await Promise.all(
-    scopes.map(async ({ document, boost }) =>
-      (await suggestionsOf(suggest, { ...request, document })).map((each) => ({
+    scopes.map(async (scope) => {
+      const { name, values, boost } = scope;
+      const document = name === DOCUMENT_CONTEXT ? values[0] : undefined;
+      const filter = document === undefined ? values.map((value) => `${name}:${value}`) : undefined;
+      const suggestions = await suggestionsOf(suggest, { ...request, document, filter });
+      return suggestions.map((each) => ({
         ...each,
-        document,
+        document: document ?? each.document,
         score: each.score * boost,
-      })),
-    ),
+        scope,
+      }));
+    }),
   );
   return lists.flat().sort((a, b) => b.score - a.score);
 }
 
 /** Corrections only fill the places that exact matches leave, and score below them all. */
-async function complete(suggest: Suggest, suggester: Suggester, { mode }: SearchRequest): Promise<Suggestion[]> {
+async function complete(suggest: Suggest, suggester: Suggester, { mode }: SearchRequest): Promise<Found[]> {
   const { prefix, size, fuzziness, scopes, skipsDuplicates } = suggester;
   const seen = new Set<string>();
   const isNew = ({ text, document }: Suggestion): boolean =>
@@ -59,15 +68,21 @@ async function complete(suggest: Suggest, suggester: Suggester, { mode }: Search
   return [...exact, ...corrections].slice(0, size);
 }
 
+/** The values by which an option was found. */
+function contextsOf({ name, values }: Scope, metadata: Metadata | undefined): Option['contexts'] {
+  const isHeld = (value: string): boolean => passesFilter(metadata, parseFilter(`${name}:${value}`));
+  return { [name]: name === DOCUMENT_CONTEXT || !metadata ? values : values.filter(isHeld) };
+}
+
 async function optionsOf(
   reader: CollectionReader,
-  suggestions: Suggestion[],
+  suggestions: Found[],
   { scopes }: Suggester,
   { sourceFields }: SearchRequest,
 ): Promise<Option[]> {
   const ids = new Set(suggestions.flatMap(({ document }) => document ?? []));
-  const documents = sourceFields ? await reader.openAll([...ids]) : [];
-  return suggestions.map(({ text, score, document }) => {
+  const documents = sourceFields || scopes ? await reader.openAll([...ids]) : [];
+  return suggestions.map(({ text, score, document, scope }) => {
     const manifest = documents.find(({ id }) => id === document)?.manifest;
     return {
       text,
@@ -75,7 +90,7 @@ async function optionsOf(
       _id: document,
       _score: score,
       _source: sourceFields && Object.fromEntries(sourceFields.map((field) => [field, manifest?.[field]])),
-      contexts: scopes && { document: [document as string] },
+      contexts: scope && contextsOf(scope, manifest?.metadata),
     };
   });
 }

@@ -3,12 +3,22 @@ import { LIMITS } from '../../core/limits.js';
 import type { Mode } from '../../core/wire.js';
 import type { Fuzziness } from './fuzziness.js';
 
-/** Elasticsearch's own limit. */
+/** Each takes a list of suggestions of its own. */
 const MOST_CONTEXTS = 10;
 const MOST_SUGGESTERS = 10;
 const SOURCE_FIELDS = ['title', 'url'] as const;
 
 export type SourceField = (typeof SOURCE_FIELDS)[number];
+
+/** The context whose values are documents' ids. Any other is a metadata field. */
+export const DOCUMENT_CONTEXT = 'document';
+
+/** One document, or the values of one metadata field that share a boost. */
+export interface Scope {
+  name: string;
+  values: string[];
+  boost: number;
+}
 
 export interface Suggester {
   name: string;
@@ -16,8 +26,8 @@ export interface Suggester {
   size: number;
   skipsDuplicates: boolean;
   fuzziness?: Fuzziness;
-  /** Absent for the whole collection. */
-  scopes?: { document: string; boost: number }[];
+  /** Alternatives, as Elasticsearch's contexts are, whatever their names. Absent for the whole collection. */
+  scopes?: Scope[];
 }
 
 export interface SearchRequest {
@@ -84,19 +94,31 @@ function fuzzinessOf(value: unknown): Fuzziness | undefined {
   };
 }
 
-/** An empty list is refused: a host that found no document for its reader must not get the whole collection. */
-function scopesOf(contexts: unknown): Suggester['scopes'] {
-  const values = [objectOf(contexts, 'contexts', ['document']).document ?? []].flat();
-  if (values.length < 1 || values.length > MOST_CONTEXTS) {
-    refuse(`[contexts] must name 1 to ${MOST_CONTEXTS} documents. Leave it out for the whole collection.`);
-  }
-  const scopes = values.map((value) => {
+/** Each context's values, with the highest boost that was given to each. */
+function boostsOf(name: string, values: unknown): Map<string, number> {
+  if (name.includes(':')) refuse(`[${name}] is no metadata field, since it has a colon.`);
+  const contexts = [values ?? []].flat().map((value): [string, number] => {
     const given = typeof value === 'object' ? value : { context: value };
-    const { context, boost = 1, prefix = false } = objectOf(given, 'document', ['context', 'boost', 'prefix']);
-    if (booleanOf(prefix, 'prefix')) refuse('docqac does not support [prefix] in a context. Give whole document ids.');
-    return { document: stringOf(context, 'context'), boost: integerOf(boost, 'boost', 1, 1_000_000) };
+    const { context, boost = 1, prefix = false } = objectOf(given, name, ['context', 'boost', 'prefix']);
+    if (booleanOf(prefix, 'prefix')) refuse('docqac does not support [prefix] in a context. Give whole values.');
+    const text = typeof context === 'boolean' ? String(context) : stringOf(context, 'context');
+    return [text, integerOf(boost, 'boost', 1, 1_000_000)];
   });
-  return [...new Map(scopes.sort((a, b) => a.boost - b.boost).map((scope) => [scope.document, scope])).values()];
+  return new Map(contexts.sort((a, b) => a[1] - b[1]));
+}
+
+/** An empty list is refused: a host that found no document for its reader must not get the whole collection. */
+function scopesOf(contexts: unknown): Scope[] {
+  const scopes = new Map<string, Scope>();
+  for (const [name, values] of Object.entries(objectOf(contexts, 'contexts'))) {
+    for (const [value, boost] of boostsOf(name, values)) {
+      const key = `${name}:${name === DOCUMENT_CONTEXT ? value : boost}`;
+      if (!scopes.get(key)?.values.push(value)) scopes.set(key, { name, values: [value], boost });
+    }
+  }
+  if (scopes.size >= 1 && scopes.size <= MOST_CONTEXTS) return [...scopes.values()];
+  const counted = 'documents or fields; a field counts once for each of its boosts';
+  return refuse(`[contexts] must name 1 to ${MOST_CONTEXTS} ${counted}. Leave it out for the whole collection.`);
 }
 
 function suggesterOf(name: string, value: unknown, sharedText: unknown): Suggester {

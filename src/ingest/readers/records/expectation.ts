@@ -1,5 +1,6 @@
 import { DocqacError } from '../../../core/errors.js';
-import { type BadRecord, type Entry, fieldOf, isObject } from './entry.js';
+import { isObject } from '../../../core/metadata.js';
+import { type BadRecord, type Entry, fieldOf } from './entry.js';
 
 /** The fields that every record must have, and what to tell a user whose file lacks them. */
 export interface Expectation {
