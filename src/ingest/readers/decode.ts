@@ -3,7 +3,14 @@ import { stripVTControlCharacters } from 'node:util';
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
 import { LIMITS } from '../../core/limits.js';
-import { holdsUtf8, isBinary, isMostlyInvalid, isUnsure, utf8Validator } from './encoding-checks.js';
+import {
+  holdsUtf8,
+  isBinary,
+  isGarbledAsWestern,
+  isMostlyInvalid,
+  isUnsure,
+  utf8Validator,
+} from './encoding-checks.js';
 import { hasSignature } from './formats.js';
 import { ambiguousEncoding, mixedEncodings, tooLarge, unsupported } from './refusals.js';
 
@@ -15,16 +22,18 @@ const CANDIDATES = `utf-8 utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be 
 /** Valid Unicode is read as such whatever is named, so that one name serves a mixed folder. */
 function encodingOf(bytes: Buffer, isValidUtf8: boolean, named?: string): string {
   const options = { includeEncodings: CANDIDATES, ignoreThreshold: true, maxBytes: bytes.length + 1 };
-  const ranking = chardet.detectAll(bytes, options);
-  const detected = ranking[0].encoding ?? '';
+  const [best] = chardet.detectAll(bytes, options);
+  const detected = best.encoding ?? '';
   if (/^utf-(16|32)/i.test(detected)) return detected;
   if (named && /^utf-?(16|32)/i.test(named) && (!isValidUtf8 || bytes.includes(0))) return named;
   if (isBinary(bytes)) throw unsupported('binary data of an unknown kind');
   const declared = hasSignature(bytes, 'utf8') || /^utf/i.test(named ?? '') ? 'utf-8' : named;
   if (isValidUtf8) return declared && isAscii(bytes) ? declared : 'utf-8';
   if (declared === 'utf-8' && isMostlyInvalid(bytes.toString())) throw ambiguousEncoding(bytes);
-  if (!declared && (holdsUtf8(bytes) || isUnsure(bytes, ranking))) throw ambiguousEncoding(bytes);
-  return declared ?? detected;
+  if (declared) return declared;
+  const isGuess = isUnsure(bytes, best);
+  if (isGuess ? isGarbledAsWestern(bytes) : holdsUtf8(bytes)) throw ambiguousEncoding(bytes);
+  return isGuess ? 'windows-1252' : detected;
 }
 
 const withUnixNewlines = (text: string): string => text.replace(/\r\n?/g, '\n');

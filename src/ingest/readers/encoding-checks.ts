@@ -1,4 +1,3 @@
-import { isAscii } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
 import iconv from 'iconv-lite';
 import type { chardet } from 'jschardet';
@@ -7,27 +6,23 @@ import type { chardet } from 'jschardet';
 const NO_MATCH = 0.1;
 /** Below the detector's own threshold, a few bytes beyond ASCII can mislead it: an Italian line passes for Cyrillic. */
 const WEAK = { confidence: 0.2, minBytes: 5 };
-/** A lone word can score well in the wrong encoding. */
-const MIN_BYTES = 16;
-/** A smaller lead over a different reading is a tie. Hungarian leads by little more, on its quotation marks alone. */
-const MIN_LEAD = 0.00015;
 /** The detector scores no further than this. */
 const SCORED_BYTES = 16_384;
-/** Text that the detector takes for English tells it nothing about characters other than these. */
-const BEYOND_ENGLISH = /[^\p{ASCII}\xa0‘’“”–—…•€£©®™°§é]/u;
+/** In Windows-1252, other encodings give runs of accents or signs inside words, and broken UTF-8 gives "Ã" or "â€". */
+const GARBLED = /[\xa1-\xff]{4}|(?<![a-zA-Z])[À-ÿ]{3}(?![a-zA-Z])|[a-z][¡-¬®-³µ-ÞŒŠŽŸ™ˆƒ†‡‰][a-z]|Ã(?![A-Z])|â€|\ufffd/;
 
 const countOf = (text: string, pattern: RegExp): number => text.length - text.replace(pattern, '').length;
 
-/** Whether the detector's ranking leaves its first legacy encoding in doubt. */
-export function isUnsure(bytes: Buffer, [best, ...others]: ReturnType<typeof chardet.detectAll>): boolean {
-  if (!best.encoding || best.confidence <= NO_MATCH || bytes.length < MIN_BYTES) return true;
-  if (best.confidence < WEAK.confidence && bytes.filter((byte) => byte > 0x7f).length < WEAK.minBytes) return true;
-  const isDeclaredInMarkup = best.mimeType !== 'text/plain';
-  if (isDeclaredInMarkup) return false;
-  const read = (name: string | null): string => (name && iconv.encodingExists(name) ? iconv.decode(bytes, name) : '');
-  const text = read(best.encoding);
-  if (isAscii(bytes.subarray(0, SCORED_BYTES)) || (best.language === 'en' && BEYOND_ENGLISH.test(text))) return true;
-  return others.some(({ confidence, encoding }) => best.confidence - confidence < MIN_LEAD && read(encoding) !== text);
+/** Whether the detector has too little to go by. English tells it nothing about the characters beyond ASCII. */
+export function isUnsure(bytes: Buffer, best: ReturnType<typeof chardet.detectAll>[number]): boolean {
+  const evidence = bytes.subarray(0, SCORED_BYTES).filter((byte) => byte > 0x7f).length;
+  if (best.confidence <= NO_MATCH || best.language === 'en') return true;
+  return best.mimeType === 'text/plain' && evidence < (best.confidence < WEAK.confidence ? WEAK.minBytes : 1);
+}
+
+/** Whether the bytes cannot be Windows-1252, which is what Excel and Notepad save English text in. */
+export function isGarbledAsWestern(bytes: Buffer): boolean {
+  return /[\x80-\ufffc]/.test(bytes.toString()) || GARBLED.test(iconv.decode(bytes, 'windows-1252'));
 }
 
 /** Whether more is valid UTF-8 than legacy text is by chance: half of what is beyond ASCII, or a Latin word. */

@@ -29,10 +29,28 @@ describe('a text file', () => {
     await expect(textOf(join('Café: it', STRAY, 's due.'))).rejects.toThrow(AMBIGUOUS(1));
   });
 
-  it('is English in Windows-1252 by its quotation marks, though not by a single byte', async () => {
-    const text = 'The “tenant” pays the rent for the café on the first of the month, and it’s the landlord’s to keep.';
+  it.each([
+    'The “tenant” pays the rent for the café on the first of the month, and it’s the landlord’s to keep.',
+    'The rent is late, and it’s due.',
+    'Müller',
+    'Our office in São Paulo is closed on Monday.',
+    'Peña, Zoë, Søren and Françoise Ångström met in SÃO PAULO for ½ a day.',
+    'Il monitor su cui apparirà il menù',
+    `${'The tenant pays the rent.\n\n'.repeat(3000)}Signed by Müller.`,
+  ])('in Windows-1252 is read with no flag: %#', async (text) => {
     expect(await textOf(iconv.encode(text, 'cp1252'))).toBe(text);
-    await expect(textOf(join('The rent is late, and it', STRAY, 's due.'))).rejects.toThrow(AMBIGUOUS(1));
+  });
+
+  it('is never read as Windows-1252 if it is damaged UTF-8', async () => {
+    const cutShort = (text) => Buffer.from(text).subarray(0, -1);
+    for (const bytes of [
+      cutShort('We met at the café'),
+      cutShort('The landlord said so…'),
+      join('Café: it', STRAY, 's due, and it', STRAY, 's late, and that', STRAY, 's all.'),
+      join('Mr Müller said it', STRAY, 's due.'),
+    ]) {
+      await expect(textOf(bytes)).rejects.toThrow(AMBIGUOUS(1));
+    }
   });
 
   it('is refused if it is called UTF-8 and is not', async () => {
@@ -66,7 +84,6 @@ describe('a text file', () => {
   });
 
   it('is refused where a word is too little to tell, or one is in UTF-8 amid legacy text', async () => {
-    await expect(textOf(iconv.encode('Il monitor su cui apparirà il menù', 'cp1252'))).rejects.toThrow(AMBIGUOUS(1));
     await expect(textOf(iconv.encode('Ναι', 'cp1253'))).rejects.toThrow(AMBIGUOUS(1));
     await expect(textOf(join(iconv.encode(FRENCH.repeat(9), 'cp1252'), ' dépôt'))).rejects.toThrow(AMBIGUOUS(1));
   });
@@ -100,6 +117,11 @@ describe('a record file', () => {
     const bytes = join('id,text\n', megabyte('Rent'), rows(FRENCH, 1));
     expect((await read(bytes, undefined, bytes.indexOf(0xc3) + 1)).at(-1)).toBe(FRENCH);
     await expect(read(bytes, 'cp1252')).rejects.toThrow(/goes on in UTF-8.*--encoding/);
+  });
+
+  it('that Excel saved in English with a few accents is read with no flag', async () => {
+    const bytes = iconv.encode('id,text\r\n1,Ask Mr Müller.\r\n2,The São Paulo office\r\n', 'cp1252');
+    expect(await read(bytes)).toEqual(['Ask Mr Müller.', 'The São Paulo office']);
   });
 
   it('fails a last record that ends in a bad byte', async () => {
