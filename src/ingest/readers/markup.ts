@@ -35,3 +35,9 @@ export function findOutermost(parent: Root | Element, test: string | ((element: 
 }
 
 export const textIn = (nodes: Root | Node | Node[]): string => DomUtils.textContent(nodes);
+
+/** Without white space. */
+export const lengthOf = (node: Root | Element | Element[]): number => textIn(node).replace(/\s+/g, '').length;
+
+export const isMostlyLinks = (element: Element): boolean =>
+  lengthOf(findOutermost(element, 'a')) > lengthOf(element) / 2;

@@ -1,6 +1,8 @@
-import { type Block, type Layout, unwrap } from '../layout.js';
-import { type Element, findOutermost, parseMarkup, type Root, textIn } from '../markup.js';
+import type { Layout } from '../layout.js';
+import { type Element, findOutermost, isMostlyLinks, lengthOf, parseMarkup } from '../markup.js';
 import { blocksOfNodes } from './blocks.js';
+import { openFolds } from './folds.js';
+import { withTitle } from './title.js';
 
 const BOILERPLATE_ROLE = /^(navigation|banner|contentinfo|complementary|search|dialog|alertdialog|menu|menubar)$/;
 
@@ -17,7 +19,6 @@ const CONTAINERS = ['div', 'ul', 'ol', 'table', 'td'];
 const BOILERPLATE_HINT = /nav|menu|sidebar|header|footer|breadcrumb|related|share|social/i;
 
 const isMain = (element: Element): boolean => element.name === 'main' || element.attribs.role === 'main';
-const lengthOf = (node: Root | Element | Element[]): number => textIn(node).replace(/\s+/g, '').length;
 
 function isWithin(element: Element, test: (ancestor: Element) => boolean): boolean {
   const parent = element.parent as Element | null;
@@ -25,7 +26,6 @@ function isWithin(element: Element, test: (ancestor: Element) => boolean): boole
 }
 
 const isContent = (element: Element): boolean => isMain(element) || ['article', 'section'].includes(element.name);
-const isMostlyLinks = (element: Element): boolean => lengthOf(findOutermost(element, 'a')) > lengthOf(element) / 2;
 
 function isMarkedAsBoilerplate(element: Element): boolean {
   const { name, attribs } = element;
@@ -45,21 +45,14 @@ function isNamedAsBoilerplate(element: Element, pageLength: number): boolean {
   return (isNamed || (CONTAINERS.includes(name) && BOILERPLATE_HINT.test(labels))) && isMostlyLinks(element);
 }
 
-/** Sites add their own name to a page's title. The first heading shows which part is the page's. */
-function titleOf(root: Root, blocks: Block[]): string {
-  const [element] = findOutermost(root, ({ name }) => name === 'title' || name === 'svg');
-  const title = element?.name === 'title' ? unwrap(textIn(element)) : '';
-  const heading = unwrap(blocks.find(({ kind }) => kind === 'heading')?.text ?? '');
-  return title.split(/ [-|–—·:»]+ /).find((part) => part === heading) ?? title;
-}
-
 /** Reads a whole web page: its main content, without what the site puts around it. */
 export function readWebPage(html: string): Layout {
   const root = parseMarkup(html, 'html');
+  openFolds(root);
   const main = findOutermost(root, isMain).filter((element) => lengthOf(element) > 0);
   const pageLength = lengthOf(main.length > 0 ? main : root);
   const isBoilerplate = (element: Element): boolean =>
     isMarkedAsBoilerplate(element) || isNamedAsBoilerplate(element, pageLength);
   const blocks = blocksOfNodes(main.length > 0 ? main : root.children, isBoilerplate);
-  return { blocks, title: titleOf(root, blocks) };
+  return withTitle(root, blocks);
 }
