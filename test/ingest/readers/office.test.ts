@@ -1,21 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { strFromU8, strToU8, zipSync } from 'fflate';
+import { strFromU8, zipSync } from 'fflate';
 import { expect, it } from 'vitest';
 import { LIMITS } from '../../../src/core/limits.js';
 import { unpackParts } from '../../../src/ingest/readers/office/parts.js';
 import { readFile } from '../../../src/ingest/readers/read-file.js';
+import { links, SCHEMAS, zipOf } from '../../support/office.js';
 
-const zipOf = (parts) => zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)])));
 const read = (name, parts) => readFile(name, zipOf(parts));
-const SCHEMAS = 'http://schemas.openxmlformats.org';
-
-const links = (...targets) =>
-  `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">${targets
-    .map(
-      ([type, target], n) =>
-        `<Relationship Id="r${n}" Type="${SCHEMAS}/officeDocument/2006/relationships/${type}" Target="${target}"/>`,
-    )
-    .join('')}</Relationships>`;
 
 it('reads a Word document', async () => {
   const paragraph = (runs, style = 'Normal') => `<w:p><w:pPr><w:pStyle w:val="${style}"/></w:pPr>${runs}</w:p>`;

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { strFromU8 } from 'fflate';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 import { LIMITS } from '../../../core/limits.js';
@@ -46,4 +47,11 @@ export function parsePart(parts: Parts, path: string): Root {
 
 export function titleIn(parts: Parts, path: string): string {
   return textIn(findOutermost(parsePart(parts, path), 'dc:title'));
+}
+
+/** The parts that a part refers to, by the id of the relationship. */
+export function linksOf(parts: Parts, path: string): Map<string, string> {
+  const { dir, base } = posix.parse(path);
+  const links = findOutermost(parsePart(parts, `${dir}/_rels/${base}.rels`), 'Relationship');
+  return new Map(links.map(({ attribs }) => [attribs.Id, posix.resolve('/', dir, attribs.Target).slice(1)]));
 }

@@ -1,16 +1,8 @@
-import { posix } from 'node:path';
 import { type Block, heading, PAGE_END, paragraph, tableRow } from '../layout.js';
 import { type Element, findOutermost, textIn } from '../markup.js';
-import { type Parts, parsePart } from './parts.js';
+import { linksOf, type Parts, parsePart } from './parts.js';
 
 const BOILERPLATE = ['sldNum', 'ftr', 'hdr', 'dt'];
-
-/** The parts that a part refers to, by the id of the relationship. */
-function linksOf(parts: Parts, path: string): Map<string, string> {
-  const { dir, base } = posix.parse(path);
-  const links = findOutermost(parsePart(parts, `${dir}/_rels/${base}.rels`), 'Relationship');
-  return new Map(links.map(({ attribs }) => [attribs.Id, posix.resolve('/', dir, attribs.Target).slice(1)]));
-}
 
 function paragraphsIn(element: Element): string[] {
   return findOutermost(element, 'a:p').map((line) =>
