@@ -101,6 +101,14 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
       for (const [method, path] of await routesOf(service, name, document || 'none'))
         await add(path, undefined, method);
     }
+    for (const q of [
+      'lease renewal',
+      ...Object.values(PLANTED),
+      ...starts,
+      ...Object.values(PLANTED).map((word) => `${word.slice(0, 6)}x${word.slice(7)}`),
+    ]) {
+      await add(`/v1/${name}/search?${new URLSearchParams({ q, facets: 'team' })}`);
+    }
     await add('/');
     return answers;
   }
@@ -121,7 +129,10 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     onTestFinished(() => complete.mockRestore());
     const answers = await answersTo(await credentialOf());
     expect(answers.filter(({ text }) => ANY.test(text)).map(({ path, text }) => [path, text])).toEqual([]);
-    const matches = answers.filter(({ path, body }) => ANY.test(path) && (body.matches ?? body.passages)?.length > 0);
+    const matches = answers.filter(
+      ({ path, body }) =>
+        ANY.test(path) && ((body.matches ?? body.passages ?? body.hits)?.length > 0 || body.total > 0),
+    );
     expect(matches.map(({ path }) => path)).toEqual([]);
     expect(answers.some(({ body, text }) => body?.mode === 'guided' && text.includes('zinc'))).toBe(true);
     const inPrompts = complete.mock.calls.flatMap(([{ document, related }]) => [document ?? [], related].flat());
@@ -134,6 +145,12 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     for (const prefix of ['le', 'se', 'z']) {
       const { suggestions } = await alone.suggest({ prefix, mode: 'instant' });
       expect((await ask(basic('ann'), `suggest?q=${prefix}&mode=instant`)).body.suggestions).toEqual(suggestions);
+    }
+    for (const query of ['lease renewal', 'deposit zest', 'zinc']) {
+      const ranking = ({ total, hits }) => [total, hits.map(({ document }) => document)];
+      expect(ranking((await ask(basic('ann'), `search?q=${query}`)).body)).toEqual(
+        ranking(await alone.search({ query })),
+      );
     }
   });
 

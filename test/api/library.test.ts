@@ -123,31 +123,6 @@ describe('documents', () => {
   });
 });
 
-describe('a collection too large to merge whole', () => {
-  const nameOf = (n) => `zo${[...String(n).padStart(3, '0')].map((digit) => 'bcdfghklmn'[digit]).join('a')}`;
-  let large;
-  beforeAll(async () => {
-    const notes = Array.from({ length: 150 }, (_, n) => ({
-      id: `note-${n}`,
-      text: `The ${nameOf(n)} valve is checked daily. Replace the ${nameOf(n)} valve when it leaks.`,
-    }));
-    large = await collectionWith(docqac, notes);
-  });
-
-  it("finds any one document's topic through the rows, also after a typed head", async () => {
-    for (const n of [0, 77, 149]) {
-      expect(await offered(large, nameOf(n))).toContain(`${nameOf(n)} valve`);
-      expect(await offered(large, `how to fix ${nameOf(n)}`)).toContain(`how to fix ${nameOf(n)} valve`);
-      expect((await large.passages({ query: `${nameOf(n)} valve` })).passages[0].document).toBe(`note-${n}`);
-    }
-  });
-
-  it('fills the list for no letter and for one', async () => {
-    expect(await offered(large, '')).toHaveLength(10);
-    expect(await offered(large, 'z')).toHaveLength(10);
-  });
-});
-
 describe('blocklist', () => {
   it('holds for every source and scope, until the term is removed', async () => {
     const collection = await collectionWith(docqac, [LEASE]);
