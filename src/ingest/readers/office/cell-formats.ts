@@ -43,8 +43,11 @@ export const general: NumberFormatter = (value) => String(Number(value.toPrecisi
 
 function formatterOf(pattern: string | undefined, isFrom1904: boolean): NumberFormatter {
   if (!pattern || /^(general|@)$/i.test(pattern) || !isValidFormat(pattern)) return general;
-  const shift = isFrom1904 && isDateFormat(pattern) && !/\[(h+|m+|s+)\]/i.test(pattern) ? DAYS_TO_1904 : 0;
-  return (value) => format(pattern, value + shift);
+  const isDate = isDateFormat(pattern);
+  const shift = isFrom1904 && isDate && !/\[(h+|m+|s+)\]/i.test(pattern) ? DAYS_TO_1904 : 0;
+  // In Excel a currency's country does not choose the separators. In numfmt it would, for that column alone.
+  const shown = isDate ? pattern : pattern.replace(/(\[\$[^\]-]+)-[^\]]*/g, '$1');
+  return (value) => format(shown, value + shift);
 }
 
 /** How each of a workbook's cell styles shows a number, in the order of the styles. */
