@@ -115,7 +115,11 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
     const breaks = nameBreaksOf(unit).map((offset) => unit.from + offset);
     const isPiece = (from: number, to: number): boolean => {
       const isMarked = [from, to].every((at) => at === unit.from || at === unit.to || breaks.includes(at));
-      return isMarked || !isPresent || !isStopWord(letters.slice(from, to), language);
+      if (isMarked || isDigit(from)) return true;
+      const piece = letters.slice(from, to);
+      // Only "e-mail" and its like start with a single letter, and none ends with one.
+      if (piece.length === 1) return from === unit.from && !isStopWord(piece, language);
+      return !isPresent || !isStopWord(piece, language);
     };
     for (let from = unit.from; from < unit.to; from++) {
       if (!reached.has(from)) continue;

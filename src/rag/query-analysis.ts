@@ -8,6 +8,7 @@ import { normalise } from '../text/normalise.js';
 import { isAcronym, partsOfQuery } from '../text/query.js';
 import { isStopWord } from '../text/stop-words.js';
 import { wordsOf } from '../text/words.js';
+import { correctInDocument } from './correction.js';
 
 export interface Occurrence {
   span: Span;
@@ -51,12 +52,15 @@ export class QueryAnalyser {
   }
 
   /** Turn `correct` off for a query that has been corrected against the whole collection. */
-  analyse(query: string, _options: { correct?: boolean } = {}): QueryAnalysis {
+  analyse(typed: string, { correct = true }: { correct?: boolean } = {}): QueryAnalysis {
+    const corrected = correct && this.#phrases.count(typed) === 0 ? correctInDocument(typed, this.#phrases) : undefined;
+    const query = corrected ?? typed;
     const parts = partsOfQuery(query);
     const text = parts.map((part) => part.text.trim()).join(' ');
     const { lookup } = this.#phrases;
     return {
       text,
+      ...(corrected && { corrected }),
       occurrences: this.#occurrences(text, this.#phrases.graphOf(query)),
       words: this.#topicWords(text),
       quoted: parts

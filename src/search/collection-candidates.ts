@@ -3,12 +3,14 @@ import type { CandidateOptions } from '../decoder/instant/candidates.js';
 import { type CollectionEvidence, collectionCandidates, type Member } from '../decoder/instant/collection.js';
 import { isUnverified } from '../decoder/instant/logs.js';
 import { TOPIC_SURPLUS } from '../decoder/instant/main-topics.js';
+import { isSpelledAs } from '../decoder/instant/spellings.js';
 import { parseTyped, type Typed } from '../decoder/instant/typed.js';
 import { type Completion, completePhrase, completeWord } from '../index/collection/completions.js';
 import { type Clause, parseQuery } from '../index/collection/query.js';
 import { rankDocuments } from '../index/collection/rank-documents.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import { wordsInKey } from '../index/positional-index.js';
+import { otherPrefixesOf } from '../index/prefix-spellings.js';
 import type { Trie } from '../index/trie.js';
 import { isUnspaced } from '../text/scripts.js';
 import { isStopWord } from '../text/stop-words.js';
@@ -52,15 +54,27 @@ async function bestDocuments(
   const tail = last?.tail ?? key;
   const head = last ? parseQuery(last.headKey.replaceAll('"', ' '), languages[0]) : [];
   const ending: Clause[] =
-    tail === '' ? [] : [{ kind: isUnspaced(tail) ? 'phrase' : 'prefix', words: wordsInKey(tail) }];
+    tail === '' ? [] : [{ kind: isUnspaced(tail) ? 'phrase' : 'prefix', words: wordsInKey(tail), spellings: [tail] }];
   const clauses = [...head.filter(({ isRequired }) => !isRequired), ...ending.filter(({ words }) => words.length > 0)];
   const rank = (each: Clause[]): ReturnType<typeof rankDocuments> =>
     rankDocuments(segments, each, { count: MEMBERS, proximity: false });
   const { ids, absent } = await rank(clauses);
   if (ids.length > 0 || absent.length === 0) return ids;
   // Every word is unknown, so the documents are chosen by what the first may be a slip for.
-  const [reading] = await readingsOf(segments, absent[0].words[0], false);
+  const [reading] = await readingsOf(segments, absent[0].words[0]);
   return reading ? (await rank([{ kind: 'word', words: [reading.word.key] }])).ids : [];
+}
+
+/** The phrases that start with the typed letters in another spelling. */
+async function inOtherSpellings(
+  segments: CollectionView['segments'],
+  key: string,
+  limit: number,
+): Promise<Completion[]> {
+  const tables = await Promise.all(segments.map(({ segment }) => segment.phrases()));
+  const prefixes = new Set(tables.flatMap(({ trie }) => otherPrefixesOf(key, trie)));
+  const found = await Promise.all([...prefixes].map((prefix) => completePhrase(segments, prefix, limit)));
+  return found.flat().filter((phrase) => isSpelledAs(key, phrase));
 }
 
 async function gatherFromIndex(
@@ -79,8 +93,9 @@ async function gatherFromIndex(
   const inner = key.trimEnd();
   const mayBeInside = (inner.length >= SHORTEST_LATER_WORD || isUnspaced(inner)) && !isStopWord(inner, languages[0]);
   const laterWords = mayBeInside ? await completePhrase(segments, key, LATER_WORD_MATCHES, 'laterWord') : [];
+  laterWords.push(...(await inOtherSpellings(segments, key, limit)));
   const known = [...phrases, ...words, ...laterWords];
-  const readings = typos && isOneWord && known.length === 0 ? await readingsOf(segments, key, false) : [];
+  const readings = typos && isOneWord && known.length === 0 ? await readingsOf(segments, key) : [];
   const corrections = await Promise.all(
     readings.slice(0, READINGS).map(async ({ prefix, word, likelihood }) => {
       return { likelihood, word, phrases: await completePhrase(segments, prefix, limit) };

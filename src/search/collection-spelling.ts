@@ -1,18 +1,17 @@
 import { typoLikelihood } from '../decoder/instant/typos.js';
 import { type Completion, completeWord } from '../index/collection/completions.js';
-import { Matcher } from '../index/collection/matcher.js';
 import type { Clause } from '../index/collection/query.js';
 import type { SegmentView } from '../index/collection/segment-view.js';
+import {
+  attemptsAt,
+  prefixCorrections,
+  rankReplacements,
+  replaceWord,
+  type UnknownWord,
+  unknownWords,
+  WORDS_PER_PREFIX,
+} from '../index/correction.js';
 import { normalise } from '../text/normalise.js';
-import { wordsOf } from '../text/words.js';
-
-/** The letters that must be typed before each kind of slip is looked for. */
-const SHORTEST = { word: 3, oneEdit: 4, twoEdits: 7 };
-const LONGEST = 40;
-/** A pasted text may have many unknown words, and each costs a walk through the vocabulary. */
-const MOST_CORRECTED = 4;
-/** A number or a code is typed with care, and its neighbour is another thing. */
-const LETTERS = /^[\p{L}\p{M}]+$/u;
 
 /** A word that the visible documents have, and the prefix of it that the typed text may be a slip for. */
 export interface Reading {
@@ -21,25 +20,15 @@ export interface Reading {
   likelihood: number;
 }
 
-/** Best first. Two edits are tried only where one leads to no visible word. */
-export async function readingsOf(
-  views: readonly SegmentView[],
-  typed: string,
-  isFinished: boolean,
-): Promise<Reading[]> {
-  if (!LETTERS.test(typed) || typed.length < SHORTEST.oneEdit || typed.length > LONGEST) return [];
+/** For a word that is still being typed, best first. Two edits are tried only where one leads to no visible word. */
+export async function readingsOf(views: readonly SegmentView[], typed: string): Promise<Reading[]> {
   const tables = await Promise.all(views.map(({ segment }) => segment.words()));
-  for (const maxEdits of typed.length < SHORTEST.twoEdits ? [1] : [1, 2]) {
-    const slips = { maxEdits, inFirstLetter: maxEdits === 1 };
-    const corrections = new Map(
-      tables.flatMap(({ trie }) => trie.corrections(typed, slips)).map((each) => [each.prefix, each]),
-    );
-    const found = [...corrections.values()].map(async (correction): Promise<Reading[]> => {
-      const words = correction.edits > 0 ? await completeWord(views, correction.prefix, isFinished ? 8 : 1) : [];
-      // A correction stops short of a last letter that was mistyped or left out.
-      const fits = ({ key }: Completion): boolean =>
-        !isFinished || key.length <= Math.max(typed.length + 1, correction.prefix.length);
-      const word = words.find(fits);
+  for (const corrections of prefixCorrections(
+    typed,
+    tables.map(({ trie }) => trie),
+  )) {
+    const found = corrections.map(async (correction): Promise<Reading[]> => {
+      const [word] = correction.edits > 0 ? await completeWord(views, correction.prefix, 1) : [];
       return word ? [{ prefix: correction.prefix, word, likelihood: typoLikelihood(typed, correction) }] : [];
     });
     const readings = (await Promise.all(found)).flat();
@@ -49,25 +38,23 @@ export async function readingsOf(
   return [];
 }
 
-/** `wifi` as "wi fi", where a visible document has those two words together. */
-async function splitWord(views: readonly SegmentView[], word: string): Promise<string | undefined> {
-  const matchers = await Promise.all(views.map(Matcher.open));
-  let best: { text?: string; holders: number } = { holders: 0 };
-  for (let cut = 1; cut < Math.min(word.length, LONGEST); cut++) {
-    const words = [word.slice(0, cut), word.slice(cut)];
-    const matches = await Promise.all(matchers.map((matcher) => matcher.match({ kind: 'phrase', words })));
-    const holders = matches.reduce((sum, { documents }) => sum + documents.length, 0);
-    if (holders > best.holders) best = { text: words.join('-'), holders };
+async function replacementFor(
+  views: readonly SegmentView[],
+  word: UnknownWord,
+  language: string,
+): Promise<string | undefined> {
+  const tables = await Promise.all(views.map(({ segment }) => segment.words()));
+  for (const attempt of attemptsAt(
+    word,
+    tables.map(({ trie }) => trie),
+    language,
+  )) {
+    const found = await Promise.all(attempt.prefixes.map((prefix) => completeWord(views, prefix, WORDS_PER_PREFIX)));
+    // A key, since a segment's spelling of a word may be that of a document that the caller may not read.
+    const [best] = rankReplacements(word.key, attempt, found.flat());
+    if (best) return best.key;
   }
-  return best.text;
-}
-
-async function correctWord(views: readonly SegmentView[], word: string, isLast: boolean): Promise<string | undefined> {
-  if (word.length < SHORTEST.word) return undefined;
-  const split = await splitWord(views, word);
-  if (split) return split;
-  const [finished] = isLast && LETTERS.test(word) ? await completeWord(views, word, 1) : [];
-  return (finished ?? (await readingsOf(views, word, true))[0]?.word)?.key;
+  return undefined;
 }
 
 /** The query with its unknown words corrected, or its last word finished. Undefined where nothing changes. */
@@ -77,15 +64,12 @@ export async function correctQuery(
   absent: readonly Clause[],
 ): Promise<string | undefined> {
   const unknown = new Set(absent.filter(({ kind }) => kind === 'word').map(({ words }) => words[0]));
-  if (unknown.size === 0) return undefined;
-  const words = wordsOf(query);
+  if (unknown.size === 0 || views.length === 0) return undefined;
+  const [language = 'en'] = (await views[0].segment.documents()).languageNames;
   let corrected = query;
-  for (const word of words
-    .filter(({ text }) => unknown.has(normalise(text)))
-    .slice(0, MOST_CORRECTED)
-    .reverse()) {
-    const better = await correctWord(views, normalise(word.text), word === words.at(-1));
-    if (better) corrected = corrected.slice(0, word.start) + better + corrected.slice(word.end);
+  for (const word of unknownWords(query, language, ({ text }) => unknown.has(normalise(text)))) {
+    const replacement = !word.isRealWord && (await replacementFor(views, word, language));
+    if (replacement) corrected = replaceWord(corrected, word, replacement);
   }
   return corrected === query ? undefined : corrected;
 }

@@ -67,3 +67,34 @@ describe('occurrences', () => {
     expect(found(text, query, language)).toEqual(want);
   });
 });
+
+describe('correction', () => {
+  const analyser = analyserOf(`Termination is used in July. The eigenvalues fill a histogram. A trial period ends with a
+    periodic review, a periodic payment and a waiver. The lawyer reads the GDP report on PostgreSQL.`);
+
+  it.each([
+    ['termiantion', 'termination'],
+    ['histogarm', 'histogram'],
+    ['hsitogarm', 'histogram'],
+    ['histogran of eig', 'histogram of eigenvalues'],
+    ['eig', 'eigenvalues'],
+    ['termiant', 'termination'],
+    ['peri', 'periodic'],
+    ['trial peri', 'trial period'],
+    ['trail period', 'trial period'],
+    ['postgrseql?', 'PostgreSQL?'],
+    ['"trial period" reveiw', '"trial period" review'],
+  ])('of "%s" is "%s"', (typed, corrected) => {
+    expect(analyser.analyse(typed).corrected).toBe(corrected);
+  });
+
+  it.each(['sued', 'jury waiver', 'law', 'trail', 'GDPR', 'ei', 'eig?', 'eig review', '"histogarm"', 'terminate', 'zzzqqq', 'histograms'])(
+    'leaves "%s" alone',
+    (typed) => expect(analyser.analyse(typed).corrected).toBeUndefined(),
+  );
+
+  it('finds the corrected word', () => {
+    expect(analyser.analyse('termiantion').occurrences).toEqual([{ span: [0, 11], isAsTyped: true }]);
+    expect(analyser.analyse('termiantion', { correct: false }).occurrences).toEqual([]);
+  });
+});

@@ -21,11 +21,16 @@ export interface Typed {
 /** A phrase has up to four words, so three finished ones can overlap with it. */
 const SPLITS = 4;
 const WORD_BREAK = / |(?<=[^ _-])[_-]+(?![ _-])/g;
+/** A quote that opens the prefix, and the one that closes it. */
+const QUOTES = /^\s*["“„«「]|(?<=^\s*["“„«「].{1,200})["”“»」]$/g;
 const PLAIN_WORD = /^[a-z0-9]*$/;
 
 export function parseTyped(prefix: string): Typed {
   if (PLAIN_WORD.test(prefix)) return { text: prefix, key: prefix, splits: [] };
-  const text = prefix.replace(/[\s\p{Cc}]+/gu, ' ').trimStart();
+  const text = prefix
+    .replace(QUOTES, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trimStart();
   const key = normalisePrefix(text);
   const splits: Split[] = [];
   for (const start of wordStartsOf(text).slice(-SPLITS).reverse()) {

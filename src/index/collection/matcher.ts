@@ -1,7 +1,10 @@
+import { otherPrefixesOf } from '../prefix-spellings.js';
 import { termsOfWord } from '../search-terms.js';
+import { WordLookup } from '../word-lookup.js';
 import type { DocumentTable } from './document-table.js';
 import { FIELD, type PostingsReader } from './postings.js';
 import type { Clause } from './query.js';
+import { readingsIn } from './readings.js';
 import type { SegmentView } from './segment-view.js';
 import type { WordTable } from './word-table.js';
 
@@ -46,21 +49,57 @@ export class Matcher {
     return new Matcher(view, ...(await Promise.all([view.segment.documents(), view.segment.words()])));
   }
 
-  async match({ kind, words }: Clause): Promise<Matches> {
-    const { segment } = this.view;
-    if (kind === 'phrase') {
-      const rows = words.map((word) => this.words.trie.rowOf(word));
-      return this.#matchPhrase(
-        rows.includes(-1) ? [] : await Promise.all(rows.map((row) => segment.postings(this.words, row))),
-      );
+  async match({ kind, words, spellings = [] }: Clause): Promise<Matches> {
+    const open = (row: number): Promise<() => PostingsReader> => this.view.segment.postings(this.words, row);
+    const typedRows = words.map((word) => this.words.trie.rowOf(word));
+    const rows =
+      kind === 'phrase'
+        ? new Map<number, number>()
+        : kind === 'word'
+          ? this.#formsOf(words[0])
+          : this.#completionsOf(words[0]);
+    const phrases = new Map<string, number[]>();
+    const add = (reading: number[], languages: number): void => {
+      if (reading.length > 1) phrases.set(reading.join(), reading);
+      else rows.set(reading[0], (rows.get(reading[0]) ?? 0) | languages);
+    };
+    if (!typedRows.includes(-1)) add(typedRows, EVERY_LANGUAGE);
+    for (const [n, language] of this.table.languageNames.entries()) {
+      for (const [place, text] of spellings.entries()) {
+        // The later spellings join the word to its neighbours. Read as several words, they would only repeat it.
+        for (const reading of readingsIn(this.words.trie, text, language))
+          if (place === 0 || reading.length === 1) add(reading, 1 << n);
+      }
     }
-    const typedRow = this.words.trie.rowOf(words[0]);
-    const rows = kind === 'word' ? this.#formsOf(words[0]) : this.#completionsOf(words[0]);
-    if (typedRow >= 0) rows.set(typedRow, EVERY_LANGUAGE);
-    const forms = [...rows].map(async ([row, languages]) => {
-      return { open: await segment.postings(this.words, row), isAsTyped: row === typedRow, languages };
-    });
-    return this.#matchForms(await Promise.all(forms));
+    const forms = [...rows].map(async ([row, languages]) => ({
+      open: await open(row),
+      isAsTyped: row === typedRows[0],
+      languages,
+    }));
+    const byPhrase = [...phrases.values()].map(async (phrase) =>
+      this.#matchPhrase(await Promise.all(phrase.map(open))),
+    );
+    return this.#union(this.#matchForms(await Promise.all(forms)), await Promise.all(byPhrase));
+  }
+
+  /** Adds the others to `all`. */
+  #union(all: Matches, others: readonly Matches[]): Matches {
+    const found = others.filter(({ documents }) => documents.length > 0);
+    if (found.length === 0) return all;
+    const places = new Map(all.documents.map((document, place) => [document, place]));
+    for (const { documents, frequencies, fields } of found) {
+      for (const [n, document] of documents.entries()) {
+        const place = places.get(document) ?? all.documents.push(document) - 1;
+        places.set(document, place);
+        all.frequencies[place] = (all.frequencies[place] ?? 0) + frequencies[n];
+        all.fields[place] |= fields[n];
+      }
+    }
+    const positionsIn = (wanted: readonly number[]): number[][] => {
+      const lists = [all, ...found].map((each) => each.positionsIn(wanted));
+      return wanted.map((_, n) => lists.flatMap((list) => list[n]));
+    };
+    return { ...all, positionsIn };
   }
 
   /** The rows that have all of the word's search terms, with the languages in which they do. */
@@ -75,7 +114,13 @@ export class Matcher {
   }
 
   #completionsOf(prefix: string): Map<number, number> {
-    return new Map(this.words.trie.topRows(prefix, PREFIX_WORDS).map((row) => [row, EVERY_LANGUAGE]));
+    const { trie } = this.words;
+    const rows = [prefix, ...otherPrefixesOf(prefix, trie)].flatMap((each) => trie.topRows(each, PREFIX_WORDS));
+    // Finding it inside words takes a scan of them all, so that is left for a prefix which starts none.
+    const inside = (language: string): number[] =>
+      new WordLookup(trie, language).findByPrefix(prefix).map(({ row }) => row);
+    const found = rows.length > 0 ? rows : this.table.languageNames.flatMap(inside);
+    return new Map([...new Set(found)].slice(0, PREFIX_WORDS).map((row) => [row, EVERY_LANGUAGE]));
   }
 
   #matchForms(forms: readonly Form[]): Matches {

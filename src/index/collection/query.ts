@@ -1,4 +1,5 @@
 import { normalise } from '../../text/normalise.js';
+import { partsOfQuery } from '../../text/query.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { wordsOf } from '../../text/words.js';
@@ -9,13 +10,16 @@ import { indexedWords } from './build-segment.js';
 export interface Clause {
   kind: 'word' | 'prefix' | 'phrase';
   words: string[];
+  /** Texts whose other forms and spellings match too: the word as typed, then the word joined to its neighbours. */
+  spellings?: string[];
   /** It was quoted, so every hit must have it. */
   isRequired?: boolean;
 }
 
 /** Bounds the work for a pasted text. */
 const MOST_CLAUSES = 48;
-const QUOTED = /["“„«「]([^"“”„«»「」]*)["”“»」]/;
+/** Words are joined only in a query of up to this many: a longer one is a sentence, and has other words to go by. */
+const MOST_JOINED = 4;
 
 const phraseClause = (text: string): Clause => ({
   kind: 'phrase',
@@ -24,21 +28,40 @@ const phraseClause = (text: string): Clause => ({
 });
 
 function looseClauses(text: string, language: string): Clause[] {
-  return wordsOf(text).flatMap(({ text: spelling }): Clause[] => {
+  const words = wordsOf(text).flatMap(({ text: spelling }) => {
     const key = normalise(spelling);
-    if (key === '' || isStopWord(key, language)) return [];
+    const keys = isUnspaced(key) ? [key] : wordsInToken(key).filter((word) => word !== '' && word !== "'s");
+    return keys.map((each) => ({ key: each, text: keys.length === 1 ? spelling : each }));
+  });
+  /** The runs of words around word `n`, which "dishwasher" may spell for "dish washer". */
+  const runsAround = (n: number): string[] =>
+    words.flatMap((_, first) =>
+      words.flatMap((__, last) =>
+        first <= n && n <= last && first < last
+          ? words
+              .slice(first, last + 1)
+              .map((word) => word.text)
+              .join(' ')
+          : [],
+      ),
+    );
+  return words.flatMap(({ key, text: spelling }, n): Clause[] => {
+    if (isStopWord(key, language)) return [];
     // The index has single characters of a script without spaces.
-    if (isUnspaced(key)) return [{ kind: 'phrase', words: wordsInToken(key) }];
-    const words = wordsInToken(key).filter((word) => word !== '' && word !== "'s" && !isStopWord(word, language));
-    return words.map((word) => ({ kind: 'word', words: [word] }));
+    if (isUnspaced(key)) return [{ kind: 'phrase', words: wordsInToken(key), spellings: [spelling] }];
+    return [
+      { kind: 'word', words: [key], spellings: [spelling, ...(words.length <= MOST_JOINED ? runsAround(n) : [])] },
+    ];
   });
 }
 
 /** The clauses in the order typed. Stop words count only in quotes, or where the query has nothing else. */
 export function parseQuery(query: string, language: string): Clause[] {
-  const clauses = query.split(QUOTED).flatMap((part, n) => (n % 2 ? phraseClause(part) : looseClauses(part, language)));
-  const distinct = new Map(clauses.map((clause) => [JSON.stringify(clause), clause]));
-  return (distinct.size > 0 ? [...distinct.values()] : [phraseClause(query)])
+  const clauses = partsOfQuery(query).flatMap(({ text, isQuoted }) =>
+    isQuoted ? phraseClause(text) : looseClauses(text, language),
+  );
+  const distinct = new Map(clauses.map((clause) => [JSON.stringify({ ...clause, spellings: undefined }), clause]));
+  return (distinct.size > 0 ? [...distinct.values()] : [{ ...phraseClause(query), spellings: [query] }])
     .filter(({ words }) => words.length > 0)
     .filter(({ isRequired }, n) => isRequired || n < MOST_CLAUSES);
 }

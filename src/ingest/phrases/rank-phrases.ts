@@ -7,6 +7,7 @@ import { FEATURE } from './features/columns.js';
 import { FRAGMENT, formFactor, SENTENCE } from './form-factor.js';
 import { rankerFor } from './ranker.js';
 import { ROLE } from './roles.js';
+import { termsOfArt } from './terms-of-art.js';
 import { type Naming, titleTopics } from './topic-prior.js';
 
 /** The shares of the probability that are assigned by title words and by plain counts. The trees assign the rest. */
@@ -81,6 +82,8 @@ export function rankPhrases({ analysis, naming, scored }: Scoring): TrieEntry[] 
     phrases.push({ key, text, weight: probability, count: rule ? 0 : phrase.count });
   }
   const topics = titleTopics(analysis, naming, phrases);
+  const keys = new Set(phrases.map(({ key }) => key));
+  for (const term of termsOfArt(tokens, 1 / Math.max(1, scored.length))) if (!keys.has(term.key)) phrases.push(term);
   const titleShare = Math.max(LEAST_TITLE_SHARE, TITLE_SHARE * Math.min(1, PAGE_WORDS / tokens.length));
   scaleTo(topics.length > 0 ? 1 - titleShare : 1, phrases);
   scaleTo(titleShare, topics);

@@ -1,0 +1,38 @@
+import { PhraseFinder } from '../../index/phrase-finder.js';
+import { otherPrefixesOf } from '../../index/prefix-spellings.js';
+import type { TrieEntry } from '../../index/trie.js';
+import { foldSpelling, keysOf } from '../../text/spellings.js';
+import { isStopWord } from '../../text/stop-words.js';
+import type { Tries } from '../candidate.js';
+
+const WORDS_WITH_PART = 6;
+/** "fruehs" is spelled out from "frühs", but "poe" is not "po". */
+const MAY_SPELL_OUT = /[aou]e|aa/;
+
+const lettersOf = (key: string): string => foldSpelling(key).replace(/[ .,/(&]/g, '');
+
+/** Whether a phrase that was found under another prefix starts with what was typed, umlauts considered. */
+export function isSpelledAs(typedKey: string, entry: TrieEntry): boolean {
+  return !MAY_SPELL_OUT.test(typedKey) || keysOf(entry).some((key) => lettersOf(key).startsWith(lettersOf(typedKey)));
+}
+
+/** The phrases that start with the typed letters in another spelling. */
+export function otherSpellings(key: string, { content }: Tries, limit: number): TrieEntry[] {
+  return otherPrefixesOf(key, content)
+    .flatMap((prefix) => content.top(prefix, limit))
+    .filter((entry) => isSpelledAs(key, entry));
+}
+
+/** The words in which the typed letters start a later part: `backo` finds "maxRetryBackoff". */
+export function wordsWithPart(key: string, { content, positions, language }: Tries): TrieEntry[] {
+  if (key.endsWith(' ') || isStopWord(key, language)) return [];
+  return PhraseFinder.of(positions, language)
+    .lookup.findByPrefix(key.replaceAll(' ', ''))
+    .filter(({ before }) => before > 0)
+    .flatMap(({ row }) => {
+      const word = positions.vocabulary.entryAt(row).key;
+      return content.get(word) ?? content.topByLaterWord(word, 1);
+    })
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, WORDS_WITH_PART);
+}
