@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { missingCluster, testCluster } from '../support/cluster.js';
+import { runCommand } from '../support/command.js';
 import { LEASE, openLibrary, RECIPE } from '../support/library.js';
 import { describeUnlessMissing } from '../support/needs.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -56,7 +57,9 @@ describeUnlessMissing(missingCluster, 'credentials for a cluster', () => {
     async function searchWithThreeKeys(elasticsearchKeyIssuers) {
       const key = { keyOwner: 'backend' };
       const standIn = await startStandIn(cluster, { users: { sync: { maySync: true }, ann: key, bob: key, cy: key } });
+      const data = scratchFolder();
       const { docqac, ask } = await startService({
+        data,
         ...KEYS,
         ...AS_SYNC,
         elasticsearch: standIn.url,
@@ -67,20 +70,21 @@ describeUnlessMissing(missingCluster, 'credentials for a cluster', () => {
         const search = { query: 'lease renewal', document: 'lease', user: reader };
         expect((await ask(`ApiKey ${apiKeyOf(reader)}`, `/v1/${name}/queries`, search)).status).toBe(202);
       }
-      return collection;
+      const status = async () => (await runCommand(['status', '--collection', name, '--data', data])).stdout;
+      return { collection, status };
     }
 
     it('count as that user, and the status says so', async () => {
-      const collection = await searchWithThreeKeys(['another']);
-      expect((await collection.()).heldBack).toEqual({ queries: 1, users: 1 });
+      const { collection, status } = await searchWithThreeKeys(['another']);
+      expect(await status()).toMatch(/1 held back.*has 1 user\..*--elasticsearch-key-issuers/);
       expect(await collection.eraseUser('backend')).toBe(1);
     });
 
     it('count by their names where that user is an issuer', async () => {
-      const collection = await searchWithThreeKeys(['backend']);
-      expect((await collection.()).heldBack).toBeUndefined();
+      const { collection, status } = await searchWithThreeKeys(['backend']);
+      expect(await status()).not.toContain('held back');
       expect(await collection.eraseUser('bob')).toBe(1);
-      expect((await collection.()).heldBack).toEqual({ queries: 1, users: 2 });
+      expect(await status()).toMatch(/1 held back.*has 2 users/);
     });
   });
 
