@@ -23,14 +23,22 @@ const FORGETFUL = { removeOnComplete: true, removeOnFail: true } satisfies JobsO
 /** A dead worker's jobs run again within the lock's life and two checks. They may stall any number of times. */
 const RECOVERY = { lockDuration: 5000, stalledInterval: 1500, maxStalledCount: 2 ** 30, runRetryDelay: 1000 };
 
+/** The hash tag keeps one kind's keys on one node of a cluster. */
+const optionsOf = (kind: JobKind): Pick<QueueOptions, 'prefix'> => ({ prefix: `docqac:{${kind}-jobs}` });
+
 /**
- * The hash tag keeps one kind's keys on one node of a cluster.
- * The version check would print its own warning about the eviction policy, once for every connection.
+ * BullMQ reads the version from a bare INFO, which a user may be refused, and prints a warning about the eviction policy
+ * at each one. Its `skipVersionCheck` would make it assume Redis 5. So that one call is answered from what is known,
+ * here and on the copies that workers make.
  */
-const optionsOf = (kind: JobKind): Pick<QueueOptions, 'prefix' | 'skipVersionCheck'> => ({
-  prefix: `docqac:{${kind}-jobs}`,
-  skipVersionCheck: true,
-});
+function withKnownVersion(client: Client, version: string): Client {
+  const { info, duplicate } = client;
+  return Object.assign(client, {
+    info: (...args: unknown[]) =>
+      args.length === 0 ? Promise.resolve(`redis_version:${version}`) : Reflect.apply(info, client, args),
+    duplicate: (...args: unknown[]) => withKnownVersion(Reflect.apply(duplicate, client, args), version),
+  });
+}
 
 /** The shared queue: one BullMQ queue for each kind of job. BullMQ numbers the jobs, so no user's id becomes a key. */
 export class BullQueue implements Queue {
@@ -41,7 +49,7 @@ export class BullQueue implements Queue {
 
   private constructor(target: RedisTarget, client: Client) {
     this.#target = target;
-    this.#client = client;
+    this.#client = withKnownVersion(client, target.server.version);
   }
 
   static async open(target: RedisTarget): Promise<BullQueue> {
@@ -63,7 +71,7 @@ export class BullQueue implements Queue {
   }
 
   consume(kind: JobKind, atOnce: () => number, run: (job: Job) => Promise<void>): Consumer {
-    const connection = this.#target.connectWithRetries();
+    const connection = withKnownVersion(this.#target.connectWithRetries(), this.#target.server.version);
     const runs = new Set<Promise<unknown>>();
     const take = ({ name, data }: { name: string; data: Job }): Promise<void> => {
       worker.concurrency = atOnce();

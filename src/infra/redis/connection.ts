@@ -1,14 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { isIP } from 'node:net';
-import { unescape as unescapePercents } from 'node:querystring';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import { DocqacError, messageOf } from '../../core/errors.js';
-import type { Settings } from '../settings/settings.js';
+import { RECONNECT_MS, type RedisSettings, redisOptionsOf } from './options.js';
+import { askServerInfo, type ServerInfo } from './server-info.js';
 
 export type Client = Redis | Cluster;
 
 const CONNECT_MS = 3000;
-const RECONNECT_MS = 200;
+const ACL_RULES = '~docqac:* +@all -@dangerous +info';
 
 /** During an outage, a command fails after about a second of reconnecting. */
 const FAIL_FAST = { maxRetriesPerRequest: 4, socketTimeout: 30_000 } satisfies RedisOptions;
@@ -22,47 +20,35 @@ const PUBLIC_MESSAGES = {
   unavailable: "The store cannot be reached. Try again; the server's log has the cause.",
 };
 
-/** One Redis server, or the cluster that it belongs to. */
+/** One Redis server, the cluster that it belongs to, or the primary that Sentinels name. */
 export class RedisTarget {
   /** Holds no password. */
   readonly location: string;
+  /** Set by `connect`. */
+  server!: ServerInfo;
   readonly #options: RedisOptions;
-  #isCluster = false;
 
-  constructor({ redis = '', redisCa }: Pick<Settings, 'redis' | 'redisCa'>) {
-    const url = new URL(redis);
-    const host = url.hostname.replace(/^\[|\]$/g, '');
-    const servername = isIP(host) ? undefined : host;
-    this.location = `Redis at ${url.host}`;
-    this.#options = {
-      host,
-      port: Number(url.port || 6379),
-      username: unescaped(url.username),
-      password: unescaped(url.password),
-      db: Number(url.pathname.slice(1)),
-      tls: url.protocol === 'rediss:' ? { servername, ca: redisCa && readAuthority(redisCa) } : undefined,
-      retryStrategy: () => RECONNECT_MS,
-      // After a failover, the same name leads to the new primary.
-      reconnectOnError: ({ message }) => message.includes('READONLY'),
-    };
+  constructor(settings: RedisSettings) {
+    ({ location: this.location, options: this.#options } = redisOptionsOf(settings));
   }
 
   /** Fails within seconds, with the cause, where the server cannot be used. */
   async connect({ pipelines = false } = {}): Promise<Client> {
-    const single = new Redis({ ...this.#options, ...FAIL_FAST, enableAutoPipelining: pipelines });
-    const info = await this.#onceReady(single, () => single.info('cluster'));
-    this.#isCluster = info.includes('cluster_enabled:1');
-    if (!this.#isCluster) return single;
-    single.disconnect();
-    const cluster = this.#cluster(FAIL_FAST);
-    await this.#onceReady(cluster, () => cluster.ping());
-    return cluster;
+    const probe = new Redis({ ...this.#options, ...FAIL_FAST, enableReadyCheck: false, failoverDetector: false });
+    this.server = await this.#onceReady(probe, () => askServerInfo(probe));
+    probe.disconnect();
+    if (this.server.mode === 'sentinel') {
+      const remedy = "Give it to --redis-sentinels, and give --redis the primary's name, such as redis://mymaster.";
+      throw new DocqacError('invalid_setting', `${this.location} is a Sentinel. ${remedy}`);
+    }
+    const client = this.#open(FAIL_FAST, pipelines);
+    await this.#onceReady(client, () => client.ping());
+    return client;
   }
 
   /** A connection that outlasts any outage. Call `connect` first. */
   connectWithRetries(): Client {
-    const client = this.#isCluster ? this.#cluster(RETRY_FOREVER) : new Redis({ ...this.#options, ...RETRY_FOREVER });
-    return client.on('error', () => {});
+    return this.#open(RETRY_FOREVER).on('error', () => {});
   }
 
   /** What a failed command means to the user. */
@@ -72,7 +58,17 @@ export class RedisTarget {
       new DocqacError(code, `${this.location} ${message}`, { cause, publicMessage: PUBLIC_MESSAGES[code] });
     if (/\bOOM\b/.test(`${reason}`))
       return error('store_full', 'is out of memory. Raise maxmemory, or delete documents.');
-    if (/WRONGPASS|NOAUTH|NOPERM|DB index|SELECT is not/.test(`${reason}`)) {
+    if (/All sentinels/.test(`${reason}`)) {
+      const last = /Last error: (.+)/.exec(`${reason}`)?.[1] ?? 'no answer';
+      return error(
+        'unavailable',
+        `cannot be found (${last}). Check --redis-sentinels, and the primary's name in --redis.`,
+      );
+    }
+    if (/NOPERM|ACL failure|user executing the script/.test(`${reason}`)) {
+      return error('invalid_setting', `refused a command (${reason}). Give the user the ACL rules ${ACL_RULES}.`);
+    }
+    if (/WRONGPASS|NOAUTH|DB index|SELECT is not/.test(`${reason}`)) {
       return error('invalid_setting', `refused us (${reason}). Check the URL: redis://USER:PASSWORD@HOST:PORT/DB.`);
     }
     if (/certificate/i.test(`${reason}`)) {
@@ -82,7 +78,10 @@ export class RedisTarget {
     return error('unavailable', `cannot be reached (${what}). Check that it runs, and that TLS has a rediss:// URL.`);
   }
 
-  #cluster(options: RedisOptions): Cluster {
+  #open(retries: RedisOptions, enableAutoPipelining = false): Client {
+    // The ready check runs INFO, and prints a warning at each connection where that is refused.
+    const options = { ...retries, enableReadyCheck: this.server.allowsInfo };
+    if (this.server.mode !== 'cluster') return new Redis({ ...this.#options, ...options, enableAutoPipelining });
     const { host, port, username, password, tls } = this.#options;
     return new Cluster([{ host, port }], {
       redisOptions: { username, password, tls, ...options },
@@ -112,21 +111,6 @@ export class RedisTarget {
     } finally {
       clearTimeout(timer);
     }
-  }
-}
-
-/** A percent sign that starts no escape stands for itself. */
-function unescaped(part: string): string | undefined {
-  return unescapePercents(part) || undefined;
-}
-
-function readAuthority(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (cause) {
-    throw new DocqacError('invalid_setting', `Cannot read --redis-ca (${messageOf(cause)}). Name a PEM file.`, {
-      cause,
-    });
   }
 }
 

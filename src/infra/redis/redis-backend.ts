@@ -5,6 +5,7 @@ import { RecentReads } from '../../core/recent-reads.js';
 import type { MemoryUse, Range } from '../../core/store.js';
 import { asBuffer, type Backend, boundsOf, type Commit, type Inventory } from '../backend.js';
 import { type Client, mastersOf, type RedisTarget, withinDeadline } from './connection.js';
+import { parseInfo } from './server-info.js';
 
 /**
  * Runs commands if KEYS[1] holds ARGV[2] (ARGV[1] is "equal"), is absent ("absent"), or in any case ("any").
@@ -53,6 +54,11 @@ export class RedisBackend implements Backend, Inventory {
 
   static async open(target: RedisTarget, reporter: Reporter): Promise<RedisBackend> {
     const backend = new RedisBackend(target, await target.connect({ pipelines: true }));
+    if (!target.server.allowsInfo) {
+      reporter.notice(
+        `Warning: ${target.location} refuses INFO, so docqac cannot check that it never evicts, or pause before it is full. Add +info to the user's ACL rules.`,
+      );
+    }
     // The volatile policies evict only keys that expire: none of our data, but the locks of running jobs.
     const risky = await backend.#policyLike('volatile');
     if (risky) {
@@ -140,8 +146,9 @@ export class RedisBackend implements Backend, Inventory {
   }
 
   async #reports(section: 'memory' | 'stats'): Promise<Record<string, string | undefined>[]> {
+    if (!this.#target.server.allowsInfo) return [];
     const reports = await this.#ask(Promise.all(mastersOf(this.#client).map((node) => node.info(section))));
-    return reports.map((report) => Object.fromEntries(report.split('\r\n').map((line) => line.split(':'))));
+    return reports.map(parseInfo);
   }
 
   async #ask<Reply>(reply: Promise<Reply>): Promise<Reply> {

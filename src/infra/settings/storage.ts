@@ -1,11 +1,16 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { type Definition, expected, integer, text } from './definition.js';
+import { type Definition, expected, integer, list, text } from './definition.js';
+
+function checkRedisUrl(url: string): void {
+  if (!/^rediss?:\/\/[^/]+\/?\d*$/.test(url) || !URL.canParse(url)) expected('a URL such as redis://localhost:6379');
+}
 
 export const STORAGE_SETTINGS = {
   data: text('dir', 'the embedded data folder', '.docqac'),
-  redis: text('url', 'use Redis and BullMQ instead of the data folder', undefined, (url) => {
-    if (!/^rediss?:\/\/[^/]+\/?\d*$/.test(url) || !URL.canParse(url)) expected('a URL such as redis://localhost:6379');
-  }),
+  redis: text('url', 'use Redis and BullMQ instead of the data folder', undefined, checkRedisUrl),
+  redisSentinels: list(
+    text('url', "a Sentinel; the host in --redis is then its primary's name", undefined, checkRedisUrl),
+  ),
   redisCa: text('file', 'the PEM certificate of the authority behind a rediss:// server', undefined),
 };
 
