@@ -16,6 +16,7 @@ function run(program: string, ...args: string[]): void {
 
 const packages = [
   ...(isInstalled(REDIS_SERVER) ? [] : ['redis-server']),
+  ...(isInstalled('tinyproxy') ? [] : ['tinyproxy-bin']),
   ...(findChromium() ? [] : ['chromium', 'fonts-noto-core', 'fonts-noto-cjk']),
 ];
 if (packages.length > 0 && process.getuid?.() === 0 && isInstalled('apt-get')) {

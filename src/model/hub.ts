@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
+import type { Dispatcher, RequestInit, Response } from 'undici';
+import { messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import { readSwitch } from '../core/switches.js';
 import { writeAtomically } from './atomic-file.js';
@@ -15,27 +17,50 @@ export interface HubFile {
 /** A transfer that brings nothing for this long has failed. */
 const STALL_MS = 120_000;
 
-function request({ model, revision, file }: HubFile, init: RequestInit): Promise<Response> {
+/** As for curl, a proxy with no scheme speaks HTTP. */
+function proxyIn(variable: string): string | undefined {
+  const proxy = process.env[variable.toLowerCase()] || process.env[variable];
+  return !proxy || proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+/** Node's own fetch ignores the proxy variables. This agent reads NO_PROXY by itself, for each redirect too. */
+async function openAgent(): Promise<Dispatcher> {
+  const { EnvHttpProxyAgent } = await import('undici');
+  const proxies = { httpProxy: proxyIn('HTTP_PROXY'), httpsProxy: proxyIn('HTTPS_PROXY') };
+  // Company proxies seldom tunnel to a port other than 443, so plain HTTP is forwarded instead.
+  return new EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
+}
+
+/** fetch reports every network fault as "fetch failed", with the reason at the end of its causes. */
+function explainFetch(error: Error): never {
+  if (error.cause instanceof Error) explainFetch(error.cause);
+  const hint = proxyIn('HTTPS_PROXY') || proxyIn('HTTP_PROXY') ? ' (a proxy is set: see HTTPS_PROXY and NO_PROXY)' : '';
+  throw new Error(`${messageOf(error)}${hint}`, { cause: error });
+}
+
+async function request({ model, revision, file }: HubFile, init: RequestInit): Promise<Response> {
+  const { fetch } = await import('undici');
   if (readSwitch('HF_HUB_OFFLINE', process.env.HF_HUB_OFFLINE)) throw new Error('HF_HUB_OFFLINE is set');
   const endpoint = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '');
   const token = process.env.HF_TOKEN;
   // fetch drops the token when a redirect leads to another origin.
   const headers = { 'accept-encoding': 'identity', ...(token && { authorization: `Bearer ${token}` }) };
-  return fetch(`${endpoint}/${model}/resolve/${revision}/${file}`, { ...init, headers });
+  return fetch(`${endpoint}/${model}/resolve/${revision}/${file}`, { ...init, headers }).catch(explainFetch);
 }
 
 /** The hub tags a large file with its SHA-256, on the redirect to its storage if there is one. */
-async function statedChecksum(source: HubFile, signal: AbortSignal): Promise<string | undefined> {
-  const { headers } = await request(source, { method: 'HEAD', redirect: 'manual', signal });
+async function statedChecksum(source: HubFile, init: RequestInit): Promise<string | undefined> {
+  const { headers } = await request(source, { ...init, method: 'HEAD', redirect: 'manual' });
   return (headers.get('x-linked-etag') ?? headers.get('etag'))?.match(/\b[\da-f]{64}\b/)?.[0];
 }
 
 export async function download(source: HubFile, path: string, reporter: Reporter): Promise<void> {
   const stalled = new AbortController();
+  const init = { dispatcher: await openAgent(), signal: stalled.signal };
   const timer = setTimeout(() => stalled.abort(new Error('the hub stopped answering')), STALL_MS);
   try {
-    const expected = source.sha256 ?? (await statedChecksum(source, stalled.signal));
-    const { ok, status, headers, body } = await request(source, { signal: stalled.signal });
+    const expected = source.sha256 ?? (await statedChecksum(source, init));
+    const { ok, status, headers, body } = await request(source, init);
     if (!ok || !body) throw new Error(`the hub answered ${status}`);
     const task = `Downloading ${source.model} (${source.file})`;
     const progress = { task, unit: 'bytes', done: 0, total: Number(headers.get('content-length')) || undefined };
@@ -56,5 +81,6 @@ export async function download(source: HubFile, path: string, reporter: Reporter
   } finally {
     clearTimeout(timer);
     stalled.abort();
+    await init.dispatcher.destroy();
   }
 }
