@@ -1,8 +1,10 @@
+import type { Document } from '../core/document.js';
 import type { Reporter } from '../core/progress.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { loadEmbedder } from '../model/embedder.js';
 import { Bench } from './bench.js';
 import { byDocument, type Case, comparable, flattened, labelOf, merged, readDataset, readLog } from './dataset.js';
+import { InventionJudge } from './invented.js';
 import { LIST_SIZE, prefixesOf } from './metrics.js';
 import { shuffled } from './random.js';
 import { type Keystroke, Scorecard, type Scores } from './scorecard.js';
@@ -84,6 +86,7 @@ async function runSystem(
   judge?: SimilarityJudge,
 ): Promise<void> {
   const total = sum(splits.map(({ report }) => report.prefixes));
+  const documents = new Map(bench.documents.map((document) => [document.id, document]));
   const suggester = await system.start(bench);
   try {
     let done = 0;
@@ -91,8 +94,9 @@ async function runSystem(
       const scorecard = new Scorecard();
       for (const [document, own] of byDocument(cases)) {
         const suggest = await suggester.openDocument(document);
+        const inventions = new InventionJudge(documents.get(document) as Document);
         for (const each of own) {
-          const keystrokes = await typeOut(each.query, suggest, judge);
+          const keystrokes = await typeOut(each.query, suggest, inventions, judge);
           scorecard.add(each, keystrokes);
           done += keystrokes.length;
           bench.reporter.progress({ task: `Typing into ${system.name}`, unit: 'prefixes', done, total });
@@ -105,12 +109,18 @@ async function runSystem(
   }
 }
 
-async function typeOut(query: string, suggest: Suggest, judge?: SimilarityJudge): Promise<Keystroke[]> {
+async function typeOut(
+  query: string,
+  suggest: Suggest,
+  inventions: InventionJudge,
+  judge?: SimilarityJudge,
+): Promise<Keystroke[]> {
   const keystrokes: Keystroke[] = [];
   for (const prefix of prefixesOf(query)) {
     const startMs = performance.now();
     const texts = await suggest(prefix);
-    keystrokes.push({ ms: performance.now() - startMs, list: texts.slice(0, LIST_SIZE).map(comparable) });
+    const ms = performance.now() - startMs;
+    keystrokes.push({ ms, list: texts.slice(0, LIST_SIZE).map(comparable), invented: inventions.judge(prefix, texts) });
   }
   // Similarity is judged afterwards, so that embedding does not evict CPU caches between timed keystrokes.
   for (const keystroke of keystrokes) keystroke.similarRank = await judge?.reciprocalRank(query, keystroke.list);

@@ -22,6 +22,7 @@ export const METRICS = {
   prn: 'PRN',
   bleuRr: 'BLEU-RR',
   alphaNdcg: 'α-nDCG',
+  invented: 'invented',
 } as const;
 
 export type Metric = keyof typeof METRICS;
@@ -38,6 +39,8 @@ export interface Keystroke {
   ms: number;
   /** The reciprocal rank of the first suggestion that means the same, if that is measured. */
   similarRank?: number;
+  /** For each suggestion that is judged, whether it joins words that share no paragraph. */
+  invented?: boolean[];
 }
 
 const EARLY_LENGTH = 3;
@@ -57,7 +60,7 @@ class Mean {
   }
 }
 
-/** Means are over prefixes, but those of TES and MRL are over queries. */
+/** Means are over prefixes, but those of TES and MRL are over queries, and `invented` is over suggestions. */
 export class Scorecard {
   readonly #means: Partial<Record<Metric, Mean>> = {};
   readonly #byLength: Mean[] = [];
@@ -68,7 +71,7 @@ export class Scorecard {
       this.#means[metric] ??= new Mean();
       this.#means[metric].add(value, weight);
     };
-    for (const [n, { list, ms, similarRank }] of keystrokes.entries()) {
+    for (const [n, { list, ms, similarRank, invented = [] }] of keystrokes.entries()) {
       const rank = reciprocalRank(list, (suggestion) => suggestion === query);
       add('mrr', rank);
       if (n < EARLY_LENGTH) add('earlyMrr', rank);
@@ -78,6 +81,7 @@ export class Scorecard {
       add('prn', prefixNdcg(query, list, 'query'));
       add('bleuRr', bleuRr(query, list));
       add('alphaNdcg', alphaNdcg(query, list));
+      for (const isInvented of invented) add('invented', Number(isInvented));
       this.#times.push(ms);
       if (n >= CHARTED_LENGTH) continue;
       this.#byLength[n] ??= new Mean();

@@ -16,7 +16,9 @@ function tableOf(rows: string[][]): string[] {
 function splitLines({ name, queries, prefixes, systems }: SplitReport): string[] {
   const heading = `${name}: ${grouped(queries)} queries, ${grouped(prefixes)} prefixes`;
   if (systems.length === 0) return ['', heading];
-  const metrics = (Object.keys(METRICS) as Metric[]).filter((metric) => systems[0][metric] !== undefined);
+  const metrics = (Object.keys(METRICS) as Metric[]).filter((metric) =>
+    systems.some((scores) => scores[metric] !== undefined),
+  );
   const rows = systems.map((scores) => [
     scores.name,
     ...metrics.map((metric) => scores[metric]?.toFixed(metric === 'mrl' ? 2 : 3) ?? ''),

@@ -66,6 +66,11 @@ export class BlobFormat<const L extends Layout> {
     return bytes;
   }
 
+  /** Whether a blob says that it has this version. It lets a reader choose between the versions of one format. */
+  isVersionOf(blob: Uint8Array): boolean {
+    return blob.length >= TAG_BYTES + 4 && bufferOf(blob).readUInt32LE(TAG_BYTES) === this.version;
+  }
+
   /** The columns are views of `blob`, which is copied only if it is not aligned. */
   decode(blob: Uint8Array): Columns<L> {
     this.#checkHeader(bufferOf(blob));

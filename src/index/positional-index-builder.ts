@@ -1,14 +1,25 @@
 import { GAP } from '../text/gaps.js';
+import { bareHeading } from '../text/headings.js';
+import { normalise } from '../text/normalise.js';
 import { stemOf } from '../text/stems.js';
 import { isStopWord } from '../text/stop-words.js';
 import type { Tokens } from '../text/tokens.js';
-import { FLAG, FLAG_BITS, POSITIONAL_INDEX_FORMAT, wordsInToken } from './positional-index-format.js';
+import {
+  FLAG,
+  FLAG_BITS,
+  type ParagraphColumns,
+  POSITIONAL_INDEX_FORMAT,
+  wordsInKey,
+  wordsInToken,
+} from './positional-index-format.js';
 import { buildTrie, Trie, type TrieEntry } from './trie.js';
 
 /** What an occurrence adds to a word's weight. One that ends a compound ("lease *term* is") adds 1 more. */
 const OCCURRENCE_WEIGHT = 1 / 8;
+/** In words. A longer heading would not fit in a list of suggestions. */
+const LONGEST_HEADING = 12;
 
-export function buildPositionalIndex(tokens: Tokens): Uint8Array {
+export function buildPositionalIndex(tokens: Tokens, title = ''): Uint8Array {
   const wordsByTerm = tokens.keys.map((key) => (key === '' ? [] : wordsInToken(key)));
   const vocabulary = new Trie(buildTrie(vocabularyEntries(tokens, wordsByTerm)));
   const stemIds = new Uint32Array(vocabulary.size);
@@ -23,7 +34,36 @@ export function buildPositionalIndex(tokens: Tokens): Uint8Array {
   }
   const cellsByTerm = wordsByTerm.map((words) => words.map((word) => cellsByWord.get(word) ?? 0));
   const sequence = sequenceOf(tokens, cellsByTerm);
-  return POSITIONAL_INDEX_FORMAT.encode({ vocabulary: vocabulary.bytes, stemIds, sequence });
+  const titleStems = wordsInKey(normalise(title)).map((word) => stemOf(word, tokens.language));
+  return POSITIONAL_INDEX_FORMAT.encode({
+    vocabulary: vocabulary.bytes,
+    stemIds,
+    sequence,
+    ...blockColumns(tokens, cellsByTerm),
+    titleStemIds: Uint32Array.from(titleStems.flatMap((stem) => idByStem.get(stem) ?? [])),
+  });
+}
+
+function blockColumns(
+  { text, terms, blocks }: Tokens,
+  cellsByTerm: number[][],
+): Omit<ParagraphColumns, 'titleStemIds'> {
+  const filled = blocks.filter(({ firstWord, endWord }) => endWord > firstWord);
+  const blockStarts = new Uint32Array(filled.length);
+  const headingEnds = new Uint32Array(filled.length);
+  const texts: string[] = [];
+  let [place, bytes] = [0, 0];
+  for (const [n, { kind, start, end, firstWord, endWord }] of filled.entries()) {
+    blockStarts[n] = place;
+    for (let word = firstWord; word < endWord; word++) place += cellsByTerm[terms[word]].length;
+    if (kind === 'heading' && endWord - firstWord <= LONGEST_HEADING) {
+      texts.push(bareHeading(text.slice(start, end)));
+      bytes += Buffer.byteLength(texts[texts.length - 1]);
+    }
+    headingEnds[n] = bytes;
+  }
+  const levels = Uint8Array.from(filled, ({ level }) => level);
+  return { blockStarts, levels, headingEnds, headingTexts: Buffer.concat(texts.map((each) => Buffer.from(each))) };
 }
 
 function vocabularyEntries(tokens: Tokens, wordsByTerm: string[][]): TrieEntry[] {

@@ -1,6 +1,17 @@
 import { isUnspaced, UNSPACED } from '../text/scripts.js';
 import { wordsOf } from '../text/words.js';
-import { BlobFormat } from './bytes.js';
+import { BlobFormat, type Columns } from './bytes.js';
+
+const WORDS = { vocabulary: 'u8', stemIds: 'u32', sequence: 'u32' } as const;
+const PARAGRAPHS = {
+  blockStarts: 'u32',
+  levels: 'u8',
+  headingEnds: 'u32',
+  headingTexts: 'u8',
+  titleStemIds: 'u32',
+} as const;
+
+export type ParagraphColumns = Columns<typeof PARAGRAPHS>;
 
 /**
  * A document as a sequence of words.
@@ -8,12 +19,25 @@ import { BlobFormat } from './bytes.js';
  * - `vocabulary`: a trie of the words; a word's id is its row. Its weight says how readily it ends a phrase.
  * - `stemIds`: for each word, the id of the first word with the same stem.
  * - `sequence`: for each place in the document, word id · 8 + flags.
+ * - `blockStarts`, `levels`: for each block that has words, its first place, and its level if it is a heading.
+ * - `headingEnds`: for each such block, where its text ends in `headingTexts`. Only short headings have one.
+ * - `titleStemIds`: the stems of the title's words.
  */
-export const POSITIONAL_INDEX_FORMAT = new BlobFormat('concordance', 1, {
-  vocabulary: 'u8',
-  stemIds: 'u32',
-  sequence: 'u32',
-});
+export const POSITIONAL_INDEX_FORMAT = new BlobFormat('concordance', 2, { ...WORDS, ...PARAGRAPHS });
+const WORDS_ONLY_FORMAT = new BlobFormat('concordance', 1, WORDS);
+
+/** Version 1 marks no blocks, so it is read as one long paragraph. */
+export function decodePositionalIndex(bytes: Uint8Array): Columns<typeof WORDS> & ParagraphColumns {
+  if (!WORDS_ONLY_FORMAT.isVersionOf(bytes)) return POSITIONAL_INDEX_FORMAT.decode(bytes);
+  return {
+    ...WORDS_ONLY_FORMAT.decode(bytes),
+    blockStarts: Uint32Array.of(0),
+    levels: Uint8Array.of(0),
+    headingEnds: Uint32Array.of(0),
+    headingTexts: new Uint8Array(),
+    titleStemIds: new Uint32Array(),
+  };
+}
 
 export const FLAG_BITS = 3;
 export const FLAG = { stopWord: 1, startsClause: 2, startsSentence: 4 } as const;

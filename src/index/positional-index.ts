@@ -1,5 +1,6 @@
 import { stemOf } from '../text/stems.js';
-import { FLAG, FLAG_BITS, POSITIONAL_INDEX_FORMAT, wordsInKey } from './positional-index-format.js';
+import { Paragraphs } from './paragraphs.js';
+import { decodePositionalIndex, FLAG, FLAG_BITS, wordsInKey } from './positional-index-format.js';
 import { Trie } from './trie.js';
 
 export { buildPositionalIndex } from './positional-index-builder.js';
@@ -30,6 +31,7 @@ const INFLECTIONS_TRIED = 6;
 /** Every word of a document, in order. It counts the occurrences of any text, and finds co-occurring words. */
 export class PositionalIndex {
   readonly vocabulary: Trie;
+  readonly paragraphs: Paragraphs;
   /** The number of words. */
   readonly length: number;
   /** The memory that it holds once it has been searched. */
@@ -39,12 +41,13 @@ export class PositionalIndex {
   #postings?: { starts: Uint32Array; places: Uint32Array };
 
   constructor(readonly bytes: Uint8Array) {
-    const { vocabulary, stemIds, sequence } = POSITIONAL_INDEX_FORMAT.decode(bytes);
+    const { vocabulary, stemIds, sequence, ...blocks } = decodePositionalIndex(bytes);
     this.vocabulary = new Trie(vocabulary);
     this.#stemIds = stemIds;
     this.#sequence = sequence;
     this.length = sequence.length;
-    this.byteLength = bytes.length + stemIds.byteLength + sequence.byteLength;
+    this.paragraphs = new Paragraphs(blocks, sequence.length, (stemId) => this.#placesOf(stemId));
+    this.byteLength = bytes.length + stemIds.byteLength + sequence.byteLength + blocks.blockStarts.byteLength;
   }
 
   /** Whether every word of a normalised text occurs, in just that form. */

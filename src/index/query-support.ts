@@ -12,9 +12,20 @@ export const PICTOGRAPH = /(?!°)\p{So}/u;
 
 type Text = { positions: PositionalIndex; language: string };
 
+export function topicWords(words: readonly string[], language: string): string[] {
+  return words.filter((word) => !isStopWord(word, language) && !SEARCH_WORDS.has(word));
+}
+
+/** How close together the text has the topic words of a query: a `SUPPORT`. */
+export function supportOf(words: readonly string[], { positions, language }: Text): number {
+  return positions.paragraphs.supportOf(
+    topicWords(words, language).map((word) => positions.findStemId(word, language)),
+  );
+}
+
 export function hasTopicWords(key: string, { positions, language }: Text): boolean {
   const words = wordsInKey(key).filter((word) => !isStopWord(word, language));
-  const topics = words.filter((word) => !SEARCH_WORDS.has(word));
+  const topics = topicWords(words, language);
   const needed = topics.length > 0 ? topics : words;
   return needed.length > 0 && needed.every((word) => positions.findStemId(word, language) >= 0);
 }

@@ -135,10 +135,10 @@ describe('inexact matches', () => {
 
   it('ranks typos below an exact match, however common they are', () => {
     const tries = {
-      ...compile('cart, care, carb, card'),
-      content: logOf({ cart: 1, care: 900, carb: 800, card: 700 }),
+      ...compile('karta, karto, karti, kartu'),
+      content: logOf({ karta: 1, karto: 900, karti: 800, kartu: 700 }),
     };
-    expect(texts('cart', tries)).toEqual(['cart', 'care', 'carb', 'card']);
+    expect(texts('karta', tries)).toEqual(['karta', 'karto', 'karti', 'kartu']);
   });
 
   it('reads hiragana as the katakana that it will become', () => {

@@ -1,4 +1,6 @@
+import { SUPPORT } from '../../index/paragraphs.js';
 import { wordsInKey } from '../../index/positional-index.js';
+import { supportOf } from '../../index/query-support.js';
 import { relatedForms } from '../../text/inflection.js';
 import { normalise } from '../../text/normalise.js';
 import { isStopWord } from '../../text/stop-words.js';
@@ -10,12 +12,14 @@ const PLAIN_WORDS = /^\p{L}+(?: \p{L}+)*$/u;
 /** Nothing is generated after a hyphen or an underscore: it would look like a name that the document lacks. */
 const INSIDE_NAME = /[_-]$/;
 
-/** Whether a text is whole, repeats no word, and has only content words that the document has in some form. */
-function leadsToPassage(key: string, { positions, language }: Tries): boolean {
+/** Whether a text is whole, repeats no word, and has only content words that one paragraph has in some form. */
+function leadsToPassage(key: string, tries: Tries): boolean {
+  const { positions, language } = tries;
   const words = wordsInKey(key);
   const contentWords = words.filter((word) => !isStopWord(word, language));
   const stemIds = new Set(contentWords.map((word) => positions.findStemId(word, language)));
-  return !stemIds.has(-1) && stemIds.size === contentWords.length && contentWords.at(-1) === words.at(-1);
+  const isWhole = !stemIds.has(-1) && stemIds.size === contentWords.length && contentWords.at(-1) === words.at(-1);
+  return isWhole && supportOf(words, tries) >= SUPPORT.paragraph;
 }
 
 /** A generated word needs an inflection in the text. A shared stem is not enough: "termination", "terminator". */

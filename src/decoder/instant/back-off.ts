@@ -1,5 +1,9 @@
 import { createRequire } from 'node:module';
+import { isBaseVerb, isCommonWord } from '../../index/lexicon/english.js';
+import { SUPPORT } from '../../index/paragraphs.js';
 import { wordsInKey } from '../../index/positional-index.js';
+import { topicWords } from '../../index/query-support.js';
+import { isQuestion } from '../../text/search-words.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Phrase } from './candidate-set.js';
@@ -16,14 +20,22 @@ import {
 import { Head } from './head.js';
 import type { Typed } from './typed.js';
 
-/** An option that is not in the document is dropped if its odds are below this share of the best option's. */
-const LEAST_UNATTESTED = 0.02;
+/** By `SUPPORT`: the least probability at which text that the document lacks is offered. */
+const LEAST_LIKELY = [0.3, 0.1, 0.03, 0.025];
+/** Before the next word is started, any word could follow, and a list of guesses is padding. */
+const LEAST_LIKELY_WITHOUT_LETTERS = 0.1;
+
+const BEFORE_VERB = /(?:^| )(?:how to|(?:can|do|should|may|must) (?:i|we|you)) $/;
+
+const ARTICLE = /^(?:an?|the|my|our)$/;
 
 export interface Option {
   key: string;
   text: string;
   /** Whether the trie or the text holds it. */
   isAttested: boolean;
+  /** How close together the text has its words: a `SUPPORT`. */
+  support: number;
   evidence: Evidence;
 }
 
@@ -32,7 +44,12 @@ export function listOptions(typed: Typed, tries: Tries, limit: number): { option
   const { positions, language } = tries;
   const [last] = typed.splits;
   const head = new Head(last, tries);
-  const needsVerb = last.headKey.endsWith('how to ') && head.followers.size > 0;
+  const needsVerb = language === 'en' && BEFORE_VERB.test(last.headKey);
+  const lastWord = wordsInKey(last.headKey).at(-1) ?? '';
+  // A question is a sentence, so after its first topic word the next one must be one that follows in the text.
+  const mustFollow = head.topicStemIds.length > 0 && isQuestion(typed.key, language) && !ARTICLE.test(lastWord);
+  // The finished words are about something else, or one of them is a slip that could not be corrected.
+  const isElsewhere = head.unknownWords.some((word) => head.topicStemIds.length === 0 || !isCommonWord(word, language));
   const options: Option[] = [];
   for (const continuation of findContinuations(typed, head, tries, limit)) {
     const { key, text, tail, whole } = continuation;
@@ -44,13 +61,20 @@ export function listOptions(typed: Typed, tries: Tries, limit: number): { option
       ? wordsInKey(tail).map((word) => positions.findStemId(word, language))
       : ids.map((id) => positions.stemIdAt(id));
     const repeatsHead = stemIds.some((stemId) => head.stemIds.includes(stemId));
-    const isOutOfPlace = tail.endsWith("'s") || (needsVerb && !head.followers.has(ids[0]));
-    if (!isAttested && (repeatsHead || isOutOfPlace)) continue;
-    options.push({ key, text, isAttested, evidence: describeOption(continuation, ids, count, head, tries) });
+    const words = wordsInKey(tail);
+    const isUngrammatical =
+      (needsVerb && !isBaseVerb(words[0] ?? '')) || (mustFollow && positions.countWords([lastWord, words[0]]) === 0);
+    const isOutOfPlace = tail.endsWith("'s") || isUngrammatical;
+    if (!isAttested && (repeatsHead || isOutOfPlace || isElsewhere)) continue;
+    const added = topicWords(words, language).map((word) => positions.findStemId(word, language));
+    const support = count > 0 ? SUPPORT.close : positions.paragraphs.supportOf([...head.topicStemIds, ...added]);
+    const evidence = describeOption(continuation, { ids, count, support }, head, tries);
+    options.push({ key, text, isAttested, support: head.unknownWords.length > 0 ? SUPPORT.none : support, evidence });
   }
-  // After a hyphen or an underscore, anything but the trie's phrases would look like a name that the document lacks.
-  const names = /[_-]$/.test(last.head) ? options.filter(({ evidence }) => evidence.kind === 'whole') : [];
-  return { options: names.length > 0 ? names : options, other: otherEvidence(last.tail, head, tries) };
+  // After a hyphen or an underscore, anything else would look like a name that the document lacks.
+  const names = options.filter(({ evidence }) => evidence.kind === 'whole');
+  const inName = names.length > 0 ? names : options.filter(({ isAttested }) => isAttested);
+  return { options: /[_-]$/.test(last.head) ? inName : options, other: otherEvidence(last.tail, head, tries) };
 }
 
 let fitted: Weights | undefined;
@@ -73,19 +97,24 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   const odds = options.map(({ evidence }) => oddsOf(evidence, weights));
   if (typed.splits[0].tail === '') putAttestedFirst(options, odds);
   const total = odds.reduce((sum, each) => sum + each, oddsOf(other, weights));
-  const least = LEAST_UNATTESTED * Math.max(...odds);
   const phrases: Phrase[] = [];
-  for (const [n, { key, text, isAttested }] of options.entries()) {
-    if (isAttested || odds[n] >= least) phrases.push({ key, text, weight: odds[n] / total });
+  const floor = typed.splits[0].tail === '' ? LEAST_LIKELY_WITHOUT_LETTERS : 0;
+  for (const [n, { key, text, isAttested, support }] of options.entries()) {
+    const weight = odds[n] / total;
+    if (isAttested || weight >= Math.max(floor, LEAST_LIKELY[support])) phrases.push({ key, text, weight });
   }
   return phrases;
 }
 
-function worthListing(options: Option[], { key: typedKey, splits: [{ tail }] }: Typed, { language }: Tries): Option[] {
+function worthListing(options: Option[], { key: typedKey, splits: [{ tail }] }: Typed, tries: Tries): Option[] {
+  const { positions, language } = tries;
   // If the text continues `right of` with another word, "of" is finished: do not offer "right officer".
   const goesOn = ({ key }: Option): boolean => key.startsWith(`${typedKey} `);
   const isFinished = isStopWord(tail, language) && options.some((option) => option.isAttested && goesOn(option));
   if (isFinished) return options.filter((option) => option.isAttested || goesOn(option));
+  // A question that ends in a whole word is not bent: `when does it end` is not about an "end-user".
+  const isWhole = tail.length > 2 && positions.has(tail) && isQuestion(typedKey, language);
+  if (isWhole) return options.filter(({ key, isAttested }) => isAttested || key === typedKey);
   // Do not echo typed text that the document lacks: it would displace its plural as a near-duplicate.
   const others = options.filter(({ key, isAttested }) => isAttested || key !== typedKey);
   return others.length > 0 ? others : options;

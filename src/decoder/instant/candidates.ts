@@ -6,6 +6,7 @@ import { CandidateSet, type Phrase, type WeightedTrie } from './candidate-set.js
 import { InexactMatcher } from './inexact.js';
 import { weighLogs } from './logs.js';
 import { mainTopics } from './main-topics.js';
+import { answeringHeadings } from './questions.js';
 import { respell } from './respelling.js';
 import { parseTyped, type Typed } from './typed.js';
 import { rankCorrections } from './typos.js';
@@ -20,6 +21,8 @@ export interface CandidateOptions {
 export const UNSEEN = 1e-5;
 /** How much likelier a corrected word is than one that the document lacks. */
 const RESPELT = 3;
+/** What the headings that answer a question weigh, against all its completions. */
+const ANSWERS = 0.5;
 const LAST_WORD_READINGS = 2;
 
 /** What the reader of one document may mean by `prefix`, which is given as it was typed. */
@@ -62,11 +65,8 @@ class InstantSearch {
     if (!respelt) this.#addCompletions(typed, 1, TIER.exact);
     for (const log of this.#logs) this.#set.addLog(log, typed.key, this.limit);
     this.#inexact.addLaterWords(typed.key);
-    if (respelt) {
-      this.#addReading(respelt, RESPELT);
-      // Completions of the uncorrected prefix are kept too, but in the same tier as those of its correction.
-      this.#addCompletions(typed, 1, TIER.typo);
-    }
+    if (respelt) this.#addReading(respelt, RESPELT);
+    else this.#addAnswers(typed, 1, TIER.laterWord);
     if (typos && hasRoom(this.#set, this.limit)) this.#addTypos(respelt ? parseTyped(respelt) : typed);
     return this.#set.candidates(typed.key, this.tries.language, this.limit);
   }
@@ -97,6 +97,15 @@ class InstantSearch {
     this.#addCompletions(typed, likelihood, TIER.typo);
     this.#set.addSelected(this.#logs, (trie) => trie.top(typed.key, this.limit), likelihood, TIER.typo);
     this.#inexact.addLaterWords(typed.key, likelihood, TIER.typo);
+    this.#addAnswers(typed, likelihood, TIER.typo);
+  }
+
+  #addAnswers(typed: Typed, likelihood: number, tier: Tier): void {
+    const { content } = this.tries;
+    const share = likelihood * ANSWERS * (content.mass(typed.key) / content.totalWeight + UNSEEN);
+    for (const heading of answeringHeadings(typed, this.tries)) {
+      this.#set.add(heading, share * heading.weight, 'document', tier);
+    }
   }
 
   #addTypos({ key, splits: [last] }: Typed): void {
@@ -105,7 +114,8 @@ class InstantSearch {
     const isUnknown = this.#set.size === 0 && !isUnspaced(lastWord) && vocabulary.mass(lastWord) === 0;
     this.#inexact.addTypos(key, this.limit);
     if (!isUnknown) return;
-    for (const { prefix, likelihood } of rankCorrections(lastWord, vocabulary, 'utmost').slice(0, LAST_WORD_READINGS)) {
+    const readings = rankCorrections(lastWord, vocabulary, 'utmost', this.tries.language);
+    for (const { prefix, likelihood } of readings.slice(0, LAST_WORD_READINGS)) {
       // After other words, a correction of one or two letters would match by chance.
       if (last && prefix.length <= 2) continue;
       this.#addReading((last?.head ?? '') + prefix, likelihood);

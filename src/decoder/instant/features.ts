@@ -1,3 +1,4 @@
+import { SUPPORT } from '../../index/paragraphs.js';
 import type { TrieEntry } from '../../index/trie.js';
 import { hasPluralEnding } from '../../text/inflection.js';
 import { SEARCH_WORDS } from '../../text/search-words.js';
@@ -13,7 +14,7 @@ export const FEATURE_NAMES = {
     'bias', 'overlaps', 'overlapWeight', 'endingWeight', 'endingWeightIfLoose', 'noEnding', 'occurs',
     'moreWords', 'moreWordsIfLoose', 'familySize', 'endsPhrases', 'shareOfFamily', 'firstPlace',
     'plural', 'pluralIsLikely', 'verbal', 'searchWord', 'near', 'nearRate', 'nearEarlier', 'after', 'before', 'apart',
-    'followsStopWord', 'neverFollows',
+    'followsStopWord', 'neverFollows', 'inSection', 'inParagraph', 'close',
   ],
   other: ['bias', 'mass', 'withoutLetters', 'afterStopWord', 'letters'],
 } as const;
@@ -33,16 +34,25 @@ const VERBAL = /(?:[^e]ed|ly)$/;
 const logWeight = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: Tries): number =>
   entry ? Math.log1p(entry.weight / content.totalWeight / FLOOR) : 0;
 
-/** `ids` are the words of the tail, and `count` the occurrences of the whole text. */
-export function describeOption(option: Continuation, ids: number[], count: number, head: Head, tries: Tries): Evidence {
+/** What the positional index says of a continuation. */
+export interface Finding {
+  /** The words of the tail. */
+  ids: number[];
+  /** The occurrences of the whole text. */
+  count: number;
+  /** A `SUPPORT`. */
+  support: number;
+}
+
+export function describeOption(option: Continuation, finding: Finding, head: Head, tries: Tries): Evidence {
   // The ranker has already judged the trie's own phrases.
   return option.whole
-    ? { kind: 'whole', features: [1, logWeight(option.whole, tries), Number(count > 0)] }
-    : { kind: 'new', features: newFeatures(option, ids, count, head, tries) };
+    ? { kind: 'whole', features: [1, logWeight(option.whole, tries), Number(finding.count > 0)] }
+    : { kind: 'new', features: newFeatures(option, finding, head, tries) };
 }
 
 // biome-ignore format: in the order of FEATURE_NAMES
-function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], count: number, head: Head, tries: Tries): number[] {
+function newFeatures({ overlap, ending, tail }: Continuation, { ids, count, support }: Finding, head: Head, tries: Tries): number[] {
   const { positions } = tries;
   const { occurrences, stemCount, weight, firstPlace } = positions.wordStatistics(ids.at(-1) ?? -1);
   const stemId = positions.stemIdAt(ids[0] ?? -1);
@@ -61,6 +71,7 @@ function newFeatures({ overlap, ending, tail }: Continuation, ids: number[], cou
     Math.log1p(near), Math.log1p((10 * near) / (head.anchorCount + 1)), Math.log1p(head.cooccurrenceWith(stemId, 1).near),
     Math.log1p(after), Math.log1p(before), Number(near === 0 && head.anchorCount > 0),
     Math.log1p(follows), Number(follows === 0 && head.endsInStopWord),
+    Number(support >= SUPPORT.section), Number(support >= SUPPORT.paragraph), Number(support >= SUPPORT.close),
   ];
 }
 

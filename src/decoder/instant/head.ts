@@ -1,4 +1,5 @@
 import { type Cooccurrence, type IdRange, wordsInKey } from '../../index/positional-index.js';
+import { topicWords } from '../../index/query-support.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Split } from './typed.js';
@@ -19,6 +20,10 @@ export class Head {
   readonly takesPlural: boolean;
   /** The stem ids of those of its content words that the document has. */
   readonly stemIds: number[];
+  /** Those of `stemIds` that name a topic, which a passage must hold. */
+  readonly topicStemIds: number[];
+  /** Its words that name a topic and that the document lacks. */
+  readonly unknownWords: string[];
   /** The positions just after its first exact occurrences in the document. */
   readonly ends: number[];
   /** How often the document has its last content word. */
@@ -38,6 +43,10 @@ export class Head {
       .filter((word) => !isStopWord(word, language))
       .map((word) => positions.findStemId(word, language))
       .filter((stemId) => stemId >= 0);
+    const topics = topicWords(words, language);
+    const topicStemIds = topics.map((word) => positions.findStemId(word, language));
+    this.topicStemIds = topicStemIds.filter((stemId) => stemId >= 0);
+    this.unknownWords = topics.filter((_, n) => topicStemIds[n] < 0);
     this.ends = positions.findEnds(words.map((word) => positions.vocabulary.rowOf(word))).slice(0, MOST_ENDS);
     const anchors = this.stemIds.slice(-ANCHORS).reverse();
     this.anchorCount = anchors.length > 0 ? positions.stemCount(anchors[0]) : 0;

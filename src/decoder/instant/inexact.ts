@@ -38,7 +38,7 @@ export class InexactMatcher {
   addTypos(key: string, limit: number): void {
     const effort = this.set.size === 0 ? 'utmost' : 'quick';
     for (const weighted of this.weightedTries) {
-      for (const { prefix, likelihood } of rankCorrections(key, weighted.trie, effort)) {
+      for (const { prefix, likelihood } of rankCorrections(key, weighted.trie, effort, this.language)) {
         this.set.addSelected([weighted], (trie) => trie.top(prefix, limit), likelihood, TIER.typo);
       }
     }

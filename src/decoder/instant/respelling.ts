@@ -1,3 +1,4 @@
+import { isCommonWord } from '../../index/lexicon/english.js';
 import type { TrieEntry } from '../../index/trie.js';
 import { normalise, normalisePrefix } from '../../text/normalise.js';
 import { SEARCH_WORDS } from '../../text/search-words.js';
@@ -15,11 +16,11 @@ const WORDS_UNDER_CORRECTION = 6;
 export function respell({ text, key, splits: [last] }: Typed, tries: Tries): string | undefined {
   const { content, positions, language } = tries;
   const isUnknown = (word: string): boolean =>
-    !positions.has(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word);
+    !positions.has(word) && !isStopWord(word, language) && !SEARCH_WORDS.has(word) && !isCommonWord(word, language);
   const unknown = last.headKey.split(' ').filter(isUnknown);
   if (unknown.length === 0 || content.mass(key) > 0) return undefined;
   // A whole phrase one edit away is better evidence than a single word, and also corrects a missing or extra space.
-  const [reading] = key.length < SHORTEST.prefix ? [] : rankCorrections(key, content, 'anywhere');
+  const [reading] = key.length < SHORTEST.prefix ? [] : rankCorrections(key, content, 'anywhere', language);
   if (reading) return reading.prefix;
 
   let respelt = text;

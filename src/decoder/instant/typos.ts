@@ -1,3 +1,4 @@
+import { isCommonWord } from '../../index/lexicon/english.js';
 import type { Correction, Trie } from '../../index/trie.js';
 
 /** A prefix that the reader may have meant, and P(what they typed | that). */
@@ -11,7 +12,7 @@ type Effort = 'quick' | 'anywhere' | 'utmost';
 
 const LIKELIHOOD = { edit: 0.01, swap: 0.05, firstLetter: 0.1 };
 /** How many letters must be typed before each kind of typo is looked for. */
-const SHORTEST = { firstLetter: 4, twoEdits: 7 };
+const SHORTEST = { firstLetter: 4, twoEdits: 7, commonWord: 4 };
 /** Longer prefixes are not corrected, which bounds the cost of the search. */
 const LONGEST = 60;
 const READINGS = 6;
@@ -45,14 +46,27 @@ export function findCorrections(typed: string, trie: Trie, effort: Effort): Corr
   return trie.corrections(typed, { maxEdits: 2, inFirstLetter: false });
 }
 
+/**
+ * Whether a correction leaves alone the words that were typed correctly: "raise" is no slip for "arise". It may still
+ * move a space, and the first letters of a word may be a short word by chance.
+ */
+function keepsCommonWords(typed: string, correction: string, language: string): boolean {
+  const corrected = correction.split(' ');
+  if (corrected.join('') === typed.replaceAll(' ', '')) return true;
+  return typed
+    .split(' ')
+    .every((word) => word.length < SHORTEST.commonWord || corrected.includes(word) || !isCommonWord(word, language));
+}
+
 /** The prefixes in a trie that `typed` is most likely a typo for, best first. */
-export function rankCorrections(typed: string, trie: Trie, effort: Effort): Reading[] {
+export function rankCorrections(typed: string, trie: Trie, effort: Effort, language: string): Reading[] {
   if (HIRAGANA.test(typed)) return [{ prefix: asKatakana(typed), likelihood: LIKELIHOOD.swap }];
   const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
   const fixedEnd = isCorrectable(lastWord) ? '' : ` ${lastWord}`;
   if (fixedEnd.length > typed.length) return [];
   return findCorrections(typed, trie, effort)
     .filter(({ prefix, edits }) => edits > 0 && prefix.endsWith(fixedEnd) && digitsOf(prefix) === digitsOf(typed))
+    .filter(({ prefix }) => keepsCommonWords(typed, prefix, language))
     .map((correction) => {
       const likelihood = typoLikelihood(typed, correction);
       return { prefix: correction.prefix, likelihood, score: likelihood * trie.mass(correction.prefix) };

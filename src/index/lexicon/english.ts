@@ -5,9 +5,7 @@ import { Lexicon, TRAIT, traitOf } from './lexicon.js';
 
 export const LEXICON_FILE = 'ranker-lexicon.bin';
 
-/** A word in fewer of the training books than this may be their own jargon, or a slip that two of them share. */
-const WIDELY_USED = traitOf(0.1);
-const OFTEN_AFTER_MODAL = traitOf(0.08);
+const OFTEN_AFTER_MODAL = traitOf(0.05);
 
 let shipped: Lexicon | undefined;
 
@@ -18,7 +16,7 @@ export function englishLexicon(): Lexicon {
 
 /** Whether a normalised word is correctly spelt, whatever a document has. Only English words are known. */
 export function isCommonWord(key: string, language: string): boolean {
-  return language === 'en' && englishLexicon().words.trait(hashOf(key), TRAIT.spread) >= WIDELY_USED;
+  return language === 'en' && englishLexicon().words.has(hashOf(key));
 }
 
 /** Whether a normalised English word is the base form of a verb. */

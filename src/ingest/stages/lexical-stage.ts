@@ -26,7 +26,7 @@ export function compileLexical(document: Document): { description: Description; 
       words: tokens.length,
       topics: topicsOf(new Trie(trie), tokens.length),
     },
-    blobs: { trie, concordance: buildPositionalIndex(tokens), ...compileRetrieval(tokens) },
+    blobs: { trie, concordance: buildPositionalIndex(tokens, naming.title), ...compileRetrieval(tokens) },
   };
 }
 

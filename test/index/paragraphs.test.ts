@@ -1,0 +1,55 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { BlobFormat } from '../../src/index/bytes.js';
+import { SUPPORT } from '../../src/index/paragraphs.js';
+import { buildPositionalIndex, PositionalIndex } from '../../src/index/positional-index.js';
+import { POSITIONAL_INDEX_FORMAT } from '../../src/index/positional-index-format.js';
+import { supportOf } from '../../src/index/query-support.js';
+import { bareHeading } from '../../src/text/headings.js';
+import { tokenise } from '../../src/text/tokens.js';
+
+const indexOf = (text, title?) => new PositionalIndex(buildPositionalIndex(tokenise(text), title));
+const support = (query, positions) => supportOf(query.split(' '), { positions, language: 'en' });
+const filler = (words) => ' it'.repeat(words);
+
+const text = `# Rent\n\n## Review\n\nThe index${filler(5)} rises and falls.\n\n## Deposit\n\nA bank${filler(79)} pays interest.\n\nLease`;
+
+it.each([
+  ['index rises', SUPPORT.close],
+  ['index falls', SUPPORT.paragraph],
+  ['bank pays', SUPPORT.paragraph],
+  ['bank interest', SUPPORT.none],
+  ['rent review index', SUPPORT.section],
+  ['lease bank', SUPPORT.section],
+  ['review bank', SUPPORT.none],
+  ['index zebra', SUPPORT.none],
+])('says how close together the words of %j are', (query, wanted) => {
+  expect(support(query, indexOf(text, 'The lease'))).toBe(wanted);
+});
+
+it('finds a paragraph with all the words just when a scan does', () => {
+  const words = (most) => fc.array(fc.constantFrom('ka', 'kb', 'kc', 'kd', 'ke'), { minLength: 2, maxLength: most });
+  const property = fc.property(fc.array(words(5), { minLength: 1 }), words(3), (paragraphs, query) => {
+    const positions = indexOf(paragraphs.map((each) => each.join(' ')).join('\n\n'));
+    const isShared = paragraphs.some((each) => query.every((word) => each.includes(word)));
+    expect(support(query.join(' '), positions) >= SUPPORT.paragraph).toBe(isShared);
+  });
+  fc.assert(property, { seed: 3, numRuns: 300 });
+});
+
+it('reads an index of version 1 as one paragraph', () => {
+  const old = new BlobFormat('concordance', 1, { vocabulary: 'u8', stemIds: 'u32', sequence: 'u32' });
+  const positions = new PositionalIndex(old.encode(POSITIONAL_INDEX_FORMAT.decode(indexOf(text).bytes)));
+  expect(support('review bank', positions)).toBe(SUPPORT.paragraph);
+  expect(support('index interest', positions)).toBe(SUPPORT.none);
+});
+
+it.each([
+  ['2.10 Title to Property.', 'Title to Property'],
+  ['F.30. pg_prewarm', 'pg_prewarm'],
+  ['Step 3: **Create** an item', 'Create an item'],
+  ['A short history', 'A short history'],
+  ['2020 in the U.S.', '2020 in the U.S.'],
+])('offers the heading %j as %j', (heading, bare) => {
+  expect(bareHeading(heading)).toBe(bare);
+});
