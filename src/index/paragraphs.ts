@@ -15,8 +15,9 @@ export const SUPPORT = enumerate([
 
 /** In words, on either side of the rarest one. The first bounds a paragraph in text that has lost its line breaks. */
 const REACH = { paragraph: 80, close: 6 };
-/** Bounds the work when even the rarest word is common. */
+/** These bound the work when even the rarest word is common, and when there are many words. */
 const SAMPLED_PLACES = 64;
+const PIVOTS = 3;
 
 /** Whether a rising list of places has one in the half-open range. */
 function hasPlaceIn(places: Uint32Array, from: number, to: number): boolean {
@@ -55,8 +56,8 @@ export class Paragraphs {
     const untitled = words.filter(({ isInTitle }) => !isInTitle);
     if (untitled.length === 0) return SUPPORT.close;
     let best: number = untitled.length === 1 ? SUPPORT.section : SUPPORT.none;
-    // The rarest word may be the one in the heading, so the next rarest is tried too.
-    for (const { places: pivots } of words.slice(0, 2)) {
+    // The rarest word may be the one in the heading, so the others are tried too.
+    for (const { places: pivots } of words.slice(0, PIVOTS)) {
       const stride = Math.ceil(pivots.length / SAMPLED_PLACES);
       for (let n = 0; n < pivots.length && best < SUPPORT.close; n += stride) {
         const block = this.#blockAt(pivots[n]);

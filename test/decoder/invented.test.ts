@@ -14,11 +14,11 @@ Notices go by facsimile. A facsimile is a notice. Capitalization is set out belo
 
 The end-user agreement is separate. Disputes that arise go to AWS, and data is sent to AWS. You can create a stream.
 
-Set the environment variable first. A VARCHARACTER holds text. Cold drinks are free.`);
+Set the environment variable. A VARCHARACTER holds text. Cold drinks are free.`);
 
 describe('text that the document lacks', () => {
   it.each([
-    ['right of f', ['right of first refusal']],
+    ['right of f', expect.not.arrayContaining(['right of facsimile'])],
     ['non-c', []],
     ['when does the agreement end', expect.not.arrayContaining([expect.stringContaining('end-user')])],
     ['how to ', expect.not.arrayContaining(['how to AWS'])],

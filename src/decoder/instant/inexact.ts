@@ -1,5 +1,6 @@
 import type { Trie } from '../../index/trie.js';
 import { isUnspaced } from '../../text/scripts.js';
+import { isQuestion } from '../../text/search-words.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { TIER, type Tier } from '../candidate.js';
 import type { CandidateSet, Phrase, WeightedTrie } from './candidate-set.js';
@@ -29,7 +30,8 @@ export class InexactMatcher {
     const endsWord = (phrase: Phrase): boolean => words === key || `${phrase.key} `.includes(key);
     const laterWords = (trie: Trie): Phrase[] => trie.topByLaterWord(words, LATER_WORD_MATCHES).filter(endsWord);
     this.set.addSelected(this.weightedTries, laterWords, likelihood * LIKELIHOOD.laterWord, tier);
-    if (!words.includes(' ')) return;
+    // A question is offered headings instead.
+    if (!words.includes(' ') || isQuestion(key, this.language)) return;
     const reordered = (trie: Trie): Phrase[] => this.#reorderings(key, trie);
     this.set.addSelected(this.weightedTries, reordered, likelihood * LIKELIHOOD.reordered, tier);
   }
