@@ -1,19 +1,21 @@
 import type { Restriction } from '../core/caller.js';
-import { DocqacError } from '../core/errors.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
 import type { Hit, Query } from '../infra/elasticsearch/driver.js';
-import { rowNameOf } from '../infra/elasticsearch/row.js';
 import type { SyncSource } from '../store/sync-source.js';
 import { aboutField, type ClusterView, searchAs } from './cluster-view.js';
-import { documentIdOf, mirroredRowOf } from './mirrors.js';
+import { listDocumentIds } from './list-documents.js';
+import { documentIdOfHit, mirroredRowOf } from './mirrors.js';
 import type { MirroredRow, RowCheck } from './row-check.js';
 
 /** Keeps a search within the cluster's limit on clauses. */
 const SEARCHED_CHARACTERS = 64;
+/** Chunks that are asked for in place of each document, where the cluster cannot collapse them by their parent. */
+const CHUNKS_PER_DOCUMENT = 5;
 
 /** Lenient, since a field may be a number or not indexed. */
-function matchesOf(typed: string, field: string): Query[] {
+function matchesOf(typed: string, field: string, { semantic }: SyncSource): Query[] {
+  if (semantic?.includes(field)) return [{ semantic: { field, query: typed } }];
   const common = { fields: [field], lenient: true };
   const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
   return [
@@ -48,29 +50,35 @@ export class IndexRestriction implements Restriction {
     const { fields, query: selection } = this.source;
     const text = [...typed.trim()].slice(-SEARCHED_CHARACTERS).join('');
     const should = (text ? fields.text : []).flatMap((field) =>
-      matchesOf(text, field).map((match) => aboutField(this.source, field, match)),
+      matchesOf(text, field, this.source).map((match) => aboutField(this.source, field, match)),
     );
     // Not a filter: it may be about a field that is hidden from this reader.
     if (selection) should.push({ constant_score: { filter: selection, boost: 1e5 } });
-    return this.#idsOf(await searchAs(this.view, this.source, { filter: [], should }, { size: limit }));
+    const pages = await Promise.all(
+      this.#searchesFor(limit).map(({ filter, ...options }) =>
+        searchAs(this.view, this.source, { filter, should }, options),
+      ),
+    );
+    const hits: (Hit & { _score?: number })[] = pages.flat();
+    hits.sort((a, b) => (b._score ?? 0) - (a._score ?? 0));
+    const ids = await Promise.all(hits.map((hit) => documentIdOfHit(this.collection, this.source, hit)));
+    return [...new Set(ids)].slice(0, limit);
   }
 
-  /** Pages by sequence number, as `_id` cannot be sorted. Shards repeat those, so the cursor also counts the ties. */
-  async list({ after = '0.0', limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {
-    const cursor = /^(\d{1,15})\.(\d{1,4})$/.exec(after);
-    if (!cursor) throw new DocqacError('invalid_input', '"after" is no cursor. Pass the "next" of the page before.');
-    const [least, ties] = [Number(cursor[1]), Number(cursor[2])];
-    const filter = [{ range: { _seq_no: { gte: least } } }, ...(this.source.query ? [this.source.query] : [])];
-    const options = { from: ties, size: limit + 1, sort: ['_seq_no'], seq_no_primary_term: true };
-    const hits = await searchAs(this.view, this.source, { filter }, options);
-    const page = hits.slice(0, limit);
-    const ids = await this.#idsOf(page);
-    if (hits.length <= limit) return { ids };
-    const next = hits[limit]._seq_no;
-    return { ids, next: `${next}.${page.filter((hit) => hit._seq_no === next).length + (next === least ? ties : 0)}` };
+  list({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {
+    const { collection, source, view } = this;
+    return listDocumentIds({ collection, source, view, readable: (entries) => this.readable(entries) }, after, limit);
   }
 
-  async #idsOf(hits: Hit[]): Promise<string[]> {
-    return [...new Set(await Promise.all(hits.map((hit) => documentIdOf(this.collection, rowNameOf(hit)))))];
+  /** Chunks are collapsed so that one long document cannot fill the page. Rows with no parent would collapse into one. */
+  #searchesFor(size: number): { filter: Query[]; size: number; _source?: string[]; collapse?: object }[] {
+    const { fields, collapseBy: field } = this.source;
+    if (fields.parent === undefined) return [{ filter: [], size }];
+    const _source = [fields.parent];
+    if (field === undefined) return [{ filter: [], size: size * CHUNKS_PER_DOCUMENT, _source }];
+    return [
+      { filter: [{ exists: { field } }], size, _source, collapse: { field } },
+      { filter: [{ bool: { must_not: { exists: { field } } } }], size, _source },
+    ];
   }
 }

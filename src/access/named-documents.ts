@@ -11,7 +11,7 @@ export class NamedDocuments implements Restriction {
 
   constructor(
     private readonly collection: CollectionStore,
-    private readonly claims: Pick<TokenClaims, 'documents' | 'row'>,
+    private readonly claims: Pick<TokenClaims, 'documents' | 'row' | 'digest'>,
     private readonly filtered: Restriction | undefined,
   ) {
     this.#listed = claims.documents && new Set(claims.documents);
@@ -38,8 +38,10 @@ export class NamedDocuments implements Restriction {
 
   #names(entry: DocumentEntry): boolean {
     if (this.claims.row && !mirrors(entry, this.claims.row)) return false;
-    // A host that lists an `_id` which several rows share may mean any of them, perhaps another tenant's.
     const origin = mirroredRowOf(entry);
+    if (this.claims.digest !== undefined)
+      return origin?.digest === this.claims.digest && this.#listed?.has(entry.id) === true;
+    // A host that lists an `_id` which several rows share may mean any of them, perhaps another tenant's.
     return this.#listed?.has(origin?.isIdShared ? qualifiedIdOf(origin) : entry.id) ?? true;
   }
 }

@@ -1,18 +1,24 @@
 import { LRUCache } from 'lru-cache';
 import type { IndexOrigin } from '../core/manifest.js';
 import type { Hit } from '../infra/elasticsearch/driver.js';
-import { digestOfFields, versionOf, WITH_VERSIONS } from '../infra/elasticsearch/row.js';
+import { digestOfFields, sourceFilterOf, versionOf, WITH_VERSIONS } from '../infra/elasticsearch/row.js';
 import type { SyncSource } from '../store/sync-source.js';
 import { aboutField, type ClusterView, searchAs } from './cluster-view.js';
 
-const REMEMBERED_ROWS = 50_000;
+const REMEMBERED_ROWS = 200_000;
 const PROOF_LIFE_MS = 300_000;
 /** Limits how much text one cluster response holds. */
-const ROWS_PER_REQUEST = 25;
+const ROWS_PER_REQUEST = { whole: 25, chunks: 250, withoutText: 2500 };
 /** The most hits that a search may return by default. */
 const RESULT_WINDOW = 10_000;
 
 export type MirroredRow = Omit<IndexOrigin, 'kind' | 'indexUuid' | 'version'>;
+
+/** The rows that a reader must be able to read to have the document. */
+export function rowsOf(origin: MirroredRow): MirroredRow[] {
+  const { index, fields, rows } = origin;
+  return rows?.map((row) => ({ ...row, index, fields: row.fields ?? fields })) ?? [origin];
+}
 
 interface Decision {
   untilMs: number;
@@ -31,12 +37,12 @@ function stateOf(hit: Hit, origin: MirroredRow): string {
   return `${hit._index} ${versionOf(hit)} ${origin.fields.map((field) => hit.matched_queries?.includes(field))}`;
 }
 
-function rowKeyOf({ index, id, routing, digest }: MirroredRow): string {
-  return `${digest} ${index} ${id}\0${routing}`;
+function rowKeyOf({ index, id, routing, digest, fields }: MirroredRow): string {
+  return `${digest} ${fields} ${index} ${id}\0${routing}`;
 }
 
 /**
- * A reader may have a document if the cluster gives them its row with the very text that was synced. That one rule
+ * A reader may have a document if the cluster gives them each of its rows with the very text that was synced. That one rule
  * covers document and field security, masked fields, deletions, edits and recreated indices. Reading the text is
  * the costly part, so for a few minutes afterwards it is enough that they still find the row in the same state.
  */
@@ -59,7 +65,7 @@ export class RowCheck {
       if (known && known.untilMs > now) return known.isAllowed;
       undecided.push(origin);
       // The request starts only after this loop has collected the whole batch.
-      allowed ??= Promise.resolve().then(() => this.#ask(view, source, undecided));
+      allowed ??= Promise.resolve().then(() => this.#askAboutDocuments(view, source, undecided));
       return this.#remember(
         key,
         now,
@@ -78,35 +84,50 @@ export class RowCheck {
     return isAllowed;
   }
 
+  async #askAboutDocuments(view: ClusterView, source: SyncSource, origins: MirroredRow[]): Promise<Set<MirroredRow>> {
+    const rows = origins.map(rowsOf);
+    const allowed = await this.#ask(view, source, rows.flat());
+    return new Set(origins.filter((_origin, n) => rows[n].length > 0 && rows[n].every((row) => allowed.has(row))));
+  }
+
   async #ask(view: ClusterView, source: SyncSource, origins: MirroredRow[]): Promise<Set<MirroredRow>> {
     const proofKeyOf = (origin: MirroredRow): string => view.credentialKey + rowKeyOf(origin);
     const allowed = new Set<MirroredRow>();
     const proven = origins.filter((origin) => this.#proofs.has(proofKeyOf(origin)));
-    for (const [origin, hit] of await rowsOf(view, source, proven, false)) {
+    for await (const [origin, hit] of hitsOf(view, source, proven, false)) {
       if (this.#proofs.get(proofKeyOf(origin)) === stateOf(hit, origin)) allowed.add(origin);
     }
     const unproven = origins.filter((origin) => !allowed.has(origin));
-    for (let start = 0; start < unproven.length; start += ROWS_PER_REQUEST) {
-      for (const [origin, hit] of await rowsOf(view, source, unproven.slice(start, start + ROWS_PER_REQUEST), true)) {
-        if (digestOfFields(hit._source, origin.fields) !== origin.digest) continue;
-        allowed.add(origin);
-        // Losing access to a field that is not indexed would not change the row's state.
-        const canRenew = origin.fields.every((field) => hit.matched_queries?.includes(field));
-        if (canRenew) this.#proofs.set(proofKeyOf(origin), stateOf(hit, origin));
-      }
+    for await (const [origin, hit] of hitsOf(view, source, unproven, true)) {
+      if (digestOfFields(hit._source, origin.fields) !== origin.digest) continue;
+      allowed.add(origin);
+      // Losing access to a field that is not indexed would not change the row's state.
+      const canRenew = origin.fields.every((field) => hit.matched_queries?.includes(field));
+      if (canRenew) this.#proofs.set(proofKeyOf(origin), stateOf(hit, origin));
     }
     return allowed;
   }
 }
 
 /** Each origin's row, where the reader finds it. */
-async function rowsOf(
+async function* hitsOf(
+  view: ClusterView,
+  source: SyncSource,
+  origins: readonly MirroredRow[],
+  withText: boolean,
+): AsyncGenerator<[MirroredRow, Hit]> {
+  const count = ROWS_PER_REQUEST[withText ? (source.fields.parent ? 'chunks' : 'whole') : 'withoutText'];
+  for (let start = 0; start < origins.length; start += count) {
+    yield* await searchRows(view, source, origins.slice(start, start + count), withText);
+  }
+}
+
+async function searchRows(
   view: ClusterView,
   source: SyncSource,
   origins: readonly MirroredRow[],
   withText: boolean,
 ): Promise<[MirroredRow, Hit][]> {
-  if (origins.length === 0) return [];
   const fields = [...new Set(origins.flatMap((origin) => origin.fields))];
   const should = fields.map((field) => ({
     bool: { _name: field, filter: aboutField(source, field, { exists: { field } }) },
@@ -117,9 +138,11 @@ async function rowsOf(
     view,
     source,
     { filter, should },
-    { size, _source: withText && fields, ...WITH_VERSIONS },
+    { size, _source: withText && sourceFilterOf(fields, source.semantic), ...WITH_VERSIONS },
   );
+  const byId = new Map<string, Hit[]>();
+  for (const hit of hits) if (!byId.get(hit._id)?.push(hit)) byId.set(hit._id, [hit]);
   return origins.flatMap((origin) =>
-    hits.filter((hit) => isSameRow(hit, origin)).map((hit): [MirroredRow, Hit] => [origin, hit]),
+    (byId.get(origin.id) ?? []).filter((hit) => isSameRow(hit, origin)).map((hit): [MirroredRow, Hit] => [origin, hit]),
   );
 }

@@ -25,13 +25,15 @@ const CLAIM_SHAPES = new Map<string, [shape: string, fits: (value: unknown) => b
   ['documents', ['a list of ids, each a string', (value) => Array.isArray(value) && value.every(isName)]],
   ['filter', ['a query clause', (value) => isObject(value) && Object.keys(value as object).length === 1]],
   ['row', ['{index, id, routing?}', isRowName]],
+  ['digest', ['the digest that /v1/_row gave', isName]],
 ]);
 
 const REGISTERED_CLAIMS = new Set(['iss', 'aud', 'exp', 'nbf', 'iat', 'jti']);
 
 /** An unknown claim is refused: a misspelt `documents` would otherwise open the whole collection. */
 function checkClaims(claims: Record<string, unknown>): void {
-  for (const name of new Set(['sub', claims.row ? 'row' : 'collection', ...Object.keys(claims)])) {
+  const required = ['sub', claims.row ? 'row' : 'collection', ...('digest' in claims ? ['documents'] : [])];
+  for (const name of new Set([...required, ...Object.keys(claims)])) {
     if (REGISTERED_CLAIMS.has(name)) continue;
     const [shape, fits] = CLAIM_SHAPES.get(name) ?? [];
     if (!fits) throw new Error(`docqac knows no "${name}" claim`);

@@ -12,9 +12,15 @@ import { amount, duration, ProgressDisplay } from './progress-display.js';
 import { withCollection } from './session.js';
 import { stopSignal } from './shutdown.js';
 
-export interface SyncFlags extends Pick<SyncOptions, 'titleField' | 'urlField' | 'public' | 'lexicalOnly' | 'force'> {
+export interface SyncFlags
+  extends Pick<
+    SyncOptions,
+    'titleField' | 'urlField' | 'parentField' | 'orderField' | 'public' | 'lexicalOnly' | 'force'
+  > {
   textField?: string[];
   htmlField?: string[];
+  markdownField?: string[];
+  metadataField?: string[];
   query?: string;
   watch?: boolean;
   every: number;
@@ -31,27 +37,47 @@ function parseQuery(json: string): Query {
   }
 }
 
-function optionsOf({ textField, htmlField, query, watch, every, ...flags }: SyncFlags): SyncOptions {
+function optionsOf({
+  textField,
+  htmlField,
+  markdownField,
+  metadataField,
+  query,
+  watch,
+  every,
+  ...flags
+}: SyncFlags): SyncOptions {
   return {
     ...flags,
     textFields: textField,
     htmlFields: htmlField,
+    markdownFields: markdownField,
+    metadataFields: metadataField,
     query: query === undefined ? undefined : parseQuery(query),
     watchSeconds: watch ? every : undefined,
   };
 }
 
-function describeFields({ text, title, url }: FieldChoice): string {
-  return `Text from ${text.join(', ')}${title ? `; title from ${title}` : ''}${url ? `; URL from ${url}` : ''}.`;
+function describeFields({ text, title, url, metadata, parent, order }: FieldChoice): string {
+  const clauses = [
+    `Text from ${text.join(', ')}`,
+    title && `title from ${title}`,
+    url && `URL from ${url}`,
+    metadata && `metadata from ${metadata.join(', ')}`,
+    parent && `rows joined by ${parent}`,
+    (parent ?? order) && `chunks in order of ${order ?? 'their ids, or else of writing, for want of --order-field'}`,
+  ];
+  return `${clauses.filter(Boolean).join('; ')}.`;
 }
 
 async function printEstimate({ settings, json, args, flags }: Invocation<SyncFlags>): Promise<void> {
   const display = new ProgressDisplay();
   const open = (scratch: typeof settings): Promise<Engine> => Engine.open(scratch, display);
   const estimate = await estimateSync(settings, open, args[0], optionsOf(flags)).finally(() => display.clear());
-  printResult(json, estimate, ({ rows, fields, sampled, documents, storedBytes, seconds }) => [
+  printResult(json, estimate, ({ rows, fields, sampled, documents, storedBytes, seconds, advice }) => [
     `${args[0]} has ${counted(rows, 'row')} to follow. ${describeFields(fields)}`,
     `Projected from ${sampled}: ${counted(documents, 'document')}, ${amount(storedBytes, 'bytes')} of ${settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,
+    ...(advice ? [advice] : []),
     'Nothing was stored.',
   ]);
 }

@@ -28,7 +28,13 @@ export interface Description {
   topics: Topic[];
 }
 
-/** The row of a search index that a document mirrors. */
+/** One of the rows that were joined into a document. It lies in the origin's index. */
+export interface JoinedRow extends Pick<IndexOrigin, 'id' | 'routing' | 'isIdShared' | 'digest'> {
+  /** Absent where they are the origin's. */
+  fields?: string[];
+}
+
+/** The row of a search index that a document mirrors, or the parent whose `rows` it joins. */
 export interface IndexOrigin {
   kind: 'index';
   index: string;
@@ -39,10 +45,12 @@ export interface IndexOrigin {
   isIdShared?: true;
   /** Changes whenever the row does, or the choice of fields. */
   version: string;
-  /** The source fields that gave text. A caller must be able to read them all. */
+  /** The source fields that gave anything, metadata included. A caller must be able to read them all. */
   fields: string[];
   /** The hash of those fields' values. */
   digest: string;
+  /** A caller must be able to read every one. */
+  rows?: JoinedRow[];
 }
 
 export interface FileOrigin {

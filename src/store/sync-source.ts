@@ -8,7 +8,8 @@ import type { ClusterAddress, Query } from '../infra/elasticsearch/driver.js';
 import { readSyncState } from './sync-state.js';
 
 const KEY = 'sync-source';
-const FORMAT = 1;
+/** Format 2 joins rows, and reads Markdown and metadata. A source of format 1 is one of format 2 that does neither. */
+const FORMAT = 2;
 const SOURCE_CACHE_MS = 400;
 
 /** Which fields of a row make its document. Each is a dotted path into `_source`. */
@@ -18,6 +19,13 @@ export interface FieldChoice {
   url?: string;
   /** Those of the text fields that hold HTML. */
   html: string[];
+  /** Those that hold Markdown. */
+  markdown?: string[];
+  metadata?: string[];
+  /** Rows of one index that have the same value here are the chunks of one document, whose id it is. */
+  parent?: string;
+  /** A chunk's position in its document. */
+  order?: string;
 }
 
 /** What a collection follows. Servers and workers read it from the store, so it holds no secret. */
@@ -29,6 +37,10 @@ export interface SyncSource {
   fields: FieldChoice;
   /** The paths of the mapping's `nested` objects, whose fields a query reaches only through them. */
   nested: string[];
+  /** The text fields of type `semantic_text`, which only a semantic query searches. */
+  semantic?: string[];
+  /** The parent field or its keyword multi-field, where a search can collapse rows by it. */
+  collapseBy?: string;
   lexicalOnly?: boolean;
   isPublic: boolean;
 }

@@ -24,13 +24,32 @@ export function qualifiedIdOf({ index, id, routing }: RowName): string {
 }
 
 /** The values at a dotted path, through arrays, and whether `_source` spells it `{"a.b": …}` or `{"a": {"b": …}}`. */
-export function textsAt(value: unknown, path: string): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => textsAt(item, path));
+export function valuesAt(value: unknown, path: string): unknown[] {
+  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
   if (value === null || value === undefined) return [];
-  if (typeof value !== 'object') return path === '' && /\S/.test(String(value)) ? [String(value)] : [];
+  if (path === '') return [value];
+  if (typeof value !== 'object') return [];
   return Object.entries(value).flatMap(([key, inner]) =>
-    path === key || path.startsWith(`${key}.`) ? textsAt(inner, path.slice(key.length + 1)) : [],
+    path === key || path.startsWith(`${key}.`) ? valuesAt(inner, path.slice(key.length + 1)) : [],
   );
+}
+
+/** Those values as text, without blank ones. A `semantic_text` of an index made before 8.18 is `{text, inference}`. */
+export function textsAt(source: unknown, path: string): string[] {
+  return valuesAt(source, path).flatMap((value) => {
+    if (typeof value === 'object') return textsAt(value, 'text');
+    return /\S/.test(String(value)) ? [String(value)] : [];
+  });
+}
+
+/** A search's `_source` for these fields, without the embeddings that the `semantic` ones may hold. */
+export function sourceFilterOf(fields: string[], semantic: readonly string[] = []): object {
+  return semantic.length > 0 ? { includes: fields, excludes: semantic.map((field) => `${field}.inference`) } : fields;
+}
+
+/** The id of the parent that a row is a chunk of. A row that names none is its own. */
+export function parentOf({ _id, _source }: Pick<Hit, '_id' | '_source'>, parentField: string | undefined): string {
+  return (parentField && textsAt(_source, parentField)[0]) || _id;
 }
 
 /** Equal for two sources only if they hold the same text in each of the fields. */

@@ -6,18 +6,20 @@ import { DocqacError } from '../../core/errors.js';
 import type { BlobName } from '../../core/manifest.js';
 import { SILENT } from '../../core/progress.js';
 import type { CollectionStore } from '../../core/store.js';
+import { rowNameOf, shortHash } from '../../infra/elasticsearch/row.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { readCatalog } from '../../store/catalog.js';
 import type { FieldChoice } from '../../store/sync-source.js';
 import type { IngestContext } from '../context.js';
 import { IngestRun } from '../ingest-run.js';
-import { contentOfRow } from './content.js';
-import { pathsOf } from './fields.js';
+import { contentOfRows } from './content.js';
+import { fetchRows } from './fetch.js';
+import { adviceOnChunks } from './notice-chunks.js';
 import { type ResolvedSource, type SyncOptions, withResolvedSource } from './options.js';
-import { selectionOf } from './scan.js';
+import { MOST_JOINED_ROWS, type Row, scanRows, selectionOf } from './scan.js';
 
 /** The sample ends at whichever comes first. */
-const SAMPLE = { rows: 100, characters: 500_000, rowsPerPage: 10 };
+const SAMPLE = { documents: 100, characters: 500_000 };
 const SCRATCH = 'sample';
 
 export interface SyncEstimate {
@@ -30,6 +32,8 @@ export interface SyncEstimate {
   storedBytes: number;
   /** With this machine's `concurrency`. */
   seconds: number;
+  /** Names the flag to add, where the rows seem to be chunks. */
+  advice?: string;
 }
 
 /** Opens a second, embedded instance with a worker of its own. */
@@ -37,28 +41,52 @@ type OpenScratch = (settings: Settings) => Promise<IngestContext & { close(): Pr
 
 interface Sample {
   rows: number;
+  /** The documents that the rows would make if all had text, and how many of those were drawn. */
+  population: number;
+  drawn: number;
   sampled: number;
   documents: DocumentContent[];
 }
 
-async function drawSample({ cluster, source }: ResolvedSource): Promise<Sample> {
+/** Only a scan tells how many parents there are, and which rows each has. */
+async function drawRows({
+  cluster,
+  source,
+  indices,
+}: ResolvedSource): Promise<Pick<Sample, 'rows' | 'population'> & { order: Row[] }> {
+  if (source.fields.parent !== undefined) {
+    const { count, rowsById } = await scanRows(cluster, source, indices, SILENT);
+    const parents = [...rowsById.values()].flat().filter(({ parts = [] }) => parts.length <= MOST_JOINED_ROWS);
+    const shuffled = parents.map((row) => ({ row, key: shortHash(row.id) })).sort((a, b) => (a.key < b.key ? -1 : 1));
+    return {
+      rows: count,
+      population: parents.length,
+      order: shuffled.slice(0, SAMPLE.documents).map(({ row }) => row),
+    };
+  }
   const query = { function_score: { query: selectionOf(source), random_score: {}, boost_mode: 'replace' } };
-  const drawn = await cluster.search(source.index, {
-    query,
-    size: SAMPLE.rows,
-    _source: false,
-    track_total_hits: true,
-  });
-  const sample: Sample = { rows: drawn.total, sampled: 0, documents: [] };
+  const body = { query, size: SAMPLE.documents, _source: false, track_total_hits: true };
+  const { hits, total } = await cluster.search(source.index, body);
+  return { rows: total, population: total, order: hits.map((hit) => ({ ...rowNameOf(hit), version: '' })) };
+}
+
+async function drawSample(resolved: ResolvedSource): Promise<Sample> {
+  const { cluster, source } = resolved;
+  const { order, ...counts } = await drawRows(resolved);
+  const sample: Sample = { ...counts, drawn: 0, sampled: 0, documents: [] };
   let characters = 0;
-  for (let start = 0; start < drawn.hits.length && characters < SAMPLE.characters; start += SAMPLE.rowsPerPage) {
-    const values = drawn.hits.slice(start, start + SAMPLE.rowsPerPage).map((hit) => hit._id);
-    const body = { query: { ids: { values } }, size: values.length, _source: pathsOf(source.fields) };
-    for (const hit of (await cluster.search(source.index, body)).hits) {
-      const document = await contentOfRow(hit._source, source.fields);
-      sample.sampled++;
+  for await (const { found } of fetchRows(
+    cluster,
+    source,
+    order.map((row) => ({ row })),
+  )) {
+    for (const { each, hits } of found) {
+      const { document } = (await contentOfRows(each.row.id, hits, source.fields)) ?? {};
+      sample.drawn++;
+      sample.sampled += hits.length;
       characters += document?.text.length ?? 0;
       if (document) sample.documents.push(document);
+      if (characters >= SAMPLE.characters) return sample;
     }
   }
   return sample;
@@ -115,10 +143,10 @@ export function estimateSync(
   options: SyncOptions,
 ): Promise<SyncEstimate> {
   return withResolvedSource(settings, index, options, async (resolved) => {
-    const { rows, sampled, documents } = await drawSample(resolved);
+    const { rows, population, drawn, sampled, documents } = await drawSample(resolved);
     const cost =
       documents.length > 0 ? await measureSample(settings, open, documents, options) : { bytes: 0, seconds: 0 };
-    const project = (amount: number): number => Math.ceil((amount * rows) / (sampled || 1));
+    const project = (amount: number): number => Math.ceil((amount * population) / (drawn || 1));
     return {
       rows,
       fields: resolved.source.fields,
@@ -126,6 +154,7 @@ export function estimateSync(
       documents: project(documents.length),
       storedBytes: project(cost.bytes),
       seconds: project(cost.seconds),
+      advice: await adviceOnChunks(resolved.cluster, resolved.source, resolved.indices),
     };
   });
 }

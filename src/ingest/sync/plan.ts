@@ -15,7 +15,7 @@ export const SKIPPED_ROWS = 'sync-skipped';
 export const MISSING_DOCUMENTS = 'sync-missing';
 
 /** The part of an origin that a scan provides, before the row's text is fetched. */
-export type RowState = Omit<IndexOrigin, 'kind' | 'fields' | 'digest'>;
+export type RowState = Row & Pick<IndexOrigin, 'indexUuid'>;
 
 /** What the collection holds. It is read before the scan, so a document that another pass adds is never deleted. */
 export interface SyncedDocuments {
@@ -83,9 +83,12 @@ export function stampOf({ indexUuid, id, routing, version }: RowState): string {
 
 const targetSuffixOf = ({ cluster, index }: SyncSource): string => `.${shortHash([cluster.url, index]).slice(0, 6)}`;
 
+/** Raise it whenever the same row would give another document. */
+const READING_VERSION = 2;
+
 /** Joined to each row's version, so that another choice of fields or of index makes every row a changed one. */
 export function versionSuffixOf(source: SyncSource): string {
-  return `.${shortHash(source.fields).slice(0, 6)}${targetSuffixOf(source)}`;
+  return `.${shortHash([READING_VERSION, source.fields]).slice(0, 6)}${targetSuffixOf(source)}`;
 }
 
 const isSamePlace = (a: Row | undefined, b: Row): boolean => a?.index === b.index && a.routing === b.routing;

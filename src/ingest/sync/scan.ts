@@ -3,16 +3,49 @@ import type { Reporter } from '../../core/progress.js';
 import type { RowName } from '../../core/token.js';
 import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
 import type { Query, RetryPolicy } from '../../infra/elasticsearch/driver.js';
-import { rowNameOf, shortHash, versionOf, WITH_VERSIONS } from '../../infra/elasticsearch/row.js';
+import {
+  parentOf,
+  qualifiedIdOf,
+  rowNameOf,
+  shortHash,
+  versionOf,
+  WITH_VERSIONS,
+} from '../../infra/elasticsearch/row.js';
 import type { SyncSource } from '../../store/sync-source.js';
 
 export const SYNC_RETRY_POLICY: RetryPolicy = { timeoutMs: 120_000, retries: 2 };
+/** Each row's digest is kept in the document's record, and each is checked for each reader. */
+export const MOST_JOINED_ROWS = 10_000;
 const ROWS_PER_PAGE = 5000;
 /** A fingerprint takes a request for each shard number. */
 const MOST_SHARDS = 64;
 
+/** A row, or with `parts` all the rows of one index whose parent is `id`. */
 export interface Row extends RowName {
   version: string;
+  isIdShared?: true;
+  parts?: Row[];
+}
+
+/** Changes when a row is edited, added or removed. */
+export function versionOfJoined(parts: readonly Row[]): string {
+  return shortHash(parts.map((part) => `${qualifiedIdOf(part)} ${part.version} ${part.isIdShared}`).sort());
+}
+
+function addTo(rowsById: Map<string, Row[]>, row: Row): void {
+  if (!rowsById.get(row.id)?.push(row)) rowsById.set(row.id, [row]);
+}
+
+/** Parents in different indices stay apart, since each index may be another tenant's. */
+function joinByParent(rowsById: Map<string, Row[]>, parents: Map<Row, string>): Map<string, Row[]> {
+  const joined = new Map<string, Row[]>();
+  for (const [row, id] of parents) {
+    if (rowsById.get(row.id)?.length !== 1) row.isIdShared = true;
+    const parent = joined.get(id)?.find(({ index }) => index === row.index);
+    if (!parent?.parts?.push(row)) addTo(joined, { index: row.index, id, version: '', parts: [row] });
+  }
+  for (const parent of [...joined.values()].flat()) parent.version = versionOfJoined(parent.parts ?? []);
+  return joined;
 }
 
 /** Enough to tell whether a fingerprint and a scan, which different replicas may answer, saw the same rows. */
@@ -45,12 +78,20 @@ export async function scanRows(
   signal?: AbortSignal,
 ): Promise<Scan> {
   const scan: Scan = { rowsById: new Map(), count: 0, sum: 0 };
-  const body = { query: selectionOf(source), _source: false, size: ROWS_PER_PAGE, ...WITH_VERSIONS };
+  const { parent } = source.fields;
+  const parents = new Map<Row, string>();
+  const body = {
+    query: selectionOf(source),
+    _source: parent ? [parent] : false,
+    size: ROWS_PER_PAGE,
+    ...WITH_VERSIONS,
+  };
   for await (const { hits, total } of cluster.scan(source.index, body)) {
     signal?.throwIfAborted();
     for (const hit of hits) {
       const row = { ...rowNameOf(hit), version: versionOf(hit) };
-      if (!scan.rowsById.get(row.id)?.push(row)) scan.rowsById.set(row.id, [row]);
+      addTo(scan.rowsById, row);
+      if (parent) parents.set(row, parentOf(hit, parent));
       scan.sum += hit._seq_no ?? Number.NaN;
     }
     scan.count += hits.length;
@@ -59,7 +100,7 @@ export async function scanRows(
   if (identityOf(await cluster.indices(source.index)) !== identityOf(indices)) {
     throw new DocqacError('unavailable', `The indices behind "${source.index}" changed during the scan. Sync again.`);
   }
-  return scan;
+  return parent ? { ...scan, rowsById: joinByParent(scan.rowsById, parents) } : scan;
 }
 
 interface ShardStatistics {

@@ -4,6 +4,7 @@ import { type FieldChoice, isSourceLost, readSource, type SyncSource, writeSourc
 import type { IngestContext } from '../context.js';
 import { remove } from '../submit.js';
 import { deleteAll, deleteNone, deletesOfWatch, isNewAndEmpty } from './deletes.js';
+import { adviceOnChunks } from './notice-chunks.js';
 import { type ResolvedSource, type SyncOptions, withResolvedSource } from './options.js';
 import { versionSuffixOf } from './plan.js';
 import { fingerprintOf, selectionOf } from './scan.js';
@@ -28,7 +29,7 @@ function checkChange(name: string, previous: SyncSource, source: SyncSource, row
   if (rows === 0 && JSON.stringify(previous.query) !== JSON.stringify(source.query)) {
     refuse(`The new query selects no row. Correct it, or add --force to empty "${name}".`);
   }
-  const named = [previous.fields.text, options.textFields, options.htmlFields].flat();
+  const named = [previous.fields.text, options.textFields, options.htmlFields, options.markdownFields].flat();
   const found = source.fields.text.filter((field) => !named.includes(field));
   if (previous.isPublic && source.isPublic && found.length > 0) {
     refuse(`This would also publish ${found.join(', ')}. Name the fields to publish with --text-field.`);
@@ -88,6 +89,8 @@ export async function syncIndex(
     const { cluster, indices } = resolved;
     const writer = await context.writer();
     const { source, previous } = await storeSource(context, collection, resolved, options);
+    const advice = await adviceOnChunks(cluster, source, indices);
+    if (advice) reporter.notice(advice);
     // A watch that is merely started again keeps waiting for its rows. A changed selection must take effect at once.
     const isResumed = watchSeconds && JSON.stringify(previous) === JSON.stringify(resolved.source);
     const pass = new SyncPass(writer, name, cluster, source, options);

@@ -1,11 +1,10 @@
 import { checkDocumentId } from '../../core/document.js';
 import type { Acceptance } from '../../core/document-store.js';
 import { DocqacError, failureOf } from '../../core/errors.js';
-import type { IndexOrigin } from '../../core/manifest.js';
 import { BoundedTasks } from '../../infra/bounded-tasks.js';
 import type { Cluster, Index } from '../../infra/elasticsearch/cluster.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
-import { digestOfFields, qualifiedIdOf, textsAt, versionOf } from '../../infra/elasticsearch/row.js';
+import { qualifiedIdOf } from '../../infra/elasticsearch/row.js';
 import { readSource, type SyncSource } from '../../store/sync-source.js';
 import { readSyncState, writeSyncState } from '../../store/sync-state.js';
 import type { WriteContext } from '../context.js';
@@ -13,10 +12,10 @@ import { IngestRun, type RunOptions, type RunReport } from '../ingest-run.js';
 import { repairLosses } from '../losses.js';
 import { expectedEmbedder, modelsWith } from '../outdated.js';
 import { remove } from '../submit.js';
-import { contentOfRow } from './content.js';
+import { contentOfRows } from './content.js';
 import type { DeletePolicy } from './deletes.js';
 import { fetchRows } from './fetch.js';
-import { pathsOf } from './fields.js';
+import { originOf } from './origin.js';
 import {
   MISSING_DOCUMENTS,
   type Plan,
@@ -25,9 +24,8 @@ import {
   readSyncedDocuments,
   SKIPPED_ROWS,
   stampOf,
-  versionSuffixOf,
 } from './plan.js';
-import { type Fingerprint, scanRows } from './scan.js';
+import { type Fingerprint, MOST_JOINED_ROWS, scanRows } from './scan.js';
 
 export interface SyncReport extends RunReport {
   /** How many rows the index and the query select. */
@@ -69,7 +67,6 @@ const documentsOf = (source: SyncSource | undefined): string => JSON.stringify({
 export class SyncPass {
   readonly #run: IngestRun;
   readonly #counts = { rows: 0, deleted: 0, skipped: 0 };
-  readonly #versionSuffix: string;
 
   constructor(
     private readonly context: WriteContext,
@@ -79,7 +76,6 @@ export class SyncPass {
     private readonly options: Omit<RunOptions, 'lexicalOnly'>,
   ) {
     this.#run = new IngestRun(context, name, { ...options, lexicalOnly: source.lexicalOnly });
-    this.#versionSuffix = versionSuffixOf(source);
   }
 
   /** Repairs keys that Redis has lost, so that `store` fetches their rows again. */
@@ -100,7 +96,7 @@ export class SyncPass {
     const deletes = deletesOf(plan, (await readSyncState(collection))?.deletesDueMs, scannedMs);
     await this.#delete(deletes.now);
     await collection.orderedSet(SKIPPED_ROWS).update({ remove: plan.staleStamps });
-    const isWhole = (await this.#fetch(plan.wanted)) && !deletes.needsScan;
+    const isWhole = (await this.#fetch(plan.wanted.filter((each) => this.#checkSize(each)))) && !deletes.needsScan;
     for (const id of plan.outdated) await this.#run.reindex(id);
     await this.#run.stored();
     const isInSync = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
@@ -155,18 +151,25 @@ export class SyncPass {
     if (await remove(this.context, this.name, id, { originKind: 'index' })) this.#counts.deleted++;
   }
 
+  #checkSize({ document: id, row: { parts = [] } }: RowToFetch): boolean {
+    if (parts.length <= MOST_JOINED_ROWS) return true;
+    const message = `${parts.length} rows have this parent; the limit is ${MOST_JOINED_ROWS}. Check that --parent-field names a single document.`;
+    this.#run.fail({ id, error: failureOf(new DocqacError('too_large', message)) });
+    return false;
+  }
+
   /** False if a row went missing between the scan and its fetch. */
   async #fetch(wanted: RowToFetch[]): Promise<boolean> {
     let [done, found] = [0, 0];
     try {
-      for await (const { rows, asked } of fetchRows(this.cluster, this.source, wanted)) {
+      for await (const batch of fetchRows(this.cluster, this.source, wanted)) {
         await this.#checkStillWanted();
-        for (const { each, hit, characters } of rows) {
-          await this.#run.start({ id: each.document }, characters, () => this.#mirror(each, hit));
+        for (const { each, hits, characters } of batch.found) {
+          await this.#run.start({ id: each.document }, characters, () => this.#mirror(each, hits));
         }
-        done += asked;
-        found += rows.length;
-        this.context.reporter.progress({ task: 'Fetching rows', unit: 'rows', done, total: wanted.length });
+        done += batch.asked;
+        found += batch.found.length;
+        this.context.reporter.progress({ task: 'Fetching rows', unit: 'documents', done, total: wanted.length });
       }
     } finally {
       await this.#run.stored();
@@ -174,14 +177,16 @@ export class SyncPass {
     return found === wanted.length;
   }
 
-  async #mirror({ document: id, row, predecessorDigest }: RowToFetch, hit: Hit): Promise<Acceptance | undefined> {
-    const fields = pathsOf(this.source.fields).filter((path) => textsAt(hit._source, path).length > 0);
-    const [version, digest] = [versionOf(hit) + this.#versionSuffix, digestOfFields(hit._source, fields)];
-    const origin: IndexOrigin = { kind: 'index', ...row, version, fields, digest };
-    const document = await contentOfRow(hit._source, this.source.fields);
-    checkDocumentId(id);
-    if (!document || (predecessorDigest !== undefined && predecessorDigest !== digest)) await this.#remove(id);
-    if (document) return this.#run.submit({ id, document, origin }, { replaces: 'synced' });
+  async #mirror({ document: id, row, predecessorDigest }: RowToFetch, hits: Hit[]): Promise<Acceptance | undefined> {
+    const origin = originOf(row, hits, this.source);
+    const content = await contentOfRows(checkDocumentId(id), hits, this.source.fields);
+    if (!content || (predecessorDigest !== undefined && predecessorDigest !== origin.digest)) await this.#remove(id);
+    for (const field of content?.leftOut ?? []) {
+      this.#run.notice(
+        `Some documents lack the metadata field ${field}, as its values are past the limits on metadata.`,
+      );
+    }
+    if (content) return this.#run.submit({ id, document: content.document, origin }, { replaces: 'synced' });
     await this.#run.collection.orderedSet(SKIPPED_ROWS).update({ add: [stampOf(origin)] });
     this.#counts.skipped++;
   }

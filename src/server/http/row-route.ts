@@ -4,7 +4,7 @@ import { findMirror } from '../../access/mirrors.js';
 import type { Engine } from '../../api/engine.js';
 import { DocqacError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import type { RowName, TokenClaims } from '../../core/token.js';
+import type { RowName, RowRequest, TokenClaims } from '../../core/token.js';
 import type { App } from './app.js';
 import { replies } from './schemas.js';
 
@@ -27,19 +27,42 @@ export function addRowRoute(app: App, { store }: Engine): void {
         summary: "The collection and the document that mirror the token's row",
         body: Type.Object({
           source: Type.Unsafe({ type: 'object', description: "The row's _source, as the token's user may read it." }),
+          rows: Type.Optional(
+            Type.Array(
+              Type.Object({
+                index: Type.String(),
+                id: Type.String(),
+                routing: Type.Optional(Type.String()),
+                source: Type.Unsafe({ type: 'object' }),
+              }),
+              { description: 'The rows that the "check" of an earlier reply named, as the user may read them.' },
+            ),
+          ),
         }),
         response: replies({
           200: Type.Object({
             synced: Type.Boolean(),
             collection: Type.Optional(Type.String()),
             document: Type.Optional(Type.String()),
+            digest: Type.Optional(
+              Type.String({ description: 'Of a joined document, for the claim of the same name.' }),
+            ),
+            check: Type.Optional(
+              Type.Object(
+                { ids: Type.Array(Type.String()), fields: Type.Array(Type.String()) },
+                {
+                  description:
+                    'Other rows of the index that were joined with this one. Read them as the user, and ask again.',
+                },
+              ),
+            ),
           }),
         }),
       },
     },
     ({ credential, body }) => {
       const { row, collection } = claimsOf(credential);
-      return findMirror(store, row, body.source, collection);
+      return findMirror(store, row, body as RowRequest, collection);
     },
   );
 }
