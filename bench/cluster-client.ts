@@ -53,6 +53,10 @@ export class BenchmarkCluster {
     await this.#client.indices.refresh({ index });
   }
 
+  async remove(index: string, ids: string[]): Promise<void> {
+    await this.#client.deleteByQuery({ index, refresh: true, body: { query: { ids: { values: ids } } } });
+  }
+
   async close(): Promise<void> {
     for (const index of this.#indices) await this.#client.indices.delete({ index });
     await this.#client.close();

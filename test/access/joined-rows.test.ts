@@ -1,4 +1,5 @@
 import { afterEach, beforeAll, expect, it } from 'vitest';
+import { RowClient } from '../../src/server/kibana/row-client.js';
 import { bearer, KEYS, startService, syncInto } from '../elasticsearch/helpers.js';
 import { chunkRowsOf } from '../support/chunk-rows.js';
 import { missingCluster, testCluster } from '../support/cluster.js';
@@ -71,6 +72,32 @@ describeUnlessMissing(missingCluster, 'access to what a sync joins and maps', ()
       expect(await opens(token, 'plan')).toBe(404);
       expect((await service.ask(token, '/v1/_row', { source: MIXED[0] })).body).toEqual({ synced: false });
     }
+  });
+
+  it('opens the parent in Kibana from any of its rows, for a user who can read them all', async () => {
+    const [rota, plan] = [OPEN, MIXED].map((rows) => rows.map((row) => ({ ...row, _routing: row._id })));
+    const { index, again } = await mirror([...rota, ...plan], { ...JOINED, metadataFields: ['rating'] }, { shards: 2 });
+    const client = new RowClient({ url: service.url, signingKey: KEYS.signingKey });
+    function call(username, id, operation) {
+      async function search({ index: pattern, routing, ignore_unavailable, ...body }) {
+        const headers = { authorization: basic(username), 'content-type': 'application/json' };
+        return (
+          await fetch(`${standIn.url}/${pattern}/_search`, { method: 'POST', headers, body: JSON.stringify(body) })
+        ).json();
+      }
+      const user = { profile: { username }, elasticsearch: { search } };
+      return client.call(user, { row: { index, id, routing: id }, operation }, new AbortController().signal);
+    }
+    const [open, passages] = [{ name: 'open' }, (q) => ({ name: 'passages', q })];
+    for (const { _id } of plan)
+      expect(await call('all', _id, passages('merger'))).toMatchObject({ passages: [{ document: 'plan' }] });
+    expect(await call('ann', 'plan#0', open)).toEqual({ synced: false });
+    expect(await call('blind', 'rota#0', open)).toEqual({ synced: false });
+    expect(await call('ann', 'rota#1', open)).toEqual({ synced: true });
+    await cluster.put(index, [{ ...rota[1], _id: 'late', team: 'blue', text: 'A secret.' }]);
+    await again();
+    await expect(call('ann', 'rota#1', passages('secret'))).rejects.toThrow(/no document|not synced/);
+    await expect(bearer({ digest: 'd' })).rejects.toThrow('"documents" claim');
   });
 
   it.each([['keyword'], ['text']])('finds a short document beside a long one, whose parent is a %s', async (type) => {

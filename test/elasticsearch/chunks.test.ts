@@ -82,7 +82,7 @@ describeUnlessMissing(missingCluster, 'an index of chunks', () => {
     ];
     const files = docqac.collection('files');
     async function compare(ids) {
-      await files.ingest([folder], { lexicalOnly: true, prune: true });
+      await files.ingest([folder], { lexicalOnly: true, prune: true, force: true });
       const expected = await answersOf(files, /^pages\/|\.md$/g);
       expect(Object.keys(expected)).toEqual(ids);
       expect(JSON.stringify(expected)).not.toMatch(/console\.md|<a name/);

@@ -26,6 +26,11 @@ describe('choosing fields from a mapping', () => {
       { clauses: text, recitals: text, name: text, _allow_access_control: text, year: { type: 'long' } },
       { text: ['clauses', 'recitals'], title: 'name' },
     ],
+    [
+      'a body in Markdown',
+      { content_markdown: text, author: text },
+      { text: ['content_markdown'], markdown: ['content_markdown'] },
+    ],
     ['a title alone', { title: text }, { text: ['title'] }],
   ])('finds %s', (_what, properties, expected) => {
     expect(choose(properties)).toMatchObject(expected);
@@ -34,6 +39,13 @@ describe('choosing fields from a mapping', () => {
   it('says what to do where there is no text, or a flag names an object', () => {
     expect(() => choose({ code: keyword })).toThrow(/no field of type text.*--text-field/);
     expect(() => choose({ a: { properties: { b: text } } }, { textFields: ['a'] })).toThrow(/object.*a\.b/);
+  });
+
+  it('refuses flags for chunks that could do nothing', () => {
+    const properties = { body: text, at: { type: 'long' }, parts: { type: 'nested', properties: { of: keyword } } };
+    expect(() => choose(properties, { orderField: 'at' })).toThrow(/nothing to sort.*--parent-field/);
+    expect(() => choose(properties, { parentField: 'parts.of' })).toThrow(/need no --parent-field/);
+    expect(() => choose(properties, { parentField: 'of' })).toThrow(/no field "of"/);
   });
 
   it('takes a field that only _source can hold', () => {

@@ -20,7 +20,8 @@ import { decodeInput } from '../input.js';
 import { findLosses } from '../losses.js';
 import type { ExportFrame } from '../readers/records/export-end.js';
 
-export const EXPORT_FORMAT = 1;
+/** Format 2 may hold a sync source that joins rows. Other exports stay format 1, which 0.1.0 reads too. */
+export const EXPORT_FORMAT = 2;
 
 /** The `docqac` field, which every line of an export has. The rest of a line is a plain document or search. */
 export interface ExportNote extends ExportFrame {
@@ -73,7 +74,8 @@ async function* exportCollection(
   const source = await readSource(collection);
   const losses = await findLosses(store, collection.name, { verify: true });
   if (!source && (losses?.isSourceLost || (await isProtected(collection)))) throw sourceLost(collection.name);
-  const common = { format: EXPORT_FORMAT, isProtected: source?.isPublic === false || undefined };
+  const format = source?.fields.parent === undefined ? 1 : EXPORT_FORMAT;
+  const common = { format, isProtected: source?.isPublic === false || undefined };
   const written = (line: Line): string => `${JSON.stringify({ ...line, docqac: { ...common, ...line.docqac } })}\n`;
   const end = { lines: 1, faults: 0 };
   if (losses?.isMiscounted) {

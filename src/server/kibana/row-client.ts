@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { signToken } from '../../access/tokens.js';
-import { DocqacError } from '../../core/errors.js';
+import { DocqacError, hasCode } from '../../core/errors.js';
 import type { RowCall, RowOperation } from '../../core/kibana-wire.js';
-import type { RowName, RowRequest, RowResponse, TokenClaims } from '../../core/token.js';
+import type { RowName, RowRequest, RowResponse, RowsToCheck, TokenClaims } from '../../core/token.js';
 import type { ErrorResponse } from '../../core/wire.js';
 
 export interface PluginConfig {
@@ -35,20 +35,44 @@ const REMEMBER_MS = 5000;
 
 const noSuchRow = (): DocqacError => new DocqacError('not_found', 'The row does not exist, or you may not read it.');
 
+/** The most hits that a search may return by default, which is also the most rows that docqac joins. */
+const RESULT_WINDOW = 10_000;
+
+/** The rows of one index that the user finds among these ids. */
+async function searchRows(
+  { elasticsearch }: KibanaUser,
+  { index, ids, pattern }: { index: string; ids: string[]; pattern: string | undefined },
+  options: object,
+): Promise<Hit[]> {
+  const query = { bool: { filter: [{ ids: { values: ids } }, { term: { _index: index } }] } };
+  const found = await elasticsearch
+    .search({ index: pattern ?? index, ignore_unavailable: true, query, ...options })
+    .catch((error) => {
+      throw [403, 404].includes(error.statusCode) ? noSuchRow() : error;
+    });
+  return found.hits.hits;
+}
+
+/** The other chunks of a joined document, as the user may read them. */
+async function readChunks(
+  user: KibanaUser,
+  index: string,
+  pattern: string | undefined,
+  { ids, fields }: RowsToCheck,
+): Promise<RowRequest['rows']> {
+  const hits = await searchRows(user, { index, ids, pattern }, { _source: fields, size: RESULT_WINDOW });
+  return hits.map(({ _id, _routing, _source = {} }) => ({ index, id: _id, routing: _routing, source: _source }));
+}
+
 /** A forbidden row and a missing row give the same error. */
 async function searchRow(
-  { elasticsearch }: KibanaUser,
+  user: KibanaUser,
   { index, id, routing }: RowName,
   pattern: string | undefined,
   _source: boolean,
 ): Promise<Hit> {
-  const query = { bool: { filter: [{ ids: { values: [id] } }, { term: { _index: index } }] } };
-  const found = await elasticsearch
-    .search({ index: pattern ?? index, ignore_unavailable: true, routing, query, _source, seq_no_primary_term: true })
-    .catch((error) => {
-      throw [403, 404].includes(error.statusCode) ? noSuchRow() : error;
-    });
-  const hit = found.hits.hits.find(({ _routing }) => routing === undefined || _routing === routing);
+  const hits = await searchRows(user, { index, ids: [id], pattern }, { routing, _source, seq_no_primary_term: true });
+  const hit = hits.find(({ _routing }) => routing === undefined || _routing === routing);
   if (!hit) throw noSuchRow();
   return hit;
 }
@@ -71,20 +95,30 @@ export class RowClient {
     if (!mirror) {
       const body: RowRequest = { source: (await searchRow(user, row, pattern, true))._source ?? {} };
       mirror = await this.#request<RowResponse>('_row', claims, signal, body);
+      if (mirror.check) {
+        const rows = await readChunks(user, row.index, pattern, mirror.check);
+        mirror = await this.#request<RowResponse>('_row', claims, signal, { ...body, rows });
+      }
       if (mirror.synced) this.#synced.set(key, mirror);
     }
     if (operation.name === 'open') return { synced: mirror.synced };
     if (!mirror.synced) throw new DocqacError('still_indexing', 'docqac has not synced this version of the row yet.');
-    return this.#forward(operation, mirror, claims, signal);
+    return this.#forward(operation, mirror, claims, signal).catch((error) => {
+      // Another chunk of a joined document may have changed since the comparison.
+      if (hasCode(error, 'not_found')) this.#synced.delete(key);
+      throw error;
+    });
   }
 
   #forward(
     operation: Exclude<RowOperation, { name: 'open' }>,
-    { collection, document }: SyncedRow,
+    { collection, document, digest }: SyncedRow,
     rowClaims: TokenClaims,
     signal: AbortSignal,
   ): Promise<object> {
-    const claims = { ...rowClaims, collection };
+    const claims = digest
+      ? { sub: rowClaims.sub, collection, documents: [document], digest }
+      : { ...rowClaims, collection };
     const { name, q } = operation;
     if (name === 'log') return this.#request(`${collection}/queries`, claims, signal, { query: q, document });
     const options = operation.name === 'suggest' && { mode: operation.mode, size: String(operation.size) };
