@@ -46,7 +46,7 @@ export class IndexRestriction implements Restriction {
   }
 
   /** The typed text only ranks the reader's rows, so a typo or a stemmed field still leaves some to complete from. */
-  async find(typed: string, limit: number): Promise<string[]> {
+  async find(typed: string, limit: number): Promise<{ ids: string[]; isPartial?: boolean }> {
     const { fields, query: selection } = this.source;
     const text = [...typed.trim()].slice(-SEARCHED_CHARACTERS).join('');
     const should = (text ? fields.text : []).flatMap((field) =>
@@ -54,15 +54,16 @@ export class IndexRestriction implements Restriction {
     );
     // Not a filter: it may be about a field that is hidden from this reader.
     if (selection) should.push({ constant_score: { filter: selection, boost: 1e5 } });
+    const searches = this.#searchesFor(limit);
     const pages = await Promise.all(
-      this.#searchesFor(limit).map(({ filter, ...options }) =>
-        searchAs(this.view, this.source, { filter, should }, options),
-      ),
+      searches.map(({ filter, ...options }) => searchAs(this.view, this.source, { filter, should }, options)),
     );
     const hits: (Hit & { _score?: number })[] = pages.flat();
     hits.sort((a, b) => (b._score ?? 0) - (a._score ?? 0));
     const ids = await Promise.all(hits.map((hit) => documentIdOfHit(this.collection, this.source, hit)));
-    return [...new Set(ids)].slice(0, limit);
+    const distinct = [...new Set(ids)];
+    const isPartial = distinct.length > limit || pages.some((page, n) => page.length === searches[n].size);
+    return { ids: distinct.slice(0, limit), isPartial };
   }
 
   list({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {

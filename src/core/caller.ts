@@ -16,7 +16,7 @@ export interface Restriction {
   /** Those of the entries that the caller may read, in the same order. */
   readable(entries: readonly DocumentEntry[]): Promise<DocumentEntry[]>;
   /** Ids for a collection-wide request: all the caller's, or the `limit` that best match the text. They still pass `readable`. */
-  find(typed: string, limit: number): Promise<string[]>;
+  find(typed: string, limit: number): Promise<{ ids: string[]; isPartial?: boolean }>;
   /** One page of the caller's document ids, with an opaque cursor. They still pass `readable`. */
   list(page: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }>;
 }
