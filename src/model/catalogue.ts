@@ -53,6 +53,17 @@ export const PINNED_MODELS: ReadonlyMap<string, PinnedModel> = new Map<string, P
       },
     },
   ],
+  [
+    'cross-encoder/ms-marco-MiniLM-L6-v2',
+    {
+      revision: '233902d25c440f23af6f7d6e94d2946bac0bee0a',
+      sha256: {
+        'config.json': '380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc',
+        'tokenizer.json': 'd241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66',
+        'model.safetensors': '821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae',
+      },
+    },
+  ],
 ]);
 
 /** `t5-small` and `google-t5/t5-small` name the same model. */

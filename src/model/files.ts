@@ -11,7 +11,7 @@ export interface ModelCache {
   models: string;
 }
 
-export const DECODER_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
+export const CHECKPOINT_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
 export const EMBEDDER_GRAPH = 'onnx/model_quantized.onnx';
 export const EMBEDDER_FILES = ['tokenizer.json', EMBEDDER_GRAPH];
 
@@ -85,5 +85,5 @@ export async function fetchModel(
 }
 
 export function fetchDecoder(name: string, cache: ModelCache, reporter: Reporter): Promise<string> {
-  return fetchModel(name, DECODER_FILES, cache, reporter);
+  return fetchModel(name, CHECKPOINT_FILES, cache, reporter);
 }

@@ -9,11 +9,13 @@ import type { Stack } from './backbone.js';
 import type { Checkpoint } from './checkpoint.js';
 import type { ModelCache } from './files.js';
 import { buildGraphs } from './graph/build.js';
+import type { Precision } from './graph/layers.js';
 import { fastestPrecision } from './graph/probe.js';
 import { GRAPH_VERSION } from './graph-inputs.js';
+import type { Safetensors } from './safetensors.js';
 
 /** Each is a file's path or its bytes. */
-export type Graphs = Record<Stack, string | Uint8Array>;
+export type Graphs<Part extends string = Stack> = Record<Part, string | Uint8Array>;
 
 /** Every trained adapter has graphs of its own, so old ones are removed. */
 const KEPT_FILES = 24;
@@ -24,28 +26,36 @@ async function removeOldest(folder: string): Promise<void> {
   for (const { path } of files.sort((a, b) => b.madeMs - a.madeMs).slice(KEPT_FILES)) await rm(path, { force: true });
 }
 
+interface Recipe<Part extends string> {
+  name: string;
+  weights: Safetensors;
+  adapter?: { sha256: string };
+  parts: readonly Part[];
+  build(precision: Precision): Record<Part, Uint8Array>;
+}
+
 /**
- * A checkpoint's integer graphs, built on first use. `wasStored` says that this call built and stored them:
+ * A model's integer graphs, built on first use. `wasStored` says that this call built and stored them:
  * the caller then holds memory that a fresh process would not.
  */
-export async function cachedGraphs(
-  checkpoint: Checkpoint,
+export async function storedGraphs<Part extends string>(
+  { name, weights, adapter, parts, build }: Recipe<Part>,
   { models }: ModelCache,
   reporter: Reporter,
   { rebuild = false } = {},
-): Promise<Graphs & { wasStored: boolean }> {
+): Promise<Graphs<Part> & { wasStored: boolean }> {
   const precision = await fastestPrecision();
-  const { size, mtimeMs } = await stat(checkpoint.weights.path);
-  const recipe = [GRAPH_VERSION, precision, checkpoint.name, size, mtimeMs, checkpoint.adapter?.sha256];
+  const { size, mtimeMs } = await stat(weights.path);
+  const key = [GRAPH_VERSION, precision, name, size, mtimeMs, adapter?.sha256];
   const folder = join(models, 'graphs');
-  const stem = join(folder, createHash('sha256').update(recipe.join()).digest('hex').slice(0, 24));
-  const paths = { encoder: `${stem}-encoder.onnx`, decoder: `${stem}-decoder.onnx` };
-  if (!rebuild && Object.values(paths).every(existsSync)) return { ...paths, wasStored: false };
+  const stem = join(folder, createHash('sha256').update(key.join()).digest('hex').slice(0, 24));
+  const paths = Object.fromEntries(parts.map((part) => [part, `${stem}-${part}.onnx`])) as Record<Part, string>;
+  if (!rebuild && parts.every((part) => existsSync(paths[part]))) return { ...paths, wasStored: false };
 
-  const graphs = buildGraphs(checkpoint, precision);
+  const graphs = build(precision);
   try {
-    for (const stack of ['encoder', 'decoder'] as const) {
-      await writeAtomically(paths[stack], (partial) => writeFile(partial, graphs[stack], { flush: true }));
+    for (const part of parts) {
+      await writeAtomically(paths[part], (partial) => writeFile(partial, graphs[part], { flush: true }));
     }
     await removeOldest(folder);
     return { ...paths, wasStored: true };
@@ -53,4 +63,15 @@ export async function cachedGraphs(
     reporter.notice(`The model's graphs will be built again at each start: ${messageOf(error)}.`);
     return { ...graphs, wasStored: false };
   }
+}
+
+/** The stored graphs of a decoder. */
+export function cachedGraphs(
+  checkpoint: Checkpoint,
+  cache: ModelCache,
+  reporter: Reporter,
+  options?: { rebuild: boolean },
+): Promise<Graphs & { wasStored: boolean }> {
+  const build = (precision: Precision): Record<Stack, Uint8Array> => buildGraphs(checkpoint, precision);
+  return storedGraphs({ ...checkpoint, parts: ['encoder', 'decoder'], build }, cache, reporter, options);
 }

@@ -8,6 +8,10 @@ export const MODEL_FILE_SETTINGS = {
   embedder: text('name', 'the embedding model: a hub name or a folder', 'Xenova/all-MiniLM-L6-v2'),
 };
 
+export const RERANKER_SETTINGS = {
+  reranker: text('name', 'the cross-encoder: a hub name or a folder', 'cross-encoder/ms-marco-MiniLM-L6-v2'),
+};
+
 export const DECODER_SETTINGS = {
   model: text('name', 'the decoder: a hub name or a folder', 'google-t5/t5-small'),
   adapter: text('file', 'an adapter made by docqac train, for the collection that it was trained for', undefined),

@@ -1,6 +1,6 @@
 import type { Reporter } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
-import { DECODER_FILES, EMBEDDER_FILES, fetchModel } from '../../model/files.js';
+import { CHECKPOINT_FILES, EMBEDDER_FILES, fetchModel } from '../../model/files.js';
 import { GuidedSuggester, prepareDecoder } from './guided-suggester.js';
 
 /** Downloads what is missing, replaces what is damaged, and runs the models once to show that they work. */
@@ -8,7 +8,7 @@ export async function pullModels(settings: Settings, reporter: Reporter): Promis
   const pulled = [];
   for (const [name, files] of [
     [settings.embedder, EMBEDDER_FILES],
-    [settings.model, DECODER_FILES],
+    [settings.model, CHECKPOINT_FILES],
   ] as const) {
     pulled.push({ name, folder: await fetchModel(name, files, settings, reporter, { recheck: true }) });
   }
