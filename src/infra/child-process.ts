@@ -60,6 +60,13 @@ export class Child<Functions extends object> {
     }
   }
 
+  /** An idle child must not keep a program alive that forgot to close the library. One that is being stopped does. */
+  holdProgram(isBusy: boolean): void {
+    const hold = isBusy || this.process.killed ? 'ref' : 'unref';
+    this.process[hold]();
+    this.process.channel?.[hold]();
+  }
+
   async stop(): Promise<void> {
     // An idle child may be unreferenced, and the program must stay alive to see it exit.
     this.process.ref();

@@ -121,10 +121,7 @@ export class InferenceProcess {
       if (queued.isWanted()) this.#send(queued).then(queued.resolve, queued.reject);
       else queued.resolve(undefined);
     }
-    // An idle child must not keep a program alive that forgot to close the library.
-    const hold = this.#sent.size > 0 || this.#isStopped ? 'ref' : 'unref';
-    this.#child.process[hold]();
-    this.#child.process.channel?.[hold]();
+    this.#child.holdProgram(this.#sent.size > 0);
   }
 
   async #send(queued: QueuedRequest): Promise<Candidate[]> {

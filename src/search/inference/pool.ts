@@ -5,7 +5,7 @@ import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import type { SuggestOptions } from '../suggest-options.js';
-import type { InferenceProcess } from './inference-process.js';
+import { InferenceProcess } from './inference-process.js';
 import { ProcessSupervisor } from './process-supervisor.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
@@ -49,7 +49,7 @@ function chooseProcess(processes: InferenceProcess[], { document }: Keystroke): 
 
 /** Sends each guided request to a process that can answer it in time, or turns it away at once. */
 export class InferencePool {
-  readonly #supervisor: ProcessSupervisor;
+  readonly #supervisor: ProcessSupervisor<InferenceProcess>;
   readonly #noticeOnce: Reporter['notice'];
   readonly #work = noWork();
   readonly #fallbacks = noFallbacks();
@@ -57,9 +57,17 @@ export class InferencePool {
 
   constructor(settings: Settings, reporter: Reporter) {
     this.#noticeOnce = noticeOnce(reporter);
-    this.#supervisor = new ProcessSupervisor(settings, reporter, (work) => {
+    const count = (work: Work): void => {
       for (const name of Object.keys(work) as (keyof Work)[]) this.#work[name] += work[name];
-    });
+    };
+    this.#supervisor = new ProcessSupervisor(
+      {
+        start: () => new InferenceProcess(settings, reporter, count),
+        mostProcesses: settings.inferenceProcesses,
+        deathNotice: (cause) => `An inference process ended (${cause}). Starting another; answers may be instant meanwhile.`,
+      },
+      reporter,
+    );
   }
 
   get counters(): PoolCounters {

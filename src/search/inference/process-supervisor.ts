@@ -2,35 +2,47 @@ import { DocqacError, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import { ProcessPool } from '../../infra/process-pool.js';
 import { backOffMs } from '../../infra/retry.js';
-import type { Settings } from '../../infra/settings/settings.js';
 import { ConcurrencyLimit } from './concurrency-limit.js';
-import { InferenceProcess } from './inference-process.js';
 
 const IDLE = { afterMs: 5 * 60_000, minimum: 1 };
 const RESTART_PAUSE = { firstMs: 1000, longestMs: 60_000 };
 
-/** Keeps inference processes alive: one from first use on, and more while there is load for them. */
-export class ProcessSupervisor extends ProcessPool<InferenceProcess> {
+interface ModelProcess {
+  /** Settles when the model has loaded, or has failed to. */
+  readonly loaded: Promise<void>;
+  readonly exited: Promise<string>;
+  readonly isReady: boolean;
+  readonly isBusy: boolean;
+  stop(): Promise<void>;
+}
+
+interface Supervised<Process> {
+  start(): Process;
+  mostProcesses: number;
+  deathNotice(cause: string): string;
+}
+
+/** Keeps the processes that run a model alive: one from first use on, and more while there is load for them. */
+export class ProcessSupervisor<Process extends ModelProcess> extends ProcessPool<Process> {
   deaths = 0;
   /** Why the last start failed, how many have failed in a row, and when the next may be tried. */
   #failure?: { error: unknown; count: number; retryAtMs: number };
   readonly #limit = new ConcurrencyLimit();
 
   constructor(
-    private readonly settings: Settings,
+    private readonly supervised: Supervised<Process>,
     private readonly reporter: Reporter,
-    private readonly onWork: InferenceProcess['onWork'],
   ) {
     super(IDLE);
   }
 
   /** Those that have the model loaded. */
-  get ready(): InferenceProcess[] {
+  get ready(): Process[] {
     return this.all.filter(({ isReady }) => isReady);
   }
 
   /** The ready processes that the concurrency limit lets work. */
-  get serving(): InferenceProcess[] {
+  get serving(): Process[] {
     return this.ready.slice(0, this.#limit.processes);
   }
 
@@ -45,7 +57,7 @@ export class ProcessSupervisor extends ProcessPool<InferenceProcess> {
   /** Starts one more in the background, unless one is already starting or there are enough. */
   grow(): void {
     const size = this.all.length;
-    if (this.isClosed || this.#isPaused() || size >= this.settings.inferenceProcesses || size > this.ready.length)
+    if (this.isClosed || this.#isPaused() || size >= this.supervised.mostProcesses || size > this.ready.length)
       return;
     const lastProblem = this.#failure && messageOf(this.#failure.error);
     this.#start().loaded.catch((error) => {
@@ -62,8 +74,8 @@ export class ProcessSupervisor extends ProcessPool<InferenceProcess> {
     return this.#failure !== undefined && performance.now() < this.#failure.retryAtMs;
   }
 
-  #start(): InferenceProcess {
-    const started = this.add(new InferenceProcess(this.settings, this.reporter, this.onWork));
+  #start(): Process {
+    const started = this.add(this.supervised.start());
     started.loaded.then(
       () => this.#watch(started),
       (error) => {
@@ -75,12 +87,12 @@ export class ProcessSupervisor extends ProcessPool<InferenceProcess> {
     return started;
   }
 
-  async #watch(loaded: InferenceProcess): Promise<void> {
+  async #watch(loaded: Process): Promise<void> {
     this.#failure = undefined;
     const cause = await loaded.exited;
     if (!this.remove(loaded)) return;
     this.deaths++;
-    this.reporter.notice(`An inference process ended (${cause}). Starting another; answers may be instant meanwhile.`);
+    this.reporter.notice(this.supervised.deathNotice(cause));
     this.grow();
   }
 }

@@ -1,5 +1,6 @@
 import type { Reporter } from '../../core/progress.js';
 import type { Settings } from '../../infra/settings/settings.js';
+import { CrossEncoder } from '../../model/cross-encoder.js';
 import { CHECKPOINT_FILES, EMBEDDER_FILES, fetchModel } from '../../model/files.js';
 import { GuidedSuggester, prepareDecoder } from './guided-suggester.js';
 
@@ -9,10 +10,12 @@ export async function pullModels(settings: Settings, reporter: Reporter): Promis
   for (const [name, files] of [
     [settings.embedder, EMBEDDER_FILES],
     [settings.model, CHECKPOINT_FILES],
+    [settings.reranker, CHECKPOINT_FILES],
   ] as const) {
     pulled.push({ name, folder: await fetchModel(name, files, settings, reporter, { recheck: true }) });
   }
   const prepared = await prepareDecoder(settings, reporter, { rebuild: true });
   await (await GuidedSuggester.load(settings, reporter, prepared)).warmUp();
+  await CrossEncoder.load(settings, reporter, { rebuild: true });
   return pulled;
 }
