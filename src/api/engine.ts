@@ -10,6 +10,7 @@ import type { WriteContext } from '../ingest/context.js';
 import { CompileTimer } from '../query-log/compile-timer.js';
 import type { SearchContext } from '../search/collection-reader.js';
 import type { InferencePools } from '../search/inference/pools.js';
+import type { Reranker } from '../search/reranking/reranker.js';
 import { openQueue, openStore } from '../store/open.js';
 import type { CollectionIndexer } from '../worker/collection-indexer.js';
 
@@ -31,6 +32,7 @@ export class Engine implements SearchContext {
   #queue?: Promise<Queue>;
   #worker?: { stop(): Promise<void> };
   #inference?: Promise<InferencePools>;
+  #reranker?: Promise<Reranker>;
 
   private constructor(
     readonly settings: Settings,
@@ -102,6 +104,11 @@ export class Engine implements SearchContext {
     return this.#inference;
   }
 
+  reranker(): Promise<Reranker> {
+    this.#reranker ??= import('../search/reranking/reranker.js').then(({ Reranker }) => new Reranker(this.settings, this.reporter));
+    return this.#reranker;
+  }
+
   /** Says why there is no model, once and not on each keystroke. */
   noticeNoModel(error: unknown): void {
     this.#noticeOnce(`Suggestions are instant only. ${messageOf(error)}`);
@@ -115,6 +122,7 @@ export class Engine implements SearchContext {
       this.#worker?.stop(),
       this.#collectionIndexer?.kill(),
       this.#inference?.then((pools) => pools.close()),
+      this.#reranker?.then((reranker) => reranker.close()),
     ]);
     await queue?.close();
     await this.store.close();

@@ -31,7 +31,7 @@ class LiveSearch {
     this.#keystroke.abort();
     this.#keystroke = new AbortController();
     const { signal } = this.#keystroke;
-    this.#typed = typed.slice(0, LIMITS.prefixLength);
+    this.#typed = typed.slice(0, LIMITS.queryLength);
     this.#selected = -1;
     for (const mode of new Set(['instant', this.request.mode] as const)) {
       const { suggestions } = await this.collection.suggest({ ...this.request, prefix: this.#typed, mode }, { signal });

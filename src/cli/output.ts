@@ -1,4 +1,4 @@
-import type { Passage, SearchResponse } from '../core/wire.js';
+import type { Fallback, Passage, SearchResponse } from '../core/wire.js';
 
 /** Users' text must not drive the terminal, so control characters are shown as replacement marks. */
 export function printable(text: string): string {
@@ -15,18 +15,29 @@ export function printError(message: string): void {
   process.stderr.write(`docqac: ${printable(message)}\n`);
 }
 
-export function passageLines({ document, page, heading, snippet }: Passage): string[] {
+export function passageLines({ document, page, heading, snippet, missing }: Passage): string[] {
   const place = [document, page && `page ${page}`, heading].filter(Boolean).join(' · ');
-  return [place, `  ${snippet.replace(/\s+/g, ' ')}`, ''];
+  return [place, `  ${snippet.replace(/\s+/g, ' ')}`, ...(missing.length > 0 ? [`  Missing: ${missing.join(', ')}`] : []), ''];
 }
 
 export function correctionLines(corrected: string | undefined): string[] {
   return corrected ? [`Showing results for: ${corrected}`, ''] : [];
 }
 
-export function searchLines({ total, hits, facets = {}, corrected }: SearchResponse): string[] {
+const FALLBACKS: Record<Fallback, string> = {
+  not_embedded: 'the document is not embedded yet',
+  no_model: 'the models are not loaded',
+  late: 'the models did not answer in time',
+};
+
+export function fallbackLines(fallback: Fallback | undefined): string[] {
+  return fallback ? [`Matched by words only: ${FALLBACKS[fallback]}.`, ''] : [];
+}
+
+export function searchLines({ total, hits, facets = {}, corrected, fallback }: SearchResponse): string[] {
   return [
     ...correctionLines(corrected),
+    ...fallbackLines(fallback),
     ...hits.flatMap(({ document, title, passages: [best] }) => [
       title,
       ...(best ? passageLines(best) : [document, '']),

@@ -72,8 +72,12 @@ export class DocumentIndex implements PublishedDocument {
     return this.#decoded('content', decodeContent);
   }
 
+  outline(): Promise<ReturnType<typeof decodeOutline>> {
+    return this.#decoded('chunks', decodeOutline);
+  }
+
   async chunk(place: number): Promise<string> {
-    const [{ text }, { chunks }] = await Promise.all([this.content(), this.#decoded('chunks', decodeOutline)]);
+    const [{ text }, { chunks }] = await Promise.all([this.content(), this.outline()]);
     return text.slice(...chunks.at(place));
   }
 

@@ -29,7 +29,8 @@ export function admit(
   checkText('query', typed, LIMITS.queryLength);
   const spaced = typed.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim();
   if (normalise(spaced) === '') throw new DocqacError('invalid_input', 'The query is empty. Give its text.');
-  if (looksSensitive(spaced.normalize('NFKC'))) return undefined;
+  // A pasted text is searched for, but is too long to be suggested.
+  if (typed.length > LIMITS.prefixLength || looksSensitive(spaced.normalize('NFKC'))) return undefined;
   const query = spaced.toLowerCase();
   return { query, group: groupOf(query), document: document ? checkDocumentId(document) : WHOLE_COLLECTION };
 }

@@ -38,7 +38,7 @@ function checkToken(name: string, value: string): string {
 }
 
 function checkLost(lost: number[] | undefined): number[] | undefined {
-  if (lost === undefined || (Array.isArray(lost) && lost.length <= LIMITS.queryLength && lost.every(Number.isInteger)))
+  if (lost === undefined || (Array.isArray(lost) && lost.length <= LIMITS.prefixLength && lost.every(Number.isInteger)))
     return lost;
   throw new DocqacError(
     'invalid_input',

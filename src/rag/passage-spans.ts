@@ -39,14 +39,15 @@ function widen(text: string, span: Span, limits: Span): Span {
 }
 
 /**
- * Makes a passage of each chunk in turn, until there are `count`. Passages stay within their sections and never overlap:
- * a chunk that earlier ones mostly show is left out.
+ * Makes a passage of each chunk in turn, until there are `count`. Passages stay within their sections and never overlap
+ * each other or the spans already `shown`: a chunk that those mostly cover is left out.
  */
 export function passageSpans<Ranked extends { chunk: number }>(
   text: string,
   { chunks, headings }: Record<'chunks' | 'headings', Spans>,
   ranked: readonly Ranked[],
   count: number,
+  shown: readonly Span[] = [],
 ): (Ranked & { span: Span })[] {
   const passages: (Ranked & { span: Span })[] = [];
   for (const each of ranked) {
@@ -55,7 +56,7 @@ export function passageSpans<Ranked extends { chunk: number }>(
     const middle = (start + end) / 2;
     const [from, to] = sectionAround(text, headings, [start, end]);
     let [floor, ceiling] = [Math.min(from, start), to];
-    for (const { span } of passages) {
+    for (const span of [...shown, ...passages.map((passage) => passage.span)]) {
       if (span[0] <= middle) floor = Math.max(floor, span[1]);
       else ceiling = Math.min(ceiling, span[0]);
     }

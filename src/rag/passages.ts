@@ -3,155 +3,155 @@ import { LIMITS } from '../core/limits.js';
 import type { Blobs } from '../core/manifest.js';
 import type { Passage } from '../core/wire.js';
 import { Bm25 } from '../index/bm25.js';
-import { decodeOutline, lastAtMost } from '../index/chunks.js';
-import { termsOf, wordsWithTerms } from '../index/search-terms.js';
-import { normalise } from '../text/normalise.js';
-import { FoldedText } from './folded-text.js';
-import { linkInto } from './links.js';
+import { decodeOutline } from '../index/chunks.js';
+import { PositionalIndex } from '../index/positional-index.js';
+import { termsOf } from '../index/search-terms.js';
+import { type Hit, headingAbove, missingFrom, passageOf, spansIn } from './passage-fields.js';
+import { passageSpans } from './passage-spans.js';
 import { scorePlace } from './places.js';
+import { QueryAnalyser, type QueryAnalysis } from './query-analysis.js';
+import { isNear, type QuestionModels, RERANKED, reorder } from './reranking.js';
+import { type Meaning, type RankedChunk, Retriever } from './retriever.js';
 
-/** Scores compare across documents: above 2 for an exact match, 1 to 2 for all the query's words, below 1 for some. */
-export type ScoredPassage = Passage & { score: number };
-
-interface Hit {
-  chunk: number;
-  score: number;
-  /** The query as typed, and the occurrence to link to. Absent where the chunk only has its words. */
-  exact?: { matches: Span[]; best: Span };
-}
-
-const FLOOR = { exact: 2, allWords: 1 };
-/** The BM25 score that `bounded` maps to 0.5. */
-const HALF_BM25 = 10;
-/** Among exact occurrences, BM25 only orders places with the same place score. */
-const BM25_AMONG_EXACT = 0.04;
+/** Among occurrences, BM25 only orders places with the same place score. It adds up to `most`, and half of it at `half`. */
+const BM25_AMONG_OCCURRENCES = { most: 0.04, half: 10 };
+/** What another form or spelling takes from the place score. A heading with one still leads a mention as typed. */
+const OTHER_FORM = 0.25;
 /** Of a very common word's later occurrences, only those in headings are considered. */
 const WEIGHED_OCCURRENCES = 1000;
-const HEADING_LENGTH = 200;
+/** Chunks are ranked for each passage that is wanted, since a passage often shows its neighbours. */
+const CHUNKS_PER_PASSAGE = 3;
 
-const bounded = (bm25: number): number => bm25 / (bm25 + HALF_BM25);
+type PhraseHit = Required<Hit> & { chunk: number; score: number };
 
 /** Finds where a query leads in one document. */
 export class PassageFinder {
   /** An estimate of the memory that it holds. */
   readonly byteLength: number;
+  readonly analyser: QueryAnalyser;
   readonly #document: Document;
   readonly #language: string;
   readonly #outline: ReturnType<typeof decodeOutline>;
   readonly #bm25: Bm25;
-  readonly #folded: FoldedText;
+  readonly #retriever: Retriever;
 
-  constructor(document: Document, blobs: Required<Pick<Blobs, 'chunks' | 'bm25'>>, language: string) {
+  constructor(document: Document, blobs: Required<Pick<Blobs, 'chunks' | 'bm25' | 'concordance'>>, language: string) {
+    const positions = new PositionalIndex(blobs.concordance);
+    this.analyser = new QueryAnalyser(document.text, positions, language);
     this.#document = document;
     this.#language = language;
     this.#outline = decodeOutline(blobs.chunks);
     this.#bm25 = new Bm25(blobs.bm25);
-    this.#folded = new FoldedText(document.text);
-    this.byteLength = 5 * document.text.length + 2 * (blobs.chunks.length + blobs.bm25.length);
+    this.#retriever = new Retriever(this.#outline, this.#bm25);
+    this.byteLength = 4 * document.text.length + positions.byteLength + 2 * (blobs.chunks.length + blobs.bm25.length);
   }
 
-  /** Best first: the query as typed, the defining place before others; then its words in any form and order. */
-  find(query: string, size: number): ScoredPassage[] {
-    const terms = new Set(termsOf(query, this.#language));
-    const scores = this.#bm25.scores(terms);
-    const exact = this.#exactHits(query, scores);
-    const byTerms = exact.size < size ? this.#termHits(terms, scores) : [];
-    const hits = [
-      ...exact.values(),
-      ...byTerms.filter(({ chunk, score }) => !exact.has(chunk) && (exact.size === 0 || score > FLOOR.allWords)),
-    ];
-    if (hits.length === 0 && this.#namesTitle(terms)) hits.push({ chunk: 0, score: 0 });
-    return hits
-      .sort((a, b) => b.score - a.score || a.chunk - b.chunk)
-      .slice(0, size)
-      .map((hit) => this.#passageOf(hit, terms));
+  /** Best first, with no model: the query as a phrase, the defining place before others; then its words. */
+  byWords(query: QueryAnalysis, size: number): Passage[] {
+    if (this.#outline.chunks.size === 0) return [];
+    const phrases = this.#phraseHits(query);
+    const hits: Hit[] = phrases.slice(0, size);
+    // A single word stands nowhere but in its occurrences.
+    if (hits.length < size && (hits.length === 0 || query.words.length > 1)) hits.push(...this.#wordHits(query, phrases, size));
+    if (hits.length === 0 && this.#namesTitle(query)) hits.push({ span: this.#outline.chunks.at(0), match: 'words' });
+    return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
   }
 
-  /** Every occurrence of the query, or else its words in the chunks that hold most of them. In reading order. */
-  matches(query: string): Span[] {
-    const exact = this.#occurrences(query);
-    if (exact.length > 0) return exact;
-    return this.find(query, LIMITS.passages)
-      .flatMap(({ matches }) => matches)
+  /** Best first, by words and embedding together and then by the cross-encoder. Only those that are near the question. */
+  async byMeaning(
+    query: QueryAnalysis,
+    meaning: Meaning,
+    models: Pick<QuestionModels, 'score'>,
+    size: number,
+  ): Promise<Passage[]> {
+    const candidates = this.#candidates(query, Math.max(size, RERANKED), { meaning });
+    const texts = candidates.slice(0, RERANKED).map(({ span }) => this.#withHeading(span));
+    const hits = reorder(candidates, await models.score(query.text, texts)).flatMap(({ span, cosine, logit }): Hit[] => {
+      const missing = missingFrom(span, query.words).length;
+      if (missing > 0 && !isNear(cosine, logit)) return [];
+      return [{ span, match: missing <= query.words.length / 2 ? 'words' : 'meaning' }];
+    });
+    return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
+  }
+
+  /** Every occurrence of the query, or else its words in the passages that hold most of them. In reading order. */
+  matches(query: QueryAnalysis): Span[] {
+    if (query.occurrences.length > 0) return query.occurrences.slice(0, LIMITS.matches).map(({ span }) => span);
+    const passages = this.byWords(query, LIMITS.passages);
+    const fewest = Math.min(...passages.map(({ missing }) => missing.length));
+    return passages
+      .flatMap(({ matches, missing }) => (missing.length === fewest ? matches : []))
       .sort((a, b) => a[0] - b[0]);
   }
 
-  #occurrences(query: string): Span[] {
-    const key = normalise(query);
-    return key === '' || this.#outline.chunks.size === 0 ? [] : this.#folded.occurrencesOf(key, LIMITS.matches);
-  }
-
-  #exactHits(query: string, scores: ReadonlyMap<number, number>): Map<number, Required<Hit>> {
-    const hits = new Map<number, Required<Hit>>();
-    for (const [n, span] of this.#occurrences(query).entries()) {
-      if (n >= WEIGHED_OCCURRENCES && !this.#outline.headings.around(span[0])) continue;
-      const chunk = Math.max(0, this.#outline.chunks.lastFrom(span[0]));
-      const placeScore = scorePlace(this.#document.text, this.#outline, span);
-      const score = FLOOR.exact + placeScore + BM25_AMONG_EXACT * bounded(scores.get(chunk) ?? 0);
-      const hit = hits.get(chunk) ?? { chunk, score, exact: { matches: [], best: span } };
+  #phraseHits({ occurrences, words }: QueryAnalysis): PhraseHit[] {
+    if (occurrences.length === 0) return [];
+    const { chunks, headings } = this.#outline;
+    const scores = this.#bm25.scores(words.flatMap(({ terms }) => terms));
+    const hits = new Map<number, PhraseHit>();
+    for (const [n, { span, isAsTyped }] of occurrences.entries()) {
+      if (n >= WEIGHED_OCCURRENCES && !headings.around(span[0])) continue;
+      const chunk = this.#chunkAt(span);
+      const bm25 = scores.get(chunk) ?? 0;
+      const score =
+        scorePlace(this.#document.text, this.#outline, span) -
+        (isAsTyped ? 0 : OTHER_FORM) +
+        (BM25_AMONG_OCCURRENCES.most * bm25) / (bm25 + BM25_AMONG_OCCURRENCES.half);
+      const hit = hits.get(chunk) ?? { chunk, score, span: chunks.at(chunk), match: 'words', phrase: { matches: [], best: span } };
       hits.set(chunk, hit);
-      hit.exact.matches.push(span);
-      if (score > hit.score) [hit.score, hit.exact.best] = [score, span];
+      hit.phrase.matches.push(span);
+      if (isAsTyped) hit.match = 'exact';
+      if (score > hit.score) [hit.score, hit.phrase.best] = [score, span];
     }
-    return hits;
+    return [...hits.values()].sort((a, b) => b.score - a.score || a.chunk - b.chunk);
   }
 
-  /** The chunks that hold as many of the terms as any does. */
-  #termHits(terms: ReadonlySet<string>, scores: ReadonlyMap<number, number>): Hit[] {
-    const held = new Map<number, number>();
-    let most = 0;
-    for (const term of terms) {
-      for (const chunk of this.#bm25.weightsOf(term).keys()) {
-        const count = (held.get(chunk) ?? 0) + 1;
-        held.set(chunk, count);
-        most = Math.max(most, count);
-      }
+  /** Each holds every quoted phrase. Beside hits for the whole phrase, each also holds every word. */
+  #wordHits(query: QueryAnalysis, shown: readonly PhraseHit[], size: number): Hit[] {
+    const { quoted, words } = query;
+    const [rarest] = [...quoted].sort((a, b) => a.length - b.length);
+    let candidates = this.#candidates(query, rarest?.length ?? size, { among: rarest, shown });
+    // BM25 has no term for some words, such as an acronym that is spelled like a stop word.
+    if (candidates.length === 0 && !rarest && shown.length === 0) {
+      candidates = this.#candidates(query, size, { among: words.flatMap((word) => word.spans().slice(0, size)) });
     }
-    return [...scores]
-      .filter(([chunk]) => held.get(chunk) === most)
-      .map(([chunk, bm25]) => ({
-        chunk,
-        score: most === terms.size ? FLOOR.allWords + bounded(bm25) : (most - 1 + bounded(bm25)) / terms.size,
-      }));
+    const mostMissing = shown.length > 0 ? 0 : words.length - 1;
+    return candidates
+      .filter(({ span }) => quoted.every((spans) => spansIn(spans, span).length > 0))
+      .filter(({ span }) => rarest || missingFrom(span, words).length <= mostMissing)
+      .map(({ span }) => ({ span, match: 'words' }));
+  }
+
+  #candidates(
+    { words }: QueryAnalysis,
+    count: number,
+    { meaning, among, shown = [] }: { meaning?: Meaning; among?: Span[]; shown?: readonly Hit[] },
+  ): (RankedChunk & { span: Span })[] {
+    const most = Math.min(count, WEIGHED_OCCURRENCES);
+    const query = { words: words.map(({ terms }) => terms), meaning, among: among?.map((span) => this.#chunkAt(span)) };
+    const ranked = this.#retriever.rank(query, CHUNKS_PER_PASSAGE * most + shown.length);
+    return passageSpans(this.#document.text, this.#outline, ranked, most, shown.map(({ span }) => span));
+  }
+
+  #chunkAt([start]: Span): number {
+    return Math.max(0, this.#outline.chunks.lastFrom(start));
+  }
+
+  #withHeading(span: Span): string {
+    const { text } = this.#document;
+    const { headings } = this.#outline;
+    const heading = headings.around(span[0]) ? undefined : headingAbove(text, headings, span[0]);
+    return `${heading ?? ''}\n${text.slice(...span)}`;
   }
 
   /** A title's words are suggested even if the text lacks them; they lead to its start. */
-  #namesTitle(terms: ReadonlySet<string>): boolean {
-    const { title = '' } = this.#document;
-    return this.#outline.chunks.size > 0 && termsOf(title, this.#language).some((term) => terms.has(term));
+  #namesTitle({ words, quoted }: QueryAnalysis): boolean {
+    const inTitle = new Set(termsOf(this.#document.title ?? '', this.#language));
+    const named = words.filter(({ terms }) => terms.some((term) => inTitle.has(term)));
+    return named.length > 0 && (quoted.length === 0 || named.length === words.length);
   }
 
-  #passageOf({ chunk, score, exact }: Hit, terms: ReadonlySet<string>): ScoredPassage {
-    const { id, text, pages, url } = this.#document;
-    const [from, to] = this.#outline.chunks.at(chunk);
-    const matches =
-      exact?.matches ??
-      wordsWithTerms(text.slice(from, to), terms, this.#language).map(
-        ([start, end]): Span => [from + start, from + end],
-      );
-    const start = Math.min(from, matches[0]?.[0] ?? from);
-    const end = Math.max(to, matches.at(-1)?.[1] ?? to);
-    const place = exact?.best ?? matches.at(0);
-    const offset = place?.[0] ?? start;
-    const page = pages && 1 + lastAtMost(pages.length, (n) => pages[n], offset);
-    const heading = this.#headingAbove(offset);
-    const link = url && linkInto(url, text, place, page);
-    return {
-      document: id,
-      snippet: text.slice(start, end),
-      start,
-      end,
-      matches,
-      ...(page && { page }),
-      ...(heading && { heading }),
-      ...(link && { url: link }),
-      score,
-    };
-  }
-
-  #headingAbove(offset: number): string | undefined {
-    const { headings } = this.#outline;
-    const place = headings.lastFrom(offset);
-    return place < 0 ? undefined : this.#document.text.slice(...headings.at(place)).slice(0, HEADING_LENGTH);
+  #passageOf(hit: Hit, { words }: QueryAnalysis): Passage {
+    return passageOf(this.#document, this.#outline.headings, hit, words);
   }
 }

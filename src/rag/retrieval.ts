@@ -3,8 +3,8 @@ import { termsOf, wordsWithTerms } from '../index/search-terms.js';
 import { TopK } from '../index/top-k.js';
 import { dot } from '../index/vectors.js';
 import type { Embedder } from '../model/embedder.js';
-import { isSameEmbedder } from '../model/embedder-id.js';
 import { CHUNKS_IN_PROMPT, type PromptSettings } from './prompts.js';
+import { isEmbeddedBy, meaningIn, Retriever } from './retriever.js';
 
 const RELATED_DOCUMENTS = 10;
 /** A chunk is longer than its budget, so it is read from this many characters before the query's last word. */
@@ -24,24 +24,10 @@ export interface Retrieval {
   embedder: Embedder;
 }
 
-/** Whether the document has vectors that compare with this embedder's. */
-function isEmbeddedBy({ manifest: { blobs, models } }: DocumentIndex, embedder: Embedder): boolean {
-  return blobs.vectors !== undefined && isSameEmbedder(models.embedder ?? '', embedder.name);
-}
-
-async function sparse(source: DocumentIndex, query: string): Promise<Hit[]> {
-  const chunks = (await source.bm25()).search(termsOf(query, source.manifest.language), CHUNKS_IN_PROMPT);
-  return chunks.map((chunk) => ({ source, chunk }));
-}
-
-async function dense(source: DocumentIndex, embedding: Float32Array, count: number): Promise<Hit[]> {
-  return (await source.neighbours()).nearest(embedding, count).map((chunk) => ({ source, chunk }));
-}
-
 /** The nearest chunk in the documents that are most like the open one. They are scanned: opening a graph costs more. */
 async function nearestRelated({ document, related, embedder }: Retrieval, embedding: Float32Array): Promise<Hit[]> {
   const { centroid } = await document.vectors();
-  const sources = related.filter((source) => isEmbeddedBy(source, embedder));
+  const sources = related.filter((source) => isEmbeddedBy(source, embedder.name));
   const vectors = await Promise.all(sources.map((source) => source.vectors()));
   const similar = new TopK(RELATED_DOCUMENTS);
   for (const [n, other] of vectors.entries()) similar.offer(n, dot(centroid, other.centroid));
@@ -59,15 +45,18 @@ async function find(retrieval: Retrieval): Promise<Hit[]> {
   const { method, query, document, embedder } = retrieval;
   if (method === 'none') return [];
   // Until the semantic stage is published, BM25 stands in for the vectors.
-  if (method === 'sparse' || !isEmbeddedBy(document, embedder)) return sparse(document, query);
-  const embedding = await embedder.embed([query]);
-  if (method === 'dense') return dense(document, embedding, CHUNKS_IN_PROMPT);
-  const [nearest, related, byWords] = await Promise.all([
-    dense(document, embedding, 1),
-    nearestRelated(retrieval, embedding),
-    sparse(document, query),
+  const embedding = method !== 'sparse' && isEmbeddedBy(document, embedder.name) ? await embedder.embed([query]) : undefined;
+  const words = method === 'dense' && embedding ? [] : termsOf(query, document.manifest.language).map((term) => [term]);
+  const [outline, bm25, meaning, related] = await Promise.all([
+    document.outline(),
+    document.bm25(),
+    embedding && meaningIn(document, embedding),
+    embedding && method === 'rel+dense' ? nearestRelated(retrieval, embedding) : undefined,
   ]);
-  return [...nearest, ...related, ...byWords.filter(({ chunk }) => chunk !== nearest[0]?.chunk).slice(0, 1)];
+  const hits = new Retriever(outline, bm25)
+    .rank({ words, meaning }, related ? CHUNKS_IN_PROMPT - 1 : CHUNKS_IN_PROMPT)
+    .map(({ chunk }) => ({ source: document, chunk }));
+  return [...hits.slice(0, 1), ...(related ?? []), ...hits.slice(1)];
 }
 
 /** Cuts the chunk to start shortly before the query's last term in it, since what follows may continue the query. */

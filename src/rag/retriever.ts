@@ -1,8 +1,10 @@
 import type { Span } from '../core/document.js';
 import type { Bm25 } from '../index/bm25.js';
 import type { Spans } from '../index/chunks.js';
+import type { DocumentIndex } from '../index/document-index.js';
 import { TopK } from '../index/top-k.js';
 import type { VectorSearch, Vectors } from '../index/vectors.js';
+import { isSameEmbedder } from '../model/embedder-id.js';
 
 /** A query's embedding, and the document's vectors from the same embedder. */
 export interface Meaning {
@@ -30,9 +32,27 @@ const WEIGHTS = {
   cosine: { own: 7, around: 3, opening: 8 },
 };
 
+/** For each of a query's words, its weight in the chunks that hold it. */
 type Postings = ReadonlyMap<number, number>[];
 
-/** The BM25 score of a run of chunks, in which each term counts where it weighs most. */
+export interface RetrievalQuery {
+  /** Each word's BM25 terms. A word counts once, by the heaviest of them. */
+  words: readonly (readonly string[])[];
+  meaning?: Meaning;
+  /** If given, only these chunks are ranked. */
+  among?: readonly number[];
+}
+
+/** Whether the document has vectors that compare with those of the embedder with this id. */
+export function isEmbeddedBy({ manifest: { blobs, models } }: DocumentIndex, embedder: string): boolean {
+  return blobs.vectors !== undefined && isSameEmbedder(models.embedder ?? '', embedder);
+}
+
+export async function meaningIn(document: DocumentIndex, embedding: Float32Array): Promise<Meaning> {
+  return { embedding, vectors: await document.vectors(), neighbours: await document.neighbours() };
+}
+
+/** The BM25 score of a run of chunks, in which each word counts where it weighs most. */
 function bm25Of(postings: Postings, first: number, last: number): number {
   let score = 0;
   for (const weights of postings) {
@@ -43,6 +63,16 @@ function bm25Of(postings: Postings, first: number, last: number): number {
   return score;
 }
 
+function bestByBm25(postings: Postings, count: number): number[] {
+  const scores = new Map<number, number>();
+  for (const weights of postings) {
+    for (const [chunk, weight] of weights) scores.set(chunk, (scores.get(chunk) ?? 0) + weight);
+  }
+  const best = new TopK(count);
+  for (const [chunk, score] of scores) best.offer(chunk, score);
+  return best.ids;
+}
+
 /** Ranks one document's chunks by BM25 and by embedding, each in the light of its neighbours and its section. */
 export class Retriever {
   constructor(
@@ -50,13 +80,12 @@ export class Retriever {
     private readonly bm25: Bm25,
   ) {}
 
-  /** Best first. With no terms it goes by meaning alone, and with no meaning by words alone. */
-  rank(terms: Iterable<string>, meaning: Meaning | undefined, count: number): RankedChunk[] {
-    const distinct = [...new Set(terms)];
+  /** Best first. With no words it goes by meaning alone, and with no meaning by words alone. */
+  rank({ words, meaning, among }: RetrievalQuery, count: number): RankedChunk[] {
+    const postings = [...new Map(words.map((terms) => [terms.join(), terms])).values()].map((terms) => this.#weightsOf(terms));
     const depth = Math.max(CANDIDATES, count);
-    const nearest = meaning?.neighbours.nearest(meaning.embedding, depth) ?? [];
-    const postings = distinct.map((term) => this.bm25.weightsOf(term));
-    const candidates = [...new Set([...this.bm25.search(distinct, depth), ...nearest])].sort((a, b) => a - b);
+    const found = among ?? [...bestByBm25(postings, depth), ...(meaning?.neighbours.nearest(meaning.embedding, depth) ?? [])];
+    const candidates = [...new Set(found)].sort((a, b) => a - b);
     const cosineOf = (chunk: number): number => meaning?.vectors.cosine(chunk, meaning.embedding) ?? 0;
     const ranked = candidates.map((chunk) => {
       const [opening, end] = this.#sectionOf(chunk);
@@ -72,6 +101,14 @@ export class Retriever {
       return { chunk, score, cosine };
     });
     return ranked.sort((a, b) => b.score - a.score).slice(0, count);
+  }
+
+  #weightsOf([term = '', ...others]: readonly string[]): Map<number, number> {
+    const weights = this.bm25.weightsOf(term);
+    for (const other of others) {
+      for (const [chunk, weight] of this.bm25.weightsOf(other)) weights.set(chunk, Math.max(weight, weights.get(chunk) ?? 0));
+    }
+    return weights;
   }
 
   /** The run of chunks under the same heading, which the first one holds. Text above any heading is a section too. */

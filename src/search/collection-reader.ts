@@ -7,6 +7,7 @@ import type { CollectionStore, Store } from '../core/store.js';
 import { DocumentIndex } from '../index/document-index.js';
 import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
 import type { InferencePools } from './inference/pools.js';
+import type { Reranker } from './reranking/reranker.js';
 
 /** All that the read use cases need beyond their collection. They report problems here, and repair nothing themselves. */
 export interface SearchContext {
@@ -14,6 +15,7 @@ export interface SearchContext {
   readonly recent: RecentReads;
   readonly store: Pick<Store, 'collections'>;
   inference(): Promise<InferencePools>;
+  reranker(): Promise<Reranker>;
   noticeNoModel(error: unknown): void;
   /** A blob that can be made again from the document's text has failed its checksum. */
   onDamagedBlob(collection: CollectionStore, id: string): void;

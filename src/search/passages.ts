@@ -6,36 +6,85 @@ import type { Passage, PassagesRequest, PassagesResponse } from '../core/wire.js
 import { decodeContent } from '../index/content.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import type { PassageFinder } from '../rag/passages.js';
+import type { QueryAnalysis } from '../rag/query-analysis.js';
+import { MODEL_LANGUAGE } from '../rag/reranking.js';
+import { isEmbeddedBy, meaningIn } from '../rag/retriever.js';
+import { isQuestion } from '../text/questions.js';
 import type { CollectionReader } from './collection-reader.js';
+import type { SuggestOptions } from './suggest-options.js';
 
-async function passageFinderOf(document: DocumentIndex): Promise<PassageFinder> {
-  return document.open(['content', 'chunks', 'bm25'], async (content, chunks, bm25) => {
+/** From this many words on, one of them may well stand in a document by chance. */
+const WORDS_FOR_CHANCE = 4;
+
+export async function passageFinderOf(document: DocumentIndex): Promise<PassageFinder> {
+  return document.open(['content', 'chunks', 'bm25', 'concordance'], async (content, chunks, bm25, concordance) => {
     const { PassageFinder } = await import('../rag/passages.js');
-    return new PassageFinder(decodeContent(content), { chunks, bm25 }, document.manifest.language);
+    return new PassageFinder(decodeContent(content), { chunks, bm25, concordance }, document.manifest.language);
   });
 }
 
-/** A document's best passages by their words alone. A search of the collection calls it for each hit. */
+function titled({ manifest: { title } }: DocumentIndex, passages: Passage[]): Passage[] {
+  return passages.map((passage) => ({ ...passage, title }));
+}
+
+/** A document's best passages by their words alone, for a query that has been corrected against the whole collection. */
 export async function passagesIn(document: DocumentIndex, query: string, size: number): Promise<Passage[]> {
-  const found = (await passageFinderOf(document)).find(query, size);
-  return found.map(({ score: _, ...passage }) => ({ ...passage, title: document.manifest.title }));
+  const finder = await passageFinderOf(document);
+  return titled(document, finder.byWords(finder.analyser.analyse(query, { correct: false }), size));
+}
+
+/** A phrase that the document has, a quotation, and a few keywords that stand together need no model. */
+function isSettled(query: QueryAnalysis, [best]: Passage[]): boolean {
+  if (query.occurrences.length > 0 || query.quoted.length > 0 || query.words.length === 0) return true;
+  return best?.missing.length === 0 && !isQuestion(query.text);
+}
+
+/** Whether the passages share one word each with a query that is mostly about things which the document never names. */
+function isByChance({ words, quoted }: QueryAnalysis, passages: Passage[]): boolean {
+  return (
+    words.length >= WORDS_FOR_CHANCE &&
+    quoted.length === 0 &&
+    passages.every(({ missing }) => missing.length >= words.length - 1) &&
+    words.filter((word) => word.spans().length === 0).length > words.length / 2
+  );
 }
 
 export async function findPassages(
   reader: CollectionReader,
   id: string,
-  { query, filter, size = 10 }: PassagesRequest,
+  { query: typed, filter, size = 10, rerank = true }: PassagesRequest,
+  options: SuggestOptions,
 ): Promise<PassagesResponse> {
-  checkQuery(query);
+  checkQuery(typed);
   checkSize(size, LIMITS.passages);
   const conditions = parseFilter(filter);
   const document = await reader.open(id);
-  return {
-    passages: passesFilter(document.manifest.metadata, conditions) ? await passagesIn(document, query, size) : [],
-  };
+  const { metadata, language, blobs } = document.manifest;
+  if (!passesFilter(metadata, conditions)) return { passages: [], mode: 'lexical' };
+
+  const finder = await passageFinderOf(document);
+  const query = finder.analyser.analyse(typed);
+  const byWords = finder.byWords(query, size);
+  const reply = (passages: Passage[]) => ({
+    passages: titled(document, passages),
+    ...(query.corrected && { corrected: query.corrected }),
+  });
+  const lexical: PassagesResponse = { ...reply(isByChance(query, byWords) ? [] : byWords), mode: 'lexical' };
+  if (!rerank || language !== MODEL_LANGUAGE || isSettled(query, byWords)) return lexical;
+  if (!blobs.vectors) return { ...lexical, fallback: 'not_embedded' };
+
+  const { result, fallback = 'not_embedded' } = await (await reader.context.reranker()).run(async (models) => {
+    if (!isEmbeddedBy(document, models.embedder)) return undefined;
+    return finder.byMeaning(query, await meaningIn(document, await models.embed(query.text)), models, size);
+  }, options);
+  if (!result) return { ...lexical, fallback };
+  // A word of the title is suggested even where the text lacks it, so it must lead somewhere.
+  const namesTitle = result.length === 0 && byWords.length > 0 && byWords[0].matches.length === 0;
+  return namesTitle ? lexical : { ...reply(result), mode: 'semantic' };
 }
 
 export async function findMatches(reader: CollectionReader, query: string, document: string): Promise<Span[]> {
   checkQuery(query);
-  return (await passageFinderOf(await reader.open(document))).matches(query);
+  const finder = await passageFinderOf(await reader.open(document));
+  return finder.matches(finder.analyser.analyse(query));
 }

@@ -2,15 +2,18 @@ import { DocqacError } from '../core/errors.js';
 import { parseFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
 import { checkQuery, checkSize } from '../core/request-checks.js';
-import type { Passage, PassagesRequest, PassagesResponse, SearchRequest, SearchResponse } from '../core/wire.js';
+import type { Method, Passage, PassagesRequest, PassagesResponse, SearchRequest, SearchResponse } from '../core/wire.js';
 import { countFacet } from '../index/collection/facets.js';
 import { parseQuery } from '../index/collection/query.js';
 import { type Ranking, rankDocuments } from '../index/collection/rank-documents.js';
 import type { DocumentIndex } from '../index/document-index.js';
+import { RERANKED } from '../rag/reranking.js';
 import type { CollectionReader } from './collection-reader.js';
 import { correctQuery } from './collection-spelling.js';
 import { openView } from './collection-view.js';
 import { passagesIn } from './passages.js';
+import { rerankDocuments } from './reranking/rerank-documents.js';
+import type { SuggestOptions } from './suggest-options.js';
 
 const PASSAGES_PER_HIT = 3;
 /** How many rows a cluster is asked for, where it decides what the caller may read. Each is then checked with it. */
@@ -21,15 +24,17 @@ const MOST_PASSAGE_DOCUMENTS = 20;
 interface Found {
   ranking: Ranking;
   documents: DocumentIndex[];
+  method: Method;
   corrected?: string;
   isPartial?: boolean;
 }
 
 async function findDocuments(
   reader: CollectionReader,
-  { query, filter, from = 0, size }: SearchRequest & { size: number },
+  { query, filter, from = 0, size, rerank = true }: SearchRequest & { size: number },
+  options: SuggestOptions,
 ): Promise<Found> {
-  const count = from + size;
+  const count = Math.max(RERANKED, from + size);
   const limit = Math.min(CLUSTER_ROWS.most, Math.max(CLUSTER_ROWS.fewest, count));
   const { segments, languages, isPartial } = await openView(reader, {
     filter: parseFilter(filter),
@@ -40,7 +45,10 @@ async function findDocuments(
   const asTyped = await rank(query);
   const corrected = await correctQuery(segments, query, asTyped.absent);
   const ranking = corrected ? await rank(corrected) : asTyped;
-  return { ranking, documents: await reader.openAll(ranking.ids.slice(from)), corrected, isPartial };
+  const { ids, ...method } = rerank
+    ? await rerankDocuments(reader, { query: corrected ?? query, ids: ranking.ids, from }, options)
+    : { ids: ranking.ids, mode: 'lexical' as const };
+  return { ranking, documents: await reader.openAll(ids.slice(from, from + size)), method, corrected, isPartial };
 }
 
 function checkPage(from: number, size: number): void {
@@ -57,12 +65,12 @@ function checkFacets(facets: readonly string[]): void {
 }
 
 /** The documents that match a query, best first, each with its best passages. */
-export async function search(reader: CollectionReader, request: SearchRequest): Promise<SearchResponse> {
+export async function search(reader: CollectionReader, request: SearchRequest, options: SuggestOptions): Promise<SearchResponse> {
   const { query, facets = [], from = 0, size = 10 } = request;
   checkQuery(query);
   checkPage(from, size);
   checkFacets(facets);
-  const { ranking, documents, corrected, isPartial } = await findDocuments(reader, { ...request, size });
+  const { ranking, documents, method, corrected, isPartial } = await findDocuments(reader, { ...request, size }, options);
   const hits = documents.map(async (document) => {
     const { title, url, metadata = {} } = document.manifest;
     const passages = await passagesIn(document, corrected ?? query, PASSAGES_PER_HIT);
@@ -73,6 +81,7 @@ export async function search(reader: CollectionReader, request: SearchRequest): 
     total: ranking.total,
     ...(isPartial && { isTotalLowerBound: true }),
     hits: await Promise.all(hits),
+    ...method,
     ...(counts.length > 0 && { facets: Object.fromEntries(counts) }),
     ...(corrected && { corrected }),
   };
@@ -81,18 +90,20 @@ export async function search(reader: CollectionReader, request: SearchRequest): 
 /** Passages from the whole collection: each document's best, in the documents' order, before any document's second. */
 export async function searchPassages(
   reader: CollectionReader,
-  { query, filter, size = 10 }: PassagesRequest,
+  { query, filter, size = 10, rerank }: PassagesRequest,
+  options: SuggestOptions,
 ): Promise<PassagesResponse> {
   checkQuery(query);
   checkSize(size, LIMITS.passages);
-  const { documents, corrected } = await findDocuments(reader, {
+  const { documents, method, corrected } = await findDocuments(reader, {
     query,
     filter,
     size: Math.min(size, MOST_PASSAGE_DOCUMENTS),
-  });
+    rerank,
+  }, options);
   const each = size - documents.length + 1;
   const lists = await Promise.all(documents.map((document) => passagesIn(document, corrected ?? query, each)));
   const passages: Passage[] = [];
   for (let place = 0; place < each; place++) passages.push(...lists.flatMap((list) => list[place] ?? []));
-  return { passages: passages.slice(0, size), ...(corrected && { corrected }) };
+  return { passages: passages.slice(0, size), ...method, ...(corrected && { corrected }) };
 }

@@ -47,12 +47,16 @@ export async function suggest(
   options: SuggestOptions,
 ): Promise<Answer> {
   const { prefix, document, size = 10, mode = 'guided' } = request;
-  checkText('prefix', prefix, LIMITS.prefixLength);
+  checkText('prefix', prefix, LIMITS.queryLength);
   checkSize(size, LIMITS.suggestions);
   if (mode !== 'guided' && mode !== 'instant') {
     throw new DocqacError('invalid_input', 'The mode must be "guided" or "instant".');
   }
   const filter = parseFilter(request.filter);
+  if (prefix.length > LIMITS.prefixLength) {
+    await (document === undefined ? reader.checkExists() : reader.open(document));
+    return { suggestions: [], mode: 'instant' };
+  }
   const scope =
     document === undefined
       ? await collectionScope(reader, request, filter)

@@ -30,8 +30,8 @@ export async function changeBlocklist(
   { add = [], remove = [] }: BlocklistChange,
 ): Promise<string[]> {
   for (const term of add) {
-    if (term.length <= LIMITS.queryLength && unitsOf(normalise(term)).length > 0) continue;
-    const message = `"${term.slice(0, 40)}" cannot be blocked. Give a word or phrase of up to ${LIMITS.queryLength} characters.`;
+    if (term.length <= LIMITS.prefixLength && unitsOf(normalise(term)).length > 0) continue;
+    const message = `"${term.slice(0, 40)}" cannot be blocked. Give a word or phrase of up to ${LIMITS.prefixLength} characters.`;
     throw new DocqacError('invalid_input', message);
   }
   return updateJson<string[]>(collection.values, BLOCKLIST, (current = []) => {

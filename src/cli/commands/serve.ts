@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ACCESS_SETTINGS } from '../../infra/settings/access.js';
 import { ELASTICSEARCH_SETTINGS } from '../../infra/settings/elasticsearch.js';
-import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
+import { DECODER_SETTINGS, MODEL_FILE_SETTINGS, RERANKER_SETTINGS } from '../../infra/settings/model.js';
 import { LISTENER_SETTINGS, SERVER_SETTINGS, SUGGEST_SETTINGS } from '../../infra/settings/service.js';
 import { WORKER_SETTINGS } from '../../infra/settings/storage.js';
 import { addCommand } from '../command.js';
@@ -20,6 +20,7 @@ export function addServeCommands(program: Command): void {
       WORKER_SETTINGS,
       MODEL_FILE_SETTINGS,
       DECODER_SETTINGS,
+      RERANKER_SETTINGS,
     ],
     run: async (invocation) => (await import('../run-server.js')).runServer(invocation),
   });

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Mode } from '../../core/wire.js';
-import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
+import { DECODER_SETTINGS, MODEL_FILE_SETTINGS, RERANKER_SETTINGS } from '../../infra/settings/model.js';
 import { addCommand } from '../command.js';
-import { correctionLines, passageLines, printResult, searchLines } from '../output.js';
+import { correctionLines, fallbackLines, passageLines, printResult, searchLines } from '../output.js';
 import { withCollection } from '../session.js';
 
 interface Flags {
@@ -12,6 +12,7 @@ interface Flags {
   from?: number;
   size: number;
   mode: Mode;
+  rerank: boolean;
 }
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -21,6 +22,8 @@ const filterFlag = (): Option =>
     '--filter <field:value>',
     'only documents with this metadata, or FIELD:LOW..HIGH; repeat it for more',
   ).argParser(repeated);
+
+const rerankFlag = (): Option => new Option('--no-rerank', 'go by the words alone, and leave the models out');
 
 const scopeFlags = (): Option[] => [
   new Option('--document <id>', 'the open document; without it, the whole collection answers'),
@@ -56,15 +59,17 @@ export function addSuggestCommands(program: Command): void {
     usage: 'passages <query...>',
     summary: 'Show where a query leads, best first',
     examples: ['docqac passages "security deposit" --document lease.pdf'],
-    flags: scopeFlags(),
+    settings: [MODEL_FILE_SETTINGS, RERANKER_SETTINGS],
+    flags: [...scopeFlags(), rerankFlag()],
     run: (invocation) =>
       withCollection(invocation, async (collection, _engine, display) => {
         const { args, flags, json } = invocation;
-        const { document, filter, size } = flags;
-        const answer = await collection.passages({ query: args.join(' '), document, filter, size });
+        const { document, filter, size, rerank } = flags;
+        const answer = await collection.passages({ query: args.join(' '), document, filter, size, rerank });
         display.clear();
-        printResult(json, answer, ({ passages, corrected }) => [
+        printResult(json, answer, ({ passages, corrected, fallback }) => [
           ...correctionLines(corrected),
+          ...fallbackLines(fallback),
           ...passages.flatMap(passageLines),
         ]);
       }),
@@ -74,8 +79,10 @@ export function addSuggestCommands(program: Command): void {
     usage: 'search <query...>',
     summary: 'Find the documents that match a query, with their best passages',
     examples: ['docqac search security deposit', `docqac search '"late fee"' --filter type:pdf --facets folder`],
+    settings: [MODEL_FILE_SETTINGS, RERANKER_SETTINGS],
     flags: [
       filterFlag(),
+      rerankFlag(),
       new Option('--facets <fields>', 'count the values of these metadata fields, separated by commas').argParser(
         (list, earlier: string[] = []) => [...earlier, ...list.split(',')],
       ),
@@ -84,8 +91,8 @@ export function addSuggestCommands(program: Command): void {
     ],
     run: (invocation) =>
       withCollection(invocation, async (collection, _engine, display) => {
-        const { filter, facets, from, size } = invocation.flags;
-        const answer = await collection.search({ query: invocation.args.join(' '), filter, facets, from, size });
+        const { filter, facets, from, size, rerank } = invocation.flags;
+        const answer = await collection.search({ query: invocation.args.join(' '), filter, facets, from, size, rerank });
         display.clear();
         printResult(invocation.json, answer, searchLines);
       }),

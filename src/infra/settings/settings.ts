@@ -2,7 +2,7 @@ import { DocqacError, messageOf } from '../../core/errors.js';
 import { ACCESS_SETTINGS } from './access.js';
 import type { Definition, ValuesOf } from './definition.js';
 import { ELASTICSEARCH_SETTINGS } from './elasticsearch.js';
-import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from './model.js';
+import { DECODER_SETTINGS, MODEL_FILE_SETTINGS, RERANKER_SETTINGS } from './model.js';
 import { LISTENER_SETTINGS, SERVER_SETTINGS, SUGGEST_SETTINGS } from './service.js';
 import { METRICS_SETTINGS, STORAGE_SETTINGS, WORKER_SETTINGS } from './storage.js';
 
@@ -12,6 +12,7 @@ const DEFINITIONS = {
   ...METRICS_SETTINGS,
   ...MODEL_FILE_SETTINGS,
   ...DECODER_SETTINGS,
+  ...RERANKER_SETTINGS,
   ...SUGGEST_SETTINGS,
   ...LISTENER_SETTINGS,
   ...SERVER_SETTINGS,

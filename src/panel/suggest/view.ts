@@ -15,7 +15,7 @@ export interface Popup {
 const MAGNIFIER = 'M14.5 9a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0Zm-1.5 4 4 4';
 const CROSS = 'm6 6 8 8m0-8-8 8';
 /** The server's limit on a prefix. */
-const MAX_LENGTH = 200;
+const MAX_LENGTH = 2000;
 /** A screen reader should speak once typing pauses, not for each key. */
 const ANNOUNCE_AFTER_MS = 400;
 

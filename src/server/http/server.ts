@@ -16,7 +16,7 @@ import { addSuggestRoutes } from './suggest-routes.js';
 /** After this, a request that needs a collection index which is still being built gets `still_indexing`. */
 const BACKFILL_WAIT_MS = 2000;
 
-/** Starts the HTTP service. Instant answers go out at once; the model loads meanwhile. */
+/** Starts the HTTP service. Instant answers go out at once; the models load meanwhile. */
 export async function serve(engine: Engine, homeCollection: string): Promise<Server> {
   checkCollectionName(homeCollection);
   engine.backfillWaitMs = BACKFILL_WAIT_MS;
@@ -39,5 +39,6 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
     .inference()
     .then(async (pools) => (await pools.of(homeCollection)).ready())
     .catch((error) => engine.noticeNoModel(error));
+  void engine.reranker().then((reranker) => reranker.ready());
   return server;
 }

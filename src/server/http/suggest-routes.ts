@@ -6,7 +6,8 @@ import { type App, collectionOf, deadlineFor } from './app.js';
 import type { SuggestTimer } from './metrics.js';
 import { COLLECTION_PARAMS, DOCUMENT_ID, FILTER, OPTIONAL_ID, QUERY, replies, size } from './schemas.js';
 
-const PREFIX = Type.String({ maxLength: LIMITS.prefixLength, default: '', description: 'What has been typed so far.' });
+const PREFIX = Type.String({ maxLength: LIMITS.queryLength, default: '', description: 'What has been typed so far.' });
+const RERANK = Type.Optional(Type.Boolean({ default: true, description: 'False leaves the models out.' }));
 const SCOPE = Type.Optional(
   Type.String({ ...OPTIONAL_ID, description: "A document's id. Without it, the whole collection." }),
 );
@@ -46,13 +47,14 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
       schema: {
         summary: 'Where a query leads, best first',
         params: COLLECTION_PARAMS,
-        querystring: Type.Object({ q: QUERY, document: SCOPE, filter: FILTER, size: size(LIMITS.passages, 10) }),
+        querystring: Type.Object({ q: QUERY, document: SCOPE, filter: FILTER, size: size(LIMITS.passages, 10), rerank: RERANK }),
         response: replies({ 200: PassagesResponse }),
       },
     },
     (request) => {
-      const { q, document, filter, size } = request.query;
-      return collectionOf(engine, request).passages({ query: q, document: document || undefined, filter, size });
+      const { q, document, filter, size, rerank } = request.query;
+      const asked = { query: q, document: document || undefined, filter, size, rerank };
+      return collectionOf(engine, request).passages(asked, deadlineFor(engine, request));
     },
   );
 
@@ -71,6 +73,7 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
           ),
           from: Type.Optional(Type.Integer({ minimum: 0, default: 0 })),
           size: size(LIMITS.searchPage, 10),
+          rerank: RERANK,
         }),
         response: replies({ 200: SearchResponse }),
       },
@@ -78,7 +81,7 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
     (request) => {
       const { q, facets = [], ...rest } = request.query;
       const fields = facets.flatMap((list) => list.split(',')).filter((field) => field !== '');
-      return collectionOf(engine, request).search({ query: q, facets: fields, ...rest });
+      return collectionOf(engine, request).search({ query: q, facets: fields, ...rest }, deadlineFor(engine, request));
     },
   );
 

@@ -1,0 +1,29 @@
+/** The models that a question is put to. They run in another process. */
+export interface QuestionModels {
+  /** The embedder's id. */
+  readonly embedder: string;
+  embed(query: string): Promise<Float32Array>;
+  /** The cross-encoder's logits, in order. Where time runs out, only the first passages get one. */
+  score(query: string, passages: string[]): Promise<number[]>;
+}
+
+/** Both models were trained on English, and add nothing to BM25 in other languages. */
+export const MODEL_LANGUAGE = 'en';
+/** How many passages the cross-encoder reads. Eighteen ranked no better. */
+export const RERANKED = 10;
+
+/** Either model alone misses paraphrases that the other sees, so a passage is near by `logit + perCosine · cosine`. */
+const NEAR = { perCosine: 25, least: -3, logitIfUnread: -10 };
+
+export function isNear(cosine: number, logit = NEAR.logitIfUnread): boolean {
+  return logit + NEAR.perCosine * cosine >= NEAR.least;
+}
+
+/** Orders those that the cross-encoder read by the sum of its logit and their score, both log-odds. The rest follow. */
+export function reorder<Scored extends { score: number }>(
+  ranked: readonly Scored[],
+  logits: readonly number[],
+): (Scored & { logit?: number })[] {
+  const read = logits.map((logit, n) => ({ ...ranked[n], logit }));
+  return [...read.sort((a, b) => b.score + b.logit - (a.score + a.logit)), ...ranked.slice(logits.length)];
+}
