@@ -58,17 +58,17 @@ export class Collection {
   }
 
   /** Where a query leads, best first. */
-  async passages(request: PassagesRequest): Promise<PassagesResponse> {
+  async passages(request: PassagesRequest, options: SuggestOptions = {}): Promise<PassagesResponse> {
     const { document } = request;
-    if (document !== undefined) return this.#read((reader) => findPassages(reader, document, request));
+    if (document !== undefined) return this.#read((reader) => findPassages(reader, document, request, options));
     const { searchPassages } = await import('../search/search.js');
-    return this.#read((reader) => searchPassages(reader, request));
+    return this.#read((reader) => searchPassages(reader, request, options));
   }
 
   /** The documents that match a query, best first, with their best passages. */
-  async search(request: SearchRequest): Promise<SearchResponse> {
+  async search(request: SearchRequest, options: SuggestOptions = {}): Promise<SearchResponse> {
     const { search } = await import('../search/search.js');
-    return this.#read((reader) => search(reader, request));
+    return this.#read((reader) => search(reader, request, options));
   }
 
   async matches({ query, document }: { query: string; document: string }): Promise<MatchesResponse> {

@@ -105,7 +105,9 @@ export class Engine implements SearchContext {
   }
 
   reranker(): Promise<Reranker> {
-    this.#reranker ??= import('../search/reranking/reranker.js').then(({ Reranker }) => new Reranker(this.settings, this.reporter));
+    this.#reranker ??= import('../search/reranking/reranker.js').then(
+      ({ Reranker }) => new Reranker(this.settings, this.reporter),
+    );
     return this.#reranker;
   }
 

@@ -17,7 +17,12 @@ export function printError(message: string): void {
 
 export function passageLines({ document, page, heading, snippet, missing }: Passage): string[] {
   const place = [document, page && `page ${page}`, heading].filter(Boolean).join(' · ');
-  return [place, `  ${snippet.replace(/\s+/g, ' ')}`, ...(missing.length > 0 ? [`  Missing: ${missing.join(', ')}`] : []), ''];
+  return [
+    place,
+    `  ${snippet.replace(/\s+/g, ' ')}`,
+    ...(missing.length > 0 ? [`  Missing: ${missing.join(', ')}`] : []),
+    '',
+  ];
 }
 
 export function correctionLines(corrected: string | undefined): string[] {

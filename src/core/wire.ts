@@ -55,10 +55,20 @@ export type Suggestion = Static<typeof Suggestion>;
 export const SuggestResponse = Type.Object({ suggestions: Type.Array(Suggestion), mode: Mode, tookMs: Type.Number() });
 export type SuggestResponse = Static<typeof SuggestResponse>;
 
+/** Why a query that called for the models was answered by its words alone. */
+export const Fallback = stringEnum(['not_embedded', 'no_model', 'late']);
+export type Fallback = Static<typeof Fallback>;
+
+/** `mode` is `semantic` where the models ordered the answer. An exact term needs none: it is `lexical`, with no `fallback`. */
+const Method = Type.Object({ mode: stringEnum(['semantic', 'lexical']), fallback: Type.Optional(Fallback) });
+export type Method = Static<typeof Method>;
+
 export interface PassagesRequest extends Filtered {
   query: string;
   document?: string;
   size?: number;
+  /** False leaves the models out. */
+  rerank?: boolean;
 }
 
 export const Passage = Type.Object({
@@ -69,6 +79,9 @@ export const Passage = Type.Object({
   end: Type.Integer(),
   /** Where the query, or else its words, stand in this passage. Offsets are the document's. */
   matches: Spans,
+  /** It has the query as typed; or its words, in any form and order; or the models found it with under half of them. */
+  match: stringEnum(['exact', 'words', 'meaning']),
+  missing: Type.Array(Type.String(), { description: "The query's topic words that the passage lacks in any form." }),
   /** The document's title. */
   title: OptionalString,
   page: Type.Optional(Type.Integer()),
@@ -77,7 +90,11 @@ export const Passage = Type.Object({
 });
 export type Passage = Static<typeof Passage>;
 
-export const PassagesResponse = Type.Object({ passages: Type.Array(Passage), corrected: Corrected });
+export const PassagesResponse = Type.Object({
+  passages: Type.Array(Passage),
+  ...Method.properties,
+  corrected: Corrected,
+});
 export type PassagesResponse = Static<typeof PassagesResponse>;
 
 export interface SearchRequest extends Filtered {
@@ -86,6 +103,8 @@ export interface SearchRequest extends Filtered {
   facets?: readonly string[];
   from?: number;
   size?: number;
+  /** False leaves the cross-encoder out. */
+  rerank?: boolean;
 }
 
 export const SearchHit = Type.Object({
@@ -103,6 +122,7 @@ export const SearchResponse = Type.Object({
   /** A cluster chose the documents for a restricted reader, who may read more than it was asked for. */
   isTotalLowerBound: Type.Optional(Type.Boolean()),
   hits: Type.Array(SearchHit),
+  ...Method.properties,
   facets: Type.Optional(
     Type.Record(Type.String(), Type.Array(Type.Object({ value: MetadataValue, count: Type.Integer() }))),
   ),

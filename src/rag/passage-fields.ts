@@ -15,7 +15,8 @@ export interface Hit {
 
 /** Those of the spans, which are in reading order, that reach into a passage. */
 export function spansIn(spans: readonly Span[], [start, end]: Span): Span[] {
-  const countUpTo = (side: 0 | 1, offset: number): number => 1 + lastAtMost(spans.length, (n) => spans[n][side], offset);
+  const countUpTo = (side: 0 | 1, offset: number): number =>
+    1 + lastAtMost(spans.length, (n) => spans[n][side], offset);
   return spans.slice(countUpTo(1, start), countUpTo(0, end - 1));
 }
 

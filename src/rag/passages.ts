@@ -52,7 +52,8 @@ export class PassageFinder {
     const phrases = this.#phraseHits(query);
     const hits: Hit[] = phrases.slice(0, size);
     // A single word stands nowhere but in its occurrences.
-    if (hits.length < size && (hits.length === 0 || query.words.length > 1)) hits.push(...this.#wordHits(query, phrases, size));
+    if (hits.length < size && (hits.length === 0 || query.words.length > 1))
+      hits.push(...this.#wordHits(query, phrases, size));
     if (hits.length === 0 && this.#namesTitle(query)) hits.push({ span: this.#outline.chunks.at(0), match: 'words' });
     return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
   }
@@ -66,11 +67,13 @@ export class PassageFinder {
   ): Promise<Passage[]> {
     const candidates = this.#candidates(query, Math.max(size, RERANKED), { meaning });
     const texts = candidates.slice(0, RERANKED).map(({ span }) => this.#withHeading(span));
-    const hits = reorder(candidates, await models.score(query.text, texts)).flatMap(({ span, cosine, logit }): Hit[] => {
-      const missing = missingFrom(span, query.words).length;
-      if (missing > 0 && !isNear(cosine, logit)) return [];
-      return [{ span, match: missing <= query.words.length / 2 ? 'words' : 'meaning' }];
-    });
+    const hits = reorder(candidates, await models.score(query.text, texts)).flatMap(
+      ({ span, cosine, logit }): Hit[] => {
+        const missing = missingFrom(span, query.words).length;
+        if (missing > 0 && !isNear(cosine, logit)) return [];
+        return [{ span, match: missing <= query.words.length / 2 ? 'words' : 'meaning' }];
+      },
+    );
     return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
   }
 
@@ -97,7 +100,13 @@ export class PassageFinder {
         scorePlace(this.#document.text, this.#outline, span) -
         (isAsTyped ? 0 : OTHER_FORM) +
         (BM25_AMONG_OCCURRENCES.most * bm25) / (bm25 + BM25_AMONG_OCCURRENCES.half);
-      const hit = hits.get(chunk) ?? { chunk, score, span: chunks.at(chunk), match: 'words', phrase: { matches: [], best: span } };
+      const hit = hits.get(chunk) ?? {
+        chunk,
+        score,
+        span: chunks.at(chunk),
+        match: 'words',
+        phrase: { matches: [], best: span },
+      };
       hits.set(chunk, hit);
       hit.phrase.matches.push(span);
       if (isAsTyped) hit.match = 'exact';
@@ -130,7 +139,13 @@ export class PassageFinder {
     const most = Math.min(count, WEIGHED_OCCURRENCES);
     const query = { words: words.map(({ terms }) => terms), meaning, among: among?.map((span) => this.#chunkAt(span)) };
     const ranked = this.#retriever.rank(query, CHUNKS_PER_PASSAGE * most + shown.length);
-    return passageSpans(this.#document.text, this.#outline, ranked, most, shown.map(({ span }) => span));
+    return passageSpans(
+      this.#document.text,
+      this.#outline,
+      ranked,
+      most,
+      shown.map(({ span }) => span),
+    );
   }
 
   #chunkAt([start]: Span): number {

@@ -45,7 +45,8 @@ async function find(retrieval: Retrieval): Promise<Hit[]> {
   const { method, query, document, embedder } = retrieval;
   if (method === 'none') return [];
   // Until the semantic stage is published, BM25 stands in for the vectors.
-  const embedding = method !== 'sparse' && isEmbeddedBy(document, embedder.name) ? await embedder.embed([query]) : undefined;
+  const embedding =
+    method !== 'sparse' && isEmbeddedBy(document, embedder.name) ? await embedder.embed([query]) : undefined;
   const words = method === 'dense' && embedding ? [] : termsOf(query, document.manifest.language).map((term) => [term]);
   const [outline, bm25, meaning, related] = await Promise.all([
     document.outline(),

@@ -82,9 +82,14 @@ export class Retriever {
 
   /** Best first. With no words it goes by meaning alone, and with no meaning by words alone. */
   rank({ words, meaning, among }: RetrievalQuery, count: number): RankedChunk[] {
-    const postings = [...new Map(words.map((terms) => [terms.join(), terms])).values()].map((terms) => this.#weightsOf(terms));
+    const postings = [...new Map(words.map((terms) => [terms.join(), terms])).values()].map((terms) =>
+      this.#weightsOf(terms),
+    );
     const depth = Math.max(CANDIDATES, count);
-    const found = among ?? [...bestByBm25(postings, depth), ...(meaning?.neighbours.nearest(meaning.embedding, depth) ?? [])];
+    const found = among ?? [
+      ...bestByBm25(postings, depth),
+      ...(meaning?.neighbours.nearest(meaning.embedding, depth) ?? []),
+    ];
     const candidates = [...new Set(found)].sort((a, b) => a - b);
     const cosineOf = (chunk: number): number => meaning?.vectors.cosine(chunk, meaning.embedding) ?? 0;
     const ranked = candidates.map((chunk) => {
@@ -106,7 +111,8 @@ export class Retriever {
   #weightsOf([term = '', ...others]: readonly string[]): Map<number, number> {
     const weights = this.bm25.weightsOf(term);
     for (const other of others) {
-      for (const [chunk, weight] of this.bm25.weightsOf(other)) weights.set(chunk, Math.max(weight, weights.get(chunk) ?? 0));
+      for (const [chunk, weight] of this.bm25.weightsOf(other))
+        weights.set(chunk, Math.max(weight, weights.get(chunk) ?? 0));
     }
     return weights;
   }

@@ -2,7 +2,14 @@ import { DocqacError } from '../core/errors.js';
 import { parseFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
 import { checkQuery, checkSize } from '../core/request-checks.js';
-import type { Method, Passage, PassagesRequest, PassagesResponse, SearchRequest, SearchResponse } from '../core/wire.js';
+import type {
+  Method,
+  Passage,
+  PassagesRequest,
+  PassagesResponse,
+  SearchRequest,
+  SearchResponse,
+} from '../core/wire.js';
 import { countFacet } from '../index/collection/facets.js';
 import { parseQuery } from '../index/collection/query.js';
 import { type Ranking, rankDocuments } from '../index/collection/rank-documents.js';
@@ -65,12 +72,20 @@ function checkFacets(facets: readonly string[]): void {
 }
 
 /** The documents that match a query, best first, each with its best passages. */
-export async function search(reader: CollectionReader, request: SearchRequest, options: SuggestOptions): Promise<SearchResponse> {
+export async function search(
+  reader: CollectionReader,
+  request: SearchRequest,
+  options: SuggestOptions,
+): Promise<SearchResponse> {
   const { query, facets = [], from = 0, size = 10 } = request;
   checkQuery(query);
   checkPage(from, size);
   checkFacets(facets);
-  const { ranking, documents, method, corrected, isPartial } = await findDocuments(reader, { ...request, size }, options);
+  const { ranking, documents, method, corrected, isPartial } = await findDocuments(
+    reader,
+    { ...request, size },
+    options,
+  );
   const hits = documents.map(async (document) => {
     const { title, url, metadata = {} } = document.manifest;
     const passages = await passagesIn(document, corrected ?? query, PASSAGES_PER_HIT);
@@ -95,12 +110,16 @@ export async function searchPassages(
 ): Promise<PassagesResponse> {
   checkQuery(query);
   checkSize(size, LIMITS.passages);
-  const { documents, method, corrected } = await findDocuments(reader, {
-    query,
-    filter,
-    size: Math.min(size, MOST_PASSAGE_DOCUMENTS),
-    rerank,
-  }, options);
+  const { documents, method, corrected } = await findDocuments(
+    reader,
+    {
+      query,
+      filter,
+      size: Math.min(size, MOST_PASSAGE_DOCUMENTS),
+      rerank,
+    },
+    options,
+  );
   const each = size - documents.length + 1;
   const lists = await Promise.all(documents.map((document) => passagesIn(document, corrected ?? query, each)));
   const passages: Passage[] = [];

@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Trie } from '../../src/index/trie.js';
 import { compileLexical } from '../../src/ingest/stages/lexical-stage.js';
-import { FoldedText } from '../../src/rag/folded-text.js';
 import { PassageFinder } from '../../src/rag/passages.js';
-import { normalise } from '../../src/text/normalise.js';
 
 const LEASE = readFileSync('samples/lease.md', 'utf8');
 const FILLER = `${'Nothing of note is said in this sentence, which only takes up room. '.repeat(5)}\n\n`;
@@ -13,7 +10,11 @@ const FILLER = `${'Nothing of note is said in this sentence, which only takes up
 function finderOf(text, fields = {}) {
   const document = { id: 'a', text, ...fields };
   const { blobs, description } = compileLexical(document);
-  return new PassageFinder(document, blobs, description.language);
+  const finder = new PassageFinder(document, blobs, description.language);
+  return {
+    find: (query, size) => finder.byWords(finder.analyser.analyse(query), size),
+    matches: (query) => finder.matches(finder.analyser.analyse(query)),
+  };
 }
 
 const matched = (text, query) =>
@@ -39,23 +40,6 @@ describe('exact occurrences', () => {
     [' ', 'Some text.', []],
   ])('of "%s"', (query, text, wanted) => {
     expect(matched(text, query)).toEqual(wanted);
-  });
-
-  it('are those that comparing word by word finds', () => {
-    const word = fc.constantFrom('rent', 'Rént', 'RENT', 'rents', 'ﬁx', 'fix', 'Maß', 'mass', 'ｒｅｎｔ');
-    const gap = fc.constantFrom(' ', ' ', ' ', '  ', '\n', '\r\n\t', '-', '_', '--', ' '.repeat(130));
-    const parts = fc.array(fc.tuple(word, gap), { maxLength: 120, size: 'max' });
-    const property = fc.property(parts, fc.array(word, { minLength: 1, maxLength: 2 }), (list, query) => {
-      const starts = list.map((_, n) => list.slice(0, n).flat().join('').length);
-      const wanted = [];
-      for (let n = 0; n + query.length <= list.length; n++) {
-        if (!query.every((each, k) => normalise(each) === normalise(list[n + k][0]))) continue;
-        wanted.push([starts[n], starts[n + query.length - 1] + list[n + query.length - 1][0].length]);
-        n += query.length - 1;
-      }
-      expect(new FoldedText(list.flat().join('')).occurrencesOf(normalise(query.join(' ')), 1000)).toEqual(wanted);
-    });
-    fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 

@@ -9,7 +9,11 @@ export function addModelCommands(program: Command): void {
     usage: 'pull',
     summary: 'download and verify the models, so that docqac needs no network',
     examples: ['docqac models pull', 'docqac models pull --models ./models   # copy it, then pass the same flag there'],
-    settings: [MODEL_FILE_SETTINGS, RERANKER_SETTINGS, { model: DECODER_SETTINGS.model, adapter: DECODER_SETTINGS.adapter }],
+    settings: [
+      MODEL_FILE_SETTINGS,
+      RERANKER_SETTINGS,
+      { model: DECODER_SETTINGS.model, adapter: DECODER_SETTINGS.adapter },
+    ],
     async run({ settings, json }) {
       const { pullModels } = await import('../../search/inference/pull.js');
       const display = new ProgressDisplay();

@@ -92,7 +92,14 @@ export function addSuggestCommands(program: Command): void {
     run: (invocation) =>
       withCollection(invocation, async (collection, _engine, display) => {
         const { filter, facets, from, size, rerank } = invocation.flags;
-        const answer = await collection.search({ query: invocation.args.join(' '), filter, facets, from, size, rerank });
+        const answer = await collection.search({
+          query: invocation.args.join(' '),
+          filter,
+          facets,
+          from,
+          size,
+          rerank,
+        });
         display.clear();
         printResult(invocation.json, answer, searchLines);
       }),

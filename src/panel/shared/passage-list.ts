@@ -29,8 +29,16 @@ function excerptOf({ snippet, start, matches }: Passage, floor: number): HTMLEle
   return create('p', { dir: 'auto' }, from > floor && '… ', marked, to < text.length && '\u00a0…');
 }
 
+/** A pasted text may lack dozens of words, and the first few tell as much. */
+const MOST_MISSING = 5;
+
+function missingLine(words: string[]): HTMLElement {
+  const listed = `${words.slice(0, MOST_MISSING).join(', ')}${words.length > MOST_MISSING ? ', …' : ''}`;
+  return create('div', { class: 'missing' }, 'Missing: ', create('bdi', {}, listed));
+}
+
 function itemOf(passage: Passage, { hrefOf, titleOf, opensNewTab }: PassageDisplay): HTMLElement {
-  const { snippet, start, matches, heading = '', page } = passage;
+  const { snippet, start, matches, missing, heading = '', page } = passage;
   // A passage that opens with its heading shows it once, above the text.
   const opensWithHeading = `${snippet}\n`.startsWith(`${heading}\n`);
   const title = titleOf?.(passage);
@@ -43,8 +51,9 @@ function itemOf(passage: Passage, { hrefOf, titleOf, opensNewTab }: PassageDispl
     page !== undefined && create('span', { class: 'page-number' }, `p. ${page}`),
   );
   const text = excerptOf(passage, opensWithHeading ? heading.length : 0);
+  const lacks = missing.length > 0 && missingLine(missing);
   const link = { href, ...(opensNewTab && { target: '_blank', rel: 'noreferrer' }) };
-  return create('li', {}, href ? create('a', link, source, text) : create('div', {}, source, text));
+  return create('li', {}, href ? create('a', link, source, text, lacks) : create('div', {}, source, text, lacks));
 }
 
 export function passageList(passages: Passage[], display: PassageDisplay): HTMLElement {

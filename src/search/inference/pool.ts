@@ -64,7 +64,8 @@ export class InferencePool {
       {
         start: () => new InferenceProcess(settings, reporter, count),
         mostProcesses: settings.inferenceProcesses,
-        deathNotice: (cause) => `An inference process ended (${cause}). Starting another; answers may be instant meanwhile.`,
+        deathNotice: (cause) =>
+          `An inference process ended (${cause}). Starting another; answers may be instant meanwhile.`,
       },
       reporter,
     );

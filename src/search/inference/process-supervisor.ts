@@ -57,8 +57,7 @@ export class ProcessSupervisor<Process extends ModelProcess> extends ProcessPool
   /** Starts one more in the background, unless one is already starting or there are enough. */
   grow(): void {
     const size = this.all.length;
-    if (this.isClosed || this.#isPaused() || size >= this.supervised.mostProcesses || size > this.ready.length)
-      return;
+    if (this.isClosed || this.#isPaused() || size >= this.supervised.mostProcesses || size > this.ready.length) return;
     const lastProblem = this.#failure && messageOf(this.#failure.error);
     this.#start().loaded.catch((error) => {
       if (!this.isClosed && messageOf(error) !== lastProblem) this.reporter.notice(messageOf(error));

@@ -37,16 +37,21 @@ export async function rerankDocuments(
   const lexical: Order = { ids, mode: 'lexical' };
   if (from >= RERANKED || ids.length < 2 || !isQuestion(query)) return lexical;
   const documents = await reader.openAll(ids.slice(0, RERANKED));
-  const isReadable = documents.filter(({ manifest }) => manifest.language === MODEL_LANGUAGE).length > documents.length / 2;
+  const isReadable =
+    documents.filter(({ manifest }) => manifest.language === MODEL_LANGUAGE).length > documents.length / 2;
   if (!isReadable) return lexical;
 
   const versions = documents.map(({ id, manifest }) => [id, manifest.blobs.content]);
-  const key = createHash('sha256').update(JSON.stringify([reader.collection.name, query, versions])).digest('base64');
+  const key = createHash('sha256')
+    .update(JSON.stringify([reader.collection.name, query, versions]))
+    .digest('base64');
   let first = from > 0 ? shown.get(key) : undefined;
   if (!first) {
     const reranker = await reader.context.reranker();
     const { result, fallback } = await reranker.run((models) => orderByModel(documents, query, models), options);
-    first = result ? { ids: result, mode: 'semantic' } : { ids: documents.map(({ id }) => id), mode: 'lexical', fallback };
+    first = result
+      ? { ids: result, mode: 'semantic' }
+      : { ids: documents.map(({ id }) => id), mode: 'lexical', fallback };
     shown.set(key, first);
   }
   // A document that could not be opened keeps its place, which holds the later pages still.

@@ -26,7 +26,8 @@ export class Reranker {
       {
         start: () => new RerankerProcess(settings, reporter),
         mostProcesses: settings.inferenceProcesses,
-        deathNotice: (cause) => `A reranker process ended (${cause}). Starting another; answers may be lexical meanwhile.`,
+        deathNotice: (cause) =>
+          `A reranker process ended (${cause}). Starting another; answers may be lexical meanwhile.`,
       },
       reporter,
     );

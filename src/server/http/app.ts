@@ -53,6 +53,9 @@ export function signalOf(reply: FastifyReply): AbortSignal {
 }
 
 /** A server with the guards and the error shape in place, and no routes yet. */
+/** The longest query fills 18 KB of a URL in Chinese, which is past Node's own limit for a request's head. */
+const HEADER_BYTES = 48 * 1024;
+
 export function createApp(engine: Engine): FastifyInstance {
   checkListenAddress(engine.settings);
   const log: FastifyBaseLogger = createLog(engine.settings);
@@ -61,6 +64,7 @@ export function createApp(engine: Engine): FastifyInstance {
     logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: () => log,
     bodyLimit: BODY_BYTES,
+    http: { maxHeaderSize: HEADER_BYTES },
     frameworkErrors: sendError,
     clientErrorHandler: refuseUnreadable,
     routerOptions: { maxParamLength: 1024 },

@@ -47,7 +47,13 @@ export function addSuggestRoutes(app: App, engine: Engine, timer: SuggestTimer):
       schema: {
         summary: 'Where a query leads, best first',
         params: COLLECTION_PARAMS,
-        querystring: Type.Object({ q: QUERY, document: SCOPE, filter: FILTER, size: size(LIMITS.passages, 10), rerank: RERANK }),
+        querystring: Type.Object({
+          q: QUERY,
+          document: SCOPE,
+          filter: FILTER,
+          size: size(LIMITS.passages, 10),
+          rerank: RERANK,
+        }),
         response: replies({ 200: PassagesResponse }),
       },
     },
