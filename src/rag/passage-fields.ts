@@ -1,6 +1,7 @@
 import type { Document, Span } from '../core/document.js';
 import type { Passage } from '../core/wire.js';
 import { lastAtMost, type Spans } from '../index/chunks.js';
+import { termsOf, wordsWithTerms } from '../index/search-terms.js';
 import { linkInto } from './links.js';
 import type { QueryWord } from './query-analysis.js';
 
@@ -20,8 +21,36 @@ export function spansIn(spans: readonly Span[], [start, end]: Span): Span[] {
   return spans.slice(countUpTo(1, start), countUpTo(0, end - 1));
 }
 
-export function missingFrom(span: Span, words: readonly QueryWord[]): string[] {
-  return words.filter((word) => spansIn(word.spans(), span).length === 0).map(({ text }) => text);
+/** A query's topic words, and where a passage has them. */
+export class TopicWords {
+  constructor(
+    private readonly words: readonly QueryWord[],
+    private readonly text: string,
+    private readonly language: string,
+  ) {}
+
+  /** Where the passage has any of them, in reading order. */
+  placesIn(span: Span): Span[] {
+    return merged(this.words.flatMap((word) => this.#placesOf(word, span)));
+  }
+
+  missingFrom(span: Span): string[] {
+    return this.words.filter((word) => this.#placesOf(word, span).length === 0).map(({ text }) => text);
+  }
+
+  /** Its forms and spellings; or else the words with its stem, which BM25 counts too: "renewing" for "renewal". */
+  #placesOf(word: QueryWord, span: Span): Span[] {
+    const forms = spansIn(word.spans(), span);
+    if (forms.length > 0) return forms;
+    const stems = termsOf(word.text, this.language);
+    const snippet = this.text.slice(...span);
+    // A stem may end in a letter that the word lacks. Most passages fail this test, and are not split into words.
+    if (stems.length !== 1 || !snippet.toLowerCase().includes(stems[0].slice(0, -1))) return [];
+    return wordsWithTerms(snippet, new Set(stems), this.language).map(([start, end]) => [
+      span[0] + start,
+      span[0] + end,
+    ]);
+  }
 }
 
 export function headingAbove(text: string, headings: Spans, offset: number): string | undefined {
@@ -45,9 +74,9 @@ export function passageOf(
   { id, text, pages, url }: Document,
   headings: Spans,
   { span, match, phrase }: Hit,
-  words: readonly QueryWord[],
+  words: TopicWords,
 ): Passage {
-  const matches = phrase?.matches ?? merged(words.flatMap((word) => spansIn(word.spans(), span)));
+  const matches = phrase?.matches ?? words.placesIn(span);
   const start = Math.min(span[0], matches[0]?.[0] ?? span[0]);
   const end = Math.max(span[1], matches.at(-1)?.[1] ?? span[1]);
   const place = phrase?.best ?? matches.at(0);
@@ -62,7 +91,7 @@ export function passageOf(
     end,
     matches,
     match,
-    missing: phrase ? [] : missingFrom(span, words),
+    missing: phrase ? [] : words.missingFrom(span),
     ...(page && { page }),
     ...(heading && { heading }),
     ...(link && { url: link }),

@@ -6,7 +6,7 @@ import { Bm25 } from '../index/bm25.js';
 import { decodeOutline } from '../index/chunks.js';
 import { PositionalIndex } from '../index/positional-index.js';
 import { termsOf } from '../index/search-terms.js';
-import { type Hit, headingAbove, missingFrom, passageOf, spansIn } from './passage-fields.js';
+import { type Hit, headingAbove, passageOf, spansIn, TopicWords } from './passage-fields.js';
 import { passageSpans } from './passage-spans.js';
 import { scorePlace } from './places.js';
 import { QueryAnalyser, type QueryAnalysis } from './query-analysis.js';
@@ -69,7 +69,7 @@ export class PassageFinder {
     const texts = candidates.slice(0, RERANKED).map(({ span }) => this.#withHeading(span));
     const hits = reorder(candidates, await models.score(query.text, texts)).flatMap(
       ({ span, cosine, logit }): Hit[] => {
-        const missing = missingFrom(span, query.words).length;
+        const missing = this.#topicWords(query).missingFrom(span).length;
         if (missing > 0 && !isNear(cosine, logit)) return [];
         return [{ span, match: missing <= query.words.length / 2 ? 'words' : 'meaning' }];
       },
@@ -127,7 +127,7 @@ export class PassageFinder {
     const mostMissing = shown.length > 0 ? 0 : words.length - 1;
     return candidates
       .filter(({ span }) => quoted.every((spans) => spansIn(spans, span).length > 0))
-      .filter(({ span }) => rarest || missingFrom(span, words).length <= mostMissing)
+      .filter(({ span }) => rarest || this.#topicWords(query).missingFrom(span).length <= mostMissing)
       .map(({ span }) => ({ span, match: 'words' }));
   }
 
@@ -166,7 +166,11 @@ export class PassageFinder {
     return named.length > 0 && (quoted.length === 0 || named.length === words.length);
   }
 
-  #passageOf(hit: Hit, { words }: QueryAnalysis): Passage {
-    return passageOf(this.#document, this.#outline.headings, hit, words);
+  #passageOf(hit: Hit, query: QueryAnalysis): Passage {
+    return passageOf(this.#document, this.#outline.headings, hit, this.#topicWords(query));
+  }
+
+  #topicWords({ words }: QueryAnalysis): TopicWords {
+    return new TopicWords(words, this.#document.text, this.#language);
   }
 }

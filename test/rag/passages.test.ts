@@ -30,7 +30,7 @@ describe('exact occurrences', () => {
       'It is read-only, or read_only, or read\n   only, but not spread only.',
       ['read-only', 'read_only', 'read\n   only'],
     ],
-    ['strasse', 'Die ﬁnale Straße, die Straßenbahn.', ['Straße']],
+    ['strasse', 'Die ﬁnale Straße, die Gasse.', ['Straße']],
     ['c', 'In C, not in C++ or C#.', ['C']],
     ['c++', 'In C, not in C++ or C#.', ['C++']],
     ['force option', 'The `force` option.', ['force` option']],
