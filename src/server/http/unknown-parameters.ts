@@ -3,14 +3,13 @@ import { DocqacError } from '../../core/errors.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
-    /** The route is a file, whose address a page or a cache may add to. */
+    /** The route checks its parameters itself, or is a file, whose address a page or a cache may add to. */
     takesAnyParameter?: boolean;
   }
 }
 
 function refusalOf({ query, routeOptions, is404 }: FastifyRequest): DocqacError | undefined {
-  // The suggester checks its own, in Elasticsearch's words.
-  if (is404 || routeOptions.config.takesAnyParameter || routeOptions.url?.endsWith('/_search')) return undefined;
+  if (is404 || routeOptions.config.takesAnyParameter) return undefined;
   const { properties = {} } = (routeOptions.schema?.querystring ?? {}) as { properties?: object };
   const unknown = Object.keys(query as object).find((name) => !Object.hasOwn(properties, name));
   if (unknown === undefined) return undefined;

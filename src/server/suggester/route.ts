@@ -65,7 +65,7 @@ function addSingleSearch(scope: App, search: Search): void {
     const { collection } = request.params as { collection: string };
     return sendJson(reply, await search(request, collection, request.caller, asked), asked.isPretty);
   };
-  const config = { access: 'read' } as const;
+  const config = { access: 'read', takesAnyParameter: true } as const;
   scope.post('/:collection/_search', { config, schema }, handler);
   scope.get('/:collection/_search', { config, onRequest: readBodyOfGet }, handler);
 }
@@ -90,7 +90,7 @@ function addMultiSearch(scope: App, search: Search): void {
     });
     return sendJson(reply, { took: Math.round(performance.now() - startMs), responses }, searches[0].asked.isPretty);
   };
-  const options = { config: { access: 'batch' }, onRequest: readBodyOfGet, handler } as const;
+  const options = { config: { access: 'batch', takesAnyParameter: true }, onRequest: readBodyOfGet, handler } as const;
   for (const url of ['/_msearch', '/:collection/_msearch']) scope.route({ method: ['GET', 'POST'], url, ...options });
 }
 
@@ -106,7 +106,9 @@ export function addSearchRoute(app: App, engine: Engine, timer: SuggestTimer): v
     return answerSearch(await CollectionReader.of(engine, engine.store.collection(name), caller), suggest, asked);
   };
   // A client's ping. Added before the reading page, it replaces that one's implied HEAD route.
-  app.head('/', { config: { access: 'open' } }, (_request, reply) => reply.headers(PRODUCT_HEADER).send());
+  app.head('/', { config: { access: 'open', takesAnyParameter: true } }, (_request, reply) =>
+    reply.headers(PRODUCT_HEADER).send(),
+  );
   app.register(async (scope: App) => {
     scope.addHook('preSerialization', (_request, reply, payload, done) => {
       const { statusCode } = reply;
