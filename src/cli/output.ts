@@ -15,8 +15,10 @@ export function printError(message: string): void {
   process.stderr.write(`docqac: ${printable(message)}\n`);
 }
 
-export function passageLines({ document, page, heading, snippet, missing }: Passage): string[] {
-  const place = [document, page && `page ${page}`, heading].filter(Boolean).join(' · ');
+export function passageLines({ document, page, pageLabel, heading, snippet, missing }: Passage): string[] {
+  const place = [document, page && (pageLabel ? `page ${pageLabel} (sheet ${page})` : `page ${page}`), heading]
+    .filter(Boolean)
+    .join(' · ');
   return [
     place,
     `  ${snippet.replace(/\s+/g, ' ')}`,

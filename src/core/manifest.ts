@@ -60,6 +60,10 @@ export interface FileOrigin {
   path: string;
   size: number;
   modifiedMs: number;
+  /** The version of the reader that the file was given to. Release 0.1.0 named none. */
+  reader?: string;
+  /** The encoding that was named for it. */
+  encoding?: string;
 }
 
 /** A record of a JSONL, JSON or CSV file. */

@@ -85,6 +85,8 @@ export const Passage = Type.Object({
   /** The document's title. */
   title: OptionalString,
   page: Type.Optional(Type.Integer()),
+  /** The number that is printed on that page, such as `iv`, where it is not the sheet's. */
+  pageLabel: Type.Optional(Type.String()),
   heading: OptionalString,
   url: OptionalString,
 });
@@ -161,6 +163,7 @@ export const DocumentResponse = Type.Object({
   text: OptionalString,
   summary: OptionalString,
   pages: Type.Optional(Type.Array(Type.Integer())),
+  pageLabels: Type.Optional(Type.Array(Type.String())),
 });
 export type DocumentResponse = Static<typeof DocumentResponse>;
 

@@ -38,7 +38,7 @@ function missingLine(words: string[]): HTMLElement {
 }
 
 function itemOf(passage: Passage, { hrefOf, titleOf, opensNewTab }: PassageDisplay): HTMLElement {
-  const { snippet, start, matches, missing, heading = '', page } = passage;
+  const { snippet, start, matches, missing, heading = '', page, pageLabel } = passage;
   // A passage that opens with its heading shows it once, above the text.
   const opensWithHeading = `${snippet}\n`.startsWith(`${heading}\n`);
   const title = titleOf?.(passage);
@@ -48,7 +48,8 @@ function itemOf(passage: Passage, { hrefOf, titleOf, opensNewTab }: PassageDispl
     { class: 'source' },
     title && create('bdi', { class: 'title' }, title),
     heading && heading !== title && create('bdi', {}, markedText(heading, start, opensWithHeading ? matches : [])),
-    page !== undefined && create('span', { class: 'page-number' }, `p. ${page}`),
+    page !== undefined &&
+      create('span', { class: 'page-number' }, pageLabel ? `p. ${pageLabel} (sheet ${page})` : `p. ${page}`),
   );
   const text = excerptOf(passage, opensWithHeading ? heading.length : 0);
   const lacks = missing.length > 0 && missingLine(missing);
