@@ -1,5 +1,6 @@
 import type { IngestReport } from '../ingest/files/ingest-paths.js';
 import type { InputFailure, RunReport } from '../ingest/ingest-run.js';
+import type { PartialDocument } from '../ingest/left-out.js';
 import type { IngestionStatus } from '../ingest/status.js';
 import type { HeldBack } from '../query-log/held-back.js';
 import { USERS_TO_SHARE } from '../query-log/weights.js';
@@ -12,6 +13,10 @@ export const counted = (count: number, noun: string): string => `${number(count)
 
 function describeFailure({ id, path, line, error }: InputFailure): string {
   return `${path ?? id}${line ? `, line ${line}` : ''}: ${error.message}`;
+}
+
+function describeLeftOut(partial: PartialDocument[] = []): string[] {
+  return partial.flatMap(({ id, leftOut }) => leftOut.map(({ part, reason }) => `${id}: left out ${part}. ${reason}`));
 }
 
 /** Names a failed input on standard error, and makes the command's exit status say that there was one. */
@@ -36,6 +41,7 @@ export function describeIngest({
   failed,
   pruned,
   skipped,
+  partial,
 }: IngestReport): string[] {
   const parts = Object.entries({ added: created, updated, unchanged, reindexed, pruned, failed })
     .filter(([, count]) => count > 0)
@@ -44,6 +50,7 @@ export function describeIngest({
     .sort(([, a], [, b]) => b - a)
     .map(([type, count]) => `${number(count)} ${type}`);
   return [
+    ...describeLeftOut(partial),
     parts.length > 0 ? `Documents: ${parts.join(', ')}.` : 'No documents were found.',
     ...(types.length > 0 ? [`Skipped files of other types: ${types.join(', ')}.`] : []),
   ];
@@ -65,6 +72,7 @@ export function describeStatus({
   workers,
   memory,
   failures,
+  partial,
   lost,
   problems,
 }: IngestionStatus): string[] {
@@ -83,6 +91,7 @@ export function describeStatus({
   return [
     ...Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : `${name.padEnd(12)} ${value}`)),
     ...(problems ? ['', ...problems] : []),
+    ...(partial ? ['', ...describeLeftOut(partial)] : []),
     ...(failures.length > 0 ? ['', ...failures.map(describeFailure)] : []),
   ];
 }

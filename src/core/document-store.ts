@@ -34,13 +34,13 @@ export interface PackedBlob {
 export type PackedBlobs = Partial<Record<BlobName, PackedBlob>>;
 
 /**
- * A set of ids that is kept in the same step as the entries. `lexical`, `semantic` and `untidy` are the pending marks;
- * `parked` documents are suggestible, but their semantic stage failed.
+ * A set of ids that is kept in the same step as the entries. `lexical`, `read`, `semantic` and `untidy` are the pending
+ * marks; `parked` documents are suggestible, but their semantic stage failed; `partial` ones lack part of their file.
  */
-export type Mark = 'stored' | 'lexical' | 'semantic' | 'untidy' | 'parked' | 'failed';
+export type Mark = 'stored' | 'lexical' | 'read' | 'semantic' | 'untidy' | 'parked' | 'partial' | 'failed';
 
 export interface Tally extends Record<Mark | 'queued' | 'ready', number> {
-  /** Of input that waits for the lexical stage. */
+  /** Of input that waits for the lexical stage. Scans are not counted, so that they never keep other input out. */
   queuedBytes: number;
   /** These only rise: how often input has been accepted, and each stage published. */
   accepted: number;
@@ -116,6 +116,8 @@ export interface DocumentStore extends DocumentReader {
   record(id: string): Promise<DocumentRecord | undefined>;
   /** A blob or the queued input as it rests, unverified. */
   packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined>;
+  /** Hands a queued file to the `read` job. */
+  deferToOcr(from: DocumentRecord): Promise<DocumentRecord | undefined>;
   publishLexical(from: DocumentRecord, result: LexicalResult): Promise<DocumentRecord | undefined>;
   publishSemantic(from: DocumentRecord, result: SemanticResult): Promise<DocumentRecord | undefined>;
   /** Input that can never succeed is dropped: a share's scanned PDFs would otherwise fill the store. */

@@ -7,6 +7,12 @@ export type TextFormat = (typeof TEXT_FORMATS)[number];
 
 export const isTextFormat = (value: unknown): value is TextFormat => TEXT_FORMATS.includes(value as TextFormat);
 
+/** A part of a file, such as `page 3` or `attachment plan.dwg`, whose text is not in the document. */
+export interface Omission {
+  part: string;
+  reason: string;
+}
+
 /** What a reader makes of a file. `#` headings and code fences in the text are understood. */
 export interface DocumentContent {
   text: string;
@@ -15,6 +21,9 @@ export interface DocumentContent {
   summary?: string;
   /** `pages[n]` is the offset in `text` at which page n + 1 starts. */
   pages?: number[];
+  /** The parts of the text that OCR read, in order. */
+  ocr?: Span[];
+  leftOut?: Omission[];
   metadata?: Metadata;
   /** The text is to be read as a file of this format would be. What is stored is the result, which has no format. */
   format?: TextFormat;
@@ -77,6 +86,10 @@ export function checkDocument(fields: unknown): Document {
   // An export's own "pages" column, a page count for instance, is not ours. Offsets hold only if the text stays as it is.
   if (format !== 'html' && isOffsetList(pages, document.text.length)) document.pages = pages;
   else if (isTextFormat(format)) document.format = format;
+  if (!document.format && isSpanList(fields.ocr, document.text.length)) document.ocr = fields.ocr;
+  if (isOmissionList(fields.leftOut)) {
+    document.leftOut = fields.leftOut.map(({ part, reason }) => ({ part, reason }));
+  }
   const metadata = checkMetadata(fields.metadata, id);
   if (metadata) document.metadata = metadata;
   return document;
@@ -88,6 +101,19 @@ function isOffsetList(value: unknown, textLength: number): value is number[] {
     value[0] === 0 &&
     value.every((offset, n) => Number.isInteger(offset) && offset >= (value[n - 1] ?? 0) && offset <= textLength)
   );
+}
+
+function isSpanList(value: unknown, textLength: number): value is Span[] {
+  if (!Array.isArray(value) || value.length === 0) return false;
+  return (
+    value.every((span) => Array.isArray(span) && span.length === 2) && isOffsetList([0, ...value.flat()], textLength)
+  );
+}
+
+function isOmissionList(value: unknown): value is Omission[] {
+  const isShort = (text: unknown): boolean => typeof text === 'string' && text.length <= LIMITS.omissionLength;
+  if (!Array.isArray(value) || value.length === 0 || value.length > LIMITS.omissions) return false;
+  return value.every((omission) => isShort(omission?.part) && isShort(omission?.reason));
 }
 
 export function noSuchDocument({ name }: { name: string }, id: string): DocqacError {

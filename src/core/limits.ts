@@ -25,4 +25,12 @@ export const LIMITS = {
   /** One JSONL line, CSV row or JSON array element. */
   recordBytes: 64 * MB,
   nesting: 512,
+  /** Of one image, or one page of it. */
+  imagePixels: 200_000_000,
+  /** Of one message, with those of the messages in it. */
+  attachments: 1000,
+  attachmentDepth: 8,
+  /** How many parts a document names as left out, and the length of a part's name or reason. */
+  omissions: 50,
+  omissionLength: 400,
 } as const;

@@ -1,3 +1,4 @@
+import type { Omission } from './document.js';
 import type { Failure } from './errors.js';
 import type { Metadata } from './metadata.js';
 
@@ -24,6 +25,9 @@ export interface Description {
   /** ISO 639-1. */
   language: string;
   words: number;
+  /** Whether any of the text was read by OCR. */
+  ocr?: boolean;
+  leftOut?: Omission[];
   /** Best first. They are filed as the collection's rows. */
   topics: Topic[];
 }
@@ -106,6 +110,8 @@ export interface DocumentEntry {
   lexicalOnly?: boolean;
   /** The published blobs are damaged or outdated, and are to be made again from `content`. */
   needsRebuild?: boolean;
+  /** The queued file has scanned pages, and waits for the `read` job. */
+  needsOcr?: boolean;
   leftovers?: Leftovers;
 }
 

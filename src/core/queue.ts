@@ -1,15 +1,18 @@
 import type { Stage } from './manifest.js';
 
+/** `read` stands in for `lexical` where a file needs OCR, which takes too long to share that stage's processes. */
+export type DocumentJobKind = Stage | 'read';
+
 /** A job only tells a worker to look. It is safe to lose or repeat, because the store's pending marks record the work. */
 export type Job =
-  | { kind: Stage; collection: string; id: string }
+  | { kind: DocumentJobKind; collection: string; id: string }
   | { kind: 'fold'; collection: string }
   | { kind: 'index' | 'merge'; collection: string }
   | { kind: 'sync'; collection: string };
 
 export type JobKind = Job['kind'];
 
-export const JOB_KINDS: readonly JobKind[] = ['lexical', 'semantic', 'index', 'merge', 'fold', 'sync'];
+export const JOB_KINDS: readonly JobKind[] = ['lexical', 'read', 'semantic', 'index', 'merge', 'fold', 'sync'];
 
 /** Equal for equal jobs of one kind. */
 export function keyOf(job: Job): string {

@@ -88,6 +88,7 @@ export const Passage = Type.Object({
   /** The number that is printed on that page, such as `iv`, where it is not the sheet's. */
   pageLabel: Type.Optional(Type.String()),
   heading: OptionalString,
+  ocr: Type.Optional(Type.Boolean({ description: 'OCR read this passage, so it may hold misread words.' })),
   url: OptionalString,
 });
 export type Passage = Static<typeof Passage>;
@@ -144,6 +145,8 @@ export const DocumentSummary = Type.Object({
   metadata: Type.Optional(Metadata),
   language: OptionalString,
   words: Type.Optional(Type.Integer()),
+  ocr: Type.Optional(Type.Boolean({ description: 'OCR read some or all of the text.' })),
+  leftOut: Type.Optional(Type.Array(Type.Object({ part: Type.String(), reason: Type.String() }))),
   error: Type.Optional(Failure),
 });
 export type DocumentSummary = Static<typeof DocumentSummary>;
@@ -163,6 +166,8 @@ export const DocumentResponse = Type.Object({
   text: OptionalString,
   summary: OptionalString,
   pages: Type.Optional(Type.Array(Type.Integer())),
+  /** The parts of the text that OCR read. */
+  ocrSpans: Type.Optional(Spans),
   pageLabels: Type.Optional(Type.Array(Type.String())),
 });
 export type DocumentResponse = Static<typeof DocumentResponse>;

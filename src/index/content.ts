@@ -5,8 +5,10 @@ import { BlobFormat, bufferOf } from './bytes.js';
 const FORMAT = new BlobFormat('content', 1, { json: 'u8' });
 
 /** Equal documents give equal bytes, whatever the order of their fields. */
-export function encodeContent({ id, title, url, summary, pages, metadata, text }: Document): Uint8Array {
-  return FORMAT.encode({ json: Buffer.from(JSON.stringify({ id, title, url, summary, pages, metadata, text })) });
+export function encodeContent(document: Document): Uint8Array {
+  const { id, title, url, summary, pages, ocr, leftOut, metadata, text } = document;
+  const json = JSON.stringify({ id, title, url, summary, pages, ocr, leftOut, metadata, text });
+  return FORMAT.encode({ json: Buffer.from(json) });
 }
 
 export function decodeContent(bytes: Uint8Array): Document {

@@ -10,6 +10,7 @@ import { isMergeJobDue } from './collection-index/merge.js';
 import type { WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { IdSet } from './id-set.js';
+import { type PartialDocument, partialDocuments } from './left-out.js';
 import { isSettled, rebuild, type Submission, sizeOf, submit } from './submit.js';
 
 /** An input that failed: a document by its `id`, or a place in a file. */
@@ -30,6 +31,8 @@ export interface RunReport extends Record<Acceptance['outcome'], number> {
   reindexed?: number;
   /** Documents that are suggestible, but whose embedding failed, with the first cause. */
   notEmbedded?: { count: number; error: Failure };
+  /** The first thousand documents that lack part of their file. Absent if none. */
+  partial?: PartialDocument[];
 }
 
 /** `true` waits for both stages, `lexical` until the documents are suggestible, `false` until the input is stored. */
@@ -145,6 +148,7 @@ export class IngestRun {
     if (wait) {
       await this.withRetries(async () => {
         await this.#waitFor('lexical');
+        await this.#waitFor('read');
         await this.#waitFor('untidy');
         if (wait !== 'lexical') await this.#waitFor('semantic');
         if (wait !== 'lexical') await this.#waitFor('untidy');
@@ -155,6 +159,8 @@ export class IngestRun {
     }
     await this.#checkNothingWasLost();
     await this.#collectFailures();
+    const partial = await partialDocuments(this.collection.documents, (id) => this.#awaited.has(id));
+    if (partial) this.report.partial = partial;
     return this.report;
   }
 
@@ -186,7 +192,7 @@ export class IngestRun {
   }
 
   /** Waits for this run's documents only. Stages never go backwards, so one pass over the marked ids is enough. */
-  async #waitFor(mark: 'lexical' | 'untidy' | 'semantic'): Promise<void> {
+  async #waitFor(mark: 'lexical' | 'read' | 'untidy' | 'semantic'): Promise<void> {
     const { documents } = this.collection;
     const stage = mark === 'semantic' ? mark : 'lexical';
     const isPending = (record?: DocumentRecord): boolean => record !== undefined && !isSettled(record, stage);
@@ -216,7 +222,8 @@ export class IngestRun {
   async #showWaiting(stage: Stage): Promise<undefined> {
     this.#endIfUnwritable();
     const total = this.#awaited.size;
-    const done = total - Math.min(total, (await this.collection.documents.tally())[stage]);
+    const tally = await this.collection.documents.tally();
+    const done = total - Math.min(total, tally[stage] + tally.read);
     const progress = { task: stage === 'lexical' ? 'Indexing' : 'Embedding', unit: 'documents', done, total };
     // An unchanged count is not shown again, so that it does not overwrite a long document's own progress.
     if (done !== this.#doneShown) this.#context.reporter.progress(progress);

@@ -24,8 +24,10 @@ export function packInput(input: Input): PackedBlob {
     const { name, mediaType, metadata, bytes } = input.file;
     return pack(Buffer.concat([line({ file: { name, mediaType, metadata } }), bytes]), { compress: false });
   }
-  const { text, title, url, summary, pages, metadata, format } = input.document;
-  return pack(line({ document: { text, title, url, summary, pages, metadata, format } }), { compress: false });
+  const { text, title, url, summary, pages, ocr, leftOut, metadata, format } = input.document;
+  return pack(line({ document: { text, title, url, summary, pages, ocr, leftOut, metadata, format } }), {
+    compress: false,
+  });
 }
 
 export function decodeInput(bytes: Uint8Array): Input {

@@ -6,6 +6,7 @@ import type { IngestContext } from './context.js';
 import { failedEntries } from './failures.js';
 import { refusedInputs } from './files/refused-inputs.js';
 import type { InputFailure } from './ingest-run.js';
+import { type PartialDocument, partialDocuments } from './left-out.js';
 import { describeLosses, findLosses } from './losses.js';
 import { expectedEmbedder, isOutdated, type ModelSettings, modelsWith } from './outdated.js';
 
@@ -27,6 +28,8 @@ export interface IngestionStatus {
   memory?: MemoryUse;
   /** Failed documents, those whose embedding failed, and inputs that never became a document. */
   failures: InputFailure[];
+  /** The first thousand documents that lack part of their file. Absent if none. */
+  partial?: PartialDocument[];
   /** Documents that Redis has lost, which `documents` leaves out. Absent if none. */
   lost?: string[];
   /** What Redis has lost or may lose, each with its remedy. Absent if nothing. */
@@ -35,7 +38,7 @@ export interface IngestionStatus {
 
 async function rateOf(documents: DocumentStore): Promise<IngestionStatus['rate']> {
   const before = await documents.tally();
-  if (before.lexical + before.semantic === 0) return undefined;
+  if (before.lexical + before.read + before.semantic === 0) return undefined;
   const startedMs = performance.now();
   await sleep(SAMPLE_MS);
   const after = await documents.tally();
@@ -73,6 +76,7 @@ export async function ingestionStatus(context: IngestContext, name: string, veri
     workers,
     memory: await store.memory(),
     failures,
+    partial: await partialDocuments(documents),
     lost: losses?.lost.length ? losses.lost : undefined,
     problems: problems.length > 0 ? problems : undefined,
   };

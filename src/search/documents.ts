@@ -16,6 +16,8 @@ export function summaryOf({ id, state, failure, manifest }: DocumentEntry, { isA
     state,
     ...(manifest && { title: manifest.title, url: manifest.url, language: manifest.language, words: manifest.words }),
     ...(manifest?.metadata && { metadata: manifest.metadata }),
+    ...(manifest?.ocr && { ocr: true }),
+    ...(manifest?.leftOut && { leftOut: manifest.leftOut }),
     ...(failure && {
       error: isAdmin ? failure : { code: failure.code, message: 'The document could not be ingested.' },
     }),
@@ -26,8 +28,8 @@ export async function getDocument(reader: CollectionReader, id: string, caller: 
   const entry = await reader.entry(id);
   if (!entry.manifest) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');
-  const { text, summary, pages } = decodeContent(content);
-  return { ...summaryOf(entry, caller), text, summary, pages };
+  const { text, summary, pages, ocr } = decodeContent(content);
+  return { ...summaryOf(entry, caller), text, summary, pages, ocrSpans: ocr };
 }
 
 async function listAll(reader: CollectionReader, page: { after?: string; limit: number }): Promise<DocumentPage> {

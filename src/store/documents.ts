@@ -163,6 +163,10 @@ export class Documents implements DocumentStore {
     return this.#advance(from.id, (current) => transitions.semanticPublished(current, from, result));
   }
 
+  deferToOcr(from: DocumentRecord): Promise<Current> {
+    return this.#advance(from.id, (current) => transitions.deferredToOcr(current, from));
+  }
+
   fail(from: DocumentRecord, failure: Failure, keepsInput: boolean): Promise<Current> {
     return this.#advance(from.id, (current) => transitions.failed(current, from, failure, keepsInput));
   }

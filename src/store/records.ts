@@ -24,10 +24,12 @@ export function decodeRecord(id: string, bytes: Uint8Array): DocumentRecord {
 
 export const MARKS: Record<Mark, (record: DocumentRecord) => boolean> = {
   stored: ({ state }) => state !== 'deleted',
-  lexical: ({ state, needsRebuild }) => state === 'queued' || needsRebuild === true,
+  lexical: ({ state, needsOcr, needsRebuild }) => (state === 'queued' ? !needsOcr : needsRebuild === true),
+  read: ({ state, needsOcr }) => state === 'queued' && needsOcr === true,
   semantic: ({ state, failure }) => state === 'suggestible' && !failure,
   untidy: ({ leftovers }) => leftovers !== undefined,
   parked: ({ state, failure }) => state === 'suggestible' && failure !== undefined,
+  partial: ({ manifest }) => manifest?.leftOut !== undefined,
   failed: ({ state }) => state === 'failed',
 };
 
@@ -35,7 +37,7 @@ export const GAUGES = {
   ...MARKS,
   queued: ({ state }) => state === 'queued',
   ready: ({ state }) => state === 'ready',
-  queuedBytes: ({ state, inputBytes = 0 }) => (state === 'queued' ? inputBytes : 0),
+  queuedBytes: ({ state, needsOcr, inputBytes = 0 }) => (state === 'queued' && !needsOcr ? inputBytes : 0),
 } satisfies Partial<Record<keyof Tally, (record: DocumentRecord) => number | boolean>>;
 
 export const COUNTERS = [...Object.keys(GAUGES), 'accepted', 'indexed', 'embedded', 'displaced'] as (keyof Tally)[];

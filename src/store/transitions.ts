@@ -101,6 +101,10 @@ function hashesOf(blobs: PackedBlobs): Manifest['blobs'] {
   return Object.fromEntries(Object.entries(blobs).map(([name, { hash }]) => [name, hash]));
 }
 
+export function deferredToOcr(current: Current, from: DocumentRecord): Step | undefined {
+  return isStillWanted(current, from) ? { record: { ...current, needsOcr: true } } : undefined;
+}
+
 export function lexicalPublished(current: Current, from: DocumentRecord, result: LexicalResult): Step | undefined {
   if (!isStillWanted(current, from)) return undefined;
   // A rebuild remakes the version that serves, which may be older than a failed edit.
@@ -110,7 +114,10 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   // A failed edit stays failed. A successful rebuild clears only the failure of an earlier rebuild.
   if (generation !== current.generation) return { record, blobs: result.blobs };
   const state = current.lexicalOnly ? 'ready' : 'suggestible';
-  return { record: { ...record, state, failure: undefined, inputBytes: undefined }, blobs: result.blobs };
+  return {
+    record: { ...record, state, failure: undefined, inputBytes: undefined, needsOcr: undefined },
+    blobs: result.blobs,
+  };
 }
 
 export function semanticPublished(current: Current, from: DocumentRecord, result: SemanticResult): Step | undefined {

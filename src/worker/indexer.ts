@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DocumentRecord, DocumentStore, LexicalResult } from '../core/document-store.js';
+import type { DocumentRecord, DocumentStore } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf, hasCode } from '../core/errors.js';
-import type { Stage } from '../core/manifest.js';
+import type { DocumentJobKind } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
 import type { WriteContext } from '../ingest/context.js';
-import { pendingStageOf, queuePendingStage, rebuild } from '../ingest/submit.js';
+import { isFolderPicture, skippedPicture } from '../ingest/files/pictures.js';
+import { pendingJobOf, pendingStageOf, queuePendingStage, rebuild, remove } from '../ingest/submit.js';
 import { withholdRedacted } from '../query-log/redaction.js';
-import { fetchBlob, type StoredBlob } from '../store/stored-blob.js';
+import { fetchBlob } from '../store/stored-blob.js';
 import { BATCH, Batches } from './batches.js';
 import { ChildDied, ChildPool, TooCostly } from './child-pool.js';
-import type { LexicalFunctions } from './lexical.child.js';
+import type { Compiled, LexicalFunctions } from './lexical.child.js';
+import type { ReadFunctions } from './read.child.js';
 import type { SemanticFunctions } from './semantic.child.js';
 
 /** Smaller input is fetched while its job waits for a process; larger only once it has one, to bound memory. */
@@ -27,8 +29,9 @@ export class Indexer {
   readonly #context: WriteContext;
   readonly #stopping: AbortSignal;
   readonly #lexical: ChildPool<LexicalFunctions>;
+  readonly #reading: ChildPool<ReadFunctions>;
   readonly #semantic: ChildPool<SemanticFunctions>;
-  readonly #batches = new Batches<[string, StoredBlob], LexicalResult | undefined>((seal) =>
+  readonly #batches = new Batches<Parameters<LexicalFunctions['compile']>, Compiled | undefined>((seal) =>
     this.#lexical.run((child) => child.compileAll(seal()), BATCH.seconds),
   );
   /** A moving average of the input's size. */
@@ -41,8 +44,12 @@ export class Indexer {
     this.#stopping = stopping;
     this.#lexical = new ChildPool({ name: 'lexical', niceness: 4, trustsProgress: false, settings, reporter });
     this.#semantic = new ChildPool({ name: 'semantic', niceness: 8, trustsProgress: true, settings, reporter });
+    // Each page renews the deadline, which must outlast the time that OCR may spend on one.
+    const patient = { ...settings, fileSeconds: settings.fileSeconds + settings.ocrSeconds };
+    this.#reading = new ChildPool({ name: 'read', niceness: 8, trustsProgress: true, settings: patient, reporter });
     stopping.addEventListener('abort', () => {
       this.#lexical.close();
+      this.#reading.close();
       this.#semantic.close();
     });
   }
@@ -51,25 +58,29 @@ export class Indexer {
    * How many jobs keep the processes busy, without hoarding those that another worker could start.
    * For each lexical process, one batch runs, one waits and one is being published.
    */
-  jobsWanted(stage: Stage): number {
+  jobsWanted(stage: DocumentJobKind): number {
     const { concurrency } = this.#context.settings;
-    if (stage === 'semantic') return concurrency + 1;
+    if (stage !== 'lexical') return concurrency + 1;
     return 3 * concurrency * Math.min(BATCH.items, Math.round(BATCH.bytes / this.#typicalBytes));
   }
 
-  async run(stage: Stage, collection: CollectionStore, id: string): Promise<JobOutcome> {
+  async run(stage: DocumentJobKind, collection: CollectionStore, id: string): Promise<JobOutcome> {
     // New documents come first: embedding starts only while no lexical work waits.
     while (stage === 'semantic' && this.#lexical.hasBacklog) await sleep(YIELD_MS);
     const { documents } = collection;
     const record = await documents.record(id);
-    if (!record || pendingStageOf(record) !== stage) {
+    if (!record || pendingJobOf(record) !== stage) {
       if (record?.leftovers && stage === 'lexical') await this.#followUp(collection, record);
       return 'idle';
     }
     try {
-      const published = await (stage === 'lexical'
-        ? this.#compile(collection, record)
-        : this.#embed(documents, record));
+      const published = await (stage === 'semantic'
+        ? this.#embed(documents, record)
+        : this.#publish(
+            collection,
+            record,
+            await (stage === 'read' ? this.#read(documents, record) : this.#compile(documents, record)),
+          ));
       if (published) await this.#followUp(collection, published);
       return published ? 'done' : 'idle';
     } catch (error) {
@@ -87,25 +98,47 @@ export class Indexer {
   }
 
   async kill(): Promise<void> {
-    await Promise.all([this.#lexical.kill(), this.#semantic.kill()]);
+    await Promise.all([this.#lexical.kill(), this.#reading.kill(), this.#semantic.kill()]);
   }
 
-  async #compile(collection: CollectionStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
-    const { documents } = collection;
+  async #compile(documents: DocumentStore, record: DocumentRecord): Promise<Compiled> {
+    const { ocr } = this.#context.settings;
     const name = record.state === 'queued' ? 'input' : 'content';
     const bytes = record.inputBytes ?? Infinity;
     this.#typicalBytes += (Math.min(bytes, BATCH.bytes) - this.#typicalBytes) / 8;
     const early = bytes < PREFETCH_BYTES && (await fetchBlob(documents, record, name));
     const isSmall = early && bytes < BATCH.bytes / 4;
     // When a batch fails as a whole, its documents run one by one, so that the culprit fails alone.
-    const batched = isSmall ? await this.#batches.add([record.id, early], bytes).catch(() => undefined) : undefined;
-    const result =
+    const batched = isSmall
+      ? await this.#batches.add([record.id, early, ocr], bytes).catch(() => undefined)
+      : undefined;
+    return (
       batched ??
       (await this.#retryOnCrash(() =>
         this.#lexical.run(async (child) =>
-          child.compile(record.id, early || (await fetchBlob(documents, record, name))),
+          child.compile(record.id, early || (await fetchBlob(documents, record, name)), ocr),
         ),
-      ));
+      ))
+    );
+  }
+
+  async #read(documents: DocumentStore, record: DocumentRecord): Promise<Compiled> {
+    const { ocrLanguage, ocrSeconds } = this.#context.settings;
+    const document = await this.#retryOnCrash(() =>
+      this.#reading.run(async (child) =>
+        child.read(record.id, await fetchBlob(documents, record, 'input'), { ocrLanguage, ocrSeconds }),
+      ),
+    );
+    return this.#retryOnCrash(() => this.#lexical.run((child) => child.compileDocument(document)));
+  }
+
+  async #publish(
+    collection: CollectionStore,
+    record: DocumentRecord,
+    result: Compiled,
+  ): Promise<DocumentRecord | undefined> {
+    const { documents } = collection;
+    if (result === 'needs-ocr') return documents.deferToOcr(record);
     await withholdRedacted(collection, record, result);
     return documents.publishLexical(record, result);
   }
@@ -149,6 +182,11 @@ export class Indexer {
       this.#modelFault = { error, untilMs: performance.now() + MODEL_FAULT_MS };
     }
     const failure = failureOf(error);
+    if (failure.code === 'unreadable_file' && isFolderPicture(record.origin) && !record.manifest) {
+      this.#context.reporter.notice(skippedPicture(record.id, failure));
+      await remove(this.#context, collection.name, record.id, { generation: record.generation });
+      return 'idle';
+    }
     const mayPassLater = error instanceof TooCostly || failure.code === 'internal';
     return (await collection.documents.fail(record, failure, mayPassLater)) ? failure : 'idle';
   }

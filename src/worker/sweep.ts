@@ -1,14 +1,13 @@
 import type { DocumentStore, Mark } from '../core/document-store.js';
 import { ignoreUnreadable } from '../core/errors.js';
-import type { Stage } from '../core/manifest.js';
-import type { Job } from '../core/queue.js';
+import type { DocumentJobKind, Job } from '../core/queue.js';
 import { isMergeJobDue } from '../ingest/collection-index/merge.js';
 import type { WriteContext } from '../ingest/context.js';
 import { retry } from '../ingest/submit.js';
 import { hasUncompiledSearches } from '../query-log/compile.js';
 import { readCatalog } from '../store/catalog.js';
 
-const STAGES = ['lexical', 'semantic'] as const;
+const STAGES = ['lexical', 'read', 'semantic'] as const;
 /** A stage's queue is refilled only when it has fewer jobs than pending documents, and fewer than this. */
 const LOW_WATER = 2000;
 const MOST_PER_SWEEP = 4000;
@@ -24,7 +23,7 @@ export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
   const collections = (await store.collections()).map((name) => store.collection(name));
   const tallies = await Promise.all(collections.map(({ documents }) => documents.tally()));
   const { unfinished } = await queue.stats();
-  const pending = (stage: Stage): number => tallies.reduce((sum, tally) => sum + tally[stage], 0);
+  const pending = (stage: DocumentJobKind): number => tallies.reduce((sum, tally) => sum + tally[stage], 0);
   const lacking = STAGES.filter((stage) => unfinished[stage] < Math.min(LOW_WATER, pending(stage)));
   for (const [n, collection] of collections.entries()) {
     const catalog = await readCatalog(collection).catch(ignoreUnreadable);

@@ -7,6 +7,7 @@ import type { CollectionStore } from '../core/store.js';
 import { withRetries } from '../infra/retry.js';
 import { isMergeJobDue } from '../ingest/collection-index/merge.js';
 import type { WriteContext } from '../ingest/context.js';
+import { modelFilesOf } from '../ingest/readers/ocr/languages.js';
 import { compileQueryLog } from '../query-log/compile.js';
 import { CollectionIndexer } from './collection-indexer.js';
 import { Indexer, type JobOutcome } from './indexer.js';
@@ -44,7 +45,9 @@ class Worker implements RunningWorker {
     this.#indexer = new Indexer(context, signal);
     this.#collectionIndexer = new CollectionIndexer(context.reporter);
     const atOnce = (kind: JobKind): number =>
-      kind === 'lexical' || kind === 'semantic' ? this.#indexer.jobsWanted(kind) : COLLECTION_JOBS_AT_ONCE[kind];
+      kind === 'lexical' || kind === 'read' || kind === 'semantic'
+        ? this.#indexer.jobsWanted(kind)
+        : COLLECTION_JOBS_AT_ONCE[kind];
     const consumers = JOB_KINDS.map((kind) =>
       context.queue.consume(
         kind,
@@ -127,5 +130,6 @@ class Worker implements RunningWorker {
 
 /** Runs every kind of job, and resumes whatever is pending in the store, until it is stopped. */
 export async function startWorker(context: WorkerContext): Promise<RunningWorker> {
+  if (context.settings.ocr === 'on') modelFilesOf(context.settings.ocrLanguage);
   return new Worker(context);
 }

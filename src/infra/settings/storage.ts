@@ -1,5 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { type Definition, expected, integer, list, text } from './definition.js';
+import { choice, type Definition, expected, integer, list, text } from './definition.js';
 
 function checkRedisUrl(url: string): void {
   if (!/^rediss?:\/\/[^/]+\/?\d*$/.test(url) || !URL.canParse(url)) expected('a URL such as redis://localhost:6379');
@@ -23,6 +23,11 @@ export const WORKER_SETTINGS = {
   queueMb: integer("how much of a collection's input may wait for workers, in MB", 256, 1, 1_000_000),
   fileSeconds: integer('how long reading and indexing one document may take', 300, 1, 86_400),
   fileMemoryMb: integer('memory for indexing one document, in MB', 3072, 128, 1_000_000),
+  ocr: choice('whether scanned pages and images are read', ['on', 'off'], 'on'),
+  ocrLanguage: text('codes', "the language of scans, as Tesseract's codes: deu, or deu+eng", 'eng', (codes) => {
+    if (!/^[a-z_]+(\+[a-z_]+)*$/.test(codes)) expected("Tesseract's codes, such as deu or deu+eng");
+  }),
+  ocrSeconds: integer('how long OCR may take on one page', 120, 1, 86_400),
 };
 
 /** Separate from --port, which a server on the same machine reads. Off by default, since several workers would clash. */

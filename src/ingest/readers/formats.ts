@@ -9,8 +9,11 @@ const DOCUMENT_FORMATS = {
   html: ['html', 'htm', 'xhtml', 'text/html', 'application/xhtml+xml'],
   email: ['eml', 'message/rfc822'],
   pdf: ['pdf', 'application/pdf'],
+  rtf: ['rtf', 'application/rtf', 'text/rtf'],
   // These formats are detected from their content, so they need no media types.
-  office: ['docx', 'docm', 'pptx', 'pptm', 'xlsx', 'xlsm', 'odt', 'ods', 'odp'],
+  office: ['docx', 'docm', 'pptx', 'pptm', 'xlsx', 'xlsm', 'odt', 'ods', 'odp', 'epub'],
+  compound: ['doc', 'msg'],
+  image: ['png', 'jpg', 'jpeg', 'tif', 'tiff', 'webp', 'gif'],
 };
 
 const RECORD_FORMATS = { jsonl: ['jsonl', 'ndjson'], json: ['json'], csv: ['csv', 'tsv'] };
@@ -66,9 +69,30 @@ const SIGNATURES = {
   zip: 'PK\x03\x04',
   ole: '\xd0\xcf\x11\xe0',
   rtf: '{\\rtf',
+  png: '\x89PNG',
+  jpeg: '\xff\xd8\xff',
+  tiff: /^(II[*+]\0|MM\0[*+])/,
+  webp: /^RIFF.{4}WEBP/s,
+  gif: /^GIF8[79]a/,
   utf8: '\xef\xbb\xbf',
 };
 
 export function hasSignature(bytes: Uint8Array, kind: keyof typeof SIGNATURES): boolean {
-  return [...SIGNATURES[kind]].every((character, n) => bytes[n] === character.charCodeAt(0));
+  const signature = SIGNATURES[kind];
+  const start = String.fromCharCode(...bytes.subarray(0, 12));
+  return typeof signature === 'string' ? start.startsWith(signature) : signature.test(start);
+}
+
+/** The content outranks the name, since an id need not have an extension and files get renamed. */
+export function formatOf(name: string, bytes: Uint8Array, mediaType?: string): DocumentFormat {
+  if (hasSignature(bytes, 'pdf')) return 'pdf';
+  if (hasSignature(bytes, 'zip')) return 'office';
+  if (hasSignature(bytes, 'rtf')) return 'rtf';
+  if (hasSignature(bytes, 'ole')) return 'compound';
+  if ((['png', 'jpeg', 'tiff', 'webp', 'gif'] as const).some((kind) => hasSignature(bytes, kind))) return 'image';
+  const format = documentFormatOf(name, mediaType) ?? 'text';
+  if (format !== 'compound') return format;
+  // Programs save web pages and plain text as .doc, and Internet mail as .msg.
+  if (extensionOf(name) === 'msg') return 'email';
+  return /<(!doctype )?html\b/i.test(String.fromCharCode(...bytes.subarray(0, 1024))) ? 'html' : 'text';
 }

@@ -1,7 +1,10 @@
-import type { DocumentContent } from '../../core/document.js';
+import type { DocumentContent, Omission, Span } from '../../core/document.js';
 import { UNSPACED } from '../../text/scripts.js';
 
-export type Block = { kind: 'paragraph' | 'code'; text: string } | { kind: 'heading'; text: string; level: number };
+export type Block = { text: string; isOcr?: boolean } & (
+  | { kind: 'paragraph' | 'code' }
+  | { kind: 'heading'; level: number }
+);
 
 /** What every reader makes of a file. A paragraph or heading may hold line breaks, which are taken for wrapping. */
 export interface Layout {
@@ -9,6 +12,7 @@ export interface Layout {
   title?: string;
   /** Whether `PAGE_END` marks stand in the blocks. */
   isPaged?: boolean;
+  leftOut?: Omission[];
 }
 
 /** Called after each page of a long file has been read. */
@@ -60,6 +64,21 @@ function textOf(block: Block): string {
 
 const hasContent = (block: Block): boolean => /[\p{L}\p{N}]/u.test(block.text);
 
+/** `marked` holds the blocks as they are written, with their page ends. Neighbours are merged. */
+function ocrSpansOf(blocks: Block[], marked: string[]): Span[] {
+  const spans: Span[] = [];
+  let start = 0;
+  for (const [n, written] of marked.entries()) {
+    const text = written.replaceAll(PAGE_END, '');
+    if (blocks[n].isOcr && text) {
+      const joinsLast = spans.at(-1)?.[1] === start - 2;
+      spans.push([(joinsLast ? spans.pop() : undefined)?.[0] ?? start, start + text.trimEnd().length]);
+    }
+    start += text.length;
+  }
+  return spans;
+}
+
 /** Writes blocks in the notation that the rest of docqac reads: `#` headings, code fences and blank lines. */
 export function contentOf({ blocks, isPaged }: Layout): DocumentContent {
   const marked = blocks.map((block) =>
@@ -67,10 +86,11 @@ export function contentOf({ blocks, isPaged }: Layout): DocumentContent {
   );
   const pageTexts = marked.join('').split(PAGE_END);
   const text = pageTexts.join('').trimEnd();
-  if (!isPaged) return { text };
+  const content = blocks.some(({ isOcr }) => isOcr) ? { text, ocr: ocrSpansOf(blocks, marked) } : { text };
+  if (!isPaged) return content;
   const pages = [0];
   for (const [n, page] of pageTexts.slice(0, -2).entries()) pages.push(Math.min(pages[n] + page.length, text.length));
-  return { text, pages };
+  return { ...content, pages };
 }
 
 /** The declared title, or else a heading near the start, or else a first line that is no sentence. */

@@ -1,5 +1,6 @@
-import { DocqacError } from '../../core/errors.js';
+import { DocqacError, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
+import { OcrNeeded } from './ocr/ocr.js';
 
 /** Messages leave the file unnamed: whoever reports one puts the document's id before it. */
 export function unreadable(message: string, cause?: unknown): DocqacError {
@@ -54,6 +55,20 @@ export function tooLarge(limit: keyof typeof EXCESSES): DocqacError {
 export function understated(): DocqacError {
   const limit = `the limit of ${LIMITS.unpackedBytes / 2 ** 20} MB`;
   return new DocqacError('too_large', `The file unpacks to more than it states, and may pass ${limit}. Save it again.`);
+}
+
+export function tooManyPixels(): DocqacError {
+  const limit = `the limit of ${LIMITS.imagePixels / 1e6} megapixels`;
+  return new DocqacError('too_large', `The image is larger than ${limit}. Scale it down.`);
+}
+
+/** Words whatever a parser threw as a refusal. `OcrNeeded` is no fault of the file, and is thrown on. */
+export function refusalFor(error: unknown): DocqacError {
+  if (error instanceof OcrNeeded) throw error;
+  if (error instanceof DocqacError) return error;
+  if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return tooLarge('unpackedBytes');
+  const cause = messageOf(error).split('\n')[0].replace(/\.$/, '');
+  return unreadable(`The file is damaged, or not what its name says (${cause}). Save it again.`, error);
 }
 
 export function tooDeep(): DocqacError {

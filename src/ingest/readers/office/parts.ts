@@ -6,7 +6,7 @@ import { asBuffer } from '../../../infra/backend.js';
 import { findOutermost, parseMarkup, type Root, textIn } from '../markup.js';
 import { tooLarge, understated } from '../refusals.js';
 
-/** The XML files of a zip archive, by path. */
+/** The XML and HTML files of a zip archive, by path. */
 export type Parts = Record<string, Uint8Array>;
 
 /** Downloads often gain bytes after the archive's end record. Office ignores them, but yauzl refuses the file. */
@@ -32,7 +32,8 @@ export async function unpackParts(bytes: Uint8Array): Promise<Parts> {
   const options = { decodeStrings: false, validateEntrySizes: false, autoClose: false };
   const zip = await fromBufferPromise(trimArchive(asBuffer(bytes)), options);
   const entries: Entry[] = [];
-  for await (const entry of zip.eachEntry()) if (/\.(xml|rels)$/i.test(String(entry.fileName))) entries.push(entry);
+  for await (const entry of zip.eachEntry())
+    if (/\.(xml|rels|opf|x?html?)$/i.test(String(entry.fileName))) entries.push(entry);
   const statedBytes = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   if (statedBytes > LIMITS.unpackedBytes) throw tooLarge('unpackedBytes');
   const parts: Parts = {};

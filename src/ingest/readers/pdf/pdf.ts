@@ -1,6 +1,5 @@
 import { hyphenMender } from '../hyphens.js';
 import { type Block, code, heading, type Layout, PAGE_END, type PageListener, paragraph } from '../layout.js';
-import { unreadable } from '../refusals.js';
 import { withoutBoilerplate } from './boilerplate.js';
 import { extract } from './extract.js';
 import { bylinesOf, headingLevels, identifierSpeller } from './headings.js';
@@ -16,7 +15,7 @@ export async function readPdf(bytes: Uint8Array, onPage?: PageListener): Promise
   const { title, outline, pages } = await extract(bytes, onPage);
   const runs = pages.flatMap((page) => page.runs);
   if (!runs.some(({ text }) => /\p{L}/u.test(text))) {
-    throw unreadable('The PDF has no text, only images or blank pages. If it is a scan, run OCR on it first.');
+    return { blocks: pages.map(() => paragraph(PAGE_END)), isPaged: true };
   }
   const laidOut = pages.map((page) => ({ ...page, rows: rowsOf(page.runs) }));
   const body = typographyOf(
