@@ -18,11 +18,18 @@ describe('joining chunks', () => {
     }
   });
 
+  it('keeps a line that the text itself repeats across a seam', () => {
+    const text = `${LEASE.text}\n${'See the schedule.\n'.repeat(8)}${LEASE.text}`;
+    expect(joinChunks(splitByLength(text, 100, 30))).toBe(text);
+  });
+
   it.each([
     ['twenty shared characters', ['Xabcdefghijklmnopqrst', 'abcdefghijklmnopqrstY'], 'XabcdefghijklmnopqrstY'],
     ['nineteen', ['Xabcdefghijklmnopqrs', 'abcdefghijklmnopqrsY'], 'Xabcdefghijklmnopqrs\n\nabcdefghijklmnopqrsY'],
-    ['two shared words', ['Pay the rent', 'the rent in May.'], 'Pay the rent in May.'],
-    ['one shared word', ['See Billing', 'Billing is monthly.'], 'See Billing\n\nBilling is monthly.'],
+    ['a shared line', ['Pay.\n\n**Note**', '**Note**  \nIn May.'], 'Pay.\n\n**Note**  \nIn May.'],
+    ['a shared rule', ['Pay.\n\n---', '---\n\nIn May.'], 'Pay.\n\n---\n\nIn May.'],
+    ['two closing braces', ['```\na\n }', '}\n```'], '```\na\n }\n}\n```'],
+    ["a heading's last words", ['# On Client VPN', 'Client VPN is on.'], '# On Client VPN\n\nClient VPN is on.'],
     ['two blocks of code', ['```\na\n```', '```\nb\n```'], '```\na\n```\n\n```\nb\n```'],
     ['a cut in code', ['```\none()', 'two()\n```', 'Done.'], '```\none()\ntwo()\n```\n\nDone.'],
     ['a cut in a table', ['| a | b |', '| c | d |'], '| a | b |\n| c | d |'],
@@ -57,13 +64,13 @@ describe('the content of rows', () => {
 
   it("takes a repeated heading once, and a parent's own text in place of its chunks", async () => {
     const rows = [
-      ['Rent', 'Pay the rent'],
-      ['Rent', 'the rent in May.'],
+      ['Rent', 'Pay the rent for the whole workshop'],
+      ['Rent', 'rent for the whole workshop in May.'],
       ['Keys', 'Two.'],
     ].map(([head, text]) => ({ of: 'p', head, text }));
     const { document } = await contentOf(rows, { parent: 'of', text: ['head', 'text'] });
-    expect(document.text).toBe('Rent\n\nPay the rent in May.\n\nKeys\n\nTwo.');
-    const whole = 'Pay the rent in May. Two.';
+    expect(document.text).toBe('Rent\n\nPay the rent for the whole workshop in May.\n\nKeys\n\nTwo.');
+    const whole = 'Pay the rent for the whole workshop in May. Two.';
     expect((await contentOf([...rows, { text: whole }], { parent: 'of' })).document.text).toBe(whole);
   });
 

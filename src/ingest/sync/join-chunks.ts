@@ -7,15 +7,15 @@ const SHORTEST_CUT_CHUNK = 100;
 
 const FENCE = /^[ \t>]*(?:```|~~~)/gm;
 const TABLE_ROW = /^\s*\|/;
-const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 
-/** A short match counts if it is a whole line or several whole words, which is how splitters cut. */
+/** A short match counts if it is whole lines. Punctuation, such as a closing brace, must be a paragraph as well. */
 function isOverlap(before: string, after: string, length: number): boolean {
-  const shared = after.slice(0, length);
   if (length >= CERTAIN_OVERLAP) return true;
-  if (!/\p{L}/u.test(shared)) return false;
-  const edges = (before.at(-length - 1) ?? '\n') + (after[length] ?? '\n');
-  return /^[\r\n]+$/.test(edges) || (/^\s+$/.test(edges) && /\S\s+\S/.test(shared));
+  if (/^(```|~~~)/.test(after)) return false;
+  const start = /\p{L}/u.test(after.slice(0, length)) ? /\n[ \t]*$/ : /\n\s*\n[ \t]*$/;
+  // The chunk's own start counts as a paragraph's.
+  const lead = `\n\n${before.slice(-length - CERTAIN_OVERLAP, -length)}`;
+  return start.test(lead) && /^[ \t\r]*(\n|$)/.test(after.slice(length));
 }
 
 /** The length of the longest end of `before` that `after` repeats. */
@@ -28,20 +28,31 @@ function overlapOf(before: string, after: string): number {
   return 0;
 }
 
+/** Where text repeats itself a seam can match further than it overlaps, so a length that most seams have wins. */
+function overlapsOf(chunks: readonly string[]): number[] {
+  const longest = chunks.slice(1).map((chunk, n) => overlapOf(chunks[n], chunk));
+  const usual = [...longest].sort((a, b) => a - b)[(longest.length - 1) >> 1];
+  if (!usual || 2 * longest.filter((length) => length === usual).length < longest.length) return longest;
+  return longest.map((length, n) =>
+    length > usual && chunks[n].endsWith(chunks[n + 1].slice(0, usual)) ? usual : length,
+  );
+}
+
 /** The white space that a splitter most likely dropped between two chunks that do not overlap. */
 function separatorOf(before: string, after: string, isInCode: boolean): string {
   if (/\s/.test(`${before.at(-1)}${after[0]}`)) return '';
   const lastLine = before.slice(before.lastIndexOf('\n') + 1);
-  if (isInCode || [TABLE_ROW, LIST_ITEM].some((kind) => kind.test(lastLine) && kind.test(after))) return '\n';
+  if (isInCode || (TABLE_ROW.test(lastLine) && TABLE_ROW.test(after))) return '\n';
   const isInSentence = /[\p{L}\p{N},]/u.test(before.slice(-1)) && /^\p{Ll}/u.test(after) && !lastLine.startsWith('#');
   return isInSentence && before.length >= SHORTEST_CUT_CHUNK ? ' ' : '\n\n';
 }
 
 /** The text that was split into these chunks, none of which is blank. */
 export function joinChunks(chunks: readonly string[]): string {
+  const overlaps = [0, ...overlapsOf(chunks)];
   let fences = 0;
   const pieces = chunks.map((chunk, n) => {
-    const overlap = n > 0 ? overlapOf(chunks[n - 1], chunk) : 0;
+    const overlap = overlaps[n];
     const separator = n > 0 && overlap === 0 ? separatorOf(chunks[n - 1], chunk, fences % 2 === 1) : '';
     for (const fence of chunk.matchAll(FENCE)) if (fence.index + fence[0].length > overlap) fences++;
     return separator + chunk.slice(overlap);
