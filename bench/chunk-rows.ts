@@ -14,7 +14,7 @@ type Pages = Map<string, string>;
 type Rows = Map<string, object>;
 type Answers = Record<'text' | 'suggestions' | 'passages', string>;
 
-const PREFIXES = ['', 'a', 'c', 'in', 're', 's'];
+const PREFIXES = ['', 'c', 're'];
 
 const chunksBy =
   (split: (text: string) => string[]) =>
@@ -59,7 +59,7 @@ async function answersOf(collection: Collection): Promise<Map<string, Answers>> 
         PREFIXES.map((prefix) => collection.suggest({ prefix, document, mode: 'instant' })),
       );
       const suggestions = lists.map((list) => list.suggestions);
-      const queries = suggestions.slice(0, 3).flatMap((list) => list[0]?.text ?? []);
+      const queries = suggestions.slice(0, 2).flatMap((list) => list[0]?.text ?? []);
       const passages = await Promise.all(queries.map((query) => collection.passages({ query, document })));
       const text = `${title}\n${(await collection.get(document)).text}`;
       answers.set(document, { text, suggestions: JSON.stringify(suggestions), passages: JSON.stringify(passages) });

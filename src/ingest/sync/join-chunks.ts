@@ -11,7 +11,7 @@ const TABLE_ROW = /^\s*\|/;
 /** A short match counts if it is whole lines. Punctuation, such as a closing brace, must be a paragraph as well. */
 function isOverlap(before: string, after: string, length: number): boolean {
   if (length >= CERTAIN_OVERLAP) return true;
-  if (/^(```|~~~)/.test(after)) return false;
+  if (/^(`+|~+)$/.test(after.slice(0, length))) return false;
   const start = /\p{L}/u.test(after.slice(0, length)) ? /\n[ \t]*$/ : /\n\s*\n[ \t]*$/;
   // The chunk's own start counts as a paragraph's.
   const lead = `\n\n${before.slice(-length - CERTAIN_OVERLAP, -length)}`;
