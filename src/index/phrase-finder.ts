@@ -1,7 +1,6 @@
 import { partsOfQuery } from '../text/query.js';
 import { type Edge, type PhraseGraph, phraseGraphOf } from './phrase-graph.js';
 import type { PositionalIndex } from './positional-index.js';
-import { FLAG, FLAG_BITS, POSITIONAL_INDEX_FORMAT } from './positional-index-format.js';
 import { WordLookup, type WordMatch } from './word-lookup.js';
 
 /** Where a phrase stands in a document's sequence of words. */
@@ -17,6 +16,8 @@ export interface Place {
 interface Step {
   edge: Edge;
   byRow: Map<number, WordMatch>;
+  /** For an acronym that the document has in capitals, where it does. */
+  places?: Set<number>;
 }
 
 /** The far end of a path, and the characters of its word that lie outside the phrase. */
@@ -29,15 +30,13 @@ const finders = new WeakMap<PositionalIndex, PhraseFinder>();
 /** Finds a phrase in one document, in any form and spelling. Suggestions' counts and matches both come from here. */
 export class PhraseFinder {
   readonly lookup: WordLookup;
-  readonly #sequence: Uint32Array;
   readonly #counts = new Map<string, number>();
 
-  private constructor(
+  constructor(
     readonly positions: PositionalIndex,
     language: string,
   ) {
     this.lookup = new WordLookup(positions.vocabulary, language);
-    this.#sequence = POSITIONAL_INDEX_FORMAT.decode(positions.bytes).sequence;
   }
 
   static of(positions: PositionalIndex, language: string): PhraseFinder {
@@ -58,7 +57,9 @@ export class PhraseFinder {
     let count = this.#counts.get(query);
     if (count === undefined) {
       if (this.#counts.size >= REMEMBERED_COUNTS) this.#counts.clear();
-      count = this.find(this.graphOf(query)).length;
+      const graph = this.graphOf(query);
+      const [only] = graph.edges;
+      count = graph.edges.length === 1 && !only.isAcronym ? this.#occurrencesOf(only) : this.find(graph).length;
       this.#counts.set(query, count);
     }
     return count;
@@ -66,14 +67,15 @@ export class PhraseFinder {
 
   /** In reading order. No two share a word. */
   find({ edges, length }: PhraseGraph): Place[] {
-    const steps = edges.map((edge) => ({ edge, byRow: new Map(edge.matches.map((match) => [match.row, match])) }));
+    const steps = edges.map((edge) => this.#stepOf(edge));
     const found: Place[] = [];
-    const anchor = this.#rarestLetter(edges, length);
-    for (const { edge } of steps.filter(({ edge: { from, to } }) => from <= anchor && anchor < to)) {
+    const anchor = this.#rarestLetter(edges);
+    for (const step of steps.filter(({ edge: { from, to } }) => from <= anchor && anchor < to)) {
+      const { edge } = step;
       for (const { row, before, after } of edge.matches) {
         for (const end of this.positions.findEnds([row])) {
           const place = end - 1;
-          if (!this.#fits(edge, place)) continue;
+          if (!this.#fits(step, place)) continue;
           const last = this.#extend(steps, edge.to, length, {
             place,
             outside: after,
@@ -101,17 +103,36 @@ export class PhraseFinder {
   }
 
   /** Every path crosses every letter, so the search starts from the one whose words are rarest. */
-  #rarestLetter(edges: readonly Edge[], length: number): number {
-    const counts = new Float64Array(length);
-    for (const { from, to, matches } of edges) {
-      const count = matches.reduce((sum, { row }) => sum + this.positions.vocabulary.countAt(row), 0);
-      for (let at = from; at < to; at++) counts[at] += count;
+  #rarestLetter(edges: readonly Edge[]): number {
+    const counts = edges.map((edge) => this.#occurrencesOf(edge));
+    const countAt = (at: number): number =>
+      edges.reduce((sum, { from, to }, n) => (from <= at && at < to ? sum + counts[n] : sum), 0);
+    let [rarest, fewest] = [0, Infinity];
+    for (const { from } of edges) {
+      const count = countAt(from);
+      if (count < fewest) [rarest, fewest] = [from, count];
     }
-    return counts.indexOf(Math.min(...counts));
+    return rarest;
   }
 
-  #fits({ from, followsBreak }: Edge, place: number): boolean {
-    return from === 0 || followsBreak || !(this.#sequence[place] & FLAG.startsClause);
+  #occurrencesOf({ matches }: Edge): number {
+    return matches.reduce((sum, { row }) => sum + this.positions.vocabulary.countAt(row), 0);
+  }
+
+  #stepOf(edge: Edge): Step {
+    const { positions } = this;
+    const places = edge.isAcronym
+      ? positions.spellings.acronyms.filter((place) => positions.idAt(place) === edge.typedRow)
+      : [];
+    return {
+      edge,
+      byRow: new Map(edge.matches.map((match) => [match.row, match])),
+      places: places.length > 0 ? new Set(places) : undefined,
+    };
+  }
+
+  #fits({ edge: { from, followsBreak }, places }: Step, place: number): boolean {
+    return (from === 0 || followsBreak || !this.positions.startsClause(place)) && (places?.has(place) ?? true);
   }
 
   /** Follows the text and the graph together, from the letter `at` to the phrase's start or end. */
@@ -119,11 +140,11 @@ export class PhraseFinder {
     if (at === goal) return end;
     const isForward = goal > at;
     const place = end.place + (isForward ? 1 : -1);
-    if (place < 0 || place >= this.#sequence.length) return undefined;
-    const row = this.#sequence[place] >>> FLAG_BITS;
-    for (const { edge, byRow } of steps) {
+    const row = this.positions.idAt(place);
+    for (const step of steps) {
+      const { edge, byRow } = step;
       const match = (isForward ? edge.from : edge.to) === at && byRow.get(row);
-      if (!match || !this.#fits(edge, place)) continue;
+      if (!match || !this.#fits(step, place)) continue;
       const next = {
         place,
         outside: isForward ? match.after : match.before,

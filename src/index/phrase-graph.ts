@@ -1,5 +1,5 @@
 import { normalise } from '../text/normalise.js';
-import { isAcronym } from '../text/query.js';
+import { isStopWordAcronym } from '../text/query.js';
 import { isUnspaced } from '../text/scripts.js';
 import type { Spelling } from '../text/spellings.js';
 import { isStopWord } from '../text/stop-words.js';
@@ -77,6 +77,7 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
     while (isDigit(to)) to++;
     return from === at || to === at || to - from >= SHORTEST_GROUPED_DIGITS;
   };
+  const isShouted = units.length > 1 && phrase === phrase.toUpperCase();
   const edges: Edge[] = [];
   const reached = new Set([0]);
 
@@ -88,7 +89,7 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
       to,
       matches,
       typedRow: isTyped ? vocabulary.rowOf(unit.key) : -1,
-      isAcronym: isTyped && isAcronym(unit.text) && isStopWord(unit.key, language),
+      isAcronym: isTyped && !isShouted && isStopWordAcronym(unit.text, language),
       // "12 b" and "12b" find "12(b)".
       followsBreak:
         (from === unit.from && unit.followsBreak) || (to - from <= 3 && isDigit(from - 1) && !isDigit(from)),
@@ -103,8 +104,12 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
     let { text } = units[n];
     for (const next of units.slice(n + 1, n + MOST_JOINED)) {
       if (isUnspaced(next.key) || !mayCut(next.from)) return;
+      // "12(b)" finds "12b", but "f(x)" is not "fx".
+      if (next.followsBreak && !isDigit(next.from - 1) && !isDigit(next.from)) return;
       const isLoose = next === units[n + 1] && next.followsSpace && isStopWord(units[n].key, language);
       if (isLoose && vocabulary.rowOf(next.key) >= 0) return;
+      const isPlain = /^[a-z]+$/i.test(text);
+      if (isPlain && !lookup.mayHold(letters.slice(units[n].from, next.from + 1), n === 0)) return;
       text += next.text;
       add(units[n], units[n].from, next.to, find(text, units[n].from, next.to));
     }
@@ -124,9 +129,13 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
     for (let from = unit.from; from < unit.to; from++) {
       if (!reached.has(from)) continue;
       for (let to = from + 1; to < unit.to && vocabulary.hasPrefix(letters.slice(from, to)); to++) {
-        if (mayCut(to) && isPiece(from, to)) add(unit, from, to, lookup.exact(letters.slice(from, to)));
+        if (isPiece(from, to) && mayCut(to)) add(unit, from, to, lookup.exact(letters.slice(from, to)));
       }
-      if (from > unit.from && isPiece(from, unit.to)) {
+      if (
+        from > unit.from &&
+        isPiece(from, unit.to) &&
+        lookup.mayHold(letters.slice(from, Math.min(unit.to, from + 3)), false)
+      ) {
         const key = letters.slice(from, unit.to);
         add(unit, from, unit.to, lookup.find({ key, text: key }, { start: false, end: false }));
       }

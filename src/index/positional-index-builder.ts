@@ -1,6 +1,7 @@
 import { GAP } from '../text/gaps.js';
 import { bareHeading } from '../text/headings.js';
 import { normalise } from '../text/normalise.js';
+import { isStopWordAcronym } from '../text/query.js';
 import { stemOf } from '../text/stems.js';
 import { isStopWord } from '../text/stop-words.js';
 import type { Tokens } from '../text/tokens.js';
@@ -9,6 +10,7 @@ import {
   FLAG_BITS,
   type ParagraphColumns,
   POSITIONAL_INDEX_FORMAT,
+  type SpellingColumns,
   wordsInKey,
   wordsInToken,
 } from './positional-index-format.js';
@@ -45,17 +47,22 @@ export function buildPositionalIndex(tokens: Tokens, title = ''): Uint8Array {
 }
 
 function blockColumns(
-  { text, terms, blocks }: Tokens,
+  { text, terms, blocks, language, spellings, spellingIds }: Tokens,
   cellsByTerm: number[][],
-): Omit<ParagraphColumns, 'titleStemIds'> {
+): Omit<ParagraphColumns, 'titleStemIds'> & SpellingColumns {
   const filled = blocks.filter(({ firstWord, endWord }) => endWord > firstWord);
   const blockStarts = new Uint32Array(filled.length);
   const headingEnds = new Uint32Array(filled.length);
   const texts: string[] = [];
+  const inCapitals = spellings.map((spelling) => isStopWordAcronym(spelling, language));
+  const acronyms: number[] = [];
   let [place, bytes] = [0, 0];
   for (const [n, { kind, start, end, firstWord, endWord }] of filled.entries()) {
     blockStarts[n] = place;
-    for (let word = firstWord; word < endWord; word++) place += cellsByTerm[terms[word]].length;
+    for (let word = firstWord; word < endWord; word++) {
+      if (inCapitals[spellingIds[word]]) acronyms.push(place);
+      place += cellsByTerm[terms[word]].length;
+    }
     if (kind === 'heading' && endWord - firstWord <= LONGEST_HEADING) {
       texts.push(bareHeading(text.slice(start, end)));
       bytes += Buffer.byteLength(texts[texts.length - 1]);
@@ -63,7 +70,14 @@ function blockColumns(
     headingEnds[n] = bytes;
   }
   const levels = Uint8Array.from(filled, ({ level }) => level);
-  return { blockStarts, levels, headingEnds, headingTexts: Buffer.concat(texts.map((each) => Buffer.from(each))) };
+  return {
+    blockStarts,
+    levels,
+    headingEnds,
+    headingTexts: Buffer.concat(texts.map((each) => Buffer.from(each))),
+    blockSpans: new Uint32Array(filled.flatMap(({ start, end }) => [start, end])),
+    acronyms: new Uint32Array(acronyms),
+  };
 }
 
 function vocabularyEntries(tokens: Tokens, wordsByTerm: string[][]): TrieEntry[] {
@@ -85,11 +99,19 @@ function vocabularyEntries(tokens: Tokens, wordsByTerm: string[][]): TrieEntry[]
   return wordsByTerm.flatMap((words, term) =>
     words.map((key, n) => ({
       key,
-      text: words.length === 1 ? texts[term] : key,
+      text: words.length === 1 ? texts[term] : partAsWritten(texts[term], words, n),
       weight: counts[term] * OCCURRENCE_WEIGHT + (n === words.length - 1 ? endings[term] : 0),
       count: counts[term],
     })),
   );
+}
+
+/** One word of a token. It keeps its spelling where that shows its parts or an umlaut, as in `client.maxRetries`. */
+function partAsWritten(token: string, words: readonly string[], n: number): string {
+  const parts = token.split(/[-‐‑_.:]+/);
+  return parts.length === words.length && /\p{Ll}\p{Lu}|[^ -~]/u.test(parts[n]) && normalise(parts[n]) === words[n]
+    ? parts[n]
+    : words[n];
 }
 
 function sequenceOf({ length, terms, gaps }: Tokens, cellsByTerm: number[][]): Uint32Array {

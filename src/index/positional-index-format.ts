@@ -10,7 +10,9 @@ const PARAGRAPHS = {
   headingTexts: 'u8',
   titleStemIds: 'u32',
 } as const;
+const SPELLINGS = { blockSpans: 'u32', acronyms: 'u32' } as const;
 
+export type SpellingColumns = Columns<typeof SPELLINGS>;
 export type ParagraphColumns = Columns<typeof PARAGRAPHS>;
 
 /**
@@ -22,12 +24,14 @@ export type ParagraphColumns = Columns<typeof PARAGRAPHS>;
  * - `blockStarts`, `levels`: for each block that has words, its first place, and its level if it is a heading.
  * - `headingEnds`: for each such block, where its text ends in `headingTexts`. Only short headings have one.
  * - `titleStemIds`: the stems of the title's words.
+ * - `blockSpans`: for each such block, its start and its end in the text.
+ * - `acronyms`: the places of the stop words that are written in capitals, rising.
  */
-export const POSITIONAL_INDEX_FORMAT = new BlobFormat('concordance', 2, { ...WORDS, ...PARAGRAPHS });
+export const POSITIONAL_INDEX_FORMAT = new BlobFormat('concordance', 2, { ...WORDS, ...PARAGRAPHS, ...SPELLINGS });
 const WORDS_ONLY_FORMAT = new BlobFormat('concordance', 1, WORDS);
 
 /** Version 1 marks no blocks, so it is read as one long paragraph. */
-export function decodePositionalIndex(bytes: Uint8Array): Columns<typeof WORDS> & ParagraphColumns {
+export function decodePositionalIndex(bytes: Uint8Array): Columns<typeof WORDS> & ParagraphColumns & SpellingColumns {
   if (!WORDS_ONLY_FORMAT.isVersionOf(bytes)) return POSITIONAL_INDEX_FORMAT.decode(bytes);
   return {
     ...WORDS_ONLY_FORMAT.decode(bytes),
@@ -36,6 +40,8 @@ export function decodePositionalIndex(bytes: Uint8Array): Columns<typeof WORDS> 
     headingEnds: Uint32Array.of(0),
     headingTexts: new Uint8Array(),
     titleStemIds: new Uint32Array(),
+    blockSpans: new Uint32Array(),
+    acronyms: new Uint32Array(),
   };
 }
 

@@ -1,6 +1,13 @@
 import { stemOf } from '../text/stems.js';
 import { Paragraphs } from './paragraphs.js';
-import { decodePositionalIndex, FLAG, FLAG_BITS, wordsInKey } from './positional-index-format.js';
+import {
+  decodePositionalIndex,
+  FLAG,
+  FLAG_BITS,
+  type ParagraphColumns,
+  type SpellingColumns,
+  wordsInKey,
+} from './positional-index-format.js';
 import { Trie } from './trie.js';
 
 export { buildPositionalIndex } from './positional-index-builder.js';
@@ -32,6 +39,7 @@ const INFLECTIONS_TRIED = 6;
 export class PositionalIndex {
   readonly vocabulary: Trie;
   readonly paragraphs: Paragraphs;
+  readonly spellings: SpellingColumns & Pick<ParagraphColumns, 'blockStarts'>;
   /** The number of words. */
   readonly length: number;
   /** The memory that it holds once it has been searched. */
@@ -45,6 +53,7 @@ export class PositionalIndex {
     this.vocabulary = new Trie(vocabulary);
     this.#stemIds = stemIds;
     this.#sequence = sequence;
+    this.spellings = blocks;
     this.length = sequence.length;
     this.paragraphs = new Paragraphs(blocks, sequence.length, (stemId) => this.#placesOf(stemId));
     this.byteLength = bytes.length + stemIds.byteLength + sequence.byteLength + blocks.blockStarts.byteLength;
@@ -74,6 +83,15 @@ export class PositionalIndex {
   /** The id of each word of a normalised text, or −1 for one that the document lacks. */
   idsOf(key: string): number[] {
     return wordsInKey(key).map((word) => this.vocabulary.rowOf(word));
+  }
+
+  /** The id of the word at a place, or −1 outside the document. */
+  idAt(place: number): number {
+    return place >= 0 && place < this.length ? this.#sequence[place] >>> FLAG_BITS : -1;
+  }
+
+  startsClause(place: number): boolean {
+    return (this.#sequence[place] & FLAG.startsClause) !== 0;
   }
 
   /** The id that all words with the same stem share, or −1 for the id −1. */

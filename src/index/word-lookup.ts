@@ -1,6 +1,6 @@
 import { foldSpelling, keysOf, plainNumberOf, type Spelling, storedKeysOf } from '../text/spellings.js';
 import { isStopWord } from '../text/stop-words.js';
-import { rootsOf, sameWordAs } from '../text/word-forms.js';
+import { familyOf, type WordFamily } from '../text/word-forms.js';
 import { mayBePart, partBoundsOf } from '../text/word-parts.js';
 import { bufferOf } from './bytes.js';
 import { lastAtMost } from './chunks.js';
@@ -24,6 +24,7 @@ export interface OpenEnds {
 /** No form of a word is more than this much longer than the word. */
 const LONGEST_ENDING = 5;
 const LONGEST_WORD = 80;
+const REMEMBERED_WORDS = 500;
 
 const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
 
@@ -32,6 +33,7 @@ const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
  * come from a range of rows or a scan of their bytes, so opening a vocabulary costs nothing and stored ones need no change.
  */
 export class WordLookup {
+  readonly #found = new Map<string, WordMatch[]>();
   #table?: { rows: Buffer; offsets: Uint32Array };
 
   constructor(
@@ -45,7 +47,27 @@ export class WordLookup {
     return row < 0 ? [] : [whole(row)];
   }
 
+  /** The phrases of one list of suggestions share their words, so answers are remembered. */
   find(word: Spelling, open: OpenEnds): WordMatch[] {
+    const name = `${Number(open.start)}${Number(open.end)}${word.key} ${word.text}`;
+    let matches = this.#found.get(name);
+    if (!matches) {
+      if (this.#found.size >= REMEMBERED_WORDS) this.#found.clear();
+      matches = this.#search(word, open);
+      this.#found.set(name, matches);
+    }
+    return matches;
+  }
+
+  /** False only if no word starts with these letters in any spelling or, with `isInside`, holds them. It is quick. */
+  mayHold(letters: string, isInside: boolean): boolean {
+    if (!/^[a-z]+$/.test(letters)) return true;
+    const isStored = (start: string): boolean =>
+      isInside ? this.#rows().rows.includes(start) : this.vocabulary.hasPrefix(start);
+    return storedKeysOf(letters, isStored).some(isStored);
+  }
+
+  #search(word: Spelling, open: OpenEnds): WordMatch[] {
     const { language } = this;
     if (word.key.length > LONGEST_WORD || (word.key < '\u3041' && isStopWord(word.key, language)))
       return this.exact(word.key);
@@ -54,12 +76,12 @@ export class WordLookup {
     if (number !== undefined) for (const row of this.#rowsOfNumber(number)) found.set(row, whole(row));
     const ends = mayBePart(word.key) ? open : { start: false, end: false };
     for (const key of keysOf(word)) {
-      const isSame = sameWordAs(key, language);
-      for (const root of rootsOf(key, language)) {
+      const family = familyOf(key, language);
+      for (const root of family.roots) {
         // An attached article comes before the root, wherever the word stands in a phrase.
         const isInside = ends.start || (root >= '\u05d0' && root < '\u0700');
         for (const row of this.#rowsWith(root, isInside)) {
-          const match = found.has(row) ? undefined : this.#matchIn(row, { key, root, isSame }, ends);
+          const match = found.has(row) ? undefined : this.#matchIn(row, family, root, ends);
           if (match) found.set(row, match);
         }
       }
@@ -85,7 +107,8 @@ export class WordLookup {
 
   #matchIn(
     row: number,
-    { key: sought, root, isSame }: { key: string; root: string; isSame(key: string): boolean },
+    { key: sought, includes: isSame }: WordFamily,
+    root: string,
     open: OpenEnds,
   ): WordMatch | undefined {
     const entry = this.vocabulary.entryAt(row);
@@ -94,7 +117,8 @@ export class WordLookup {
       const folded = foldSpelling(key);
       const first = folded.indexOf(start);
       if (first < 0) continue;
-      if ((first === 0 || key >= '\u05d0') && isSame(key) && !isStopWord(key, this.language)) return whole(row);
+      const mayBeForm = key >= '\u05d0' || (first === 0 && key.length <= sought.length + LONGEST_ENDING);
+      if (mayBeForm && isSame(key) && !isStopWord(key, this.language)) return whole(row);
       const bounds = open.start || open.end ? partBoundsOf({ key, text: entry.text }, this.language) : undefined;
       for (let from = first; bounds && from >= 0; from = folded.indexOf(start, from + 1)) {
         if (from > 0 && !(open.start && bounds.startsAt(from))) continue;
@@ -119,7 +143,17 @@ export class WordLookup {
 
   #rowsStarting(prefix: string): number[] {
     const { first, end } = this.vocabulary.rowsOf(prefix);
-    return Array.from({ length: end - first }, (_, n) => first + n);
+    const rows: number[] = [];
+    for (let row = first; row < end; row++) rows.push(row);
+    return rows;
+  }
+
+  #rows(): { rows: Buffer; offsets: Uint32Array } {
+    if (!this.#table) {
+      const { rows, offsets } = TRIE_FORMAT.decode(this.vocabulary.bytes);
+      this.#table = { rows: bufferOf(rows), offsets };
+    }
+    return this.#table;
   }
 
   /** The rows that start with some spelling of the text or, if `isInside`, hold one. */
@@ -128,11 +162,7 @@ export class WordLookup {
       const keys = storedKeysOf(text, (start) => this.vocabulary.hasPrefix(start));
       return new Set(keys.flatMap((key) => this.#rowsStarting(key)));
     }
-    if (!this.#table) {
-      const { rows, offsets } = TRIE_FORMAT.decode(this.vocabulary.bytes);
-      this.#table = { rows: bufferOf(rows), offsets };
-    }
-    const { rows, offsets } = this.#table;
+    const { rows, offsets } = this.#rows();
     const found = new Set<number>();
     for (const key of storedKeysOf(text, (start) => rows.includes(start))) {
       for (let at = rows.indexOf(key); at >= 0; ) {

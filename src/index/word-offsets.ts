@@ -1,38 +1,46 @@
+import type { Span } from '../core/document.js';
 import { blocksOf } from '../text/blocks.js';
-import { normalise } from '../text/normalise.js';
+import { normalise, normalisePrefix } from '../text/normalise.js';
 import { forEachWord } from '../text/words.js';
+import { lastAtMost } from './chunks.js';
+import type { PositionalIndex } from './positional-index.js';
 import { wordsInToken } from './positional-index-format.js';
-
-/** By place in the positional index, the word's offsets in the text. */
-export interface WordOffsets {
-  starts: Uint32Array;
-  ends: Uint32Array;
-}
 
 const PLAIN_WORD = /^[A-Za-z0-9]+$/;
 
-/** Reads a text's words as the positional index did. That takes less time than reading stored offsets would save. */
-export function wordOffsetsOf(text: string): WordOffsets {
-  const starts: number[] = [];
-  const ends: number[] = [];
-  const spansByWord = new Map<string, number[]>();
-  for (const block of blocksOf(text)) {
-    forEachWord(text.slice(block.start, block.end), (word, offset) => {
-      const start = block.start + offset;
-      if (PLAIN_WORD.test(word)) {
-        starts.push(start);
-        ends.push(start + word.length);
-        return;
-      }
-      const spans = spansByWord.get(word) ?? spansIn(word);
-      spansByWord.set(word, spans);
-      for (let n = 0; n < spans.length; n += 2) {
-        starts.push(start + spans[n]);
-        ends.push(start + spans[n + 1]);
-      }
-    });
+/** Where the positional index's words stand in the text. A block is split into words again when it is first asked for. */
+export class WordOffsets {
+  /** By block, the start and the end of each of its words in turn. */
+  readonly #blocks = new Map<number, Uint32Array>();
+
+  constructor(
+    private readonly text: string,
+    private readonly positions: PositionalIndex,
+  ) {}
+
+  at(place: number): Span {
+    const { blockStarts } = this.positions.spellings;
+    const block = lastAtMost(blockStarts.length, (n) => blockStarts[n], place);
+    const offsets = this.#blocks.get(block) ?? this.#read(block);
+    this.#blocks.set(block, offsets);
+    const word = place - blockStarts[block];
+    return [offsets[2 * word], offsets[2 * word + 1]];
   }
-  return { starts: new Uint32Array(starts), ends: new Uint32Array(ends) };
+
+  #read(block: number): Uint32Array {
+    const { blockSpans } = this.positions.spellings;
+    // Version 1 of the index takes the whole text as one block.
+    const spans =
+      blockSpans.length > 0 ? [{ start: blockSpans[2 * block], end: blockSpans[2 * block + 1] }] : blocksOf(this.text);
+    const offsets: number[] = [];
+    for (const { start, end } of spans) {
+      forEachWord(this.text.slice(start, end), (word, offset) => {
+        if (PLAIN_WORD.test(word)) offsets.push(start + offset, start + offset + word.length);
+        else for (const within of spansIn(word)) offsets.push(start + offset + within);
+      });
+    }
+    return new Uint32Array(offsets);
+  }
 }
 
 /** The start and the end of each of a token's words in turn. */
@@ -41,9 +49,9 @@ function spansIn(token: string): number[] {
   const words = key === '' ? [] : wordsInToken(key);
   if (words.length === 1) return [0, token.length];
   const offsetOf = (keyOffset: number): number => {
-    if (key.length === token.length) return keyOffset;
+    if (key.length === token.length && !/[\p{M}\p{Cf}]/u.test(token)) return keyOffset;
     let offset = token.length;
-    while (offset > 0 && normalise(token.slice(0, offset)).length > keyOffset) offset--;
+    while (offset > 0 && normalisePrefix(token.slice(0, offset)).length > keyOffset) offset--;
     return offset;
   };
   let end = 0;

@@ -1,9 +1,10 @@
 import type { Span } from '../core/document.js';
+import { LIMITS } from '../core/limits.js';
 import { PhraseFinder, type Place } from '../index/phrase-finder.js';
 import { type PhraseGraph, phraseGraphOf } from '../index/phrase-graph.js';
 import type { PositionalIndex } from '../index/positional-index.js';
 import { termsOf, termsOfWord } from '../index/search-terms.js';
-import { type WordOffsets, wordOffsetsOf } from '../index/word-offsets.js';
+import { WordOffsets } from '../index/word-offsets.js';
 import { normalise } from '../text/normalise.js';
 import { isAcronym, partsOfQuery } from '../text/query.js';
 import { isStopWord } from '../text/stop-words.js';
@@ -38,10 +39,12 @@ export interface QueryAnalysis {
   quoted: Span[][];
 }
 
+const FINAL_PUNCTUATION = /^[.,;:!。]+$/;
+
 /** Analyses queries against one document. Creating it reads nothing. */
 export class QueryAnalyser {
   readonly #phrases: PhraseFinder;
-  #offsets?: WordOffsets;
+  readonly #offsets: WordOffsets;
 
   constructor(
     private readonly text: string,
@@ -49,6 +52,7 @@ export class QueryAnalyser {
     private readonly language: string,
   ) {
     this.#phrases = PhraseFinder.of(positions, language);
+    this.#offsets = new WordOffsets(text, positions);
   }
 
   /** Turn `correct` off for a query that has been corrected against the whole collection. */
@@ -84,17 +88,33 @@ export class QueryAnalyser {
       });
   }
 
-  #occurrences(text: string, graph: PhraseGraph): Occurrence[] {
-    const acronyms = graph.edges.some((edge) => edge.isAcronym)
-      ? wordsOf(text).filter((word) => isAcronym(word.text))
-      : [];
+  /** An occurrence takes in the signs that the query has around its words, as in `§ 12(b)`, where the text has them too. */
+  #occurrences(query: string, graph: PhraseGraph): Occurrence[] {
+    const words = wordsOf(query);
+    // The index holds no signs, so a query of signs alone is looked for in the text.
+    if (words.length === 0) return this.#literally(query).map((span) => ({ span, isAsTyped: true }));
+    const [lead, trail] = [query.slice(0, words[0].start), query.slice(words.at(-1)?.end)];
+    const acronyms = graph.edges.some((edge) => edge.isAcronym) ? words.filter(({ text }) => isAcronym(text)) : [];
     return this.#phrases.find(graph).map((place) => {
-      const span = this.#spanOf(place);
-      return {
-        span,
-        isAsTyped: place.isAsTyped && acronyms.every((word) => this.text.slice(...span).includes(word.text)),
-      };
+      const [start, end] = this.#spanOf(place);
+      const [hasLead, hasTrail] = [this.text.endsWith(lead, start), this.text.startsWith(trail, end)];
+      const span: Span = [hasLead ? start - lead.length : start, hasTrail ? end + trail.length : end];
+      const hasSigns = hasLead && (hasTrail || FINAL_PUNCTUATION.test(trail));
+      const hasCapitals = acronyms.every(({ text }) => this.text.slice(start, end).includes(text));
+      return { span, isAsTyped: place.isAsTyped && hasSigns && hasCapitals };
     });
+  }
+
+  #literally(signs: string): Span[] {
+    const spans: Span[] = [];
+    for (
+      let at = signs ? this.text.indexOf(signs) : -1;
+      at >= 0 && spans.length < LIMITS.matches;
+      at = this.text.indexOf(signs, at + signs.length)
+    ) {
+      spans.push([at, at + signs.length]);
+    }
+    return spans;
   }
 
   #spans(graph: PhraseGraph): Span[] {
@@ -102,8 +122,6 @@ export class QueryAnalyser {
   }
 
   #spanOf({ first, last, before, after }: Place): Span {
-    this.#offsets ??= wordOffsetsOf(this.text);
-    const { starts, ends } = this.#offsets;
-    return [starts[first] + before, ends[last] - after];
+    return [this.#offsets.at(first)[0] + before, this.#offsets.at(last)[1] - after];
   }
 }

@@ -59,7 +59,10 @@ async function bestDocuments(
   const rank = (each: Clause[]): ReturnType<typeof rankDocuments> =>
     rankDocuments(segments, each, { count: MEMBERS, proximity: false });
   const { ids, absent } = await rank(clauses);
-  if (ids.length > 0 || absent.length === 0) return ids;
+  if (absent.length === 0) return ids;
+  // "dish wa" may be the start of one word.
+  const joined = last ? (await rank([{ kind: 'prefix', words: [key.replaceAll(' ', '')] }])).ids : [];
+  if (joined.length + ids.length > 0) return [...joined, ...ids].slice(0, MEMBERS);
   // Every word is unknown, so the documents are chosen by what the first may be a slip for.
   const [reading] = await readingsOf(segments, absent[0].words[0]);
   return reading ? (await rank([{ kind: 'word', words: [reading.word.key] }])).ids : [];

@@ -8,6 +8,7 @@ import { GUIDED_DRAFTS } from '../decoder/guided/decoding.js';
 import { instantCandidates } from '../decoder/instant/candidates.js';
 import { candidatesFor, finishList, type ListOptions } from '../decoder/list.js';
 import type { DocumentIndex } from '../index/document-index.js';
+import { PhraseFinder } from '../index/phrase-finder.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
 import { isProtected } from '../store/sync-source.js';
 import { openBlocklist } from './blocklist.js';
@@ -85,6 +86,9 @@ export async function runPipeline(
   const related = rank && document ? await relatedTo(reader, document) : [];
   const ranked = await rank?.({ prefix, size, candidates, document, related, tries });
   const suggestions = finishList(ranked ?? candidates, { size, language, isBlocked });
+  // The ranking counts a phrase's very words, but the reader is shown the number of matches that choosing it gives.
+  const phrases = tries && PhraseFinder.of(tries.positions, language);
+  if (phrases) for (const suggestion of suggestions) suggestion.count = phrases.count(suggestion.text);
   return { suggestions, mode: ranked ? 'guided' : 'instant' };
 }
 

@@ -1,3 +1,6 @@
+import { normalise } from './normalise.js';
+import { isStopWord } from './stop-words.js';
+
 /** A stretch of a query. One in quotes means just those words, in that order. */
 export interface QueryPart {
   text: string;
@@ -26,5 +29,9 @@ export function partsOfQuery(query: string): QueryPart[] {
   return parts.filter((part) => part.text.trim() !== '');
 }
 
-/** Whether a stop word is written as a name would be: "WHO", "IT". */
 export const isAcronym = (text: string): boolean => /^\p{Lu}{2,4}$/u.test(text);
+
+/** Whether a word as written is an acronym that in lower case would be a function word. The stop list lacks "us". */
+export function isStopWordAcronym(text: string, language: string): boolean {
+  return isAcronym(text) && (text === 'US' || isStopWord(normalise(text), language));
+}

@@ -37,20 +37,40 @@ export function formsIn(language: string): Form[] {
   ];
 }
 
-/** Tells the forms and spellings of a normalised word. */
-export function sameWordAs(key: string, language: string): (other: string) => boolean {
+/** What is needed to look for a word's forms. */
+export interface WordFamily {
+  key: string;
+  /** Every form holds one of these, and starts with it unless an article is attached. */
+  roots: string[];
+  includes(other: string): boolean;
+}
+
+const TWO_LETTERS = /^[a-z]{1,2}$/;
+const REMEMBERED_FAMILIES = 20_000;
+const families = new Map<string, WordFamily>();
+
+/** The forms and spellings of a normalised word. */
+export function familyOf(word: string, language: string): WordFamily {
+  let family = families.get(`${language} ${word}`);
+  if (family) return family;
+  // A copy, since a slice of a pasted text would keep all of it alive.
+  const key = Buffer.from(word).toString();
   const forms = formsIn(language).map((form) => ({ form, own: form(key) }));
   // A Korean noun may end like a particle, so the whole word is also tried as the other's noun, and the reverse.
   const bare = withoutClitics(key);
-  return (other) =>
-    other === key ||
-    other === bare ||
-    withoutClitics(other) === key ||
-    forms.some(({ form, own }) => form(other) === own);
+  const includes = (other: string): boolean => {
+    if (other === key || other === bare || withoutClitics(other) === key) return true;
+    // A word of two letters has at most a plural: "us" is no form of "use".
+    if (TWO_LETTERS.test(key) || TWO_LETTERS.test(other)) return other === `${key}s` || key === `${other}s`;
+    return forms.some(({ form, own }) => form(other) === own);
+  };
+  family = { key, roots: rootsOf(key, language), includes };
+  if (families.size >= REMEMBERED_FAMILIES) families.clear();
+  families.set(`${language} ${key}`, family);
+  return family;
 }
 
-/** Every form of a word holds one of these, and starts with it unless an article is attached. */
-export function rootsOf(key: string, language: string): string[] {
+function rootsOf(key: string, language: string): string[] {
   const bare = withoutClitics(key);
   const isEnglish = language === 'en';
   const shortened = [sharedFormOf(bare, language), stemOf(bare, language), isEnglish ? stripInflection(bare) : bare];

@@ -121,7 +121,6 @@ describe('inexact matches', () => {
     ['wra', lease, 'warranty'],
     ['vaccum', manual, 'vacuum'],
     ['laese ren', lease, 'lease renewal'],
-    ['leaserenewal', lease, 'lease renewal'],
     ['indemnty clause', lease, 'indemnity clause'],
     ['os.path.jion', manual, 'os.path.join'],
     ['lease rnew', lease, 'lease renewal'],
@@ -131,6 +130,10 @@ describe('inexact matches', () => {
   ])('corrects %j, unless typos are off', (prefix, tries, wanted) => {
     expect(texts(prefix, tries)[0]).toBe(wanted);
     expect(texts(prefix, tries, { ...OPTIONS, typos: false })).not.toContain(wanted);
+  });
+
+  it('takes words that are run together as a spelling, not a typo', () => {
+    expect(texts('leaserenewal', lease, { ...OPTIONS, typos: false })[0]).toBe('lease renewal');
   });
 
   it('ranks typos below an exact match, however common they are', () => {

@@ -34,6 +34,12 @@ describe('exact occurrences', () => {
     ['c', 'In C, not in C++ or C#.', ['C']],
     ['c++', 'In C, not in C++ or C#.', ['C++']],
     ['force option', 'The `force` option.', ['force` option']],
+    ['f(x)', 'Call f(x) and fx.', ['f(x)']],
+    [
+      'パッケージ管理',
+      'この章で詳しく説明するのはDebianのパッケージ\n管理とパッケージ管理。',
+      ['パッケージ\n管理', 'パッケージ管理'],
+    ],
     ['debian パッケージ', 'これはDebianパッケージです。', ['Debianパッケージ']],
     [' ', 'Some text.', []],
   ])('of "%s"', (query, text, wanted) => {

@@ -48,7 +48,16 @@ const MATCHES: [language: string, text: string, query: string, want: string[]][]
   ['de', 'Das Frühstück und Fruehstueck.', 'Frühstück', ['Frühstück', 'Fruehstueck']],
   ['en', 'The poet has a pot.', 'poet', ['poet']],
   ['de', 'Der Mietvertrag, die Vertragsstrafe.', 'Vertrag', ['vertrag', 'Vertrags']],
-  ['de', 'Die Kündigungsfrist gilt.', 'kuendigung frist', []],
+  ['de', 'Die Kündigungsfrist gilt.', 'kuendigung', ['Kündigungs']],
+  ['en', 'See § 7(c), and 7(d).', '§ 7(c)', ['§ 7(c)']],
+  ['en', 'If a === b, or c == d.', '===', ['===']],
+  ['en', 'Ask us, or the US embassy.', 'US', ['US']],
+  ['en', 'We use it, and they used us.', 'use', ['use', 'used']],
+  ['en', 'Two IDs and an ID.', 'id', ['IDs', 'ID']],
+  ['en', 'Ask us about it.', 'US', ['us']],
+  ['en', 'Ask us, or the US embassy.', 'us', ['us', 'US']],
+  ['en', 'A right of way. TERMS OF USE.', 'RIGHT OF WAY', ['right of way']],
+  ['en', 'Set client.maxRetries first.', 'retry', ['Retries']],
   ['nl', 'De huurovereenkomst eindigt.', 'overeenkomst', ['overeenkomst']],
   ['ko', '보증금은 돌려받고 보증금을 냅니다.', '보증금이', ['보증금은', '보증금을']],
   ['ko', '임대차계약서를 씁니다.', '계약서', ['계약서를']],
@@ -88,10 +97,20 @@ describe('correction', () => {
     expect(analyser.analyse(typed).corrected).toBe(corrected);
   });
 
-  it.each(['sued', 'jury waiver', 'law', 'trail', 'GDPR', 'ei', 'eig?', 'eig review', '"histogarm"', 'terminate', 'zzzqqq', 'histograms'])(
-    'leaves "%s" alone',
-    (typed) => expect(analyser.analyse(typed).corrected).toBeUndefined(),
-  );
+  it.each([
+    'sued',
+    'jury waiver',
+    'law',
+    'trail',
+    'GDPR',
+    'ei',
+    'eig?',
+    'eig review',
+    '"histogarm"',
+    'terminate',
+    'zzzqqq',
+    'histograms',
+  ])('leaves "%s" alone', (typed) => expect(analyser.analyse(typed).corrected).toBeUndefined());
 
   it('finds the corrected word', () => {
     expect(analyser.analyse('termiantion').occurrences).toEqual([{ span: [0, 11], isAsTyped: true }]);

@@ -1,3 +1,4 @@
+import { endsInHangul } from '../../text/hangul.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { restOfOpening } from '../../text/search-words.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
@@ -8,6 +9,7 @@ import { weighLogs } from './logs.js';
 import { mainTopics } from './main-topics.js';
 import { answeringHeadings } from './questions.js';
 import { respell } from './respelling.js';
+import { otherSpellings, wordsWithPart } from './spellings.js';
 import { parseTyped, type Typed } from './typed.js';
 import { rankCorrections } from './typos.js';
 
@@ -23,6 +25,9 @@ export const UNSEEN = 1e-5;
 const RESPELT = 3;
 /** What the headings that answer a question weigh, against all its completions. */
 const ANSWERS = 0.5;
+/** P(typed text | phrase) for another spelling of its start, and for a later part of a word, against 1 for its very start. */
+const OTHER_SPELLING = 0.3;
+const LATER_PART = 0.1;
 const LAST_WORD_READINGS = 2;
 
 /** What the reader of one document may mean by `prefix`, which is given as it was typed. */
@@ -61,14 +66,28 @@ class InstantSearch {
   }
 
   run(typed: Typed, typos: boolean): Candidate[] {
-    const respelt = typos && typed.splits.length > 0 ? respell(typed, this.tries) : undefined;
+    const others = this.#otherSpellings(typed);
+    const respelt = typos && typed.splits.length > 0 && others.length === 0 ? respell(typed, this.tries) : undefined;
     if (!respelt) this.#addCompletions(typed, 1, TIER.exact);
     for (const log of this.#logs) this.#set.addLog(log, typed.key, this.limit);
+    this.#addPhrases(others, OTHER_SPELLING, TIER.exact);
     this.#inexact.addLaterWords(typed.key);
+    if (this.#set.size < this.limit) this.#addPhrases(wordsWithPart(typed.key, this.tries), LATER_PART, TIER.laterWord);
     if (respelt) this.#addReading(respelt, RESPELT);
     else this.#addAnswers(typed, 1, TIER.laterWord);
     if (typos && hasRoom(this.#set, this.limit)) this.#addTypos(respelt ? parseTyped(respelt) : typed);
     return this.#set.candidates(typed.key, this.tries.language, this.limit);
+  }
+
+  /** They are looked for only where the prefix as typed does not fill the list, unless an input method is at work. */
+  #otherSpellings({ key }: Typed): Phrase[] {
+    const { first, end } = this.tries.content.rowsOf(key);
+    return end - first < this.limit || endsInHangul(key) ? otherSpellings(key, this.tries, this.limit) : [];
+  }
+
+  #addPhrases(phrases: readonly Phrase[], likelihood: number, tier: Tier): void {
+    const scale = likelihood / this.tries.content.totalWeight;
+    for (const phrase of phrases) this.#set.add(phrase, scale * phrase.weight, 'document', tier);
   }
 
   #addCompletions(typed: Typed, likelihood: number, tier: Tier): void {

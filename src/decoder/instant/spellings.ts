@@ -16,9 +16,10 @@ export function isSpelledAs(typedKey: string, entry: TrieEntry): boolean {
   return !MAY_SPELL_OUT.test(typedKey) || keysOf(entry).some((key) => lettersOf(key).startsWith(lettersOf(typedKey)));
 }
 
-/** The phrases that start with the typed letters in another spelling. */
+/** The phrases that start with the typed letters in another spelling. `ther` is not on its way to "the rent". */
 export function otherSpellings(key: string, { content }: Tries, limit: number): TrieEntry[] {
   return otherPrefixesOf(key, content)
+    .filter((prefix) => key.includes(' ') || !content.hasPrefix(key) || !/ .?.$/.test(prefix))
     .flatMap((prefix) => content.top(prefix, limit))
     .filter((entry) => isSpelledAs(key, entry));
 }

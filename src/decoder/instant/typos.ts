@@ -20,11 +20,6 @@ const READINGS = 6;
 /** Only words with three letters in a row are corrected, which leaves out numbers and names such as `c++`. */
 const isCorrectable = (word: string): boolean => /[^!-@[-`{-~]{3}/.test(word);
 
-/** An input method shows a loan word in hiragana until the reader converts it. */
-const HIRAGANA = /^[ぁ-ゖー]+$/;
-const asKatakana = (text: string): string =>
-  text.replace(/[ぁ-ゖ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60));
-
 const digitsOf = (text: string): string => text.replace(/\D+/g, '');
 const lettersOf = (text: string): string => [...text].sort().join('');
 
@@ -60,7 +55,6 @@ function keepsCommonWords(typed: string, correction: string, language: string): 
 
 /** The prefixes in a trie that `typed` is most likely a typo for, best first. */
 export function rankCorrections(typed: string, trie: Trie, effort: Effort, language: string): Reading[] {
-  if (HIRAGANA.test(typed)) return [{ prefix: asKatakana(typed), likelihood: LIKELIHOOD.swap }];
   const lastWord = typed.slice(typed.lastIndexOf(' ') + 1);
   const fixedEnd = isCorrectable(lastWord) ? '' : ` ${lastWord}`;
   if (fixedEnd.length > typed.length) return [];

@@ -1,7 +1,7 @@
 import type { Metadata } from '../../core/metadata.js';
 import { normalise } from '../../text/normalise.js';
 import { wordsOf } from '../../text/words.js';
-import { FLAG_BITS, POSITIONAL_INDEX_FORMAT, wordsInToken } from '../positional-index-format.js';
+import { decodePositionalIndex, FLAG_BITS, wordsInToken } from '../positional-index-format.js';
 import { termsOfWord } from '../search-terms.js';
 import { buildTrieWithRows, Trie, type TrieEntry } from '../trie.js';
 import { encodeDocumentTable, type FieldValue, startsOf, type TableRow } from './document-table.js';
@@ -69,7 +69,7 @@ function readWords(
     indexedWords(text).map((word) => vocabulary.add(word, 1, document, language));
   const titleWords = number(title === id ? '' : title);
   const head = [...titleWords, -1, ...number(id.replace(/[/\\.]+/g, ' ')), -1];
-  const { vocabulary: own, sequence: cells } = POSITIONAL_INDEX_FORMAT.decode(input.positions);
+  const { vocabulary: own, sequence: cells } = decodePositionalIndex(input.positions);
   const numbers = Array.from(new Trie(own).entries(), (word) => vocabulary.add(word, word.count, document, language));
   const sequence = new Int32Array(head.length + cells.length);
   sequence.set(head);
