@@ -46,7 +46,8 @@ export async function storedGraphs<Part extends string>(
 ): Promise<Graphs<Part> & { wasStored: boolean }> {
   const precision = await fastestPrecision();
   const { size, mtimeMs } = await stat(weights.path);
-  const key = [GRAPH_VERSION, precision, name, size, mtimeMs, adapter?.sha256];
+  // Image layers and archives keep only whole seconds.
+  const key = [GRAPH_VERSION, precision, name, size, Math.floor(mtimeMs / 1000), adapter?.sha256];
   const folder = join(models, 'graphs');
   const stem = join(folder, createHash('sha256').update(key.join()).digest('hex').slice(0, 24));
   const paths = Object.fromEntries(parts.map((part) => [part, `${stem}-${part}.onnx`])) as Record<Part, string>;
