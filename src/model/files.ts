@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { DocqacError, messageOf } from '../core/errors.js';
 import type { Reporter } from '../core/progress.js';
 import { fullNameOf, PINNED_MODELS } from './catalogue.js';
-import { download, type HubFile } from './hub.js';
+import { download, type HubFile, reasonOf } from './hub.js';
 
 export interface ModelCache {
   /** The folder in which downloads and built graphs are kept. */
@@ -50,12 +50,10 @@ async function isIntact(path: string, { sha256 }: HubFile): Promise<boolean> {
 }
 
 function downloadFailure({ model, file }: HubFile, error: unknown): DocqacError {
-  // fetch reports every network fault as "fetch failed", with the reason as its cause.
-  const reason = messageOf((error instanceof TypeError && error.cause) || error);
   const remedy =
-    'Check the name, the network, HF_ENDPOINT and HF_TOKEN, or run "docqac models pull --models DIR" on a ' +
+    'Check the name, the network, HTTPS_PROXY, HF_ENDPOINT and HF_TOKEN, or run "docqac models pull --models DIR" on a ' +
     'connected machine, copy that folder here and pass --models DIR. Instant suggestions need no model.';
-  return unavailable(`Cannot download ${file} of the model ${model}: ${reason}. ${remedy}`, error);
+  return unavailable(`Cannot download ${file} of the model ${model}: ${reasonOf(error)}. ${remedy}`, error);
 }
 
 /**

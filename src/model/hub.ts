@@ -31,11 +31,10 @@ async function openAgent(): Promise<Dispatcher> {
   return new EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
 }
 
-/** fetch reports every network fault as "fetch failed", with the reason at the end of its causes. */
-function explainFetch(error: Error): never {
-  if (error.cause instanceof Error) explainFetch(error.cause);
-  const hint = proxyIn('HTTPS_PROXY') || proxyIn('HTTP_PROXY') ? ' (a proxy is set: see HTTPS_PROXY and NO_PROXY)' : '';
-  throw new Error(`${messageOf(error)}${hint}`, { cause: error });
+/** Why a download failed. fetch reports every network fault as "fetch failed", with the reason at the end of its causes. */
+export function reasonOf(error: unknown): string {
+  const { cause } = error as Error;
+  return cause instanceof Error ? reasonOf(cause) : messageOf(error);
 }
 
 async function request({ model, revision, file }: HubFile, init: RequestInit): Promise<Response> {
@@ -45,7 +44,7 @@ async function request({ model, revision, file }: HubFile, init: RequestInit): P
   const token = process.env.HF_TOKEN;
   // fetch drops the token when a redirect leads to another origin.
   const headers = { 'accept-encoding': 'identity', ...(token && { authorization: `Bearer ${token}` }) };
-  return fetch(`${endpoint}/${model}/resolve/${revision}/${file}`, { ...init, headers }).catch(explainFetch);
+  return fetch(`${endpoint}/${model}/resolve/${revision}/${file}`, { ...init, headers });
 }
 
 /** The hub tags a large file with its SHA-256, on the redirect to its storage if there is one. */
