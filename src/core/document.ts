@@ -21,6 +21,8 @@ export interface DocumentContent {
   summary?: string;
   /** `pages[n]` is the offset in `text` at which page n + 1 starts. */
   pages?: number[];
+  /** The number printed on each page, such as `iv`, or an empty string. Absent if they all equal the sheets'. */
+  pageLabels?: string[];
   /** The parts of the text that OCR read, in order. */
   ocr?: Span[];
   leftOut?: Omission[];
@@ -90,9 +92,17 @@ export function checkDocument(fields: unknown): Document {
   if (isOmissionList(fields.leftOut)) {
     document.leftOut = fields.leftOut.map(({ part, reason }) => ({ part, reason }));
   }
+  if (document.pages && isLabelList(fields.pageLabels, document.pages.length)) document.pageLabels = fields.pageLabels;
   const metadata = checkMetadata(fields.metadata, id);
   if (metadata) document.metadata = metadata;
   return document;
+}
+
+export const LONGEST_PAGE_LABEL = 40;
+
+function isLabelList(value: unknown, pageCount: number): value is string[] {
+  const isLabel = (label: unknown): boolean => typeof label === 'string' && label.length <= LONGEST_PAGE_LABEL;
+  return Array.isArray(value) && value.length === pageCount && value.every(isLabel);
 }
 
 function isOffsetList(value: unknown, textLength: number): value is number[] {

@@ -6,8 +6,8 @@ const FORMAT = new BlobFormat('content', 1, { json: 'u8' });
 
 /** Equal documents give equal bytes, whatever the order of their fields. */
 export function encodeContent(document: Document): Uint8Array {
-  const { id, title, url, summary, pages, ocr, leftOut, metadata, text } = document;
-  const json = JSON.stringify({ id, title, url, summary, pages, ocr, leftOut, metadata, text });
+  const { id, title, url, summary, pages, pageLabels, ocr, leftOut, metadata, text } = document;
+  const json = JSON.stringify({ id, title, url, summary, pages, pageLabels, ocr, leftOut, metadata, text });
   return FORMAT.encode({ json: Buffer.from(json) });
 }
 

@@ -71,7 +71,7 @@ function merged(spans: readonly Span[]): Span[] {
 
 /** A hit as the reader gets it. */
 export function passageOf(
-  { id, text, pages, url }: Document,
+  { id, text, pages, pageLabels, url }: Document,
   headings: Spans,
   { span, match, phrase }: Hit,
   words: TopicWords,
@@ -83,6 +83,7 @@ export function passageOf(
   const offset = place?.[0] ?? start;
   const page = pages && 1 + lastAtMost(pages.length, (n) => pages[n], offset);
   const heading = headingAbove(text, headings, offset);
+  const pageLabel = page && pageLabels?.[page - 1];
   const link = url && linkInto(url, text, place ?? (match === 'meaning' ? openingOf(text, span) : undefined), page);
   return {
     document: id,
@@ -93,6 +94,7 @@ export function passageOf(
     match,
     missing: phrase ? [] : words.missingFrom(span),
     ...(page && { page }),
+    ...(pageLabel && pageLabel !== String(page) && { pageLabel }),
     ...(heading && { heading }),
     ...(link && { url: link }),
   };

@@ -28,8 +28,8 @@ export async function getDocument(reader: CollectionReader, id: string, caller: 
   const entry = await reader.entry(id);
   if (!entry.manifest) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');
-  const { text, summary, pages, ocr } = decodeContent(content);
-  return { ...summaryOf(entry, caller), text, summary, pages, ocrSpans: ocr };
+  const { text, summary, pages, pageLabels, ocr } = decodeContent(content);
+  return { ...summaryOf(entry, caller), text, summary, pages, pageLabels, ocrSpans: ocr };
 }
 
 async function listAll(reader: CollectionReader, page: { after?: string; limit: number }): Promise<DocumentPage> {

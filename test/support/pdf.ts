@@ -20,23 +20,43 @@ export function linesAt(y, texts, style = {}) {
   return texts.map((text, n) => ({ text, y: y - 12 * n, ...style }));
 }
 
-/** A PDF whose pages are lists of `{text, y, x?, size?, font?}`, drawn in that order on US Letter. */
-export function pdfOf(pages, { title = '', bookmark = '', trailer = '' } = {}) {
+/** Entries of `{title, page?, top?, items?}`, as objects numbered on from those in `objects`. Returns the first's number. */
+function addOutline(objects, entries) {
+  const first = objects.length + 1;
+  objects.push(...entries);
+  for (const [n, { title, page, top = 792, items }] of entries.entries()) {
+    const target = page === undefined ? '' : `/Dest[${4 + 2 * page} 0 R/XYZ 0 ${top} 0]`;
+    const next = entries[n + 1] ? `/Next ${first + n + 1} 0 R` : '';
+    objects[first + n - 1] =
+      `<</Title(${title})${target}${next}${items ? `/First ${addOutline(objects, items)} 0 R` : ''}>>`;
+  }
+  return first;
+}
+
+/**
+ * A PDF whose pages are lists of `{text, y, x?, size?, font?}`, drawn in that order on US Letter. `annotations` are
+ * the first page's dictionaries, and `catalog` holds more entries for the catalog.
+ */
+export function pdfOf(
+  pages,
+  { title = '', author = '', outline = [], annotations = [], catalog = '', trailer = '' } = {},
+) {
   const fonts = Object.entries(FONTS).map(([name, font]) => `/${name}<</Type/Font${font}>>`);
   const objects = [
-    '<</Type/Catalog/Pages 2 0 R/Outlines<</First 4 0 R>>>>',
-    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, n) => `${5 + 2 * n} 0 R`).join(' ')}]
+    '',
+    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, n) => `${4 + 2 * n} 0 R`).join(' ')}]
       /MediaBox[0 0 612 792]/Resources<</Font<<${fonts.join('')}>>>>>>`,
-    `<</Title(${title})>>`,
-    `<</Title(${bookmark})>>`,
+    `<</Title(${title})/Author(${author})>>`,
     ...pages.flatMap((lines, n) => {
       const content = lines.map(draw).join('\n');
       return [
-        `<</Type/Page/Parent 2 0 R/Contents ${6 + 2 * n} 0 R>>`,
+        `<</Type/Page/Parent 2 0 R/Contents ${5 + 2 * n} 0 R/Annots[${n === 0 ? annotations.join('') : ''}]>>`,
         `<</Length ${content.length}>>stream\n${content}\nendstream`,
       ];
     }),
   ];
+  const outlines = outline.length > 0 ? `/Outlines<</First ${addOutline(objects, outline)} 0 R>>` : '';
+  objects[0] = `<</Type/Catalog/Pages 2 0 R${outlines}${catalog}>>`;
   let file = '%PDF-1.4\n';
   let table = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;
   for (const [n, object] of objects.entries()) {

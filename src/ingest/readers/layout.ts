@@ -12,6 +12,7 @@ export interface Layout {
   title?: string;
   /** Whether `PAGE_END` marks stand in the blocks. */
   isPaged?: boolean;
+  pageLabels?: string[];
   leftOut?: Omission[];
 }
 
@@ -80,7 +81,7 @@ function ocrSpansOf(blocks: Block[], marked: string[]): Span[] {
 }
 
 /** Writes blocks in the notation that the rest of docqac reads: `#` headings, code fences and blank lines. */
-export function contentOf({ blocks, isPaged }: Layout): DocumentContent {
+export function contentOf({ blocks, isPaged, pageLabels }: Layout): DocumentContent {
   const marked = blocks.map((block) =>
     hasContent(block) ? `${textOf(block)}\n\n` : PAGE_END.repeat(block.text.split(PAGE_END).length - 1),
   );
@@ -90,7 +91,7 @@ export function contentOf({ blocks, isPaged }: Layout): DocumentContent {
   if (!isPaged) return content;
   const pages = [0];
   for (const [n, page] of pageTexts.slice(0, -2).entries()) pages.push(Math.min(pages[n] + page.length, text.length));
-  return { ...content, pages };
+  return { ...content, pages, ...(pageLabels && { pageLabels }) };
 }
 
 /** The declared title, or else a heading near the start, or else a first line that is no sentence. */

@@ -79,7 +79,7 @@ it('finds headings by size, by number and in the outline, and code by its font',
     { text: 'eBooks', y: 560, font: 'bold' },
     ...linesAt(540, ['lend --days 14', 'return --all', 'renew title'], { font: 'fixed' }),
   ];
-  expect(await read([page], { bookmark: 'eBooks', title: 'Microsoft Word - rules.doc' })).toMatchObject({
+  expect(await read([page], { outline: [{ title: 'eBooks' }], title: 'Microsoft Word - rules.doc' })).toMatchObject({
     title: 'House Rules',
     text: `# House Rules\n\n## 2.1 Cleaning\n\n${PROSE.join(' ')}\n\n# eBooks\n\n\`\`\`\nlend --days 14\nreturn --all\nrenew title\n\`\`\``,
   });
@@ -180,7 +180,7 @@ it('keeps table cells apart', async () => {
 
 const hash = `<${'ab'.repeat(32)}>`;
 it.each([
-  [/no text.*OCR/, pdfOf([[], []])],
+  [/no text/, pdfOf([[], []])],
   [
     /encrypted/,
     pdfOf([linesAt(600, PROSE)], {

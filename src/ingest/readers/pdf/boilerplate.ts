@@ -1,5 +1,5 @@
 import { type Row, textOf } from './rows.js';
-import { countsOf } from './tally.js';
+import { commonest, countsOf } from './tally.js';
 
 export interface Page {
   rows: Row[];
@@ -80,6 +80,35 @@ function boilerplateOf(pages: Page[], bodySize: number): Set<Row> {
     .map(({ row }) => row);
   const isEverything = boilerplate.length === pages.flatMap(({ rows }) => rows).length;
   return new Set(isEverything ? [] : [...boilerplate, ...repeatedFirstRows(pages)]);
+}
+
+/** A page's number, alone in its row or at either end of a running header. */
+function printedNumberOf(row: Row): string | undefined {
+  const alone = PAGE_NUMBER.exec(textOf(row))?.groups?.number;
+  return (
+    alone ??
+    [row.cells.at(-1), row.cells[0]].map((cell) => PAGE_NUMBER.exec(cell?.text ?? '')?.groups?.number).find(Boolean)
+  );
+}
+
+/**
+ * The number that each page bears, for a file that declares no labels. Pages without one, such as the first of a
+ * chapter, are counted from the others. It is empty for those before page 1, unless they bear a Roman numeral.
+ */
+export function printedLabels(pages: Page[]): string[] | undefined {
+  const printed = pages.map((page) =>
+    [...rowsAtEdge(page, page.bottom), ...rowsAtEdge(page, page.top)].flatMap((row) => printedNumberOf(row) ?? []),
+  );
+  const offsets = printed.flatMap((numbers, n) =>
+    [...new Set(numbers)].filter(Number).map((number) => Number(number) - n),
+  );
+  if (offsets.length < 2) return undefined;
+  const offset = commonest(offsets);
+  if (offsets.filter((each) => each === offset).length < Math.max(2, pages.length / 2)) return undefined;
+  return printed.map((numbers, n) => {
+    if (n + offset < 1) return numbers.find((number) => /^\D/.test(number)) ?? '';
+    return numbers.length === 0 || numbers.includes(String(n + offset)) ? String(n + offset) : '';
+  });
 }
 
 const LEADER = /(?:[.·…] ?){4,}/g;

@@ -3,6 +3,9 @@ import { createRequire } from 'node:module';
 import { getDocumentProxy } from 'unpdf';
 import type { PageListener } from '../layout.js';
 import { encrypted } from '../refusals.js';
+import { type Annotation, withFormValues } from './forms.js';
+import { type Bookmark, bookmarksOf } from './outline.js';
+import { replaceRadicals } from './radicals.js';
 import type { Run } from './rows.js';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -16,14 +19,12 @@ interface TextItem {
   fontName: string;
 }
 
-export interface Bookmark {
-  title: string;
-  items: Bookmark[];
-}
-
 interface Extract {
   title: string;
+  author: string;
   outline: Bookmark[];
+  /** What the file says is printed on each page as its number. */
+  labels?: string[];
   pages: { runs: Run[]; bottom: number; top: number }[];
 }
 
@@ -50,7 +51,8 @@ function runsOf({ str: text, dir, transform, width, height, fontName: font }: Te
 async function pageOf(pdf: Pdf, number: number): Promise<Extract['pages'][number]> {
   const page = await pdf.getPage(number);
   const { items } = await page.getTextContent();
-  return { runs: (items as TextItem[]).flatMap(runsOf), bottom: page.view[1], top: page.view[3] };
+  const runs = withFormValues((items as TextItem[]).flatMap(runsOf), (await page.getAnnotations()) as Annotation[]);
+  return { runs, bottom: page.view[1], top: page.view[3] };
 }
 
 /** All that is needed of PDF.js. */
@@ -66,8 +68,9 @@ export async function extract(bytes: Uint8Array, onPage?: PageListener): Promise
       pages.push(await pageOf(pdf, number));
       onPage?.(number, pdf.numPages);
     }
-    const { Title = '' } = (await pdf.getMetadata()).info as { Title?: string };
-    return { title: Title, outline: (await pdf.getOutline()) ?? [], pages };
+    replaceRadicals(pages.flatMap(({ runs }) => runs));
+    const { Title: title = '', Author: author = '' } = (await pdf.getMetadata()).info as Record<string, string>;
+    return { title, author, outline: await bookmarksOf(pdf), labels: (await pdf.getPageLabels()) ?? undefined, pages };
   } finally {
     await pdf.destroy();
   }

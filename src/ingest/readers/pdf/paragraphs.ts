@@ -1,4 +1,4 @@
-import { PAGE_END, UNSPACED_SIGN } from '../layout.js';
+import { UNSPACED_SIGN } from '../layout.js';
 import { BULLET, ENUMERATOR } from '../text/lines.js';
 import { type Row, textOf } from './rows.js';
 import { isLarge, type Typography } from './typography.js';
@@ -9,6 +9,8 @@ export interface Paragraph {
   first: Row;
   last: Row;
   isCode: boolean;
+  /** The page on which it ends, from 0. */
+  page: number;
 }
 
 const SENTENCE_END = /[.!?:。！？：]["”’»)]?$/;
@@ -20,7 +22,7 @@ const NEIGHBOURS = 4;
 
 const lastCell = (row: Row): Row['cells'][number] => row.cells[row.cells.length - 1];
 const hasEnded = (row: Row): boolean => SENTENCE_END.test(lastCell(row).text.slice(-2));
-const isSameSize = (a: Row, b: Row): boolean => Math.abs(a.size - b.size) < 0.12 * a.size;
+export const isSameSize = (a: Row, b: Row): boolean => Math.abs(a.size - b.size) < 0.12 * a.size;
 
 /** Whether the next row's first word would have fitted after this one, which means that the break was meant. */
 function stopsShort(row: Row, next: Row, neighbours: Row[]): boolean {
@@ -33,8 +35,25 @@ function stopsShort(row: Row, next: Row, neighbours: Row[]): boolean {
 }
 
 /** Across a page or column break, only the words show whether a paragraph continues. */
-function runsOn(row: Row, next: Row): boolean {
+export function runsOn(row: Row, next: Row): boolean {
   return isSameSize(row, next) && !hasEnded(row) && textOf(row).length > 20 && CONTINUATION.test(next.cells[0].text);
+}
+
+export const opensColumn = (row: Row, next: Row): boolean =>
+  next.y - row.y > 4 * row.size && next.cells[0].left > lastCell(row).right;
+
+/** The same for whole paragraphs. A name or a German noun may continue a sentence too, after a line that is full. */
+export function continuesOverBreak({ first, last, isCode }: Paragraph, next: Paragraph): boolean {
+  if (isCode || next.isCode) return false;
+  if (runsOn(last, next.first)) return true;
+  const [ending, { text }] = [lastCell(last), next.first.cells[0]];
+  const isFull =
+    ending.text.length > 40 &&
+    ending.right > Math.max(lastCell(first).right, lastCell(next.first).right) - 4 * last.size;
+  const isSameType =
+    Math.abs(last.size - next.first.size) < 0.2 && [...next.first.fonts].some((font) => last.fonts.has(font));
+  const isPlain = last.cells.length + next.first.cells.length === 2 && !BULLET.test(text) && !ENUMERATOR.test(text);
+  return isFull && isSameType && isPlain && /[\p{L},]$/u.test(ending.text);
 }
 
 /** A table's row goes on only in its last cell. */
@@ -56,11 +75,15 @@ function wrapsInto({ first, last: row }: Paragraph, next: Row, neighbours: Row[]
 }
 
 function continues(paragraph: Paragraph, next: Row, neighbours: Row[], body: Typography): boolean {
-  const [row, { text, left }] = [paragraph.last, next.cells[0]];
-  if (!isSameSize(row, next) || BULLET.test(text)) return false;
+  const [row, { text }] = [paragraph.last, next.cells[0]];
+  if (
+    !isSameSize(row, next) ||
+    BULLET.test(text) ||
+    (next.opensNote && paragraph.first.opensNote && next.size < 0.95 * body.size)
+  )
+    return false;
   const step = (row.y - next.y) / row.size;
-  const opensColumn = step < -4 && left > lastCell(row).right;
-  if (step < 0) return opensColumn && runsOn(row, next);
+  if (step < 0) return false;
   // Abstracts and quotations may be set more loosely than the rest.
   const isLoose = step > 1.15 * Math.max(body.leading, 1.2);
   if (isLoose) return step < 1.8 && runsOn(row, next) && !stopsShort(row, next, neighbours);
@@ -74,7 +97,7 @@ const lineOf = (row: Row, isCode: boolean): string =>
     .filter(Boolean)
     .join(isCode ? '  ' : ' | ');
 
-function paragraphsOfPage(rows: Row[], body: Typography): Paragraph[] {
+export function paragraphsOfPage(rows: Row[], page: number, body: Typography): Paragraph[] {
   const paragraphs: Paragraph[] = [];
   for (const [n, row] of rows.entries()) {
     const open = paragraphs.at(-1);
@@ -84,36 +107,8 @@ function paragraphsOfPage(rows: Row[], body: Typography): Paragraph[] {
       Object.assign(open, { text: `${open.text}\n${lineOf(row, open.isCode)}`, last: row });
     } else {
       const text = isCode ? lineOf(row, true) : lineOf(row, false).replace(BULLET, '');
-      paragraphs.push({ text, first: row, last: row, isCode });
+      paragraphs.push({ text, first: row, last: row, isCode, page });
     }
   }
   return paragraphs;
-}
-
-/** Footnotes stand between the halves of a paragraph that goes over the page, so only a broken word is mended. */
-function mendBrokenWord(before: Paragraph[], next: Paragraph): void {
-  const broken = before.findLast(({ last }) => isSameSize(last, next.first));
-  if (!broken?.text.endsWith('-') || !runsOn(broken.last, next.first)) return;
-  const [tail] = next.text.split(/\s/, 1);
-  broken.text += `\n${tail}`;
-  next.text = next.text.slice(tail.length);
-}
-
-/** The document's paragraphs, with a `PAGE_END` for each page. */
-export function paragraphsOf(pages: Row[][], body: Typography): (Paragraph | typeof PAGE_END)[] {
-  const all: (Paragraph | typeof PAGE_END)[][] = [];
-  let previous: Paragraph[] = [];
-  for (const rows of pages) {
-    const paragraphs = paragraphsOfPage(rows, body);
-    const [open, next] = [previous.at(-1), paragraphs.at(0)];
-    if (next && !next.isCode) mendBrokenWord(previous, next);
-    if (open && next && !open.isCode && !next.isCode && runsOn(open.last, next.first)) {
-      // A paragraph that continues on the next page holds the `PAGE_END` mark inside its text.
-      Object.assign(next, { text: `${open.text}\n${PAGE_END}${next.text.trimStart()}`, first: open.first });
-      all[all.length - 1].splice(-2);
-    }
-    all.push([...paragraphs, PAGE_END]);
-    previous = paragraphs;
-  }
-  return all.flat();
 }

@@ -17,12 +17,15 @@ export interface Row {
   y: number;
   size: number;
   fonts: Set<string>;
+  /** It starts as a footnote does, with a raised mark or a number. */
+  opensNote: boolean;
 }
 
 /** Gaps, in multiples of the font size. */
 const GAP = { word: 0.15, cell: 1.6 };
 
 const LABEL = /^(\P{L}{1,12}|\(?\w{1,4}[.)]|[A-Z](\.\d+)*)$/u;
+const NOTE_MARK = /^(\d{1,3}[.)]? ?\p{Lu}|[*∗†‡¹²³⁴-⁹])/u;
 const SPACE_IN_UNSPACED = new RegExp(`(?<=${UNSPACED_SIGN}) (?=${UNSPACED_SIGN})`, 'gu');
 
 /** TeX draws an accent as a sign of its own, before its letter. */
@@ -40,8 +43,8 @@ const COMBINING: Record<string, string> = {
 };
 const LOOSE_ACCENT = /([´¨ˆ˜¸ˇ˚˝˘]|(?<=\p{L})`(?=[aeiou])) ?([a-zı])/giu;
 
-/** Ligatures, Arabic letter shapes, and the radicals that some fonts give for whole characters. */
-const PRESENTATION_FORM = /[\u2f00-\u2fdf\ufb00-\ufdcf\ufe70-\ufefc]/g;
+/** Ligatures and Arabic letter shapes. */
+const PRESENTATION_FORM = /[\ufb00-\ufdcf\ufe70-\ufefc]/g;
 
 function spelled(text: string): string {
   return text
@@ -74,7 +77,8 @@ function rowOf(runs: Run[]): Row {
   }
   for (const cell of cells) cell.text = spelled(cell.text);
   const worded = runs.filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
-  return { cells, y, size, fonts: new Set((worded.length > 0 ? worded : runs).map(({ font }) => font)) };
+  const opensNote = isFootnoteMark(runs[0]) || NOTE_MARK.test(cells[0].text);
+  return { cells, y, size, opensNote, fonts: new Set((worded.length > 0 ? worded : runs).map(({ font }) => font)) };
 }
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]/;
