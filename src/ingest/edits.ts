@@ -5,6 +5,7 @@ import { checkMetadata, type Metadata } from '../core/metadata.js';
 import type { CollectionStore } from '../core/store.js';
 import type { IngestContext } from './context.js';
 import { fileMetadata } from './file-metadata.js';
+import { readerVersionOf } from './readers/version.js';
 import { remove, type Submission, settled, submit } from './submit.js';
 
 /** A file's format comes from the id's extension, or else from its media type. */
@@ -32,7 +33,7 @@ function submissionOf(input: Document | DocumentFile): Submission {
   }
   const { id, bytes, mediaType, metadata: given } = input as DocumentFile;
   const metadata = checkMetadata({ ...fileMetadata(checkDocumentId(id), mediaType), ...checkMetadata(given, id) }, id);
-  return { id, file: { name: id, bytes, mediaType, metadata } };
+  return { id, file: { name: id, bytes, mediaType, metadata, reader: readerVersionOf(id, mediaType) } };
 }
 
 export async function putDocument(

@@ -1,26 +1,22 @@
-import { stat } from 'node:fs/promises';
 import { noSuchDocument } from '../core/document.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { IngestContext, WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
-import { readSubmittedFile } from './files/take-file.js';
+import { reread } from './files/reread.js';
 import { IngestRun, type RunOptions, type RunReport } from './ingest-run.js';
 import { retry, submit } from './submit.js';
 
 export type RetryReport = Pick<RunReport, 'failed' | 'failures' | 'notEmbedded'> & { retried: number };
 
 /** A failed file's bytes are not stored, so it is read from disk again. It may have been fixed since. */
-async function reread(
+async function resubmit(
   context: WriteContext,
   name: string,
-  { id, origin: was, lexicalOnly }: DocumentEntry,
+  { id, origin, lexicalOnly }: DocumentEntry,
 ): Promise<boolean> {
-  if (was?.kind !== 'file') return false;
-  const stats = await stat(was.path).catch(() => undefined);
-  if (!stats?.isFile()) return false;
-  const origin = { ...was, size: stats.size, modifiedMs: stats.mtimeMs };
-  await submit(context, name, { id, origin, file: await readSubmittedFile(origin) }, { lexicalOnly });
-  return true;
+  const submission = origin?.kind === 'file' && (await reread(id, origin));
+  if (submission) await submit(context, name, submission, { lexicalOnly });
+  return Boolean(submission);
 }
 
 /** Runs the failed stage of the named documents again, or of all that have one. */
@@ -40,7 +36,7 @@ export async function retryFailed(
       if (!entry) throw noSuchDocument(run.collection, id);
       const isReadAgain =
         entry.state === 'failed' && entry.inputBytes === undefined && entry.failure?.code !== 'damaged_data';
-      if (await (isReadAgain ? reread(writer, name, entry) : retry(writer, name, id))) retried++;
+      if (await (isReadAgain ? resubmit(writer, name, entry) : retry(writer, name, id))) retried++;
       return void run.follow(id);
     });
   }

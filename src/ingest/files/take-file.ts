@@ -11,6 +11,7 @@ import { fileMetadata } from '../file-metadata.js';
 import type { SubmittedFile } from '../input.js';
 import { documentFormatOf } from '../readers/formats.js';
 import { tooLarge, unreadable } from '../readers/refusals.js';
+import { readerVersionOf } from '../readers/version.js';
 import { confirm } from '../submit.js';
 import type { IngestSession } from './ingest-session.js';
 
@@ -32,16 +33,13 @@ function metadataOf({ root, path }: FileOrigin): Metadata | undefined {
   return fileMetadata(relative(root, path).replaceAll(sep, '/') || basename(path));
 }
 
-/** Release 0.1.0 stored files without metadata. */
-function lacksMetadata({ state, manifest }: DocumentEntry, origin: FileOrigin): boolean {
-  return state !== 'failed' && !manifest?.metadata && metadataOf(origin) !== undefined;
-}
-
 export async function readSubmittedFile(origin: FileOrigin): Promise<SubmittedFile> {
-  const { path, size } = origin;
+  const { path, size, reader, encoding } = origin;
   if (size > LIMITS.fileBytes) throw tooLarge('fileBytes');
   const bytes = await readFile(path).catch((cause) => Promise.reject(cannotRead(cause)));
-  return { name: basename(path), bytes, metadata: metadataOf(origin) };
+  // The type `text/plain` leaves the format to the file's name.
+  const mediaType = encoding && `text/plain; charset=${encoding}`;
+  return { name: basename(path), bytes, mediaType, metadata: metadataOf(origin), reader };
 }
 
 export function cannotRead(cause: unknown): DocqacError {
@@ -51,31 +49,31 @@ export function cannotRead(cause: unknown): DocqacError {
   );
 }
 
-/** The type `text/plain` leaves the format to the file's name. The other formats state their own encoding. */
-function mediaTypeFor(path: string, encoding?: string): string | undefined {
-  const isText = !['pdf', 'office', 'email'].includes(documentFormatOf(path) ?? 'text');
-  return encoding && isText ? `text/plain; charset=${encoding}` : undefined;
-}
+/** The other formats state their own encoding. */
+const takesEncoding = (path: string): boolean =>
+  !['pdf', 'office', 'email', 'rtf', 'compound', 'image'].includes(documentFormatOf(path) ?? 'text');
 
-async function take(session: IngestSession, id: string, origin: FileOrigin): Promise<Acceptance | undefined> {
+async function take(session: IngestSession, id: string, found: FileOrigin): Promise<Acceptance | undefined> {
   const { context, run, policy } = session;
-  const { lexicalOnly, encoding } = session.options;
-  const mediaType = mediaTypeFor(origin.path, encoding);
+  const { lexicalOnly, encoding: named } = session.options;
   const { documents, name } = run.collection;
-  const edit = { origin, lexicalOnly, policy };
   const entry = await documents.entry(checkDocumentId(id));
-  // A named encoding can change the text of a file that has not changed.
-  if (entry && !mediaType && isUntouched(entry, origin) && !lacksMetadata(entry, origin)) {
+  const untouched = entry && isUntouched(entry, found) ? (entry.origin as FileOrigin) : undefined;
+  const encoding = takesEncoding(found.path) ? (named ?? untouched?.encoding) : undefined;
+  const origin = { ...found, reader: readerVersionOf(found.path), encoding };
+  const edit = { origin, lexicalOnly, policy };
+  // Another reader or encoding can change the text of a file that has not changed.
+  if (entry && untouched?.reader === origin.reader && untouched.encoding === encoding) {
     if (entry.state !== 'failed') return confirm(context, name, entry, edit);
     if (failsPermanently(entry)) return void run.follow(id);
   }
   const file = await readSubmittedFile(origin).catch(failureOf);
-  if ('bytes' in file) return run.submit({ id, origin, file: { ...file, mediaType } }, policy);
+  if ('bytes' in file) return run.submit({ id, origin, file }, policy);
   await documents.reject(id, file, edit);
   return void run.follow(id);
 }
 
-/** Ingests a file that is one document. It is opened only if its size or time has changed. */
+/** Ingests a file that is one document. It is opened only if its size, its time or its reader has changed. */
 export async function takeFile(session: IngestSession, ownId: string, origin: FileOrigin): Promise<void> {
   const { run, seen } = session;
   const id = session.idOf(ownId);
