@@ -11,9 +11,9 @@ import { wordsOf } from '../src/text/words.js';
 
 const SMALL = { least: 4000, most: 6000, documents: 300 };
 
-/** The mean CPU time in milliseconds, in the best of five rounds. */
+/** The mean CPU time in milliseconds, in the best of fifteen rounds. */
 function cpuTime<Item>(items: readonly Item[], work: (item: Item) => unknown): string {
-  const rounds = Array.from({ length: 5 }, () => {
+  const rounds = Array.from({ length: 15 }, () => {
     const before = process.cpuUsage();
     for (const item of items) work(item);
     const { user, system } = process.cpuUsage(before);

@@ -72,7 +72,7 @@ export class Collection {
   }
 
   async matches({ query, document }: { query: string; document: string }): Promise<MatchesResponse> {
-    return { matches: await this.#read((reader) => findMatches(reader, query, document)) };
+    return this.#read((reader) => findMatches(reader, query, document));
   }
 
   get(id: string): Promise<DocumentResponse> {

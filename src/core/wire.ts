@@ -134,7 +134,7 @@ export const SearchResponse = Type.Object({
 export type SearchResponse = Static<typeof SearchResponse>;
 
 /** Every place in the document that the query leads to, in reading order. */
-export const MatchesResponse = Type.Object({ matches: Spans });
+export const MatchesResponse = Type.Object({ matches: Spans, corrected: Corrected });
 export type MatchesResponse = Static<typeof MatchesResponse>;
 
 export const DocumentSummary = Type.Object({

@@ -135,12 +135,13 @@ export class PhraseFinder {
     return (from === 0 || followsBreak || !this.positions.startsClause(place)) && (places?.has(place) ?? true);
   }
 
-  /** Follows the text and the graph together, from the letter `at` to the phrase's start or end. */
+  /** Follows the text and the graph together, from the letter `at` to the phrase's start or end. The reading as typed wins, then the longest. */
   #extend(steps: readonly Step[], at: number, goal: number, end: End): End | undefined {
     if (at === goal) return end;
     const isForward = goal > at;
     const place = end.place + (isForward ? 1 : -1);
     const row = this.positions.idAt(place);
+    let farthest: End | undefined;
     for (const step of steps) {
       const { edge, byRow } = step;
       const match = (isForward ? edge.from : edge.to) === at && byRow.get(row);
@@ -151,8 +152,10 @@ export class PhraseFinder {
         isAsTyped: end.isAsTyped && row === edge.typedRow,
       };
       const far = this.#extend(steps, isForward ? edge.to : edge.from, goal, next);
-      if (far) return far;
+      if (far && (!farthest || far.isAsTyped || Math.abs(far.place - place) > Math.abs(farthest.place - place)))
+        farthest = far;
+      if (farthest?.isAsTyped) break;
     }
-    return undefined;
+    return farthest;
   }
 }

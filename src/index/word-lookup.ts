@@ -24,6 +24,7 @@ export interface OpenEnds {
 /** No form of a word is more than this much longer than the word. */
 const LONGEST_ENDING = 5;
 const LONGEST_WORD = 80;
+const ENDS_IN_SIGN = /[!-/:-@[-`]$/;
 const REMEMBERED_WORDS = 500;
 
 const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
@@ -125,7 +126,7 @@ export class WordLookup {
         for (let to = Math.min(key.length, from + sought.length + LONGEST_ENDING); to >= from + root.length; to--) {
           if (to < key.length && !(open.end && bounds.endsAt(to, from))) continue;
           const part = key.slice(from, to);
-          if ((part === sought || mayBePart(part)) && isSame(part))
+          if (part === sought || (mayBePart(part) && !ENDS_IN_SIGN.test(part) && isSame(part)))
             return { row, before: from, after: key.length - to };
         }
       }

@@ -22,10 +22,10 @@ const shown = ({ text }: TrieEntry): string => (/^.\P{Lu}*$/u.test(text) ? text.
 export function correctInDocument(query: string, phrases: PhraseFinder): string | undefined {
   const { vocabulary, language } = phrases.lookup;
   const isPhrase = wordsOf(query).filter(({ text }) => !isStopWord(normalise(text), language)).length > 1;
-  // A word that is only a form of one in the text, such as "payment" beside "pay", is still spelt right.
-  const isAbsent = ({ text }: { text: string }): boolean =>
-    phrases.count(text) === 0 &&
-    (vocabulary.hasPrefix(normalise(text)) || phrases.positions.findStemId(normalise(text), language) < 0);
+  // Where no dictionary can tell, a word that shares its stem with one in the text is taken as spelt right.
+  const sharesStem = (key: string): boolean =>
+    language !== 'en' && !vocabulary.hasPrefix(key) && phrases.positions.findStemId(key, language) >= 0;
+  const isAbsent = ({ text }: { text: string }): boolean => phrases.count(text) === 0 && !sharesStem(normalise(text));
 
   const replacementFor = (word: UnknownWord, current: string): TrieEntry | undefined => {
     if (word.isRealWord && !isPhrase) return undefined;

@@ -1,8 +1,7 @@
-import type { Span } from '../core/document.js';
 import { parseFilter, passesFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
 import { checkQuery, checkSize } from '../core/request-checks.js';
-import type { Passage, PassagesRequest, PassagesResponse } from '../core/wire.js';
+import type { MatchesResponse, Passage, PassagesRequest, PassagesResponse } from '../core/wire.js';
 import { decodeContent } from '../index/content.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import type { PassageFinder } from '../rag/passages.js';
@@ -83,8 +82,9 @@ export async function findPassages(
   return namesTitle ? lexical : { ...reply(result), mode: 'semantic' };
 }
 
-export async function findMatches(reader: CollectionReader, query: string, document: string): Promise<Span[]> {
+export async function findMatches(reader: CollectionReader, query: string, document: string): Promise<MatchesResponse> {
   checkQuery(query);
   const finder = await passageFinderOf(await reader.open(document));
-  return finder.matches(finder.analyser.analyse(query));
+  const analysis = finder.analyser.analyse(query);
+  return { matches: finder.matches(analysis), ...(analysis.corrected && { corrected: analysis.corrected }) };
 }

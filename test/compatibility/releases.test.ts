@@ -38,6 +38,11 @@ async function expectToWork(setting, place) {
     });
     expect(await offered(collection, 'pump f', document)).toContain(SEARCH.query);
     expect((await collection.passages({ query: 'frost', document })).passages[0]).toMatchObject({ page: 2 });
+    const { matches, corrected } = await collection.matches({ query: 'presure valves', document });
+    expect([corrected, PUBLISHED.text.slice(...matches[0])]).toEqual([
+      'pressure valves',
+      expect.stringMatching(/^pressure valve$/i),
+    ]);
     expect(await collection.eraseUser('ann')).toBe(1);
 
     background(['worker', ...flags, '--concurrency', '1']);

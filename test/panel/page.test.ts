@@ -119,6 +119,11 @@ describeInBrowser('the reading page', (openPage) => {
     expect(await page.getByRole('combobox').inputValue()).toBe('steam turbine');
   });
 
+  it('says which words it matched in place of a typo', async () => {
+    const page = await visit('?collection=several&document=manual&q=steam+turbnie');
+    await eventually(position(page)).toEqual(['1 of 3 for “steam turbine”']);
+  });
+
   it('reloads a document that was edited since it was opened, before it marks anything', async () => {
     await docqac.put('edited', { id: 'note', text: 'The valve is shut.' });
     const page = await visit('?collection=edited');

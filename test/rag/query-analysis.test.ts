@@ -63,6 +63,10 @@ const MATCHES: [language: string, text: string, query: string, want: string[]][]
   ['ko', '임대차계약서를 씁니다.', '계약서', ['계약서를']],
   ['ja', 'サーバとメールを使う。', 'めーる', ['メール']],
   ['ja', 'サーバとメールを使う。', 'サーバー', ['サーバ']],
+  ['ja', '新しいサーバーを使う。', 'サーバー', ['サーバー']],
+  ['en', 'Look in /usr/local/bin.', 'local', ['local']],
+  ['en', "The tenant's key, and the tenant.", "tenant's", ["tenant's", 'tenant']],
+  ['fr', 'Linus écrit Linux.', 'linux', ['Linux']],
   ['ar', 'يوقع العقد ويلتزم بالعقد.', 'عقد', ['العقد', 'بالعقد']],
   ['ar', 'هذه إجازة سنوية.', 'الاجازه', ['إجازة']],
   ['he', 'הדירה ריקה ואין בדירה איש.', 'דירה', ['הדירה', 'דירה']],
@@ -79,7 +83,7 @@ describe('occurrences', () => {
 
 describe('correction', () => {
   const analyser = analyserOf(`Termination is used in July. The eigenvalues fill a histogram. A trial period ends with a
-    periodic review, a periodic payment and a waiver. The lawyer reads the GDP report on PostgreSQL.`);
+    periodic review, a periodic payment and a waiver. The lawyer reads the GDP report on PostgreSQL, in the formatter's format.`);
 
   it.each([
     ['termiantion', 'termination'],
@@ -87,6 +91,7 @@ describe('correction', () => {
     ['hsitogarm', 'histogram'],
     ['histogran of eig', 'histogram of eigenvalues'],
     ['eig', 'eigenvalues'],
+    ['formater', 'formatter'],
     ['termiant', 'termination'],
     ['peri', 'periodic'],
     ['trial peri', 'trial period'],

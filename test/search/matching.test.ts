@@ -59,3 +59,26 @@ it('counts for each suggestion the matches that choosing it gives', async () => 
     }
   }
 });
+
+describe('a typo', () => {
+  const document = 'phrase-a.md';
+
+  it.each([
+    ['regsitered', 'registered'],
+    ['direc', 'director'],
+  ])('"%s" is corrected on every route', async (query, corrected) => {
+    const replies = await Promise.all([
+      collection.passages({ query, document }),
+      collection.matches({ query, document }),
+      collection.passages({ query }),
+      collection.search({ query }),
+    ]);
+    expect(replies.map((reply) => reply.corrected)).toEqual(Array(4).fill(corrected));
+    expect(replies[1].matches.map((span) => read(document).slice(...span))).toEqual([corrected]);
+    expect(replies[3].hits.map((hit) => hit.document)).toEqual([document]);
+  });
+
+  it('is not made of a real word that the collection lacks', async () => {
+    expect(await collection.search({ query: 'trail' })).toEqual({ total: 0, hits: [] });
+  });
+});

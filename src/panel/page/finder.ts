@@ -24,6 +24,7 @@ export class Finder {
   readonly #id: string;
   readonly #view: TextView;
   #query?: string;
+  #corrected?: string;
   #matches: Span[] = [];
   #current = 0;
   /** Whether the box still holds the last search. If so, Enter moves to the next match. */
@@ -64,12 +65,12 @@ export class Finder {
     if (q === undefined) return this.#show(undefined, [], []);
     const ask = <Body>(path: string): Promise<Body> => this.#frame.api.get(path, { q, document: this.#id }, signal);
     try {
-      const [{ matches }, { passages }] = await Promise.all([
+      const [{ matches, corrected }, { passages }] = await Promise.all([
         ask<MatchesResponse>('matches'),
         known ? { passages: known } : ask<PassagesResponse>('passages'),
       ]);
       signal.throwIfAborted();
-      this.#show(q, matches, passages);
+      this.#show(q, matches, passages, corrected);
       if (passages.length > 0) this.#goToPassage(at ?? passages[0].start);
     } catch (error) {
       if (signal.aborted) return;
@@ -79,7 +80,8 @@ export class Finder {
     }
   }
 
-  #show(query: string | undefined, matches: Span[], passages: Passage[]): void {
+  #show(query: string | undefined, matches: Span[], passages: Passage[], corrected?: string): void {
+    this.#corrected = corrected;
     this.#query = query;
     this.#matches = matches;
     this.#isBoxUntouched = true;
@@ -102,7 +104,8 @@ export class Finder {
 
   #goTo(index: number): void {
     this.#current = index;
-    this.#position.textContent = `${formatNumber(index + 1)} of ${formatNumber(this.#matches.length)}`;
+    const position = `${formatNumber(index + 1)} of ${formatNumber(this.#matches.length)}`;
+    this.#position.textContent = this.#corrected ? `${position} for “${this.#corrected}”` : position;
     this.#view.showMatch(index);
   }
 
