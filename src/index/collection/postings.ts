@@ -12,6 +12,18 @@ function varintLength(value: number): number {
   return value < 0x80 ? 1 : Math.ceil((32 - Math.clz32(value)) / 7);
 }
 
+function readVarint(bytes: Uint8Array, start: number): number {
+  let value = bytes[start] & 0x7f;
+  for (let at = start, shift = 7; bytes[at++] >= 0x80; shift += 7) value |= (bytes[at] & 0x7f) << shift;
+  return value;
+}
+
+function skipVarint(bytes: Uint8Array, start: number): number {
+  let at = start;
+  while (bytes[at] >= 0x80) at++;
+  return at + 1;
+}
+
 /** Appends postings lists to one growing buffer. */
 export class PostingsWriter {
   bytes = new Uint8Array(1 << 16);
@@ -71,7 +83,6 @@ export class PostingsReader {
   start = 0;
   end: number;
   #positionsStart = 0;
-  #at = 0;
 
   constructor(
     readonly bytes: Uint8Array,
@@ -82,17 +93,26 @@ export class PostingsReader {
   }
 
   next(): boolean {
-    if (this.end >= this.listEnd) return false;
-    this.#at = this.end;
-    this.document += this.#read();
-    this.start = this.#at;
-    const head = this.#read();
+    const { bytes } = this;
+    let at = this.end;
+    if (at >= this.listEnd) return false;
+    // Nearly every step, head and length is one byte, and this loop is most of a search's time.
+    if (bytes[at] < 0x80) this.document += bytes[at++];
+    else {
+      this.document += readVarint(bytes, at);
+      at = skipVarint(bytes, at);
+    }
+    this.start = at;
+    let head = bytes[at++];
+    if (head >= 0x80) {
+      head = readVarint(bytes, at - 1);
+      at = skipVarint(bytes, at);
+    }
     this.frequency = head >>> FIELD_BITS;
     this.fields = head & (FIELD.title | FIELD.id);
-    const length = this.frequency > 1 ? this.#read() : 0;
-    this.#positionsStart = this.#at;
-    if (length === 0) this.#read();
-    this.end = this.#at + length;
+    const afterNext = skipVarint(bytes, at);
+    this.#positionsStart = this.frequency > 1 ? afterNext : at;
+    this.end = this.frequency > 1 ? afterNext + readVarint(bytes, at) : afterNext;
     return true;
   }
 
@@ -104,18 +124,10 @@ export class PostingsReader {
 
   /** Appends the current posting's positions, and returns the list. */
   addPositions(positions: number[]): number[] {
-    this.#at = this.#positionsStart;
-    for (let position = 0; this.#at < this.end; positions.push(position)) position += this.#read();
-    return positions;
-  }
-
-  #read(): number {
-    let byte = this.bytes[this.#at++];
-    let value = byte & 0x7f;
-    for (let shift = 7; byte >= 0x80; shift += 7) {
-      byte = this.bytes[this.#at++];
-      value |= (byte & 0x7f) << shift;
+    for (let at = this.#positionsStart, position = 0; at < this.end; at = skipVarint(this.bytes, at)) {
+      position += readVarint(this.bytes, at);
+      positions.push(position);
     }
-    return value;
+    return positions;
   }
 }

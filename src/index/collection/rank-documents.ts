@@ -1,7 +1,7 @@
 import { TopK } from '../top-k.js';
 import { AS_TYPED, Matcher, type Matches } from './matcher.js';
 import { FIELD } from './postings.js';
-import { bestWindow, countPairs } from './proximity.js';
+import { MOST_CLAUSES, measureProximity } from './proximity.js';
 import type { Clause } from './query.js';
 import type { SegmentView } from './segment-view.js';
 
@@ -75,13 +75,15 @@ function addProximity(hits: readonly Hit[], matches: readonly Matches[][], idfs:
   matches.forEach((byClause, segment) => {
     const own = hits.filter((hit) => hit.segment === segment).sort((a, b) => a.document - b.document);
     const documents = own.map(({ document }) => document);
-    const found = byClause.map((each) => each.positionsIn(documents));
+    const found = byClause.slice(0, MOST_CLAUSES).map((each) => each.positionsIn(documents));
     own.forEach((hit, n) => {
-      const positions = found.map((byDocument) => byDocument[n]);
-      hit.score += WEIGHT.window * bestWindow(positions, idfs);
-      for (let clause = 1; clause < positions.length; clause++) {
-        const pairs = countPairs(positions[clause - 1], positions[clause]);
-        hit.score += (WEIGHT.pair * (idfs[clause - 1] + idfs[clause]) * pairs) / (pairs + 1);
+      const { window, pairs } = measureProximity(
+        found.map((byDocument) => byDocument[n]),
+        idfs,
+      );
+      hit.score += WEIGHT.window * window;
+      for (let clause = 1; clause < pairs.length; clause++) {
+        hit.score += (WEIGHT.pair * (idfs[clause - 1] + idfs[clause]) * pairs[clause]) / (pairs[clause] + 1);
       }
     });
   });
