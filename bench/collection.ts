@@ -11,6 +11,7 @@ import { type Comparison, reportComparisons } from './comparison.js';
 import { fileOf } from './corpus.js';
 import {
   HttpClient,
+  peakMegabytes,
   printTable,
   quantile,
   type RunningServer,
@@ -187,10 +188,7 @@ printTable(
       `${phrases.length} quoted phrases of five words: found`,
       await meanOf(phrases, async (phrase) => (await own(`"${phrase}"`)).length > 0),
     ],
-    [
-      "the server's peak memory, MB",
-      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${large.process.pid}/status`, 'utf8'))?.[1]) / 1024,
-    ],
+    ["the server's peak memory, MB", peakMegabytes(large.process)],
   ],
 );
 await Promise.all([large.stop(), small.stop(), peerClient.close(), cluster.close()]);

@@ -1,4 +1,4 @@
-import type { Restriction } from '../core/caller.js';
+import type { FoundIds, Restriction } from '../core/caller.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import type { CollectionStore } from '../core/store.js';
 import type { Hit, Query } from '../infra/elasticsearch/driver.js';
@@ -46,7 +46,7 @@ export class IndexRestriction implements Restriction {
   }
 
   /** The typed text only ranks the reader's rows, so a typo or a stemmed field still leaves some to complete from. */
-  async find(typed: string, limit: number): Promise<{ ids: string[]; isPartial?: boolean }> {
+  async find(typed: string, limit: number): Promise<FoundIds> {
     const { fields, query: selection } = this.source;
     const text = [...typed.trim()].slice(-SEARCHED_CHARACTERS).join('');
     const should = (text ? fields.text : []).flatMap((field) =>
@@ -63,7 +63,7 @@ export class IndexRestriction implements Restriction {
     const ids = await Promise.all(hits.map((hit) => documentIdOfHit(this.collection, this.source, hit)));
     const distinct = [...new Set(ids)];
     const isPartial = distinct.length > limit || pages.some((page, n) => page.length === searches[n].size);
-    return { ids: distinct.slice(0, limit), isPartial };
+    return Object.assign(distinct.slice(0, limit), { isPartial });
   }
 
   list({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {

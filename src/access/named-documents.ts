@@ -22,8 +22,8 @@ export class NamedDocuments implements Restriction {
     return this.filtered ? this.filtered.readable(named) : named;
   }
 
-  async find(): Promise<{ ids: string[] }> {
-    return { ids: await this.#ids() };
+  find(): Promise<string[]> {
+    return this.#ids();
   }
 
   async list({ after, limit }: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }> {

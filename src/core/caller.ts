@@ -11,12 +11,15 @@ export interface Caller {
   restrictionIn(collection: CollectionStore): Promise<Restriction | undefined>;
 }
 
+/** `isPartial`: the caller may read more documents than these, so a total is only a lower bound. */
+export type FoundIds = string[] & { isPartial?: boolean };
+
 /** The part of a collection that a caller may read. An error denies. */
 export interface Restriction {
   /** Those of the entries that the caller may read, in the same order. */
   readable(entries: readonly DocumentEntry[]): Promise<DocumentEntry[]>;
   /** Ids for a collection-wide request: all the caller's, or the `limit` that best match the text. They still pass `readable`. */
-  find(typed: string, limit: number): Promise<{ ids: string[]; isPartial?: boolean }>;
+  find(typed: string, limit: number): Promise<FoundIds>;
   /** One page of the caller's document ids, with an opaque cursor. They still pass `readable`. */
   list(page: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }>;
 }

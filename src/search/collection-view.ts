@@ -71,11 +71,11 @@ export async function openView(
   if (catalog.segments.length === 0) await reader.checkExists();
   if (catalog.backfill) throw new IndexIncomplete(collection.name);
   if (!restriction) return openViews(reader, catalog, { filter });
-  const { ids, isPartial } = await restriction.find(typed, limit);
+  const ids = await restriction.find(typed, limit);
   const only = (await reader.openAll(ids)).map(({ id, manifest: { generation } }) => ({ id, generation }));
   return {
     ...(await openViews(reader, catalog, { filter, only })),
     readable: only.map(({ id }) => id),
-    isPartial,
+    isPartial: ids.isPartial,
   };
 }

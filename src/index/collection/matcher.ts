@@ -15,9 +15,9 @@ export const AS_TYPED = 4;
 
 /** The visible documents of one segment that a clause matches, as parallel lists in no particular order. */
 export interface Matches {
-  documents: number[];
-  frequencies: number[];
-  fields: number[];
+  documents: Uint32Array;
+  frequencies: Uint32Array;
+  fields: Uint8Array;
   /** Where the clause stands in each of these documents, which must rise. */
   positionsIn(documents: readonly number[]): number[][];
 }
@@ -25,6 +25,8 @@ export interface Matches {
 /** One word of the segment that a clause stands for. */
 interface Form {
   open(): PostingsReader;
+  /** How many of the segment's documents have it. */
+  holders: number;
   isAsTyped: boolean;
   /** Bit n is set where the form counts in documents of the segment's language n. */
   languages: number;
@@ -73,33 +75,14 @@ export class Matcher {
     }
     const forms = [...rows].map(async ([row, languages]) => ({
       open: await open(row),
+      holders: this.words.trie.weightAt(row),
       isAsTyped: row === typedRows[0],
       languages,
     }));
     const byPhrase = [...phrases.values()].map(async (phrase) =>
       this.#matchPhrase(await Promise.all(phrase.map(open))),
     );
-    return this.#union(this.#matchForms(await Promise.all(forms)), await Promise.all(byPhrase));
-  }
-
-  /** Adds the others to `all`. */
-  #union(all: Matches, others: readonly Matches[]): Matches {
-    const found = others.filter(({ documents }) => documents.length > 0);
-    if (found.length === 0) return all;
-    const places = new Map(all.documents.map((document, place) => [document, place]));
-    for (const { documents, frequencies, fields } of found) {
-      for (const [n, document] of documents.entries()) {
-        const place = places.get(document) ?? all.documents.push(document) - 1;
-        places.set(document, place);
-        all.frequencies[place] = (all.frequencies[place] ?? 0) + frequencies[n];
-        all.fields[place] |= fields[n];
-      }
-    }
-    const positionsIn = (wanted: readonly number[]): number[][] => {
-      const lists = [all, ...found].map((each) => each.positionsIn(wanted));
-      return wanted.map((_, n) => lists.flatMap((list) => list[n]));
-    };
-    return { ...all, positionsIn };
+    return this.#union(await Promise.all(forms), await Promise.all(byPhrase));
   }
 
   /** The rows that have all of the word's search terms, with the languages in which they do. */
@@ -123,27 +106,38 @@ export class Matcher {
     return new Map([...new Set(found)].slice(0, PREFIX_WORDS).map((row) => [row, EVERY_LANGUAGE]));
   }
 
-  #matchForms(forms: readonly Form[]): Matches {
+  /** The documents that have any of these words or phrases. */
+  #union(forms: readonly Form[], phrases: readonly Matches[]): Matches {
     const [places, { mask }, { languages }] = [this.#places, this.view, this.table];
     const counts = (form: Form, document: number): boolean => (form.languages & (1 << languages[document])) !== 0;
-    const [documents, frequencies, fields]: number[][] = [[], [], []];
+    const sizes = [...forms.map(({ holders }) => holders), ...phrases.map(({ documents }) => documents.length)];
+    const most = Math.min(
+      places.length,
+      sizes.reduce((sum, size) => sum + size, 0),
+    );
+    const [documents, frequencies, fields] = [new Uint32Array(most), new Uint32Array(most), new Uint8Array(most)];
+    let count = 0;
+    const add = (document: number, frequency: number, flags: number): void => {
+      if (places[document] === 0) {
+        documents[count++] = document;
+        places[document] = count;
+      }
+      frequencies[places[document] - 1] += frequency;
+      fields[places[document] - 1] |= flags;
+    };
     for (const form of forms) {
       const flag = form.isAsTyped ? AS_TYPED : 0;
       for (const postings = form.open(); postings.next(); ) {
         const { document } = postings;
-        if ((mask && !mask[document]) || !counts(form, document)) continue;
-        const place = places[document] - 1;
-        if (place < 0) {
-          places[document] = documents.push(document);
-          frequencies.push(postings.frequency);
-          fields.push(postings.fields | flag);
-        } else {
-          frequencies[place] += postings.frequency;
-          fields[place] |= postings.fields | flag;
-        }
+        if ((!mask || mask[document]) && counts(form, document))
+          add(document, postings.frequency, postings.fields | flag);
       }
     }
-    for (const document of documents) places[document] = 0;
+    for (const phrase of phrases) {
+      for (let n = 0; n < phrase.documents.length; n++)
+        add(phrase.documents[n], phrase.frequencies[n], phrase.fields[n]);
+    }
+    for (let n = 0; n < count; n++) places[documents[n]] = 0;
     const positionsIn = (wanted: readonly number[]): number[][] => {
       const found = wanted.map((): number[] => []);
       for (const form of forms) {
@@ -153,9 +147,10 @@ export class Matcher {
           if (postings.document === wanted[n] && counts(form, wanted[n])) postings.addPositions(found[n]);
         }
       }
-      return found;
+      const others = phrases.map((phrase) => phrase.positionsIn(wanted));
+      return others.length > 0 ? found.map((own, n) => own.concat(...others.map((lists) => lists[n]))) : found;
     };
-    return { documents, frequencies, fields, positionsIn };
+    return { documents: documents.subarray(0, count), frequencies, fields, positionsIn };
   }
 
   #matchPhrase(words: readonly (() => PostingsReader)[]): Matches {
@@ -176,9 +171,12 @@ export class Matcher {
     }
     const found = [...startsByDocument];
     return {
-      documents: found.map(([document]) => document),
-      frequencies: found.map(([, starts]) => starts.length),
-      fields: found.map(([document, [first]]) => AS_TYPED | (first < titleLengths[document] ? FIELD.title : 0)),
+      documents: Uint32Array.from(found, ([document]) => document),
+      frequencies: Uint32Array.from(found, ([, starts]) => starts.length),
+      fields: Uint8Array.from(
+        found,
+        ([document, [first]]) => AS_TYPED | (first < titleLengths[document] ? FIELD.title : 0),
+      ),
       positionsIn: (wanted) => wanted.map((document) => startsByDocument.get(document) ?? []),
     };
   }
