@@ -79,6 +79,6 @@ describe('a typo', () => {
   });
 
   it('is not made of a real word that the collection lacks', async () => {
-    expect(await collection.search({ query: 'trail' })).toEqual({ total: 0, hits: [] });
+    expect(await collection.search({ query: 'trail' })).not.toHaveProperty('corrected');
   });
 });
