@@ -68,6 +68,8 @@ export interface FileOrigin {
   reader?: string;
   /** The encoding that was named for it. */
   encoding?: string;
+  /** The OCR language that was named for it, or `off`. */
+  ocr?: string;
 }
 
 /** A record of a JSONL, JSON or CSV file. */

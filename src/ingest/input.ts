@@ -11,6 +11,8 @@ export interface SubmittedFile {
   metadata?: Metadata;
   /** The version of its reader. It is part of the input, so that the same bytes are read again by a newer one. */
   reader?: string;
+  /** As in `FileOrigin`. It outranks the worker's own settings. */
+  ocr?: string;
 }
 
 /** What waits for the lexical stage: a document's fields, or a file that the worker has yet to read. */
@@ -23,8 +25,10 @@ export type Input = { document: DocumentContent } | { file: SubmittedFile };
 export function packInput(input: Input): PackedBlob {
   const line = (head: object): Buffer => Buffer.from(`${JSON.stringify(head)}\n`);
   if ('file' in input) {
-    const { name, mediaType, metadata, reader, bytes } = input.file;
-    return pack(Buffer.concat([line({ file: { name, mediaType, metadata, reader } }), bytes]), { compress: false });
+    const { name, mediaType, metadata, reader, ocr, bytes } = input.file;
+    return pack(Buffer.concat([line({ file: { name, mediaType, metadata, reader, ocr } }), bytes]), {
+      compress: false,
+    });
   }
   const { text, title, url, summary, pages, pageLabels, ocr, leftOut, metadata, format } = input.document;
   return pack(line({ document: { text, title, url, summary, pages, pageLabels, ocr, leftOut, metadata, format } }), {

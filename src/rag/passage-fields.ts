@@ -71,7 +71,7 @@ function merged(spans: readonly Span[]): Span[] {
 
 /** A hit as the reader gets it. */
 export function passageOf(
-  { id, text, pages, pageLabels, url }: Document,
+  { id, text, pages, pageLabels, ocr, url }: Document,
   headings: Spans,
   { span, match, phrase }: Hit,
   words: TopicWords,
@@ -96,6 +96,7 @@ export function passageOf(
     ...(page && { page }),
     ...(pageLabel && pageLabel !== String(page) && { pageLabel }),
     ...(heading && { heading }),
+    ...(ocr?.some((span) => span[0] < end && span[1] > start) && { ocr: true }),
     ...(link && { url: link }),
   };
 }

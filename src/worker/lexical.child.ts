@@ -25,7 +25,7 @@ async function compile(id: string, source: StoredBlob, ocr: Settings['ocr']): Pr
   const onPage = (done: number, total: number): void =>
     void parent.progress.asEvent({ task: `Reading ${id}`, unit: 'pages', done, total });
   try {
-    return compileDocument(await readInput(id, bytes, onPage, ocr === 'on' ? DEFERRED_OCR : NO_OCR));
+    return compileDocument(await readInput(id, bytes, onPage, () => (ocr === 'on' ? DEFERRED_OCR : NO_OCR)));
   } catch (error) {
     if (error instanceof OcrNeeded) return 'needs-ocr';
     throw error;

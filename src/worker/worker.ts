@@ -130,6 +130,7 @@ class Worker implements RunningWorker {
 
 /** Runs every kind of job, and resumes whatever is pending in the store, until it is stopped. */
 export async function startWorker(context: WorkerContext): Promise<RunningWorker> {
-  if (context.settings.ocr === 'on') modelFilesOf(context.settings.ocrLanguage);
+  // A language that is not installed is reported now, rather than by each scan.
+  if (context.settings.ocrLanguage) modelFilesOf(context.settings.ocrLanguage);
   return new Worker(context);
 }

@@ -26,13 +26,13 @@ const found = (path, options?) =>
     .toArray();
 
 it('finds files in the order of their names, and says which types it skips', async () => {
-  const root = folderWith('b/z.PDF', 'b/a.csv', 'a.md', 'c.PNG', 'Makefile', '.git/x.md', '~$a.docx', 'data/x.md');
+  const root = folderWith('b/z.PDF', 'b/a.csv', 'a.md', 'c.SVG', 'Makefile', '.git/x.md', '~$a.docx', 'data/x.md');
   expect(await found(root, { dataFolder: join(root, 'data') })).toEqual([
     'skipped Makefile no extension',
     'document a.md',
     'records b/a.csv',
     'document b/z.PDF',
-    'skipped c.PNG png',
+    'skipped c.SVG svg',
   ]);
 });
 

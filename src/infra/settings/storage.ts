@@ -24,9 +24,14 @@ export const WORKER_SETTINGS = {
   fileSeconds: integer('how long reading and indexing one document may take', 300, 1, 86_400),
   fileMemoryMb: integer('memory for indexing one document, in MB', 3072, 128, 1_000_000),
   ocr: choice('whether scanned pages and images are read', ['on', 'off'], 'on'),
-  ocrLanguage: text('codes', "the language of scans, as Tesseract's codes: deu, or deu+eng", 'eng', (codes) => {
-    if (!/^[a-z_]+(\+[a-z_]+)*$/.test(codes)) expected("Tesseract's codes, such as deu or deu+eng");
-  }),
+  ocrLanguage: text(
+    'codes',
+    "the language of scans, as Tesseract's codes: deu, or deu+eng; eng by default",
+    undefined,
+    (codes) => {
+      if (!/^[a-z_]+(\+[a-z_]+)*$/.test(codes)) expected("Tesseract's codes, such as deu or deu+eng");
+    },
+  ),
   ocrSeconds: integer('how long OCR may take on one page', 120, 1, 86_400),
 };
 

@@ -6,6 +6,7 @@ import { type DocqacError, type ErrorCode, failureOf, messageOf } from '../../co
 import { LIMITS } from '../../core/limits.js';
 import type { DocumentEntry, FileOrigin } from '../../core/manifest.js';
 import type { Metadata } from '../../core/metadata.js';
+import type { Settings } from '../../infra/settings/settings.js';
 import { duplicateId } from '../../store/replace-policy.js';
 import { fileMetadata } from '../file-metadata.js';
 import type { SubmittedFile } from '../input.js';
@@ -34,12 +35,12 @@ function metadataOf({ root, path }: FileOrigin): Metadata | undefined {
 }
 
 export async function readSubmittedFile(origin: FileOrigin): Promise<SubmittedFile> {
-  const { path, size, reader, encoding } = origin;
+  const { path, size, reader, encoding, ocr } = origin;
   if (size > LIMITS.fileBytes) throw tooLarge('fileBytes');
   const bytes = await readFile(path).catch((cause) => Promise.reject(cannotRead(cause)));
   // The type `text/plain` leaves the format to the file's name.
   const mediaType = encoding && `text/plain; charset=${encoding}`;
-  return { name: basename(path), bytes, mediaType, metadata: metadataOf(origin), reader };
+  return { name: basename(path), bytes, mediaType, metadata: metadataOf(origin), reader, ocr };
 }
 
 export function cannotRead(cause: unknown): DocqacError {
@@ -53,6 +54,18 @@ export function cannotRead(cause: unknown): DocqacError {
 const takesEncoding = (path: string): boolean =>
   !['pdf', 'office', 'email', 'rtf', 'compound', 'image'].includes(documentFormatOf(path) ?? 'text');
 
+/** A file keeps the language that was named for it, and is read again only if other settings could give it more text. */
+function ocrChoiceOf(
+  { ocr, ocrLanguage }: Settings,
+  entry: DocumentEntry | undefined,
+  isSameFile: boolean,
+): string | undefined {
+  const before = entry?.origin?.kind === 'file' ? entry.origin.ocr : undefined;
+  const mayHaveScans = entry?.failure || entry?.manifest?.ocr || entry?.manifest?.leftOut;
+  if (isSameFile && (ocr === 'off' || !mayHaveScans)) return before;
+  return ocr === 'off' ? ocr : (ocrLanguage ?? (before === 'off' ? undefined : before));
+}
+
 async function take(session: IngestSession, id: string, found: FileOrigin): Promise<Acceptance | undefined> {
   const { context, run, policy } = session;
   const { lexicalOnly, encoding: named } = session.options;
@@ -60,10 +73,11 @@ async function take(session: IngestSession, id: string, found: FileOrigin): Prom
   const entry = await documents.entry(checkDocumentId(id));
   const untouched = entry && isUntouched(entry, found) ? (entry.origin as FileOrigin) : undefined;
   const encoding = takesEncoding(found.path) ? (named ?? untouched?.encoding) : undefined;
-  const origin = { ...found, reader: readerVersionOf(found.path), encoding };
+  const ocr = ocrChoiceOf(context.settings, entry, untouched !== undefined);
+  const origin = { ...found, reader: readerVersionOf(found.path), encoding, ocr };
   const edit = { origin, lexicalOnly, policy };
-  // Another reader or encoding can change the text of a file that has not changed.
-  if (entry && untouched?.reader === origin.reader && untouched.encoding === encoding) {
+  // Another reader, encoding or OCR language can change the text of a file that has not changed.
+  if (entry && untouched?.reader === origin.reader && untouched.encoding === encoding && untouched.ocr === ocr) {
     if (entry.state !== 'failed') return confirm(context, name, entry, edit);
     if (failsPermanently(entry)) return void run.follow(id);
   }

@@ -77,12 +77,13 @@ function compoundOf(tree) {
     const index = entries.push({ name, type, length: 0 }) - 1;
     const bytes = typeof node === 'string' ? Buffer.from(node, 'utf16le') : node;
     if (Buffer.isBuffer(bytes))
-      Object.assign(entries[index], { type: 2, length: bytes.length, binaryProvider: () => bytes });
+      Object.assign(entries[index], { type: 2, length: bytes.length, binaryProvider: () => new Uint8Array(bytes) });
     else entries[index].children = Object.entries(node).map(([key, child]) => add(key, child));
     return index;
   };
   add('Root Entry', tree, 5);
-  return burn(entries);
+  // Stored input starts in the middle of its buffer, as this does.
+  return Buffer.concat([Buffer.alloc(8), burn(entries)]).subarray(8);
 }
 
 const property = (tag) => `__substg1.0_${tag}`;

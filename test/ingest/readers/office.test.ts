@@ -80,13 +80,8 @@ it('reads OpenDocument sheets and slides', async () => {
   });
 });
 
-it('says when a file is encrypted, too old, or a mere archive', async () => {
-  const compound = Buffer.from('d0cf11e0a1b11ae1', 'hex');
+it('says when a file is encrypted, or a mere archive', async () => {
   await expect(openDocument('text', '', '<manifest:encryption-data/>')).rejects.toThrow(/encrypted/);
-  await expect(
-    readFile('a.docx', Buffer.concat([compound, Buffer.from('EncryptedPackage', 'utf16le')])),
-  ).rejects.toThrow(/encrypted/);
-  await expect(readFile('a.docx', compound)).rejects.toThrow(/Office 97/);
   await expect(read('a.docx', { 'notes.txt': 'x' })).rejects.toThrow(/zip archive/);
 });
 

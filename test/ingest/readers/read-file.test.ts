@@ -39,7 +39,7 @@ it('knows a format by its content, then its media type, then its name', async ()
 });
 
 it('tells documents from record files and from the rest', () => {
-  const kinds = ['a.PDF', 'a.md.gz', 'a.JSONL.gz', 'a.tsv', 'a.png', 'a.tar.gz', 'pdf'].map(kindOf);
+  const kinds = ['a.PDF', 'a.md.gz', 'a.JSONL.gz', 'a.tsv', 'a.svg', 'a.tar.gz', 'pdf'].map(kindOf);
   expect(kinds).toEqual(['document', 'document', 'records', 'records', undefined, undefined, undefined]);
 });
 

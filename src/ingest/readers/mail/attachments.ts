@@ -1,3 +1,4 @@
+import { hasCode } from '../../../core/errors.js';
 import { LIMITS } from '../../../core/limits.js';
 import { documentFormatOf, formatOf } from '../formats.js';
 import type { Layout } from '../layout.js';
@@ -44,7 +45,10 @@ export function attachmentReader(readFile: FileReader): AttachmentReader {
   const readerAt =
     (depth: number): AttachmentReader =>
     (attachment) =>
-      read(attachment, depth).catch((error) => leftOut(refusalFor(error).message));
+      read(attachment, depth).catch((error) => {
+        if (hasCode(error, 'internal')) throw error;
+        return leftOut(refusalFor(error).message);
+      });
 
   return readerAt(1);
 }

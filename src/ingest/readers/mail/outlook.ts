@@ -48,16 +48,18 @@ function* attachmentsOf(message: Message, { attachments = [] }: FieldsData): Gen
   }
 }
 
-function open(bytes: Uint8Array, ansiEncoding?: string): Message {
-  const message = new MsgReader(new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+function open(buffer: ArrayBuffer, ansiEncoding?: string): Message {
+  const message = new MsgReader(buffer);
   message.parserConfig = { ansiEncoding };
   return message;
 }
 
 export async function readOutlookMessage(bytes: Uint8Array, readAttachment: AttachmentReader): Promise<Layout> {
+  // The library misreads a view that starts in the middle of its buffer.
+  const { buffer } = new Uint8Array(bytes);
   // Messages from before Unicode name their code page in a property, which takes a first reading to find.
-  const { messageCodepage, internetCodepage } = open(bytes).getFileData();
-  const message = open(bytes, encodingOf(messageCodepage ?? internetCodepage));
+  const { messageCodepage, internetCodepage } = open(buffer).getFileData();
+  const message = open(buffer, encodingOf(messageCodepage ?? internetCodepage));
   const fields = message.getFileData();
   if (fields.error) throw new Error(fields.error);
   const body = bodyOf(fields);

@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { DocqacError } from '../../../core/errors.js';
 
+export const DEFAULT_LANGUAGE = 'eng';
+
 /** The file of a language's model, from a package beside docqac or in the current folder's project. */
 function modelFileOf(language: string): string {
   const name = `@tesseract.js-data/${language}`;
@@ -15,6 +17,6 @@ function modelFileOf(language: string): string {
 }
 
 /** The model files for a setting such as `deu+eng`, by language. */
-export function modelFilesOf(languages: string): Record<string, string> {
+export function modelFilesOf(languages = DEFAULT_LANGUAGE): Record<string, string> {
   return Object.fromEntries(languages.split('+').map((language) => [language, modelFileOf(language)]));
 }

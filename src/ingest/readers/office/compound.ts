@@ -9,7 +9,7 @@ const SMALLEST_SECTOR = 64;
 
 /** The libraries follow a file's links without end if they form a circle, so each link is followed once here first. */
 function openChecked(bytes: Uint8Array): CFolder {
-  const reader = new Reader(new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+  const reader = new Reader(new Uint8Array(bytes).buffer);
   let stepsLeft = (2 * bytes.length) / SMALLEST_SECTOR;
   const step = (): void => {
     if (stepsLeft-- < 0) throw new Error('its parts are linked in a circle');
