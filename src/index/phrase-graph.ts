@@ -1,3 +1,4 @@
+import { hasPluralEnding } from '../text/inflection.js';
 import { normalise } from '../text/normalise.js';
 import { isStopWordAcronym } from '../text/query.js';
 import { isUnspaced } from '../text/scripts.js';
@@ -38,6 +39,7 @@ interface Unit extends Spelling {
 }
 
 const MOST_JOINED = 6;
+const SHORTEST_PLURAL = 3;
 /** Fewer digits in a row are not split or joined: 21 is not "2 1". */
 const SHORTEST_GROUPED_DIGITS = 5;
 
@@ -131,14 +133,16 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
       for (let to = from + 1; to < unit.to && vocabulary.hasPrefix(letters.slice(from, to)); to++) {
         if (isPiece(from, to) && mayCut(to)) add(unit, from, to, lookup.exact(letters.slice(from, to)));
       }
-      if (
-        from > unit.from &&
-        isPiece(from, unit.to) &&
-        lookup.mayHold(letters.slice(from, Math.min(unit.to, from + 3)), false)
-      ) {
-        const key = letters.slice(from, unit.to);
-        add(unit, from, unit.to, lookup.find({ key, text: key }, { start: false, end: false }));
-      }
+      if (from === unit.from || !isPiece(from, unit.to)) continue;
+      // Only the number may differ: "database" is "data bases", but not "data based".
+      const last = letters.slice(from, unit.to);
+      const other = last.length < SHORTEST_PLURAL ? [] : [hasPluralEnding(last) ? last.slice(0, -1) : `${last}s`];
+      add(
+        unit,
+        from,
+        unit.to,
+        [last, ...other].flatMap((key) => lookup.exact(key)),
+      );
     }
   };
 

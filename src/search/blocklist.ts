@@ -1,11 +1,14 @@
 import type { CollectionStore } from '../core/store.js';
 import { blockedTerms, unitsOf } from '../store/blocked-terms.js';
 import { normalise } from '../text/normalise.js';
+import { foldSpelling } from '../text/spellings.js';
+import { isStopWord } from '../text/stop-words.js';
 import { type Form, formsIn } from '../text/word-forms.js';
 
 /** Blocks every suggestion that holds one of its terms as whole words, in any spelling or inflection. */
 export class Blocklist {
   readonly #terms: string[][];
+  readonly #joined: Set<string>;
   readonly #longest: number;
   readonly #byLanguage = new Map<string, { form: Form; terms: Set<string> }[]>();
 
@@ -13,6 +16,7 @@ export class Blocklist {
     // A singular such as "alias" looks like a plural, so no rule leads back to it from "aliases".
     const keys = terms.map(normalise).flatMap((key) => [key, key + (key.endsWith('s') ? 'es' : 's')]);
     this.#terms = keys.map(unitsOf);
+    this.#joined = new Set(this.#terms.map((words) => foldSpelling(words.join(''))));
     this.#longest = Math.max(0, ...this.#terms.map((words) => words.length));
   }
 
@@ -22,8 +26,20 @@ export class Blocklist {
     const matchers = [...new Set(['en', ...languages])].flatMap((language) => this.#matchersIn(language));
     return (key) => {
       const units = unitsOf(key);
-      return matchers.some(({ form, terms }) => this.#holdsAny(units.map(form), terms));
+      return matchers.some(({ form, terms }) => this.#holdsAny(units.map(form), terms)) || this.#holdsJoined(units);
     };
+  }
+
+  /** "wifi" blocks "Wi-Fi", and the reverse. As in a search, a stop word does not start a word: "the rapist". */
+  #holdsJoined(units: readonly string[]): boolean {
+    return units.some((first, start) => {
+      const most = isStopWord(first, 'en') ? 1 : this.#longest + 1;
+      let joined = '';
+      return units.slice(start, start + most).some((unit) => {
+        joined += foldSpelling(unit);
+        return this.#joined.has(joined);
+      });
+    });
   }
 
   #matchersIn(language: string): { form: Form; terms: Set<string> }[] {

@@ -26,6 +26,7 @@ const MATCHES: [language: string, text: string, query: string, want: string[]][]
   ['en', 'Send an e-mail, or two emails.', 'email', ['e-mail', 'emails']],
   ['en', 'It is notable that he is not able.', 'notable', ['notable']],
   ['en', 'Set apart a part.', 'a part', ['a part']],
+  ['en', 'Two data bases, with data based on a survey.', 'database', ['data bases']],
   ['en', 'First log in.', 'login', ['log in']],
   ['en', 'Open the login page.', 'log in', ['login']],
   ['en', 'Call parseHTTPHeaders or http_header.', 'http header', ['HTTPHeaders', 'http_header']],

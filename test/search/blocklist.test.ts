@@ -32,6 +32,10 @@ it.each([
   ['woman', 'women'],
   ['organisation', 'organizations'],
   ['salary cuts', 'salaries cut'],
+  ['wifi', 'Wi-Fi'],
+  ['lay offs', 'layoffs'],
+  ['パワハラ', 'ぱわはら', 'ja'],
+  ['الإيجار', 'ايجار', 'ar'],
   ['Kündigung', 'Kündigungen', 'de'],
   ['увольнение', 'увольнения', 'ru'],
   ['licenciement', 'licenciements', 'fr'],
@@ -49,3 +53,5 @@ it.each([
   ['employer', 'employee'],
   ['university', 'universe'],
 ])('keeps %s and %s apart', (a, b) => expect([blocks(a, b), blocks(b, a)]).toEqual([false, false]));
+
+it('does not join a stop word to the next word', () => expect(blocks('another', 'an other')).toBe(false));

@@ -44,5 +44,6 @@ function findReadings(vocabulary: Trie, text: string, language: string): number[
     );
   }
   const words = edges.filter(isWhole).flatMap(rowsOf).slice(0, MOST.words);
-  return [...words.map((row) => [row]), ...(length > 0 ? (upTo.get(length) ?? []) : [])];
+  const phrases = length > 0 ? (upTo.get(length) ?? []) : [];
+  return [...words.map((row) => [row]), ...phrases.filter((rows) => rows.length <= Math.max(2, phrases[0].length))];
 }
