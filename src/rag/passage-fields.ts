@@ -1,7 +1,7 @@
 import type { Document, Span } from '../core/document.js';
 import type { Passage } from '../core/wire.js';
 import { lastAtMost, type Spans } from '../index/chunks.js';
-import { termsOf, wordsWithTerms } from '../index/search-terms.js';
+import { termsOf, wordsWithTerms } from '../text/search-terms.js';
 import { linkInto } from './links.js';
 import type { QueryWord } from './query-analysis.js';
 

@@ -5,7 +5,7 @@ import type { Passage } from '../core/wire.js';
 import { Bm25 } from '../index/bm25.js';
 import { decodeOutline } from '../index/chunks.js';
 import { PositionalIndex } from '../index/positional-index.js';
-import { termsOf } from '../index/search-terms.js';
+import { termsOf } from '../text/search-terms.js';
 import { type Hit, headingAbove, passageOf, spansIn, TopicWords } from './passage-fields.js';
 import { passageSpans } from './passage-spans.js';
 import { scorePlace } from './places.js';

@@ -1,8 +1,8 @@
 import type { DocumentIndex } from '../index/document-index.js';
-import { termsOf, wordsWithTerms } from '../index/search-terms.js';
 import { TopK } from '../index/top-k.js';
 import { dot } from '../index/vectors.js';
 import type { Embedder } from '../model/embedder.js';
+import { termsOf, wordsWithTerms } from '../text/search-terms.js';
 import { CHUNKS_IN_PROMPT, type PromptSettings } from './prompts.js';
 import { isEmbeddedBy, meaningIn, Retriever } from './retriever.js';
 

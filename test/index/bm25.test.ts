@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Bm25, encodeBm25 } from '../../src/index/bm25.js';
 import { decodeContent, encodeContent } from '../../src/index/content.js';
-import { termsOf } from '../../src/index/search-terms.js';
 import { weighTerms } from '../../src/ingest/stages/chunk-weights.js';
+import { termsOf } from '../../src/text/search-terms.js';
 
 const indexOf = (chunks) => new Bm25(encodeBm25(weighTerms(chunks)));
 

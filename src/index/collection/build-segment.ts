@@ -1,8 +1,8 @@
 import type { Metadata } from '../../core/metadata.js';
 import { normalise } from '../../text/normalise.js';
+import { termsOfWord } from '../../text/search-terms.js';
 import { wordsOf } from '../../text/words.js';
 import { decodePositionalIndex, FLAG_BITS, wordsInToken } from '../positional-index-format.js';
-import { termsOfWord } from '../search-terms.js';
 import { buildTrieWithRows, Trie, type TrieEntry } from '../trie.js';
 import { encodeDocumentTable, type FieldValue, startsOf, type TableRow } from './document-table.js';
 import { buildHashTable } from './hash-table.js';

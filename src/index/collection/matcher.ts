@@ -1,5 +1,5 @@
+import { termsOfWord } from '../../text/search-terms.js';
 import { otherPrefixesOf } from '../prefix-spellings.js';
-import { termsOfWord } from '../search-terms.js';
 import { WordLookup } from '../word-lookup.js';
 import type { DocumentTable } from './document-table.js';
 import { FIELD, type PostingsReader } from './postings.js';

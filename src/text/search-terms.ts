@@ -1,8 +1,8 @@
 import type { Span } from '../core/document.js';
-import { normalise } from '../text/normalise.js';
-import { stemOf } from '../text/stems.js';
-import { isStopWord } from '../text/stop-words.js';
-import { wordsOf } from '../text/words.js';
+import { normalise } from './normalise.js';
+import { stemOf } from './stems.js';
+import { isStopWord } from './stop-words.js';
+import { wordsOf } from './words.js';
 
 const PLAIN = /^[a-z0-9]+$/;
 /** Splits a name into parts, but not at a decimal point: `3.11` is one part. */
