@@ -1,5 +1,5 @@
 import { DomUtils } from 'htmlparser2';
-import { type Element, findOutermost, isElement, isMostlyLinks, type Root } from '../markup.js';
+import { type Element, findOutermost, isElement, isMostlyLinks, type Node, type Root } from '../markup.js';
 
 /** In the class of a panel, or of the control that opens it. */
 const FOLD_CLASS =
@@ -31,18 +31,32 @@ function panelOf(control: Element, byId: Map<string, Element>): Element | null |
   const target = TARGET_ATTRIBUTES.map((attribute) => attribs[attribute]).find(Boolean);
   if (target) return byId.get(target.replace(/^#/, ''));
   const parent = parentOf(control);
-  const mayFold = name === 'button' || name === 'a';
-  const folds = 'aria-expanded' in attribs || (mayFold && (hasFoldClass(control) || (parent && hasFoldClass(parent))));
+  const isClickable = name === 'button' || name === 'a';
+  const folds =
+    'aria-expanded' in attribs || (isClickable && (hasFoldClass(control) || (parent && hasFoldClass(parent))));
   if (!folds && !isTab(control)) return undefined;
   if (attribs.href?.startsWith('#') && attribs.href !== '#') return byId.get(attribs.href.slice(1));
   if (isTab(control) || name === 'a') return undefined;
   return DomUtils.nextElementSibling(control) ?? (parent && DomUtils.nextElementSibling(parent));
 }
 
+/** A quick test that most of a page's elements fail. */
+function mayFold({ name, attribs }: Element): boolean {
+  for (const attribute in attribs) if (/^(aria-|data-|hidden|style|role)/.test(attribute)) return true;
+  return name === 'button' || (name === 'a' && attribs.href?.startsWith('#'));
+}
+
 /** Opens every closed tab and accordion, since a reader can. Each one's label becomes text before its panel. */
 export function openFolds(root: Root): void {
-  const elements = DomUtils.findAll(() => true, root.children);
-  const byId = new Map(elements.map((element) => [element.attribs.id, element]));
+  const elements: Element[] = [];
+  const byId = new Map<string, Element>();
+  const collect = (node: Node): void => {
+    if (!isElement(node)) return;
+    if (node.attribs.id) byId.set(node.attribs.id, node);
+    if (mayFold(node)) elements.push(node);
+    node.children.forEach(collect);
+  };
+  root.children.forEach(collect);
   for (const element of elements) {
     const { attribs } = element;
     const parent = parentOf(element);
