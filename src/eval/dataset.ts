@@ -1,9 +1,10 @@
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Document } from '../core/document.js';
+import type { Document, Span } from '../core/document.js';
 import { DocqacError, messageOf } from '../core/errors.js';
+import { checkQuery } from '../core/request-checks.js';
 import type { QueryRecord } from '../core/wire.js';
-import { type BadRecord, readQueryRecords, readRecords } from '../ingest/readers/records.js';
+import { type BadRecord, readAs, readQueryRecords, readRecords } from '../ingest/readers/records.js';
 
 /** A query that a reader of one document wants. It is lower-cased, and counts `weight` times in every mean. */
 export interface Case {
@@ -12,6 +13,13 @@ export interface Case {
   weight: number;
   /** An ISO date, where the queries are a dated log. */
   day?: string;
+}
+
+/** A question to one document, and the places in its text that answer it. */
+export interface Question {
+  document: string;
+  question: string;
+  answers: Span[];
 }
 
 export interface Dataset {
@@ -66,6 +74,42 @@ export async function readDataset(folder: string): Promise<Dataset> {
     );
   });
   return { documents, cases };
+}
+
+function questionOf(record: unknown, lengths: ReadonlyMap<string, number>): Question {
+  const { document = '', question = '', answers } = (record ?? {}) as Partial<Question>;
+  const length = lengths.get(String(document));
+  if (length === undefined) {
+    throw new DocqacError(
+      'invalid_input',
+      'The question names no document of documents.jsonl. Set its "document" to an id from there.',
+    );
+  }
+  checkQuery(question);
+  const isSpan = (span: Span): boolean =>
+    Array.isArray(span) &&
+    span.length === 2 &&
+    span.every(Number.isInteger) &&
+    span[0] >= 0 &&
+    span[0] < span[1] &&
+    span[1] <= length;
+  if (Array.isArray(answers) && answers.length > 0 && answers.every(isSpan))
+    return { document: String(document), question, answers };
+  throw new DocqacError(
+    'invalid_input',
+    `"answers" must list at least one [start, end] within the document's ${length} characters.`,
+  );
+}
+
+/** Reads a folder's documents.jsonl and questions.jsonl. */
+export async function readQuestions(folder: string): Promise<{ documents: Document[]; questions: Question[] }> {
+  const documents = await readDocuments(folder);
+  const lengths = new Map(documents.map(({ id, text }) => [id, text.length]));
+  const expectation = { columns: ['question'], remedy: 'Give the one that holds the questions that name.' };
+  const questions = await readAll(join(folder, 'questions.jsonl'), (name, stream) =>
+    readAs(name, stream, expectation, undefined, (record) => questionOf(record, lengths)),
+  );
+  return { documents, questions };
 }
 
 export async function readLog(path: string): Promise<QueryRecord[]> {

@@ -1,4 +1,5 @@
 import type { EvalReport, SplitReport } from './evaluate.js';
+import type { QuestionReport } from './questions.js';
 import { METRICS, type Metric } from './scorecard.js';
 
 const grouped = (count: number): string => count.toLocaleString('en');
@@ -36,4 +37,15 @@ function splitLines({ name, queries, prefixes, systems }: SplitReport): string[]
 export function describeReport({ documents, log, splits }: EvalReport): string[] {
   const logNote = log ? `a ${log.kind} log of ${grouped(log.searches)} searches` : 'no log';
   return [`${grouped(documents)} documents, ${logNote}`, ...splits.flatMap(splitLines)];
+}
+
+export function describeQuestions({ questions, systems }: QuestionReport): string[] {
+  const rows = systems.map(({ name, mrr, first, recall, empty, meanLength, latencyMs }) => [
+    name,
+    ...[mrr, first, recall, empty].map((share) => share.toFixed(3)),
+    meanLength.toFixed(0),
+    ...[latencyMs.median, latencyMs.p95].map((ms) => ms.toFixed(3)),
+  ]);
+  const header = ['system', 'MRR@10', 'first', 'recall@10', 'empty', 'characters', 'p50 ms', 'p95 ms'];
+  return [`passages: ${grouped(questions)} questions`, '', ...tableOf([header, ...rows])];
 }

@@ -20,6 +20,27 @@ function folderWith(files) {
 const evaluate = (folder, systems, ...flags) =>
   runCommand(['eval', folder, '--skip-sbmrr', '--systems', systems, ...flags]);
 
+describe('docqac eval on questions', () => {
+  const questions = [
+    { document: 'lease', question: 'when is the rent due', answers: [[0, 16]] },
+    { document: 'loan', question: 'who won the world cup', answers: [[0, 8]] },
+  ];
+
+  it('scores passages beside plain BM25', async () => {
+    const { passages } = JSON.parse((await runCommand(['eval', folderWith({ questions }), '--json'])).stdout);
+    const meanLength = DOCUMENTS[0].text.length;
+    expect(passages).toMatchObject({
+      questions: 2,
+      systems: ['bm25', 'lexical', 'semantic'].map((name) => ({ name, mrr: 0.5, empty: 0.5, meanLength })),
+    });
+  });
+
+  it('names the line of an answer that is not in the text', async () => {
+    const folder = folderWith({ questions: [questions[0], { ...questions[1], answers: [[0, 999]] }] });
+    expect((await runCommand(['eval', folder])).stderr).toMatch(/questions\.jsonl, line 2: "answers" must/);
+  });
+});
+
 describe('docqac eval', () => {
   it('scores the baselines and the served code', async () => {
     const folder = folderWith({ queries: [{ document: 'lease', query: 'Renewal' }] });

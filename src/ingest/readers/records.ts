@@ -29,7 +29,8 @@ function asText(value: unknown): unknown {
   return Number.isSafeInteger(value) ? String(value) : value;
 }
 
-async function* readAs<Result>(
+/** Streams any kind of record. One that `convert` throws for becomes a bad record. */
+export async function* readAs<Result>(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   expectation: Expectation,
