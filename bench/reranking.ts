@@ -54,11 +54,15 @@ const questions = scored.slice(WARM_UP);
 const peerScript = fileURLToPath(new URL('pytorch_peer.py', import.meta.url));
 const folder = await fetchModel(settings.reranker, CHECKPOINT_FILES, settings, SILENT);
 const peers = [1, 2].map((threads): { threads: number; medianMs: number; logits: number[][] } => {
-  const output = execFileSync(values.python, [peerScript, folder, String(threads)], { input: JSON.stringify(questions) });
+  const output = execFileSync(values.python, [peerScript, folder, String(threads)], {
+    input: JSON.stringify(questions),
+  });
   return { threads, ...JSON.parse(output.toString()) };
 });
 const errors = questions.flatMap(({ logits }, n) => logits.map((logit, k) => Math.abs(logit - peers[0].logits[n][k])));
-console.log(`Logits differ from PyTorch's by ${figure(median(errors))} at the median, and ${figure(Math.max(...errors))} at most.`);
+console.log(
+  `Logits differ from PyTorch's by ${figure(median(errors))} at the median, and ${figure(Math.max(...errors))} at most.`,
+);
 reportComparisons(
   peers.map(({ threads, medianMs }) => ({
     what: 'a reranked question, median',

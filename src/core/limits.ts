@@ -2,8 +2,9 @@ const MB = 2 ** 20;
 
 /** Input past any of these is refused at once. Lengths count UTF-16 units unless they say bytes. */
 export const LIMITS = {
+  /** A longer prefix gets no suggestions, and a longer search is not learned. */
   prefixLength: 200,
-  queryLength: 200,
+  queryLength: 2000,
   suggestions: 50,
   passages: 100,
   searchPage: 100,

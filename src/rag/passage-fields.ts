@@ -41,7 +41,8 @@ export class TopicWords {
   /** Its forms and spellings; or else the words with its stem, which BM25 counts too: "renewing" for "renewal". */
   #placesOf(word: QueryWord, span: Span): Span[] {
     const forms = spansIn(word.spans(), span);
-    if (forms.length > 0) return forms;
+    // In other languages a word's forms already include all those with its stem.
+    if (forms.length > 0 || this.language !== 'en') return forms;
     const stems = termsOf(word.text, this.language);
     const snippet = this.text.slice(...span);
     // A stem may end in a letter that the word lacks. Most passages fail this test, and are not split into words.
@@ -82,8 +83,9 @@ export function passageOf(
   const place = phrase?.best ?? matches.at(0);
   const offset = place?.[0] ?? start;
   const page = pages && 1 + lastAtMost(pages.length, (n) => pages[n], offset);
-  const heading = headingAbove(text, headings, offset);
   const pageLabel = page && pageLabels?.[page - 1];
+  // A passage may open with several headings, of which the last is its own.
+  const heading = headingAbove(text, headings, phrase ? offset : span[1] - 1);
   const link = url && linkInto(url, text, place ?? (match === 'meaning' ? openingOf(text, span) : undefined), page);
   return {
     document: id,

@@ -13,17 +13,22 @@ export const MODEL_LANGUAGE = 'en';
 export const RERANKED = 10;
 
 /** Either model alone misses paraphrases that the other sees, so a passage is near by `logit + perCosine · cosine`. */
-const NEAR = { perCosine: 25, least: -3, logitIfUnread: -10 };
+const NEAR = { perCosine: 25, least: -4, logitIfUnread: -10 };
+
+/** The cross-encoder favours shared words as BM25 does, so the cosine counts for more once its logit is added. */
+const COSINE_BESIDE_LOGIT = 6;
 
 export function isNear(cosine: number, logit = NEAR.logitIfUnread): boolean {
   return logit + NEAR.perCosine * cosine >= NEAR.least;
 }
 
-/** Orders those that the cross-encoder read by the sum of its logit and their score, both log-odds. The rest follow. */
-export function reorder<Scored extends { score: number }>(
+/** Orders those that the cross-encoder read by its logit plus their score, both log-odds. The rest follow. */
+export function reorder<Scored extends { score: number; cosine?: number }>(
   ranked: readonly Scored[],
   logits: readonly number[],
 ): (Scored & { logit?: number })[] {
   const read = logits.map((logit, n) => ({ ...ranked[n], logit }));
-  return [...read.sort((a, b) => b.score + b.logit - (a.score + a.logit)), ...ranked.slice(logits.length)];
+  const total = ({ score, logit, cosine = 0 }: (typeof read)[number]): number =>
+    score + logit + COSINE_BESIDE_LOGIT * cosine;
+  return [...read.sort((a, b) => total(b) - total(a)), ...ranked.slice(logits.length)];
 }

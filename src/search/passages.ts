@@ -1,7 +1,7 @@
 import { parseFilter, passesFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
 import { checkQuery, checkSize } from '../core/request-checks.js';
-import type { MatchesResponse, Passage, PassagesRequest, PassagesResponse } from '../core/wire.js';
+import type { Fallback, MatchesResponse, Method, Passage, PassagesRequest, PassagesResponse } from '../core/wire.js';
 import { decodeContent } from '../index/content.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import type { PassageFinder } from '../rag/passages.js';
@@ -32,10 +32,13 @@ export async function passagesIn(document: DocumentIndex, query: string, size: n
   return titled(document, finder.byWords(finder.analyser.analyse(query, { correct: false }), size));
 }
 
-/** A phrase that the document has, a quotation, and a few keywords that stand together need no model. */
-function isSettled(query: QueryAnalysis, [best]: Passage[]): boolean {
+/** A phrase that the document has, a quotation, words of its title and a few keywords that stand together. */
+function needsNoModel(query: QueryAnalysis, finder: PassageFinder): boolean {
   if (query.occurrences.length > 0 || query.quoted.length > 0 || query.words.length === 0) return true;
-  return best?.missing.length === 0 && !isQuestion(query.text);
+  if (isQuestion(query.text)) return false;
+  const [best] = finder.byWords(query, 1);
+  // Only a word of the title leads to a passage with no match.
+  return best !== undefined && (best.missing.length === 0 || best.matches.length === 0);
 }
 
 /** Whether the passages share one word each with a query that is mostly about things which the document never names. */
@@ -63,23 +66,24 @@ export async function findPassages(
 
   const finder = await passageFinderOf(document);
   const query = finder.analyser.analyse(typed);
-  const byWords = finder.byWords(query, size);
-  const reply = (passages: Passage[]) => ({
+  const reply = (passages: Passage[], method: Method): PassagesResponse => ({
     passages: titled(document, passages),
+    ...method,
     ...(query.corrected && { corrected: query.corrected }),
   });
-  const lexical: PassagesResponse = { ...reply(isByChance(query, byWords) ? [] : byWords), mode: 'lexical' };
-  if (!rerank || language !== MODEL_LANGUAGE || isSettled(query, byWords)) return lexical;
-  if (!blobs.vectors) return { ...lexical, fallback: 'not_embedded' };
+  const lexical = (fallback?: Fallback): PassagesResponse => {
+    const passages = finder.byWords(query, size);
+    return reply(isByChance(query, passages) ? [] : passages, { mode: 'lexical', ...(fallback && { fallback }) });
+  };
+  if (!rerank || language !== MODEL_LANGUAGE || needsNoModel(query, finder)) return lexical();
+  if (!blobs.vectors) return lexical('not_embedded');
 
-  const { result, fallback = 'not_embedded' } = await (await reader.context.reranker()).run(async (models) => {
+  const reranker = await reader.context.reranker();
+  const { result, fallback = 'not_embedded' } = await reranker.run(async (models) => {
     if (!isEmbeddedBy(document, models.embedder)) return undefined;
     return finder.byMeaning(query, await meaningIn(document, await models.embed(query.text)), models, size);
   }, options);
-  if (!result) return { ...lexical, fallback };
-  // A word of the title is suggested even where the text lacks it, so it must lead somewhere.
-  const namesTitle = result.length === 0 && byWords.length > 0 && byWords[0].matches.length === 0;
-  return namesTitle ? lexical : { ...reply(result), mode: 'semantic' };
+  return result ? reply(result, { mode: 'semantic' }) : lexical(fallback);
 }
 
 export async function findMatches(reader: CollectionReader, query: string, document: string): Promise<MatchesResponse> {

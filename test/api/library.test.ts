@@ -33,7 +33,7 @@ describe('suggest', () => {
   });
 
   it.each([
-    [{ prefix: 'a'.repeat(LIMITS.prefixLength + 1) }, 'invalid_input', /limit is 200/],
+    [{ prefix: 'a'.repeat(LIMITS.queryLength + 1) }, 'invalid_input', /limit is 2000/],
     [{ prefix: 7 }, 'invalid_input', /must be a string/],
     [{ prefix: 'a', size: 0 }, 'invalid_input', /from 1 to 50/],
     [{ prefix: 'a', mode: 'fast' }, 'invalid_input', /"guided" or "instant"/],

@@ -16,7 +16,7 @@ import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from 'vites
 import { SILENT } from '../../src/core/progress.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { openCheckpoint } from '../../src/model/checkpoint.js';
-import { EMBEDDER_FILES, fetchDecoder, fetchModel } from '../../src/model/files.js';
+import { CHECKPOINT_FILES, EMBEDDER_FILES, fetchDecoder, fetchModel } from '../../src/model/files.js';
 import { runCommand } from '../support/command.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -24,6 +24,7 @@ const settings = resolveSettings();
 const real = {
   [settings.model]: await fetchDecoder(settings.model, settings, SILENT),
   [settings.embedder]: await fetchModel(settings.embedder, EMBEDDER_FILES, settings, SILENT),
+  [settings.reranker]: await fetchModel(settings.reranker, CHECKPOINT_FILES, settings, SILENT),
 };
 const CONFIG = readFileSync(join(real[settings.model], 'config.json'));
 
@@ -133,14 +134,20 @@ describe('a model in a folder', () => {
   });
 });
 
-it('docqac models pull prepares a folder that serves guided suggestions with no network', async () => {
+it('docqac models pull prepares a folder that serves guided suggestions and questions with no network', async () => {
   const pulled = await runCommand(['models', 'pull', '--models', models, '--json']);
-  expect(JSON.parse(pulled.stdout).models.map(({ name }) => name)).toEqual([settings.embedder, settings.model]);
+  expect(JSON.parse(pulled.stdout).models.map(({ name }) => name)).toEqual([
+    settings.embedder,
+    settings.model,
+    settings.reranker,
+  ]);
   requests = [];
   const flags = ['--models', models, '--data', scratchFolder(), '--json'];
   await runCommand(['ingest', 'samples/lease.md', ...flags]);
   const reply = JSON.parse((await runCommand(['suggest', 'ind', '--document', 'lease.md', ...flags])).stdout);
   expect(reply.mode).toBe('guided');
   expect(reply.suggestions[0].text).toMatch(/^ind/i);
+  const answer = await runCommand(['passages', 'who fixes the roof', '--document', 'lease.md', ...flags]);
+  expect(JSON.parse(answer.stdout).mode).toBe('semantic');
   expect(requests).toEqual([]);
 });

@@ -7,7 +7,7 @@ const TEXTS = {
   employment: readFileSync('test/search/contracts/employment.md', 'utf8'),
   services: readFileSync('test/search/contracts/services.md', 'utf8'),
 };
-/** Model-labelled, and written after the weights were fitted. Each names the number of the clause that answers it. */
+/** Model-labelled. Each names the number of the clause that answers it. */
 const QUESTIONS = readFileSync('test/search/contracts/questions.jsonl', 'utf8')
   .trim()
   .split('\n')
@@ -31,7 +31,6 @@ describe("a question in the reader's own words", () => {
       return questions;
     };
     const [byMeaning, byWords] = [await missed(true), await missed(false)];
-    console.log(byMeaning, byWords.length);
     expect(QUESTIONS).toHaveLength(40);
     expect(byMeaning.length, byMeaning.join('; ')).toBeLessThanOrEqual(10);
     expect(byMeaning.length).toBeLessThan(byWords.length);
@@ -91,7 +90,10 @@ describe('the lexical answer', () => {
     const reporter = { progress() {}, notice: (message) => notices.push(message) };
     const collection = await collectionWith(await openLibrary({ reranker: './no-reranker', reporter }), DOCUMENTS);
     for (const _ of [1, 2]) {
-      expect(await collection.search({ query: QUESTION })).toMatchObject({ mode: 'lexical', fallback: 'no_model' });
+      expect(await collection.search({ query: 'who gives written notice' })).toMatchObject({
+        mode: 'lexical',
+        fallback: 'no_model',
+      });
     }
     expect(notices).toEqual([expect.stringMatching(/lexical only.*no-reranker lacks/)]);
   });
@@ -106,24 +108,15 @@ describe('a question to the collection', () => {
   const query = 'how many days of paid leave are there';
   const notes = Array.from({ length: 12 }, (_, n) => ({
     id: `note-${n}`,
-    title: 'Paid leave days',
+    title: n < 3 ? 'Leave paid invoices for days' : 'Invoices',
     text: `Leave the paid invoices of ${'those '.repeat(n)}days in the tray, and leave the door shut on other days.`,
   }));
+  const answer = { id: 'answer', title: 'Leave', text: 'Staff get 28 days of leave a year, and the leave is paid.' };
   let collection;
   const idsOf = async (request, options = {}) =>
     (await collection.search({ query, ...request }, options)).hits.map(({ document }) => document);
   beforeAll(async () => {
-    const answer = {
-      id: 'answer',
-      title: 'Leave',
-      text: 'Staff get 28 days of paid leave a year. More days of leave are not paid.',
-    };
-    collection = await collectionWith(docqac, [
-      ...notes.slice(0, 3),
-      answer,
-      RECIPE,
-      ...notes.slice(3).map(({ title, ...note }) => note),
-    ]);
+    collection = await collectionWith(docqac, [...notes, answer, RECIPE]);
   });
 
   it('puts the document that answers first, unless told not to rerank', async () => {

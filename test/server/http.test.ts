@@ -72,7 +72,7 @@ it('logs, erases and blocks', async () => {
 
 it.each([
   ['GET', '/v1/default/suggest?q=a&document=nope', undefined, 404, /no document "nope"/],
-  ['GET', `/v1/default/suggest?q=${'a'.repeat(201)}`, undefined, 400, /200 characters/],
+  ['GET', `/v1/default/suggest?q=${'a'.repeat(2001)}`, undefined, 400, /2000 characters/],
   ['GET', '/v1/default/suggest?q=a&size=many', undefined, 400, /size/],
   ['GET', '/v1/default/suggest?q=a&mode=fast', undefined, 400, /mode/],
   ['GET', '/v1/default/passages', undefined, 400, /'q'/],

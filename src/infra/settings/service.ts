@@ -11,5 +11,5 @@ export const LISTENER_SETTINGS = {
 };
 
 export const SERVER_SETTINGS = {
-  deadlineMs: integer('how long a guided request may take before the instant answer goes out', 250, 1, 600_000),
+  deadlineMs: integer('how long a request waits for a model before it is answered without', 250, 1, 600_000),
 };
