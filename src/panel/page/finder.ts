@@ -11,6 +11,15 @@ import type { TextView } from './text-view.js';
 const UP = 'm5 12.5 5-5 5 5';
 const DOWN = 'm5 7.5 5 5 5-5';
 
+/** The query's matches; or, if the best passage was found by its meaning and has none of them, the places in the passages. */
+function placesToMark(matches: Span[], passages: Passage[]): Span[] {
+  const [best] = passages;
+  if (!best || matches.some(([start, end]) => start < best.end && end > best.start)) return matches;
+  return passages
+    .flatMap(({ start, end, match, matches }): Span[] => (match === 'meaning' ? [[start, end]] : matches))
+    .sort((a, b) => a[0] - b[0]);
+}
+
 /** The search in an open document: its marks, its best passages, and the steps between matches. */
 export class Finder {
   readonly #position = create('span', { role: 'status' });
@@ -26,6 +35,7 @@ export class Finder {
   #query?: string;
   #corrected?: string;
   #matches: Span[] = [];
+  #passages: Passage[] = [];
   #current = 0;
   /** Whether the box still holds the last search. If so, Enter moves to the next match. */
   #isBoxUntouched = false;
@@ -70,7 +80,7 @@ export class Finder {
         known ? { passages: known } : ask<PassagesResponse>('passages'),
       ]);
       signal.throwIfAborted();
-      this.#show(q, matches, passages, corrected);
+      this.#show(q, placesToMark(matches, passages), passages, corrected);
       if (passages.length > 0) this.#goToPassage(at ?? passages[0].start);
     } catch (error) {
       if (signal.aborted) return;
@@ -84,6 +94,7 @@ export class Finder {
     this.#corrected = corrected;
     this.#query = query;
     this.#matches = matches;
+    this.#passages = passages;
     this.#isBoxUntouched = true;
     this.#view.mark(matches);
     this.stepper.hidden = query === undefined;
@@ -95,10 +106,11 @@ export class Finder {
     this.bestPassages.scrollTop = 0;
   }
 
-  /** Goes to the first match from an offset on. */
+  /** Goes to the first match from an offset on, unless that lies beyond the passage which starts there. */
   #goToPassage(start: number): void {
     const index = firstIndex(this.#matches, ([, end]) => end > start);
-    if (index < this.#matches.length) this.#goTo(index);
+    const end = this.#passages.find((passage) => passage.start === start)?.end ?? Infinity;
+    if (index < this.#matches.length && this.#matches[index][0] < end) this.#goTo(index);
     else this.#view.showOffset(start);
   }
 
