@@ -6,6 +6,7 @@ import { noticeOnce } from '../core/notice-once.js';
 import type { CollectionStore } from '../core/store.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
 import { poll, withRetries, writeCheckOf } from '../infra/retry.js';
+import { readCatalog } from '../store/catalog.js';
 import { isMergeJobDue } from './collection-index/merge.js';
 import type { WriteContext } from './context.js';
 import { failedEntries } from './failures.js';
@@ -215,7 +216,8 @@ export class IngestRun {
     const untilMs = performance.now() + MERGE_WAIT_MS;
     await poll(async () => {
       this.#endIfUnwritable();
-      return performance.now() > untilMs || !(await isMergeJobDue(this.collection)) || undefined;
+      if (performance.now() > untilMs) return true;
+      return !((await readCatalog(this.collection)).backfill || (await isMergeJobDue(this.collection))) || undefined;
     }, this.#options.signal);
   }
 

@@ -4,6 +4,7 @@ import type { DocumentEntry } from '../core/manifest.js';
 import type { Store } from '../core/store.js';
 import { isLogLost, isLogTrieLost, recompileQueryLog } from '../query-log/losses.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
+import { changeCatalog, discard } from '../store/catalog.js';
 import { isSourceLost, sourceLost } from '../store/sync-source.js';
 import type { IngestRun } from './ingest-run.js';
 
@@ -48,6 +49,15 @@ export async function findLosses(
   const findings = await auditor.audit({ repair, visit });
   // An eviction that takes a trie together with its revision cannot be detected.
   if (repair && (lacksLogTrie || evictedKeys > 0)) await recompileQueryLog(collection);
+  // The collection index may lack parts, or hold documents that are gone. It is made again from the records.
+  if (repair && (evictedKeys > 0 || findings.lost.length > 0)) {
+    await changeCatalog(collection, (catalog) =>
+      discard(
+        catalog,
+        catalog.segments.map(({ id }) => id),
+      ),
+    );
+  }
   const isEmpty = Object.values(findings.counts).every((count) => count === 0);
   if (!isEmpty && !(await store.collections()).includes(name)) findings.isMiscounted = true;
   // This write also registers the collection in the store's list again.

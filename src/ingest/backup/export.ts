@@ -120,7 +120,9 @@ export async function exportTo(
   onFailure: (failure: InputFailure) => void,
 ): Promise<void> {
   const collection = store.collection(name);
-  if (!(await store.collections()).includes(name)) throw noSuchCollection(name);
+  // Redis may have evicted the list of collections, and what is left of the documents must still be exported.
+  const isListed = (await store.collections()).includes(name);
+  if (!isListed && (await collection.documents.ids({ limit: 1 })).ids.length === 0) throw noSuchCollection(name);
   const lines = exportCollection(store, collection, onFailure);
   if (typeof target !== 'string') return pipeline(lines, target, { end: false });
   // A pipe or a device must not be replaced by a file.
