@@ -24,7 +24,8 @@ function encodingOf(bytes: Buffer, isValidUtf8: boolean, named?: string): string
   const options = { includeEncodings: CANDIDATES, ignoreThreshold: true, maxBytes: bytes.length + 1 };
   const [best] = chardet.detectAll(bytes, options);
   const detected = best.encoding ?? '';
-  if (/^utf-(16|32)/i.test(detected)) return detected;
+  // One NUL can make a short text look like UTF-16, which is not valid UTF-8 beyond ASCII by chance.
+  if (/^utf-(16|32)/i.test(detected) && (!isValidUtf8 || isAscii(bytes))) return detected;
   if (named && /^utf-?(16|32)/i.test(named) && (!isValidUtf8 || bytes.includes(0))) return named;
   if (isBinary(bytes)) throw unsupported('binary data of an unknown kind');
   const declared = hasSignature(bytes, 'utf8') || /^utf/i.test(named ?? '') ? 'utf-8' : named;

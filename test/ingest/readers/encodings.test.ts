@@ -53,6 +53,11 @@ describe('a text file', () => {
     }
   });
 
+  it('is UTF-8 despite a NUL', async () => {
+    const text = 'Ask Mr Müller in São Paulo.\n\nThe office is closed on Monday.';
+    expect(await textOf(join(text.replace('.', '.\0'), '\n'))).toBe(text);
+  });
+
   it('is refused if it is called UTF-8 and is not', async () => {
     await expect(textOf(iconv.encode(FRENCH, 'cp1252'), 'utf-8')).rejects.toThrow(AMBIGUOUS(1));
   });
