@@ -1,6 +1,7 @@
 import { type Caller, OWNER } from '../core/caller.js';
 import type { Document } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
+import type { Rules, RulesChange, SomeRules } from '../core/rules-wire.js';
 import type { CollectionStore } from '../core/store.js';
 import type {
   DocumentListResponse,
@@ -29,6 +30,7 @@ import { findMatches, findPassages } from '../search/passages.js';
 import { suggest } from '../search/suggest.js';
 import type { SuggestOptions } from '../search/suggest-options.js';
 import { type BlocklistChange, blockedTerms, changeBlocklist } from '../store/blocked-terms.js';
+import { changeRules, readRules, replaceRules } from '../store/rules.js';
 import { SegmentUnreadable } from '../store/segments.js';
 import type { Engine } from './engine.js';
 import type { ImportReport, QueryLog } from './searches.js';
@@ -152,6 +154,21 @@ export class Collection {
   /** The blocked terms, after the change if one is given. */
   blocklist(change?: BlocklistChange): Promise<string[]> {
     return this.#administer(() => (change ? changeBlocklist(this.#store, change) : blockedTerms(this.#store)));
+  }
+
+  /** The synonyms and pins. */
+  rules(): Promise<Rules> {
+    return this.#administer(() => readRules(this.#store));
+  }
+
+  /** Replaces each list that is given. One bad rule refuses them all. */
+  setRules(rules: SomeRules): Promise<Rules> {
+    return this.#administer(() => replaceRules(this.#store, rules));
+  }
+
+  /** Adds and removes rules in one step, so that another admin's change is never lost. */
+  changeRules(change: RulesChange): Promise<Rules> {
+    return this.#administer(() => changeRules(this.#store, change));
   }
 
   /** Starts again, access check included, if a document or a segment is replaced during the read. */

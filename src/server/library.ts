@@ -13,6 +13,7 @@ export { DocqacError, type ErrorCode, type Failure } from '../core/errors.js';
 export { LIMITS } from '../core/limits.js';
 export type { Metadata } from '../core/metadata.js';
 export type { Progress, Reporter } from '../core/progress.js';
+export type { Pin, Rules, RulesChange, SomeRules } from '../core/rules-wire.js';
 export type * from '../core/wire.js';
 export type { DocumentFile, PutOptions } from '../ingest/edits.js';
 export type { IngestOptions, IngestReport } from '../ingest/files/ingest-paths.js';

@@ -3,9 +3,9 @@ import { type Commit, type Shards, standalone } from '../infra/backend.js';
 
 /**
  * These are stored twice, since nothing can rebuild them and their absence reads as permission: no protection,
- * no blocked term, no searches to erase. The copy is read only where the value itself is missing.
+ * no blocked term, no rule, no searches to erase. The copy is read only where the value itself is missing.
  */
-const COPIED = ['sync-source', 'blocklist', 'user-keys'];
+const COPIED = ['sync-source', 'blocklist', 'user-keys', 'rules'];
 
 const storedKeys = (key: string): string[] => (COPIED.includes(key) ? [key, `copy/${key}`] : [key]);
 

@@ -11,6 +11,7 @@ import { addOpenApi } from './openapi.js';
 import { addPageRoutes } from './page-routes.js';
 import { addQueryRoutes } from './query-routes.js';
 import { addRowRoute } from './row-route.js';
+import { addRuleRoutes } from './rule-routes.js';
 import { addSuggestRoutes } from './suggest-routes.js';
 
 /** After this, a request that needs a collection index which is still being built gets `still_indexing`. */
@@ -31,6 +32,7 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
     addDocumentRoutes(routes, engine);
     addBulkRoute(routes, engine);
     addQueryRoutes(routes, engine);
+    addRuleRoutes(routes, engine);
     addPageRoutes(routes, engine, homeCollection);
   });
   await engine.queue();
