@@ -65,6 +65,15 @@ it('reads each page of a TIFF', async () => {
   expect(pagesOf(await read(fixture('fax.tif')))).toEqual([scannedText('cellar'), '', scannedText('stairs')]);
 });
 
+it('keeps the other pages of a TIFF when one cannot be decoded', async () => {
+  const bytes = fixture('fax.tif');
+  // The last page's Compression tag, set to a scheme that does not exist.
+  bytes.writeUInt16LE(999, bytes.lastIndexOf('030103000100000004', -1, 'hex') + 8);
+  const content = await read(bytes);
+  expect(flat(content.text)).toBe(scannedText('cellar'));
+  expect(content.leftOut).toMatchObject([{ part: 'page 3', reason: expect.stringMatching(/damaged/) }]);
+});
+
 it.each([
   ['a skewed JPEG', () => scannedPage().rotate(3, { background: 'white' }).jpeg()],
   ['a photograph that EXIF turns', () => scannedPage().rotate(-90).jpeg().withMetadata({ orientation: 6 })],

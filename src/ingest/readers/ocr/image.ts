@@ -1,7 +1,7 @@
 import sharp, { type Sharp } from 'sharp';
 import { LIMITS } from '../../../core/limits.js';
 import { type Layout, PAGE_END, paragraph } from '../layout.js';
-import { tooManyPixels } from '../refusals.js';
+import { refusalFor, tooManyPixels } from '../refusals.js';
 import { blocksOfScans, leftOutPage } from './blocks.js';
 import { type GreyImage, MOST_OCR_PIXELS, type Ocr, type OcrPage } from './ocr.js';
 import { looksBlank, looksPrinted, SAMPLED_SIDE } from './print.js';
@@ -61,10 +61,12 @@ export async function readImage(bytes: Uint8Array, { ocr }: { ocr: Ocr }): Promi
   const scans: OcrPage[] = [];
   const leftOut: Layout['leftOut'] = [];
   for (let page = 0; page < pages; page++) {
-    const image = await pageOf(bytes, page);
-    const isBlank = looksBlank(image);
-    scans.push(isBlank ? { paragraphs: [] } : await ocr.recognise(image));
-    if (!isBlank) leftOut.push(...leftOutPage(scans[page], page + 1));
+    const scan = await pageOf(bytes, page).then(
+      (image) => (looksBlank(image) ? undefined : ocr.recognise(image)),
+      (error) => (pages > 1 ? { problem: refusalFor(error).message } : Promise.reject(error)),
+    );
+    scans.push(scan ?? { paragraphs: [] });
+    if (scan) leftOut.push(...leftOutPage(scan, page + 1));
     ocr.onPage?.(page + 1, pages);
   }
   const blocks = blocksOfScans(scans).flatMap((page) => (pages > 1 ? [...page, paragraph(PAGE_END)] : page));

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { asBuffer } from '../../../infra/backend.js';
-import { type Block, type Layout, tableRow } from '../layout.js';
+import { type Block, type Layout, paragraph, tableRow } from '../layout.js';
 import { encrypted, unsupported } from '../refusals.js';
 import { readPlainText } from '../text/plain.js';
 
@@ -32,6 +32,8 @@ const IS_ENCRYPTED = 0x100;
 
 /** The library gives a paragraph or a row to a line, with a tab after each cell, and no styles. */
 function blocksOf(line: string): Block[] {
+  // An entry of the contents is numbered as its heading is.
+  if (/\t\d+$/.test(line)) return [paragraph(line)];
   return line.endsWith('\t') ? [tableRow(line.split('\t'))] : readPlainText(line.replace(/\s+/g, ' ').trim()).blocks;
 }
 
