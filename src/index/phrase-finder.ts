@@ -68,6 +68,7 @@ export class PhraseFinder {
   /** In reading order. No two share a word. */
   find({ edges, length }: PhraseGraph): Place[] {
     const steps = edges.map((edge) => this.#stepOf(edge));
+    const [onward, backward] = [stepsBy('from', steps), stepsBy('to', steps)];
     const found: Place[] = [];
     const anchor = this.#rarestLetter(edges);
     for (const step of steps.filter(({ edge: { from, to } }) => from <= anchor && anchor < to)) {
@@ -76,12 +77,12 @@ export class PhraseFinder {
         for (const end of this.positions.findEnds([row])) {
           const place = end - 1;
           if (!this.#fits(step, place)) continue;
-          const last = this.#extend(steps, edge.to, length, {
+          const last = this.#extend(onward, edge.to, length, {
             place,
             outside: after,
             isAsTyped: row === edge.typedRow,
           });
-          const first = last && this.#extend(steps, edge.from, 0, { ...last, place, outside: before });
+          const first = last && this.#extend(backward, edge.from, 0, { ...last, place, outside: before });
           if (!first) continue;
           found.push({
             first: first.place,
@@ -135,27 +136,36 @@ export class PhraseFinder {
     return (from === 0 || followsBreak || !this.positions.startsClause(place)) && (places?.has(place) ?? true);
   }
 
-  /** Follows the text and the graph together, from the letter `at` to the phrase's start or end. The reading as typed wins, then the longest. */
-  #extend(steps: readonly Step[], at: number, goal: number, end: End): End | undefined {
-    if (at === goal) return end;
-    const isForward = goal > at;
-    const place = end.place + (isForward ? 1 : -1);
-    const row = this.positions.idAt(place);
-    let farthest: End | undefined;
-    for (const step of steps) {
-      const { edge, byRow } = step;
-      const match = (isForward ? edge.from : edge.to) === at && byRow.get(row);
-      if (!match || !this.#fits(step, place)) continue;
-      const next = {
-        place,
-        outside: isForward ? match.after : match.before,
-        isAsTyped: end.isAsTyped && row === edge.typedRow,
-      };
-      const far = this.#extend(steps, isForward ? edge.to : edge.from, goal, next);
-      if (far && (!farthest || far.isAsTyped || Math.abs(far.place - place) > Math.abs(farthest.place - place)))
-        farthest = far;
-      if (farthest?.isAsTyped) break;
+  /**
+   * Follows the text and the graph together, from the letter `at` to the phrase's start or end. The reading as typed
+   * wins, then the longest. Readings that reach the same letter are followed as one, which keeps the work linear.
+   */
+  #extend(steps: ReadonlyMap<number, Step[]>, at: number, goal: number, start: End): End | undefined {
+    if (at === goal) return start;
+    const direction = Math.sign(goal - at);
+    let best: End | undefined;
+    let reached = new Map([[at, start.isAsTyped]]);
+    for (let place = start.place + direction; reached.size > 0 && !best?.isAsTyped; place += direction) {
+      const row = this.positions.idAt(place);
+      const next = new Map<number, boolean>();
+      for (const [letter, wasAsTyped] of reached) {
+        for (const step of steps.get(letter) ?? []) {
+          const match = step.byRow.get(row);
+          if (!match || !this.#fits(step, place)) continue;
+          const [far, outside] = direction > 0 ? [step.edge.to, match.after] : [step.edge.from, match.before];
+          const isAsTyped = wasAsTyped && row === step.edge.typedRow;
+          if (far !== goal) next.set(far, isAsTyped || next.get(far) === true);
+          else if (!best?.isAsTyped) best = { place, outside, isAsTyped };
+        }
+      }
+      reached = next;
     }
-    return farthest;
+    return best;
   }
+}
+
+function stepsBy(side: 'from' | 'to', steps: readonly Step[]): Map<number, Step[]> {
+  const byLetter = new Map<number, Step[]>();
+  for (const step of steps) byLetter.set(step.edge[side], [...(byLetter.get(step.edge[side]) ?? []), step]);
+  return byLetter;
 }

@@ -108,6 +108,13 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
       if (isUnspaced(next.key) || !mayCut(next.from)) return;
       // "12(b)" finds "12b", but "f(x)" is not "fx".
       if (next.followsBreak && !isDigit(next.from - 1) && !isDigit(next.from)) return;
+      // Single figures are a list, and leading zeros are no group of a number.
+      if (
+        isDigit(next.from - 1) &&
+        isDigit(next.from) &&
+        (/^0+$/.test(text) || (next.followsSpace && next.key.length === 1))
+      )
+        return;
       const isLoose = next === units[n + 1] && next.followsSpace && isStopWord(units[n].key, language);
       if (isLoose && vocabulary.rowOf(next.key) >= 0) return;
       const isPlain = /^[a-z]+$/i.test(text);

@@ -82,6 +82,13 @@ describe('occurrences', () => {
   });
 });
 
+it('matches a pasted row of numbers, which can be joined in many ways', () => {
+  for (const cell of ['0', '00000', '11 1111']) {
+    const row = Array(30).fill(cell).join(' ');
+    expect(found(`${row} ${row}`, row)).toEqual([row, row]);
+  }
+});
+
 describe('correction', () => {
   const analyser = analyserOf(`Termination is used in July. The eigenvalues fill a histogram. A trial period ends with a
     periodic review, a periodic payment and a waiver. The lawyer reads the GDP report on PostgreSQL, in the formatter's format.`);
