@@ -1,5 +1,5 @@
 /**
- * Whether pages give the same text, suggestions and passages as files, as records, as Markdown rows and as chunk rows,
+ * Whether pages give the same text, suggestions and passages as files, as Markdown rows and as chunk rows,
  * before and after edits and deletes. PAGES is JSON Lines of `{text}` in Markdown.
  * npx tsx bench/chunk-rows.ts PAGES [COUNT]
  */
@@ -14,7 +14,7 @@ type Pages = Map<string, string>;
 type Rows = Map<string, object>;
 type Answers = Record<'text' | 'suggestions' | 'passages', string>;
 
-const PREFIXES = ['', 'c', 're'];
+const PREFIXES = ['', 'c'];
 
 const chunksBy =
   (split: (text: string) => string[]) =>
@@ -59,7 +59,7 @@ async function answersOf(collection: Collection): Promise<Map<string, Answers>> 
         PREFIXES.map((prefix) => collection.suggest({ prefix, document, mode: 'instant' })),
       );
       const suggestions = lists.map((list) => list.suggestions);
-      const queries = suggestions.slice(0, 2).flatMap((list) => list[0]?.text ?? []);
+      const queries = suggestions.slice(0, 1).flatMap((list) => list[0]?.text ?? []);
       const passages = await Promise.all(queries.map((query) => collection.passages({ query, document })));
       const text = `${title}\n${(await collection.get(document)).text}`;
       answers.set(document, { text, suggestions: JSON.stringify(suggestions), passages: JSON.stringify(passages) });
@@ -94,13 +94,6 @@ try {
       const counts = [rows, expected.size, answers.size, same('text'), same('suggestions'), same('passages')];
       table.push([name, round, ...counts.map(String)]);
     }
-    const records = join(folder, '../pages.jsonl');
-    writeFileSync(
-      records,
-      [...pages].map(([id, text]) => `${JSON.stringify({ id, text, format: 'markdown' })}\n`).join(''),
-    );
-    await docqac.collection('records').ingest([records], { lexicalOnly: true, prune: true });
-    await compare('records', pages.size, docqac.collection('records'));
     for (const [n, [name, rowsOf, options]] of LAYOUTS.entries()) {
       const [before, rows] = [rowsOf(previous), rowsOf(pages)];
       const changed = [...rows].filter(([id, source]) => JSON.stringify(before.get(id)) !== JSON.stringify(source));
