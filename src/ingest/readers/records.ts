@@ -1,6 +1,7 @@
 import { checkDocument, type Document, isTextFormat } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
 import type { QueryRecord } from '../../core/wire.js';
+import { isMarkdown } from './markup-signs.js';
 import { readEntries } from './records/entries.js';
 import { type BadRecord, badRecord, fieldOf } from './records/entry.js';
 import { type Expectation, isExported } from './records/expectation.js';
@@ -63,6 +64,8 @@ export function readRecords(
     const named = fieldOf(record, 'format');
     const format = [typeof named === 'string' && named.toLowerCase()].find(isTextFormat);
     const document = checkDocument({ ...fields, format, pages: fieldOf(record, 'pages') });
+    if (!format && isMarkdown(document.text, [document.id, document.url]) && !document.pages)
+      document.format = 'markdown';
     const used = [...names.map(([, key]) => key), ...(format ? ['format'] : []), ...(document.pages ? ['pages'] : [])];
     const { metadata, leftOut } = metadataOfRecord(record, used, chosen);
     return { document: { ...document, ...(metadata && { metadata }) }, ...(leftOut.length > 0 && { leftOut }) };

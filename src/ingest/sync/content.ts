@@ -5,6 +5,7 @@ import { fitMetadata, isObject } from '../../core/metadata.js';
 import type { Hit } from '../../infra/elasticsearch/driver.js';
 import { textsAt, valuesAt } from '../../infra/elasticsearch/row.js';
 import type { FieldChoice } from '../../store/sync-source.js';
+import { isMarkdown } from '../readers/markup-signs.js';
 import { chunksAt, inReadingOrder } from './chunk-order.js';
 import { joinChunks } from './join-chunks.js';
 
@@ -22,12 +23,6 @@ function isHtml(value: string): boolean {
   return (
     text.endsWith('>') && /^<(!doctype html|html|body|div|p|h[1-6]|article|section|main|ul|ol|table)[\s>]/i.test(text)
   );
-}
-
-/** Nor does Markdown that has the name of a Markdown file, or both a heading and a link. */
-function isMarkdown(text: string, names: (string | undefined)[]): boolean {
-  if (names.some((name) => name && /\.(md|markdown)$/i.test(name))) return true;
-  return /^#{1,6} \S/m.test(text) && /\w\]\([^\s()]+\)|<a name=/.test(text);
 }
 
 /** A value that each row repeats, such as its section's heading, is taken once. */
