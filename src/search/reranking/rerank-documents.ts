@@ -9,7 +9,7 @@ import { passagesIn } from '../passages.js';
 import type { SuggestOptions } from '../suggest-options.js';
 
 /** What each place down the lexical ranking costs, in the cross-encoder's logits. */
-const COST_OF_PLACE = 0.3;
+const COST_OF_PLACE = 1;
 
 type Order = Method & { ids: string[] };
 
