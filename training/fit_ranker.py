@@ -60,7 +60,7 @@ def listwise(document: np.ndarray, is_query: np.ndarray, stands: np.ndarray, wei
 
 def lay_out(node: dict[str, Any], place: int, tree: dict[str, list[float]]) -> None:
     """Fills a complete tree. A leaf above the last level is repeated in all the places below it."""
-    inner_nodes = 2**DEPTH - 1
+    inner_nodes = len(tree["splits"])
     if place >= inner_nodes:
         tree["leaves"][place - inner_nodes] = round(node["leaf_value"], 3)
         return
@@ -71,10 +71,10 @@ def lay_out(node: dict[str, Any], place: int, tree: dict[str, list[float]]) -> N
     lay_out(node.get("right_child", node), 2 * place + 2, tree)
 
 
-def forest_of(booster: lightgbm.Booster, features: list[str]) -> dict[str, Any]:
-    forest: dict[str, Any] = {"features": features, "depth": DEPTH, "splits": [], "thresholds": [], "leaves": []}
+def forest_of(booster: lightgbm.Booster, features: list[str], depth: int = DEPTH) -> dict[str, Any]:
+    forest: dict[str, Any] = {"features": features, "depth": depth, "splits": [], "thresholds": [], "leaves": []}
     for dumped in booster.dump_model()["tree_info"]:
-        tree = {"splits": [0] * (2**DEPTH - 1), "thresholds": [0] * (2**DEPTH - 1), "leaves": [0] * 2**DEPTH}
+        tree = {"splits": [0] * (2**depth - 1), "thresholds": [0] * (2**depth - 1), "leaves": [0] * 2**depth}
         lay_out(dumped["tree_structure"], 0, tree)
         for name, values in tree.items():
             forest[name] += values

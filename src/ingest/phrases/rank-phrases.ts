@@ -5,17 +5,14 @@ import { Analysis } from './analysis.js';
 import { type Candidate, forEachCandidate, textOf } from './candidates.js';
 import { FEATURE } from './features/columns.js';
 import { FRAGMENT, formFactor, SENTENCE } from './form-factor.js';
-import { rankerFor } from './ranker.js';
+import { rankerFor, topicForest } from './ranker.js';
 import { ROLE } from './roles.js';
 import { termsOfArt } from './terms-of-art.js';
-import { type Naming, titleTopics } from './topic-prior.js';
+import type { Naming } from './topics/outline.js';
+import { rankTopics } from './topics/rank-topics.js';
 
-/** The shares of the probability that are assigned by title words and by plain counts. The trees assign the rest. */
-const TITLE_SHARE = 0.3;
+/** The share of the phrases' probability that is assigned by plain counts. The trees assign the rest. */
 const COUNT_SHARE = 0.05;
-/** The title's share shrinks in texts longer than this, where it names only one of many subjects. */
-const PAGE_WORDS = 2500;
-const LEAST_TITLE_SHARE = 0.03;
 /** The counts' share grows in longer texts: the trees were trained on chapters, and cannot tell high counts apart. */
 const LONG_CHAPTER_WORDS = 50_000;
 const BOOK_COUNT_SHARE = 0.25;
@@ -63,36 +60,52 @@ export function scorePhrases(
   return { analysis, naming, scored };
 }
 
-/**
- * A document's phrases, each weighted with the probability that a reader's query is that phrase. A key may come more
- * than once. The count is 0 where it is not known.
- */
-export function rankPhrases({ analysis, naming, scored }: Scoring): TrieEntry[] {
+/** By key: the text's phrases, each weighted with the probability that an index term is that phrase. */
+export function weighPhrases({ analysis, scored }: Scoring): Map<string, TrieEntry> {
   const { tokens } = analysis;
   const countShare = countShareOf(tokens);
   const perOdds = (1 - countShare) / scored.reduce((sum, { odds }) => sum + odds, 0);
   const perCount = countShare / scored.reduce((sum, each) => sum + countOf(each), 0);
-  const phrases: TrieEntry[] = [];
+  const phrases = new Map<string, TrieEntry>();
   for (const candidate of scored) {
     const { phrase, rule, odds } = candidate;
-    const probability = perOdds * odds + perCount * countOf(candidate);
-    if (!isKept(candidate, probability, 1 / scored.length)) continue;
+    const weight = perOdds * odds + perCount * countOf(candidate);
+    if (!isKept(candidate, weight, 1 / scored.length)) continue;
     const text = textOf(analysis, candidate);
     const key = rule || phrase.length > 1 ? normalise(text) : tokens.keys[tokens.terms[phrase.start]];
-    phrases.push({ key, text, weight: probability, count: rule ? 0 : phrase.count });
+    addTo(phrases, { key, text, weight, count: rule ? 0 : phrase.count });
   }
-  const topics = titleTopics(analysis, naming, phrases);
-  const keys = new Set(phrases.map(({ key }) => key));
-  for (const term of termsOfArt(tokens, 1 / Math.max(1, scored.length))) if (!keys.has(term.key)) phrases.push(term);
-  const titleShare = Math.max(LEAST_TITLE_SHARE, TITLE_SHARE * Math.min(1, PAGE_WORDS / tokens.length));
-  scaleTo(topics.length > 0 ? 1 - titleShare : 1, phrases);
-  scaleTo(titleShare, topics);
-  return phrases.concat(topics);
+  for (const term of termsOfArt(tokens, 1 / Math.max(1, scored.length))) if (!phrases.has(term.key)) addTo(phrases, term);
+  scaleToOne([...phrases.values()]);
+  return phrases;
 }
 
-function scaleTo(total: number, entries: TrieEntry[]): void {
-  const factor = total / entries.reduce((sum, { weight }) => sum + weight, 0);
-  for (const entry of entries) entry.weight *= factor;
+/**
+ * A document's phrases and topics, each weighted with the probability that a reader's query is that text. The count is
+ * 0 where it is not known.
+ */
+export function rankPhrases(scoring: Scoring, forest = topicForest()): TrieEntry[] {
+  const phrases = weighPhrases(scoring);
+  for (const topic of rankTopics(scoring.analysis, scoring.naming, phrases, forest)) addTo(phrases, topic);
+  return scaleToOne([...phrases.values()]);
+}
+
+/** Entries that share a key become one, with the heavier one's text. */
+function addTo(phrases: Map<string, TrieEntry>, entry: TrieEntry): void {
+  const known = phrases.get(entry.key);
+  if (!known) {
+    phrases.set(entry.key, entry);
+    return;
+  }
+  if (entry.weight > known.weight) known.text = entry.text;
+  known.weight += entry.weight;
+  known.count += entry.count;
+}
+
+function scaleToOne(entries: TrieEntry[]): TrieEntry[] {
+  const total = entries.reduce((sum, { weight }) => sum + weight, 0);
+  for (const entry of entries) entry.weight /= total;
+  return entries;
 }
 
 /** "C++ and C#", said once in passing, is two topics, however much it looks like a name. */

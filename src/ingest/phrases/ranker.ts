@@ -4,8 +4,10 @@ import { englishLexicon } from '../../index/lexicon/english.js';
 import { Lexicon } from '../../index/lexicon/lexicon.js';
 import { FEATURE_NAMES } from './features/columns.js';
 import { Forest, type ForestData } from './forest.js';
+import { TOPIC_FEATURES } from './topics/features.js';
 
 export const TREES_FILE = 'ranker-trees.json';
+export const TOPIC_TREES_FILE = 'ranker-topics.json';
 export const NETWORK_FILE = 'ranker-network.onnx';
 
 /** What was learned offline, for one language. */
@@ -15,6 +17,8 @@ export interface Ranker {
 }
 
 let shipped: Record<'english' | 'neutral', Ranker> | undefined;
+
+let topics: Forest | undefined;
 
 export function readWeights(file: string): Buffer {
   return readFileSync(createRequire(import.meta.url).resolve(`#weights/${file}`));
@@ -30,4 +34,11 @@ export function rankerFor(language: string): Ranker {
     };
   }
   return language === 'en' ? shipped.english : shipped.neutral;
+}
+
+export const shippedTopicTrees = (): ForestData => JSON.parse(readWeights(TOPIC_TREES_FILE).toString());
+
+export function topicForest(): Forest {
+  topics ??= new Forest(shippedTopicTrees(), TOPIC_FEATURES);
+  return topics;
 }

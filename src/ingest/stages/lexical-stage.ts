@@ -4,7 +4,7 @@ import { buildPositionalIndex } from '../../index/positional-index.js';
 import { buildTrie, Trie } from '../../index/trie.js';
 import { type Tokens, tokenise } from '../../text/tokens.js';
 import { rankPhrases, scorePhrases } from '../phrases/rank-phrases.js';
-import type { Naming } from '../phrases/topic-prior.js';
+import type { Naming } from '../phrases/topics/outline.js';
 import { compileRetrieval } from './retrieval-blobs.js';
 
 const MOST_TOPICS = 32;

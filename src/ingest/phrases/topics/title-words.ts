@@ -1,11 +1,11 @@
-import { hashOf } from '../../index/lexicon/hashes.js';
-import { TRAIT } from '../../index/lexicon/lexicon.js';
-import { normalise } from '../../text/normalise.js';
-import { isUnspaced } from '../../text/scripts.js';
-import { isStopWord } from '../../text/stop-words.js';
-import { wordsOf } from '../../text/words.js';
-import type { Analysis } from './analysis.js';
-import { TERM } from './vocabulary.js';
+import { hashOf } from '../../../index/lexicon/hashes.js';
+import { TRAIT } from '../../../index/lexicon/lexicon.js';
+import { normalise } from '../../../text/normalise.js';
+import { isUnspaced } from '../../../text/scripts.js';
+import { isStopWord } from '../../../text/stop-words.js';
+import { wordsOf } from '../../../text/words.js';
+import type { Analysis } from '../analysis.js';
+import { TERM } from '../vocabulary.js';
 
 export interface TitleWord {
   text: string;

@@ -1,0 +1,40 @@
+import type { TrieEntry } from '../../../index/trie.js';
+import type { Analysis } from '../analysis.js';
+import type { Forest } from '../forest.js';
+import { type TopicCandidate, topicCandidates } from './candidates.js';
+import { TopicFeatures } from './features.js';
+import { type Naming, Outline } from './outline.js';
+
+/** A sequence that is no phrase of the text is kept from this many times the mean odds of the candidates. */
+const LEAST_FOR_SEQUENCE = 0.5;
+
+/** Visits every topic candidate with its features, and the number of them all. The row is overwritten after each call. */
+export function forEachTopic(
+  analysis: Analysis,
+  naming: Naming,
+  phrases: ReadonlyMap<string, TrieEntry>,
+  visit: (candidate: TopicCandidate, row: Float32Array, candidates: number) => void,
+): void {
+  const outline = new Outline(analysis, naming);
+  const features = new TopicFeatures(outline);
+  const candidates = topicCandidates(outline, phrases);
+  for (const candidate of candidates) visit(candidate, features.describe(candidate), candidates.length);
+}
+
+/**
+ * The topics that a reader may type. Each weight is its odds against all of `phrases`, whose weights sum to 1, so the
+ * trees also decide what share the topics get.
+ */
+export function rankTopics(
+  analysis: Analysis,
+  naming: Naming,
+  phrases: ReadonlyMap<string, TrieEntry>,
+  forest: Forest,
+): TrieEntry[] {
+  const topics: TrieEntry[] = [];
+  forEachTopic(analysis, naming, phrases, ({ key, text }, row, candidates) => {
+    topics.push({ key, text, weight: Math.exp(forest.score(row)) / candidates, count: 0 });
+  });
+  const least = (((globalThis as any).X?.k ?? LEAST_FOR_SEQUENCE) * topics.reduce((sum, { weight }) => sum + weight, 0)) / topics.length;
+  return topics.filter(({ key, weight }) => weight >= least || phrases.has(key));
+}
