@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Document } from '../../src/core/document.js';
 import { readFile } from '../../src/ingest/readers/read-file.js';
 import { blocksOf } from '../../src/text/blocks.js';
+import { searchesIn } from '../search-lists.js';
 
 export interface Searched {
   document: Document;
@@ -41,14 +41,27 @@ function sectionOf({ id, text }: Document, heading: string): Document {
   return { id, title: text.slice(own.start, own.end), text: `# ${text.slice(own.start, next?.start)}` };
 }
 
+const SITES: Readonly<Record<string, string>> = {
+  python: 'https://docs.python.org/3/',
+  postgresql: 'https://www.postgresql.org/docs/15/',
+};
+
+/** Those of these pages that training/typed-searches.txt has. Its searches are a web log's, which name the product. */
+export function webSearches(pages: readonly Searched[]): Searched[] {
+  return searchesIn('typed-searches.txt').flatMap(({ id, queries }) => {
+    const [site, ...path] = id.split('/');
+    const page = pages.find(({ document }) => document.id === `${site}/${path.join('-')}.html`)?.document;
+    return page ? [{ document: { ...page, url: `${SITES[site]}${path.join('/')}.html` }, queries }] : [];
+  });
+}
+
 /** The documents of training/other-searches.txt: sections of these chapters, and files of a folder. */
 export async function writtenSearches(chapters: readonly Searched[], folder: string): Promise<Searched[]> {
-  const list = readFileSync(createRequire(import.meta.url).resolve('#training/other-searches.txt'), 'utf8');
   const searched: Searched[] = [];
-  for (const [, id, heading, searches] of list.matchAll(/^([\w./-]+)(?:#([^:]+))?: (.+)$/gm)) {
+  for (const { id, heading, queries } of searchesIn('other-searches.txt')) {
     const chapter = chapters.find(({ document }) => document.id === id)?.document;
     const whole = chapter ?? { id, ...(await readFile(id, readFileSync(join(folder, id)))) };
-    searched.push({ document: heading ? sectionOf(whole, heading) : whole, queries: searches.split('; ') });
+    searched.push({ document: heading ? sectionOf(whole, heading) : whole, queries });
   }
   return searched;
 }

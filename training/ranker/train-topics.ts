@@ -12,10 +12,10 @@ import { TOPIC_TREES_FILE } from '../../src/ingest/phrases/ranker.js';
 import { TOPIC_FEATURES } from '../../src/ingest/phrases/topics/features.js';
 import { namingOf } from '../../src/ingest/stages/lexical-stage.js';
 import { tokenise } from '../../src/text/tokens.js';
-import { manualsOf, type Searched, writtenSearches } from './searched-documents.js';
+import { manualsOf, type Searched, webSearches, writtenSearches } from './searched-documents.js';
 
 /** What one query counts for, by the kind of document that it was made in. */
-const WEIGHT = { page: 1, manual: 0.25, written: 1, indexed: 1, foreign: 0.5, flattened: 0.5 };
+const WEIGHT = { page: 1, web: 2, manual: 0.25, written: 1, indexed: 1.5, foreign: 0.5, flattened: 0.5 };
 /** One document in this many is also shown as if in another language, and another without its line breaks. */
 const ALTERED = 5;
 
@@ -61,6 +61,7 @@ const pages = await readSearched(pagesFolder);
 const chapters = await readSearched(booksFolder);
 const books = values.books.split(',');
 addAll(pages, WEIGHT.page);
+addAll(webSearches(pages), WEIGHT.web);
 addAll(manualsOf(pages), WEIGHT.manual);
 addAll(await writtenSearches(chapters, filesFolder), WEIGHT.written);
 addAll(

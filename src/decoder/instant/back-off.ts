@@ -21,9 +21,14 @@ import { Head } from './head.js';
 import type { Typed } from './typed.js';
 
 /** By `SUPPORT`: the least probability at which text that the document lacks is offered. */
-const LEAST_LIKELY = [0.3, 0.1, 0.03, 0.025];
+const LEAST_LIKELY = [0.25, 0.25, 0.025, 0.02];
 /** Before the next word is started, any word could follow, and a list of guesses is padding. */
-const LEAST_LIKELY_WITHOUT_LETTERS = 0.1;
+const LEAST_LIKELY_WITHOUT_LETTERS = 0.07;
+
+/** An unknown word of this many letters may be a slip. A shorter one, or one with a digit, is likelier a name. */
+const MAY_BE_SLIP = /^\D{5,}$/;
+/** After words that the document lacks, this many letters must say which of its words is meant. */
+const LETTERS_AFTER_UNKNOWN = 3;
 
 const BEFORE_VERB = /(?:^| )(?:how to|(?:can|do|should|may|must) (?:i|we|you)) $/;
 
@@ -49,7 +54,8 @@ export function listOptions(typed: Typed, tries: Tries, limit: number): { option
   // A question is a sentence, so after its first topic word the next one must be one that follows in the text.
   const mustFollow = head.topicStemIds.length > 0 && isQuestion(typed.key, language) && !ARTICLE.test(lastWord);
   // The finished words are about something else, or one of them is a slip that could not be corrected.
-  const isElsewhere = head.unknownWords.some((word) => head.topicStemIds.length === 0 || !isCommonWord(word, language));
+  const isGuess = head.topicStemIds.length === 0 && last.tail.length < LETTERS_AFTER_UNKNOWN;
+  const isElsewhere = head.unknownWords.some((word) => isGuess || (MAY_BE_SLIP.test(word) && !isCommonWord(word, language)));
   const options: Option[] = [];
   for (const continuation of findContinuations(typed, head, tries, limit)) {
     const { key, text, tail, whole } = continuation;

@@ -115,9 +115,9 @@ export class TopicFeatures {
     const nexts = ngrams.nextStarts(1);
     blocks = new Set();
     for (const term of facts.terms) {
-      let word = vocabulary.firstWords[term];
-      do blocks.add(blockIds[word]);
-      while ((word = nexts[word]) > 0);
+      const first = vocabulary.firstWords[term];
+      blocks.add(blockIds[first]);
+      for (let word = nexts[first]; word > 0; word = nexts[word]) blocks.add(blockIds[word]);
     }
     this.#blocks.set(facts, blocks);
     return blocks;

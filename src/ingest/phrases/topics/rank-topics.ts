@@ -35,6 +35,6 @@ export function rankTopics(
   forEachTopic(analysis, naming, phrases, ({ key, text }, row, candidates) => {
     topics.push({ key, text, weight: Math.exp(forest.score(row)) / candidates, count: 0 });
   });
-  const least = (((globalThis as any).X?.k ?? LEAST_FOR_SEQUENCE) * topics.reduce((sum, { weight }) => sum + weight, 0)) / topics.length;
+  const least = (LEAST_FOR_SEQUENCE * topics.reduce((sum, { weight }) => sum + weight, 0)) / topics.length;
   return topics.filter(({ key, weight }) => weight >= least || phrases.has(key));
 }
