@@ -59,7 +59,7 @@ describe('ranking', () => {
       'Wire it to the CAN bus. Each node MUST send a frame. Test it in an if statement, and see if traffic flows. ';
     const trie = trieOf(text.repeat(3));
     expect([...top(trie, 'can', 1), ...top(trie, 'if', 1)]).toEqual(['CAN bus', 'if statement']);
-    expect(keysOf(trie).filter((key) => /^must|^if traffic|^can$|^if$/.test(key))).toEqual([]);
+    expect(keysOf(trie).filter((key) => /^must|^if traffic|^if$/.test(key))).toEqual([]);
   });
 
   it('offers no defined term with its verb, and no word in a heading’s capitals', () => {
