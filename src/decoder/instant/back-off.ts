@@ -55,7 +55,9 @@ export function listOptions(typed: Typed, tries: Tries, limit: number): { option
   const mustFollow = head.topicStemIds.length > 0 && isQuestion(typed.key, language) && !ARTICLE.test(lastWord);
   // The finished words are about something else, or one of them is a slip that could not be corrected.
   const isGuess = head.topicStemIds.length === 0 && last.tail.length < LETTERS_AFTER_UNKNOWN;
-  const isElsewhere = head.unknownWords.some((word) => isGuess || (MAY_BE_SLIP.test(word) && !isCommonWord(word, language)));
+  const isElsewhere = head.unknownWords.some(
+    (word) => isGuess || (MAY_BE_SLIP.test(word) && !isCommonWord(word, language)),
+  );
   const options: Option[] = [];
   for (const continuation of findContinuations(typed, head, tries, limit)) {
     const { key, text, tail, whole } = continuation;

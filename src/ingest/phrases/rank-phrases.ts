@@ -75,7 +75,8 @@ export function weighPhrases({ analysis, scored }: Scoring): Map<string, TrieEnt
     const key = rule || phrase.length > 1 ? normalise(text) : tokens.keys[tokens.terms[phrase.start]];
     addTo(phrases, { key, text, weight, count: rule ? 0 : phrase.count });
   }
-  for (const term of termsOfArt(tokens, 1 / Math.max(1, scored.length))) if (!phrases.has(term.key)) addTo(phrases, term);
+  for (const term of termsOfArt(tokens, 1 / Math.max(1, scored.length)))
+    if (!phrases.has(term.key)) addTo(phrases, term);
   scaleToOne([...phrases.values()]);
   return phrases;
 }

@@ -62,9 +62,11 @@ function likeliestPhrases({ analysis, titleKey }: Outline, phrases: ReadonlyMap<
   const inTitle = new Set(titleKey.split(' '));
   const all = [...phrases.values()];
   for (let n = 0; n < all.length; n++) {
-    const { key, weight } = all[n];
+    const { key, text, weight, count } = all[n];
     if (TITLE_PULL * weight <= best.threshold) continue;
     const isNamed = inTitle.has(key.slice(key.lastIndexOf(' ') + 1)) || inTitle.has(key.slice(0, key.indexOf(' ')));
+    // Words that stand together just once, and away from the title's, are a turn of phrase and no topic.
+    if (count === 1 && !isNamed && text.includes(' ')) continue;
     best.offer(n, isNamed ? TITLE_PULL * weight : weight);
   }
   return best.ids.map((n) => all[n]);

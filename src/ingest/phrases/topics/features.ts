@@ -32,7 +32,15 @@ export class TopicFeatures {
     const { analysis, sections, title, titleKey, clauseSizes, site } = this.outline;
     const { length, language } = analysis.tokens;
     const content = words.some(({ isStop }) => !isStop) ? words.filter(({ isStop }) => !isStop) : words;
-    let [inTitle, clause, leastSpread, mostSpread, leastCount, mostCount, latest] = [0, title.length, 255, 0, length, 0, 0];
+    let [inTitle, clause, leastSpread, mostSpread, leastCount, mostCount, latest] = [
+      0,
+      title.length,
+      255,
+      0,
+      length,
+      0,
+      0,
+    ];
     for (const { facts, spread } of content) {
       if (facts.titlePlace >= 0) [inTitle, clause] = [inTitle + 1, Math.min(clause, facts.titleClause)];
       leastSpread = Math.min(leastSpread, spread);
@@ -49,9 +57,27 @@ export class TopicFeatures {
     this.#column = 0;
     this.#put(Number(language === 'en'), length, sections.length, clauseSizes[0] ?? 0, title.length);
     this.#put(origin, phrase ? Math.log(phrase.weight) : -30, count, count / length, content.length);
-    this.#put(words.length - content.length, text.split(' ').length, key.length, capitalsOf(text), Number(/\d/.test(key)));
-    this.#put(inTitle / content.length, content.length - inTitle, inTitle > 0 ? clause : -1, inTitle / (clauseSizes[clause] || 1), at < 0 ? 0 : 1 + Number(startsClause) + 2 * Number(endsClause));
-    this.#put(Number(words.some((word) => word.key === site?.key)), leastSpread, mostSpread, leastCount / length, mostCount / length);
+    this.#put(
+      words.length - content.length,
+      text.split(' ').length,
+      key.length,
+      capitalsOf(text),
+      Number(/\d/.test(key)),
+    );
+    this.#put(
+      inTitle / content.length,
+      content.length - inTitle,
+      inTitle > 0 ? clause : -1,
+      inTitle / (clauseSizes[clause] || 1),
+      at < 0 ? 0 : 1 + Number(startsClause) + 2 * Number(endsClause),
+    );
+    this.#put(
+      Number(words.some((word) => word.key === site?.key)),
+      leastSpread,
+      mostSpread,
+      leastCount / length,
+      mostCount / length,
+    );
     this.#row[this.#column++] = latest;
     this.#row[this.#column++] = count > 0 || content.length === 1 ? -1 : this.#sharedBlocks(content);
     this.#putSection(content);

@@ -38,7 +38,9 @@ export class Outline {
     { title = '', url = '' }: Naming,
   ) {
     this.words = new Words(analysis);
-    const clauses = titleClauses(analysis, bareHeading(title)).filter((words) => words.some(({ rarity }) => rarity > 0));
+    const clauses = titleClauses(analysis, bareHeading(title)).filter((words) =>
+      words.some(({ rarity }) => rarity > 0),
+    );
     this.title = clauses.flat().some(({ isInText }) => isInText) ? clauses : [];
     this.titleKey = ` ${this.title.map((words) => words.map(({ key }) => key).join(' ')).join(' | ')} `;
     this.site = siteWord(analysis, url, this.title);

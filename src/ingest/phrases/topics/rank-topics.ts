@@ -5,8 +5,8 @@ import { type TopicCandidate, topicCandidates } from './candidates.js';
 import { TopicFeatures } from './features.js';
 import { type Naming, Outline } from './outline.js';
 
-/** A sequence that is no phrase of the text is kept from this many times the mean odds of the candidates. */
-const LEAST_FOR_SEQUENCE = 0.5;
+/** A sequence that is no phrase of the text is kept if it has this share of the topics' odds, or this part of their mean. */
+const LEAST_FOR_SEQUENCE = { share: 0.002, ofMean: 0.5 };
 
 /** Visits every topic candidate with its features, and the number of them all. The row is overwritten after each call. */
 export function forEachTopic(
@@ -35,6 +35,7 @@ export function rankTopics(
   forEachTopic(analysis, naming, phrases, ({ key, text }, row, candidates) => {
     topics.push({ key, text, weight: Math.exp(forest.score(row)) / candidates, count: 0 });
   });
-  const least = (LEAST_FOR_SEQUENCE * topics.reduce((sum, { weight }) => sum + weight, 0)) / topics.length;
+  const total = topics.reduce((sum, { weight }) => sum + weight, 0);
+  const least = total * Math.min(LEAST_FOR_SEQUENCE.share, LEAST_FOR_SEQUENCE.ofMean / topics.length);
   return topics.filter(({ key, weight }) => weight >= least || phrases.has(key));
 }

@@ -51,7 +51,8 @@ export class Sequences {
     for (const reading of parts) this.#runs(reading, ORIGIN.titleParts);
     // Other languages inflect their words by position, so these would be ungrammatical.
     if (!this.#isEnglish) return;
-    for (const reading of parts) this.#combine(reading.slice(-MOST_WORDS.heading), ORIGIN.titleGapped, ORIGIN.titleReversed);
+    for (const reading of parts)
+      this.#combine(reading.slice(-MOST_WORDS.heading), ORIGIN.titleGapped, ORIGIN.titleReversed);
     const words = this.#weightiest(named, MOST_WORDS.title);
     this.#combine(words, ORIGIN.titleGapped, ORIGIN.titleReversed);
 
@@ -145,7 +146,10 @@ export class Sequences {
       : looksPlural(key) && !key.includes(' ') && otherNumberOf(key, analysis.vocabulary.isWord);
     const own = { key, text: spelt };
     if (!bare) return [own];
-    return [own, { key: bare, text: key.startsWith(bare) && spelt.length === key.length ? spelt.slice(0, bare.length) : bare }];
+    return [
+      own,
+      { key: bare, text: key.startsWith(bare) && spelt.length === key.length ? spelt.slice(0, bare.length) : bare },
+    ];
   }
 
   #join(pieces: readonly Piece[], origin: number): void {
