@@ -1,6 +1,8 @@
 import { type Caller, OWNER } from '../core/caller.js';
 import type { Document } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
+import type { Insights, InsightsRequest, Outcome } from '../core/insights-wire.js';
+import { LIMITS } from '../core/limits.js';
 import type { Rules, RulesChange, SomeRules } from '../core/rules-wire.js';
 import type { CollectionStore } from '../core/store.js';
 import type {
@@ -86,10 +88,26 @@ export class Collection {
   }
 
   /** Records a search that was made; never call it for a keystroke. It is suggested once three users have made it. */
-  async logSearch(search: Search): Promise<void> {
+  async logSearch(search: Search & Outcome): Promise<void> {
     const { logSearch } = await import('./searches.js');
-    if (await this.#read((reader) => logSearch(reader, search, this.#caller)))
+    const results = search.results ?? (await this.#countResults(search));
+    if (await this.#read((reader) => logSearch(reader, { ...search, results }, this.#caller)))
       this.#engine.compileTimer.request(this.#store);
+  }
+
+  /** What was searched for in a period, what found nothing, and how suggestions helped. */
+  insights(request: InsightsRequest = {}): Promise<Insights> {
+    return this.#administer(async () => {
+      const { readInsights } = await import('../query-log/insights.js');
+      await this.#read((reader) => reader.checkExists());
+      return readInsights(this.#store, request);
+    });
+  }
+
+  /** The queries of `insights` as CSV that is safe to open in a spreadsheet. By default it lists as many as it may. */
+  async insightsCsv({ size = LIMITS.insightQueries, ...period }: InsightsRequest = {}): Promise<string> {
+    const { insightsCsv } = await import('../query-log/insights-csv.js');
+    return insightsCsv(await this.insights({ ...period, size }));
   }
 
   /** Adds or replaces a document. */
@@ -169,6 +187,15 @@ export class Collection {
   /** Adds and removes rules in one step, so that another admin's change is never lost. */
   changeRules(change: RulesChange): Promise<Rules> {
     return this.#administer(() => changeRules(this.#store, change));
+  }
+
+  /** 0 or 1, by the query's words, for a client that did not say what it found. A search is logged even if this fails. */
+  async #countResults({ query, document }: Search): Promise<number | undefined> {
+    try {
+      return (await this.passages({ query, document, size: 1, rerank: false })).passages.length;
+    } catch {
+      return undefined;
+    }
   }
 
   /** Starts again, access check included, if a document or a segment is replaced during the read. */

@@ -1,11 +1,12 @@
 import { createReadStream } from 'node:fs';
 import type { Caller } from '../core/caller.js';
 import { DocqacError, type Failure, failureOf, hasCode, messageOf } from '../core/errors.js';
+import type { Outcome, RecordWithOutcomes } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import type { Reporter } from '../core/progress.js';
 import { checkText } from '../core/request-checks.js';
 import type { CollectionStore } from '../core/store.js';
-import type { QueryRecord, Search } from '../core/wire.js';
+import type { Search } from '../core/wire.js';
 import { compileQueryLog } from '../query-log/compile.js';
 import { recordSearch, removeUserSearches } from '../query-log/log.js';
 import { SearchImport } from '../query-log/transfer.js';
@@ -14,7 +15,7 @@ import type { CollectionReader } from '../search/collection-reader.js';
 /** Returns whether the search was stored, so that the log needs compiling. */
 export async function logSearch(
   reader: CollectionReader,
-  { query, document, user: claimed }: Search,
+  { query, document, user: claimed, ...outcome }: Search & Outcome,
   caller: Caller,
 ): Promise<boolean> {
   const user = checkText('user', caller.user ?? claimed ?? '', LIMITS.userLength);
@@ -28,7 +29,7 @@ export async function logSearch(
   // Readers may add to a collection's log, but only an admin's write makes a collection.
   if (document !== undefined) await reader.entry(document);
   else if (!caller.isAdmin) await reader.checkExists();
-  return recordSearch(reader.collection, { query, document, user });
+  return recordSearch(reader.collection, { ...outcome, query, document, user });
 }
 
 export async function eraseUser(collection: CollectionStore, user: string): Promise<number> {
@@ -39,7 +40,7 @@ export async function eraseUser(collection: CollectionStore, user: string): Prom
   return erased;
 }
 
-type QueryLine = { line: number; record: QueryRecord } | { line: number; error: Failure };
+type QueryLine = { line: number; record: RecordWithOutcomes } | { line: number; error: Failure };
 
 export interface ImportReport {
   imported: number;
@@ -49,7 +50,7 @@ export interface ImportReport {
 }
 
 /** The path of a file, or records, which are then numbered from 1. */
-export type QueryLog = string | Iterable<QueryRecord> | AsyncIterable<QueryRecord>;
+export type QueryLog = string | Iterable<RecordWithOutcomes> | AsyncIterable<RecordWithOutcomes>;
 
 async function* linesOf(log: QueryLog, encoding?: string): AsyncGenerator<QueryLine> {
   if (typeof log !== 'string') {

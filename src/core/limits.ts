@@ -15,6 +15,8 @@ export const LIMITS = {
   matches: 10_000,
   listPage: 500,
   blockedTerms: 10_000,
+  insightDays: 366,
+  insightQueries: 10_000,
   userLength: 256,
   idBytes: 512,
   titleLength: 1000,

@@ -2,9 +2,10 @@ import { setJson } from '../core/json-values.js';
 import type { CollectionStore } from '../core/store.js';
 import { Child } from '../infra/child-process.js';
 import { normalise } from '../text/normalise.js';
-import { PAGE, removeSearches } from './log.js';
+import { removeEvents } from './events.js';
+import { removeSearches } from './log.js';
 import { logRevisionKey, logTrieKey, mergeLogTrie, openLogTrie, revisionOf, type WeightedQuery } from './log-trie.js';
-import { groupOf, rangeOf, readMark, readSearch, SEARCHES, today, WHOLE_COLLECTION } from './records.js';
+import { groupOf, PAGE, rangeOf, readMark, readSearch, SEARCHES, today, WHOLE_COLLECTION } from './records.js';
 import { weighVerified } from './verifier.js';
 import { weigh } from './weights.js';
 
@@ -50,8 +51,9 @@ export async function upgradeLogTrie(collection: CollectionStore, scope: string)
   await compileScope(collection, scope, groups);
 }
 
-/** Removes a deleted document's searches from the log and from every trie. */
+/** Removes a deleted document's searches from the log, the insights and every trie. */
 export async function forgetDocument(collection: CollectionStore, id: string): Promise<void> {
+  await removeEvents(collection, 'document', id);
   if ((await removeSearches(collection, rangeOf('d', id))) > 0) await compileQueryLog(collection);
   if (!(await collection.values.get(logRevisionKey(id)))) return;
   await collection.values.delete(logTrieKey(id));

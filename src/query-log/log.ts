@@ -1,14 +1,18 @@
+import { randomUUID } from 'node:crypto';
 import { checkDocumentId } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
+import type { Outcome } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import { pagesOf } from '../core/paging.js';
 import { checkText } from '../core/request-checks.js';
 import type { CollectionStore } from '../core/store.js';
 import { normalise } from '../text/normalise.js';
+import { checkOutcome, membersOfEvent, removeEvents, type SearchEvent } from './events.js';
 import {
   groupOf,
   markOf,
   membersOf,
+  PAGE,
   rangeOf,
   readSearch,
   SEARCHES,
@@ -18,8 +22,6 @@ import {
 } from './records.js';
 import { looksSensitive } from './sensitive.js';
 import { UserKeys } from './user-keys.js';
-
-export const PAGE = 1000;
 
 /** The query and document as the log keeps them, or undefined for a query that must never be learned. */
 export function admit(
@@ -35,10 +37,14 @@ export function admit(
   return { query, group: groupOf(query), document: document ? checkDocumentId(document) : WHOLE_COLLECTION };
 }
 
-export function addSearches(collection: CollectionStore, searches: readonly StoredSearch[]): Promise<void> {
-  return collection
-    .orderedSet(SEARCHES)
-    .update({ add: searches.flatMap((each) => [...membersOf(each), markOf(each)]) });
+export function addSearches(
+  collection: CollectionStore,
+  searches: readonly StoredSearch[],
+  events: readonly SearchEvent[] = [],
+): Promise<void> {
+  return collection.orderedSet(SEARCHES).update({
+    add: [...searches.flatMap((each) => [...membersOf(each), markOf(each)]), ...events.flatMap(membersOfEvent)],
+  });
 }
 
 /** Prefers a hash under which the user has imported searches, so that one person never counts twice. */
@@ -51,15 +57,17 @@ export async function hashUser(collection: CollectionStore, keys: UserKeys, user
   return own;
 }
 
-/** Stores a search that a user made, and says whether it did. One user's repeats on one day count once. */
+/** Stores a search that a user made, and says whether it did. For suggestions, one user's repeats on a day count once. */
 export async function recordSearch(
   collection: CollectionStore,
-  search: { query: string; document?: string; user: string },
+  search: { query: string; document?: string; user: string } & Outcome,
 ): Promise<boolean> {
+  const outcome = checkOutcome(search);
   const admitted = admit(search.query, search.document);
   if (!admitted) return false;
   const user = await hashUser(collection, await UserKeys.ensure(collection), search.user);
-  await addSearches(collection, [{ ...admitted, user, day: today(), count: 1 }]);
+  const made = { ...admitted, user, day: today() };
+  await addSearches(collection, [{ ...made, count: 1 }], [{ ...made, id: randomUUID().slice(0, 8), outcome }]);
   return true;
 }
 
@@ -82,6 +90,7 @@ export async function removeUserSearches(collection: CollectionStore, user: stri
   let removed = 0;
   for (const hash of (await UserKeys.read(collection)).hashesOf(user)) {
     removed += await removeSearches(collection, rangeOf('u', hash));
+    await removeEvents(collection, 'user', hash);
   }
   return removed;
 }

@@ -12,9 +12,11 @@ import { normalise } from '../text/normalise.js';
  *
  * `group` is a hash of the normalised query; `age` counts days down, so that the newest searches come first.
  * A withheld search has one more field at the end, `lost`. A search that was imported under a user's name ends in
- * `lost`, which may be empty, and then IMPORTED.
+ * `lost`, which may be empty, and then IMPORTED. Members that start with a capital are those of events.ts.
  */
 export const SEARCHES = 'searches';
+/** How many members are read or written at a time. */
+export const PAGE = 1000;
 
 /** The `document` of a search that named none, and the scope of the global trie. */
 export const WHOLE_COLLECTION = '';
@@ -49,6 +51,7 @@ const LAST_DAY = 99_999;
 export const DAY_MS = 86_400_000;
 
 export const today = (): number => Math.floor(Date.now() / DAY_MS);
+export const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 export function groupOf(query: string): string {
   return createHash('sha256').update(normalise(query)).digest('base64url').slice(0, 12);

@@ -1,26 +1,30 @@
 import { createHash } from 'node:crypto';
 import { DocqacError } from '../core/errors.js';
+import type { RecordWithOutcomes } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
+import { isObject } from '../core/metadata.js';
 import type { CollectionStore } from '../core/store.js';
-import type { QueryRecord } from '../core/wire.js';
 import { isProtected } from '../store/sync-source.js';
-import { addSearches, admit, hashUser, PAGE, removeSearches, searchesIn } from './log.js';
-import { DAY_MS, IMPORTED, rangeOf, type StoredSearch, today } from './records.js';
+import { checkOutcome, eventsOf, type SearchEvent } from './events.js';
+import { addSearches, admit, hashUser, removeSearches, searchesIn } from './log.js';
+import { DAY_MS, dateOf, IMPORTED, PAGE, rangeOf, type StoredSearch, today } from './records.js';
 import { UserKeys } from './user-keys.js';
+import { isCount } from './weights.js';
 
 /** The `batch` of a search that was imported under a user's name. */
 const NAMED_BATCH = 'named';
 
 /** Every search in the log, in the form that an import reads back with nothing lost and nothing made public. */
-export async function* exportSearches(collection: CollectionStore): AsyncGenerator<QueryRecord> {
+export async function* exportSearches(collection: CollectionStore): AsyncGenerator<RecordWithOutcomes> {
   const keys = await UserKeys.read(collection);
   for await (const page of searchesIn(collection, rangeOf('q'))) {
-    for (const { query, document, user, day, count, lost, isImported } of page) {
+    const events = await Promise.all(page.map((search) => (isCount(search) ? [] : eventsOf(collection, search))));
+    for (const [n, { query, document, user, day, count, lost, isImported }] of page.entries()) {
       const author = user.startsWith(IMPORTED)
         ? { batch: user.slice(1) }
         : { userHash: user, userKey: keys.keyOf(user), batch: isImported ? NAMED_BATCH : undefined };
-      const date = new Date(day * DAY_MS).toISOString().slice(0, 10);
-      yield { query, document: document || undefined, count, day: date, ...author, lost };
+      const outcomes = events[n].length > 0 ? events[n].map(({ id, outcome }) => ({ id, ...outcome })) : undefined;
+      yield { query, document: document || undefined, count, day: dateOf(day), ...author, lost, outcomes };
     }
   }
 }
@@ -46,6 +50,15 @@ function checkLost(lost: number[] | undefined): number[] | undefined {
   );
 }
 
+/** A record that names its user and day is one search in the insights, unless it lists its outcomes. */
+function checkOutcomes({ user, day, outcomes }: RecordWithOutcomes): Pick<SearchEvent, 'id' | 'outcome'>[] {
+  const listed = outcomes ?? (user !== undefined && day !== undefined ? [{}] : []);
+  if (!Array.isArray(listed) || !listed.every(isObject))
+    throw new DocqacError('invalid_input', 'The field "outcomes" must be a list of objects.');
+  // With its place in the list for an id, importing an outcome twice changes nothing.
+  return listed.map((each, n) => ({ id: checkToken('id', String(each.id ?? n)), outcome: checkOutcome(each) }));
+}
+
 /**
  * One import. A record that names its user stays private until enough users have made it. A search that a reader
  * posted still needs verification after an export and import.
@@ -54,13 +67,14 @@ function checkLost(lost: number[] | undefined): number[] | undefined {
 export class SearchImport {
   readonly #counts = new Map<string, Omit<StoredSearch, 'user'>>();
   readonly #content = createHash('sha256');
-  #unwritten: StoredSearch[] = [];
+  readonly #unwritten: StoredSearch[] = [];
+  readonly #unwrittenEvents: SearchEvent[] = [];
   #keys?: UserKeys;
 
   constructor(private readonly collection: CollectionStore) {}
 
   /** Says whether the query may be learned. Throws for a bad record, and the import can go on. */
-  async add(record: QueryRecord): Promise<boolean> {
+  async add(record: RecordWithOutcomes): Promise<boolean> {
     const { count = 1 } = record;
     if (!(count >= 0 && count <= Number.MAX_SAFE_INTEGER)) {
       throw new DocqacError('invalid_input', `The count ${count} is not a number of searches. Give zero or more.`);
@@ -72,8 +86,11 @@ export class SearchImport {
     const admitted = admit(record.query, record.document);
     if (!admitted || count === 0) return admitted !== undefined;
     const search = { ...admitted, day: dayOf(record.day), count, lost: checkLost(record.lost) };
+    const outcomes = checkOutcomes(record);
     const user = await this.#authorOf(record);
     if (user) {
+      if (!user.startsWith(IMPORTED))
+        for (const each of outcomes) this.#unwrittenEvents.push({ ...search, user, ...each });
       const isImported = record.userHash === undefined || record.batch !== undefined;
       await this.#write(user.startsWith(IMPORTED) ? { ...search, user } : { ...search, user, count: 1, isImported });
     } else {
@@ -91,7 +108,7 @@ export class SearchImport {
     for (const search of this.#counts.values()) {
       await this.#write({ ...search, user, lost: search.lost ?? lost.get(search.group + search.document) });
     }
-    if (this.#unwritten.length > 0) await addSearches(this.collection, this.#unwritten);
+    await this.#flush();
   }
 
   /** The `lost` fields of an earlier import of the same counts, by group and document. */
@@ -103,7 +120,7 @@ export class SearchImport {
     return found;
   }
 
-  async #authorOf({ user, userHash, userKey, batch }: QueryRecord): Promise<string | undefined> {
+  async #authorOf({ user, userHash, userKey, batch }: RecordWithOutcomes): Promise<string | undefined> {
     if (userHash !== undefined) {
       if (userKey !== undefined && !this.#keys?.keys.includes(userKey)) {
         this.#keys = await UserKeys.ensure(this.collection, checkToken('userKey', userKey));
@@ -118,8 +135,10 @@ export class SearchImport {
   }
 
   async #write(search: StoredSearch): Promise<void> {
-    if (this.#unwritten.push(search) < PAGE) return;
-    await addSearches(this.collection, this.#unwritten);
-    this.#unwritten = [];
+    if (this.#unwritten.push(search) + this.#unwrittenEvents.length >= PAGE) await this.#flush();
+  }
+
+  #flush(): Promise<void> {
+    return addSearches(this.collection, this.#unwritten.splice(0), this.#unwrittenEvents.splice(0));
   }
 }

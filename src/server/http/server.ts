@@ -5,6 +5,7 @@ import { addSearchRoute } from '../suggester/route.js';
 import { type App, createApp, listen } from './app.js';
 import { addBulkRoute } from './bulk-route.js';
 import { addDocumentRoutes } from './document-routes.js';
+import { addInsightRoutes } from './insight-routes.js';
 import { addSuggestMetrics } from './metrics.js';
 import { addMonitoringRoutes } from './monitoring.js';
 import { addOpenApi } from './openapi.js';
@@ -33,6 +34,7 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
     addBulkRoute(routes, engine);
     addQueryRoutes(routes, engine);
     addRuleRoutes(routes, engine);
+    addInsightRoutes(routes, engine);
     addPageRoutes(routes, engine, homeCollection);
   });
   await engine.queue();
