@@ -14,7 +14,10 @@ const BUNDLES: BuildOptions[] = [
   },
   {
     ...BROWSER,
-    entryPoints: ['page.ts', 'page.css', 'index.html', 'icon.svg'].map((name) => `src/panel/page/${name}`),
+    entryPoints: [
+      ...['page.ts', 'page.css', 'index.html', 'icon.svg'].map((name) => `src/panel/page/${name}`),
+      ...['admin.ts', 'admin.css', 'admin.html'].map((name) => `src/panel/admin/${name}`),
+    ],
     entryNames: 'panel/[name]',
     loader: { '.html': 'copy', '.svg': 'copy' },
   },

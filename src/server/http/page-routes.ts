@@ -54,15 +54,18 @@ function addPageData(app: App, engine: Engine): void {
   );
 }
 
-/** The reading page and the element's script. The page opens `homeCollection` unless its address names another. */
+/** The reading page, the admin's page and the element's script. A page opens `homeCollection` unless its address names another. */
 export function addPageRoutes(app: App, engine: Engine, homeCollection: string): void {
-  const page = builtFile('panel/index.html').replace(
-    'collection="default"',
-    `collection="${checkCollectionName(homeCollection)}"`,
-  );
-  addFile(app, '/', 'text/html', page, PAGE_HEADERS);
-  addFile(app, '/panel/page.js', 'text/javascript', builtFile('panel/page.js'));
-  addFile(app, '/panel/page.css', 'text/css', builtFile('panel/page.css'));
+  const home = `collection="${checkCollectionName(homeCollection)}"`;
+  for (const [url, html, name] of [
+    ['/', 'index', 'page'],
+    ['/admin', 'admin', 'admin'],
+  ]) {
+    const page = builtFile(`panel/${html}.html`).replace('collection="default"', home);
+    addFile(app, url, 'text/html', page, PAGE_HEADERS);
+    addFile(app, `/panel/${name}.js`, 'text/javascript', builtFile(`panel/${name}.js`));
+    addFile(app, `/panel/${name}.css`, 'text/css', builtFile(`panel/${name}.css`));
+  }
   addFile(app, '/panel/icon.svg', 'image/svg+xml', builtFile('panel/icon.svg'));
   addFile(app, '/panel/docqac-suggest.js', 'text/javascript', builtFile('panel/docqac-suggest.js'), EMBEDDABLE_HEADERS);
   addPageData(app, engine);
