@@ -21,8 +21,8 @@ const Failure = Type.Object({ code: Type.Unsafe<ErrorCode>(Type.String()), messa
 export const Mode = stringEnum(['guided', 'instant']);
 export type Mode = Static<typeof Mode>;
 
-/** The document's text (DocC), its logged queries (DocQ), the collection's logged queries, or the decoder. */
-export const Source = stringEnum(['document', 'document-log', 'global-log', 'model']);
+/** The document's text (DocC), its logged queries (DocQ), the collection's logged queries, the decoder, or a pin. */
+export const Source = stringEnum(['document', 'document-log', 'global-log', 'model', 'pin']);
 export type Source = Static<typeof Source>;
 
 export interface Filtered {
@@ -115,7 +115,8 @@ export const SearchHit = Type.Object({
   title: Type.String(),
   url: OptionalString,
   metadata: Metadata,
-  /** Best first. Empty where only the document's id matched. */
+  pinned: Type.Optional(Type.Boolean()),
+  /** Best first. Empty where only the document's id matched, or a pin. */
   passages: Type.Array(Passage),
 });
 export type SearchHit = Static<typeof SearchHit>;

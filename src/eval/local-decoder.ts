@@ -4,6 +4,7 @@ import type { GuidedAnswer } from '../decoder/guided/guided-decoder.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { CollectionReader } from '../search/collection-reader.js';
 import { GuidedSuggester, type Variant } from '../search/inference/guided-suggester.js';
+import { NO_RULES } from '../search/rules/compiled-rules.js';
 import { documentScope, type Ranker, runPipeline } from '../search/suggest.js';
 import { LIST_SIZE } from './metrics.js';
 
@@ -41,7 +42,7 @@ export class LocalDecoder {
       rankingInput = answer.rankingInput;
       return answer.candidates;
     };
-    const steps = { prefix, size: LIST_SIZE, rank, isBlocked: () => false };
+    const steps = { prefix, size: LIST_SIZE, rank, rules: NO_RULES };
     const { suggestions } = await runPipeline(this.reader, scope, steps);
     return { texts: suggestions.map(({ text }) => text), rankingInput };
   }

@@ -1,3 +1,4 @@
+import type { Expansion } from '../text/expansions.js';
 import { partsOfQuery } from '../text/query.js';
 import { type Edge, type PhraseGraph, phraseGraphOf } from './phrase-graph.js';
 import type { PositionalIndex } from './positional-index.js';
@@ -53,20 +54,41 @@ export class PhraseFinder {
   }
 
   /** How many places a query has. The next keystroke lists mostly the same phrases, so counts are remembered. */
-  count(query: string): number {
-    let count = this.#counts.get(query);
+  count(query: string, variants: readonly string[] = []): number {
+    const key = variants.length > 0 ? [query, ...variants].join('\n') : query;
+    let count = this.#counts.get(key);
     if (count === undefined) {
       if (this.#counts.size >= REMEMBERED_COUNTS) this.#counts.clear();
       const graph = this.graphOf(query);
       const [only] = graph.edges;
-      count = graph.edges.length === 1 && !only.isAcronym ? this.#occurrencesOf(only) : this.find(graph).length;
-      this.#counts.set(query, count);
+      const isOneWord = graph.edges.length === 1 && !only.isAcronym && variants.length === 0;
+      count = isOneWord ? this.#occurrencesOf(only) : this.find(graph, variants).length;
+      this.#counts.set(key, count);
     }
     return count;
   }
 
-  /** In reading order. No two share a word. */
-  find({ edges, length }: PhraseGraph): Place[] {
+  /** The expansions, each with only those of its texts that the document has. */
+  present(expansions: readonly Expansion[]): Expansion[] {
+    return expansions
+      .map((each) => ({ ...each, texts: each.texts.filter((text) => this.count(text) > 0) }))
+      .filter(({ texts }) => texts.length > 0);
+  }
+
+  /** In reading order. No two share a word. The places of `variants`, such as synonyms, are never as typed. */
+  find(graph: PhraseGraph, variants: readonly string[] = []): Place[] {
+    const others = variants.flatMap((variant) => this.#placesOf(this.graphOf(variant)));
+    const found = this.#placesOf(graph).concat(others.map((place) => ({ ...place, isAsTyped: false })));
+    found.sort((a, b) => a.first - b.first || b.last - a.last || Number(b.isAsTyped) - Number(a.isAsTyped));
+    let taken = -1;
+    return found.filter(({ first, last }) => {
+      if (first <= taken) return false;
+      taken = last;
+      return true;
+    });
+  }
+
+  #placesOf({ edges, length }: PhraseGraph): Place[] {
     const steps = edges.map((edge) => this.#stepOf(edge));
     const [onward, backward] = [stepsBy('from', steps), stepsBy('to', steps)];
     const found: Place[] = [];
@@ -94,13 +116,7 @@ export class PhraseFinder {
         }
       }
     }
-    found.sort((a, b) => a.first - b.first || b.last - a.last || Number(b.isAsTyped) - Number(a.isAsTyped));
-    let taken = -1;
-    return found.filter(({ first, last }) => {
-      if (first <= taken) return false;
-      taken = last;
-      return true;
-    });
+    return found;
   }
 
   /** Every path crosses every letter, so the search starts from the one whose words are rarest. */

@@ -10,7 +10,7 @@ import type { PhraseFinder } from '../index/phrase-finder.js';
 import type { TrieEntry } from '../index/trie.js';
 import { normalise } from '../text/normalise.js';
 import { isStopWord } from '../text/stop-words.js';
-import { wordsOf } from '../text/words.js';
+import { type Word, wordsOf } from '../text/words.js';
 
 /** How many replacements are tried in the query's context. */
 const TRIED_IN_CONTEXT = 5;
@@ -19,7 +19,11 @@ const TRIED_IN_CONTEXT = 5;
 const shown = ({ text }: TrieEntry): string => (/^.\P{Lu}*$/u.test(text) ? text.toLowerCase() : text);
 
 /** The query with its typos corrected and its last word finished, from one document's words. Undefined if none is. */
-export function correctInDocument(query: string, phrases: PhraseFinder): string | undefined {
+export function correctInDocument(
+  query: string,
+  phrases: PhraseFinder,
+  isMeant: (word: Word) => boolean = () => false,
+): string | undefined {
   const { vocabulary, language } = phrases.lookup;
   const isPhrase = wordsOf(query).filter(({ text }) => !isStopWord(normalise(text), language)).length > 1;
   // Where no dictionary can tell, a word that shares its stem with one in the text is taken as spelt right.
@@ -45,7 +49,7 @@ export function correctInDocument(query: string, phrases: PhraseFinder): string 
   };
 
   let corrected = query;
-  for (const word of unknownWords(query, language, isAbsent)) {
+  for (const word of unknownWords(query, language, (each) => !isMeant(each) && isAbsent(each))) {
     const replacement = replacementFor(word, corrected);
     if (replacement) corrected = replaceWord(corrected, word, shown(replacement));
   }

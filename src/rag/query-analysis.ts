@@ -4,8 +4,9 @@ import { PhraseFinder, type Place } from '../index/phrase-finder.js';
 import { type PhraseGraph, phraseGraphOf } from '../index/phrase-graph.js';
 import type { PositionalIndex } from '../index/positional-index.js';
 import { WordOffsets } from '../index/word-offsets.js';
+import { type Expand, textsAt, variantsOf } from '../text/expansions.js';
 import { normalise } from '../text/normalise.js';
-import { isAcronym, partsOfQuery } from '../text/query.js';
+import { isAcronym, partsOfQuery, unquotedWords } from '../text/query.js';
 import { termsOf, termsOfWord } from '../text/search-terms.js';
 import { isStopWord } from '../text/stop-words.js';
 import { wordsOf } from '../text/words.js';
@@ -56,46 +57,62 @@ export class QueryAnalyser {
   }
 
   /** Turn `correct` off for a query that has been corrected against the whole collection. */
-  analyse(typed: string, { correct = true }: { correct?: boolean } = {}): QueryAnalysis {
-    const corrected = correct && this.#phrases.count(typed) === 0 ? correctInDocument(typed, this.#phrases) : undefined;
+  analyse(
+    typed: string,
+    { correct = true, expand = () => [] }: { correct?: boolean; expand?: Expand } = {},
+  ): QueryAnalysis {
+    const asTyped = this.#phrases.present(expand(typed));
+    const hasSynonym = ({ start }: { start: number }): boolean => textsAt(asTyped, start).length > 0;
+    const isFound = (): boolean => this.#phrases.count(typed, variantsOf(typed, asTyped)) > 0;
+    const corrected = correct && !isFound() ? correctInDocument(typed, this.#phrases, hasSynonym) : undefined;
     const query = corrected ?? typed;
+    const expansions = corrected ? this.#phrases.present(expand(corrected)) : asTyped;
+    const synonyms = new Map(
+      unquotedWords(query)
+        .flat()
+        .map(({ text, start }) => [normalise(text), textsAt(expansions, start)]),
+    );
     const parts = partsOfQuery(query);
     const text = parts.map((part) => part.text.trim()).join(' ');
     const { lookup } = this.#phrases;
     return {
       text,
       ...(corrected && { corrected }),
-      occurrences: this.#occurrences(text, this.#phrases.graphOf(query)),
-      words: this.#topicWords(text),
+      occurrences: this.#occurrences(text, this.#phrases.graphOf(query), variantsOf(query, expansions)),
+      words: this.#topicWords(text, synonyms),
       quoted: parts
         .filter(({ isQuoted }) => isQuoted)
         .map((part) => this.#spans(phraseGraphOf(part.text, lookup, true))),
     };
   }
 
-  #topicWords(text: string): QueryWord[] {
+  #topicWords(text: string, synonyms: ReadonlyMap<string, string[]>): QueryWord[] {
     const { language } = this;
     const { lookup } = this.#phrases;
     const words = new Map(wordsOf(text).map((word) => [normalise(word.text), word.text]));
     return [...words]
       .filter(([key, word]) => key !== '' && (!isStopWord(key, language) || isAcronym(word)))
-      .map(([, word]) => {
+      .map(([key, word]) => {
+        const others = synonyms.get(key) ?? [];
         const graph = phraseGraphOf(word, lookup);
         const keys = graph.edges.flatMap(({ matches }) => matches.map(({ row }) => lookup.vocabulary.entryAt(row).key));
-        const terms = [...termsOf(word, language), ...keys.flatMap((key) => termsOfWord(key, language))];
+        const terms = [
+          ...[word, ...others].flatMap((each) => termsOf(each, language)),
+          ...keys.flatMap((each) => termsOfWord(each, language)),
+        ];
         let spans: Span[] | undefined;
-        return { text: word, terms: [...new Set(terms)], spans: () => (spans ??= this.#spans(graph)) };
+        return { text: word, terms: [...new Set(terms)], spans: () => (spans ??= this.#spans(graph, others)) };
       });
   }
 
   /** An occurrence takes in the signs that the query has around its words, as in `§ 12(b)`, where the text has them too. */
-  #occurrences(query: string, graph: PhraseGraph): Occurrence[] {
+  #occurrences(query: string, graph: PhraseGraph, variants: string[]): Occurrence[] {
     const words = wordsOf(query);
     // The index holds no signs, so a query of signs alone is looked for in the text.
     if (words.length === 0) return this.#literally(query).map((span) => ({ span, isAsTyped: true }));
     const [lead, trail] = [query.slice(0, words[0].start), query.slice(words.at(-1)?.end)];
     const acronyms = graph.edges.some((edge) => edge.isAcronym) ? words.filter(({ text }) => isAcronym(text)) : [];
-    return this.#phrases.find(graph).map((place) => {
+    return this.#phrases.find(graph, variants).map((place) => {
       const [start, end] = this.#spanOf(place);
       const [hasLead, hasTrail] = [this.text.endsWith(lead, start), this.text.startsWith(trail, end)];
       const span: Span = [hasLead ? start - lead.length : start, hasTrail ? end + trail.length : end];
@@ -117,8 +134,8 @@ export class QueryAnalyser {
     return spans;
   }
 
-  #spans(graph: PhraseGraph): Span[] {
-    return this.#phrases.find(graph).map((place) => this.#spanOf(place));
+  #spans(graph: PhraseGraph, variants?: string[]): Span[] {
+    return this.#phrases.find(graph, variants).map((place) => this.#spanOf(place));
   }
 
   #spanOf({ first, last, before, after }: Place): Span {

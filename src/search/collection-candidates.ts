@@ -5,6 +5,7 @@ import { isUnverified } from '../decoder/instant/logs.js';
 import { TOPIC_SURPLUS } from '../decoder/instant/main-topics.js';
 import { isSpelledAs } from '../decoder/instant/spellings.js';
 import { parseTyped, type Typed } from '../decoder/instant/typed.js';
+import { indexedWords } from '../index/collection/build-segment.js';
 import { type Completion, completePhrase, completeWord } from '../index/collection/completions.js';
 import { type Clause, parseQuery } from '../index/collection/query.js';
 import { rankDocuments } from '../index/collection/rank-documents.js';
@@ -145,6 +146,17 @@ async function respell(request: CollectionRequest, completions: Completion[]): P
     const tries = members.find(({ id }) => id === document)?.tries;
     completion.text = (tries?.content.get(key) ?? tries?.positions.vocabulary.get(key))?.text ?? key;
   }
+}
+
+/** Where the visible documents have a text as a phrase, in any form: how many do, and the best of them. */
+export async function lookUpInCollection(
+  { segments }: CollectionView,
+  text: string,
+): Promise<{ count: number; document: string } | undefined> {
+  const words = indexedWords(text).map(({ key }) => key);
+  if (words.length === 0) return undefined;
+  const { total, ids } = await rankDocuments(segments, [{ kind: 'phrase', words, spellings: [text] }], { count: 1 });
+  return total > 0 ? { count: total, document: ids[0] } : undefined;
 }
 
 /** What a prefix may mean in the visible documents of a collection. */

@@ -60,11 +60,11 @@ export async function uncheckedView(reader: CollectionReader): Promise<Collectio
 
 /**
  * The documents that the caller may read and that pass the filter. Where a cluster decides what the caller may read,
- * its own search chooses the `limit` that best match the typed text.
+ * its own search chooses the `limit` that best match the typed text, to which the pinned ones are added.
  */
 export async function openView(
   reader: CollectionReader,
-  { filter, typed, limit }: { filter?: Filter; typed: string; limit: number },
+  { filter, typed, limit, pinned = [] }: { filter?: Filter; typed: string; limit: number; pinned?: string[] },
 ): Promise<CollectionView> {
   const { collection, restriction } = reader;
   const catalog = await recentCatalog(reader);
@@ -72,7 +72,10 @@ export async function openView(
   if (catalog.backfill) throw new IndexIncomplete(collection.name);
   if (!restriction) return openViews(reader, catalog, { filter });
   const ids = await restriction.find(typed, limit);
-  const only = (await reader.openAll(ids)).map(({ id, manifest: { generation } }) => ({ id, generation }));
+  const only = (await reader.openAll([...new Set([...ids, ...pinned])])).map(({ id, manifest: { generation } }) => ({
+    id,
+    generation,
+  }));
   return {
     ...(await openViews(reader, catalog, { filter, only })),
     readable: only.map(({ id }) => id),

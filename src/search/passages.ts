@@ -8,8 +8,12 @@ import type { PassageFinder } from '../rag/passages.js';
 import type { QueryAnalysis } from '../rag/query-analysis.js';
 import { MODEL_LANGUAGE } from '../rag/reranking.js';
 import { isEmbeddedBy, meaningIn } from '../rag/retriever.js';
+import type { Expand, Expansion } from '../text/expansions.js';
 import { isQuestion } from '../text/questions.js';
+import { triesOf } from './collection-candidates.js';
 import type { CollectionReader } from './collection-reader.js';
+import { acronymsInDocument } from './rules/acronyms.js';
+import { rulesOf } from './rules/compiled-rules.js';
 import type { SuggestOptions } from './suggest-options.js';
 
 /** From this many words on, one of them may well stand in a document by chance. */
@@ -26,10 +30,24 @@ function titled({ manifest: { title } }: DocumentIndex, passages: Passage[]): Pa
   return passages.map((passage) => ({ ...passage, title }));
 }
 
-/** A document's best passages by their words alone, for a query that has been corrected against the whole collection. */
-export async function passagesIn(document: DocumentIndex, query: string, size: number): Promise<Passage[]> {
+async function expanderIn(reader: CollectionReader, document: DocumentIndex): Promise<Expand> {
+  const [{ synonyms }, tries] = await Promise.all([rulesOf(reader), triesOf(document, false)]);
+  const expand = await synonyms.expanderFor([tries.language]);
+  return (query) => [...expand(query), ...acronymsInDocument(tries, query)];
+}
+
+/** A document's best passages by their words alone, for a query that has been corrected and expanded against the whole collection. */
+export async function passagesIn(
+  document: DocumentIndex,
+  query: string,
+  size: number,
+  expansions: Expansion[] = [],
+): Promise<Passage[]> {
   const finder = await passageFinderOf(document);
-  return titled(document, finder.byWords(finder.analyser.analyse(query, { correct: false }), size));
+  return titled(
+    document,
+    finder.byWords(finder.analyser.analyse(query, { correct: false, expand: () => expansions }), size),
+  );
 }
 
 /** A phrase that the document has, a quotation, words of its title and a few keywords that stand together. */
@@ -65,7 +83,7 @@ export async function findPassages(
   if (!passesFilter(metadata, conditions)) return { passages: [], mode: 'lexical' };
 
   const finder = await passageFinderOf(document);
-  const query = finder.analyser.analyse(typed);
+  const query = finder.analyser.analyse(typed, { expand: await expanderIn(reader, document) });
   const reply = (passages: Passage[], method: Method): PassagesResponse => ({
     passages: titled(document, passages),
     ...method,
@@ -86,9 +104,10 @@ export async function findPassages(
   return result ? reply(result, { mode: 'semantic' }) : lexical(fallback);
 }
 
-export async function findMatches(reader: CollectionReader, query: string, document: string): Promise<MatchesResponse> {
+export async function findMatches(reader: CollectionReader, query: string, id: string): Promise<MatchesResponse> {
   checkQuery(query);
-  const finder = await passageFinderOf(await reader.open(document));
-  const analysis = finder.analyser.analyse(query);
+  const document = await reader.open(id);
+  const finder = await passageFinderOf(document);
+  const analysis = finder.analyser.analyse(query, { expand: await expanderIn(reader, document) });
   return { matches: finder.matches(analysis), ...(analysis.corrected && { corrected: analysis.corrected }) };
 }

@@ -15,11 +15,15 @@ import { parseQuery } from '../index/collection/query.js';
 import { type Ranking, rankDocuments } from '../index/collection/rank-documents.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import { RERANKED } from '../rag/reranking.js';
+import type { Expansion } from '../text/expansions.js';
 import type { CollectionReader } from './collection-reader.js';
 import { correctQuery } from './collection-spelling.js';
 import { openView } from './collection-view.js';
 import { passagesIn } from './passages.js';
 import { rerankDocuments } from './reranking/rerank-documents.js';
+import { acronymsInCollection } from './rules/acronyms.js';
+import { rulesOf } from './rules/compiled-rules.js';
+import { admitPinned } from './rules/pinned-hits.js';
 import type { SuggestOptions } from './suggest-options.js';
 
 const PASSAGES_PER_HIT = 3;
@@ -33,6 +37,8 @@ interface Found {
   documents: DocumentIndex[];
   method: Method;
   corrected?: string;
+  pinned: string[];
+  passagesIn(document: DocumentIndex, size: number): Promise<Passage[]>;
   isPartial?: boolean;
 }
 
@@ -43,19 +49,44 @@ async function findDocuments(
 ): Promise<Found> {
   const count = Math.max(RERANKED, from + size);
   const limit = Math.min(CLUSTER_ROWS.most, Math.max(CLUSTER_ROWS.fewest, count));
-  const { segments, languages, isPartial } = await openView(reader, {
+  const { synonyms, pins } = await rulesOf(reader);
+  // The languages are known only once the view is open, so what a cluster must be asked for goes by English forms.
+  const alsoFor = reader.restriction ? (await synonyms.expanderFor([]))(query).flatMap(({ texts }) => texts) : [];
+  const view = await openView(reader, {
     filter: parseFilter(filter),
-    typed: query,
+    typed: [...alsoFor, query].join(' '),
     limit,
+    pinned: reader.restriction && (await pins.documentsFor(query, [])),
   });
-  const rank = (text: string): Promise<Ranking> => rankDocuments(segments, parseQuery(text, languages[0]), { count });
+  const { segments, languages, isPartial } = view;
+  const expand = await synonyms.expanderFor(languages);
+  const rank = async (text: string): Promise<{ ranking: Ranking; expansions: Expansion[] }> => {
+    const expansions = [...expand(text), ...(await acronymsInCollection(reader, view, text))];
+    return {
+      expansions,
+      ranking: await rankDocuments(segments, parseQuery(text, languages[0], expansions), { count }),
+    };
+  };
   const asTyped = await rank(query);
-  const corrected = await correctQuery(segments, query, asTyped.absent);
-  const ranking = corrected ? await rank(corrected) : asTyped;
+  const pinnedAsTyped = admitPinned(asTyped.ranking, await pins.documentsFor(query, languages));
+  // A query that an admin has pinned is no slip.
+  const corrected = pinnedAsTyped.length > 0 ? undefined : await correctQuery(segments, query, asTyped.ranking.absent);
+  const { ranking, expansions } = corrected ? await rank(corrected) : asTyped;
+  const pinned = corrected ? admitPinned(ranking, await pins.documentsFor(corrected, languages)) : pinnedAsTyped;
+  const searched = corrected ?? query;
+  const others = ranking.ids.filter((id) => !pinned.includes(id));
   const { ids, ...method } = rerank
-    ? await rerankDocuments(reader, { query: corrected ?? query, ids: ranking.ids, from }, options)
-    : { ids: ranking.ids, mode: 'lexical' as const };
-  return { ranking, documents: await reader.openAll(ids.slice(from, from + size)), method, corrected, isPartial };
+    ? await rerankDocuments(reader, { query: searched, ids: others, from: Math.max(0, from - pinned.length) }, options)
+    : { ids: others, mode: 'lexical' as const };
+  return {
+    ranking,
+    documents: await reader.openAll([...pinned, ...ids].slice(from, from + size)),
+    method,
+    corrected,
+    isPartial,
+    pinned,
+    passagesIn: (document, most) => passagesIn(document, searched, most, expansions),
+  };
 }
 
 function checkPage(from: number, size: number): void {
@@ -81,15 +112,22 @@ export async function search(
   checkQuery(query);
   checkPage(from, size);
   checkFacets(facets);
-  const { ranking, documents, method, corrected, isPartial } = await findDocuments(
+  const { ranking, documents, method, corrected, isPartial, ...found } = await findDocuments(
     reader,
     { ...request, size },
     options,
   );
   const hits = documents.map(async (document) => {
     const { title, url, metadata = {} } = document.manifest;
-    const passages = await passagesIn(document, corrected ?? query, PASSAGES_PER_HIT);
-    return { document: document.id, title, ...(url && { url }), metadata, passages };
+    const passages = await found.passagesIn(document, PASSAGES_PER_HIT);
+    return {
+      document: document.id,
+      title,
+      ...(url && { url }),
+      metadata,
+      ...(found.pinned.includes(document.id) && { pinned: true }),
+      passages,
+    };
   });
   const counts = facets.map((field) => [field, countFacet(ranking.segments, field, LIMITS.facetValues)]);
   return {
@@ -110,7 +148,7 @@ export async function searchPassages(
 ): Promise<PassagesResponse> {
   checkQuery(query);
   checkSize(size, LIMITS.passages);
-  const { documents, method, corrected } = await findDocuments(
+  const { documents, method, corrected, ...found } = await findDocuments(
     reader,
     {
       query,
@@ -121,7 +159,7 @@ export async function searchPassages(
     options,
   );
   const each = size - documents.length + 1;
-  const lists = await Promise.all(documents.map((document) => passagesIn(document, corrected ?? query, each)));
+  const lists = await Promise.all(documents.map((document) => found.passagesIn(document, each)));
   const passages: Passage[] = [];
   for (let place = 0; place < each; place++) passages.push(...lists.flatMap((list) => list[place] ?? []));
   return { passages: passages.slice(0, size), ...method, ...(corrected && { corrected }) };

@@ -11,23 +11,30 @@ import type { DocumentIndex } from '../index/document-index.js';
 import { PhraseFinder } from '../index/phrase-finder.js';
 import { WHOLE_COLLECTION } from '../query-log/records.js';
 import { isProtected } from '../store/sync-source.js';
-import { openBlocklist } from './blocklist.js';
-import { drawFromCollection, triesOf } from './collection-candidates.js';
+import { normalise } from '../text/normalise.js';
+import { drawFromCollection, lookUpInCollection, triesOf } from './collection-candidates.js';
 import type { CollectionReader } from './collection-reader.js';
-import { openView } from './collection-view.js';
+import { type CollectionView, openView } from './collection-view.js';
 import type { InferenceRequest } from './inference/protocol.js';
 import { loggedQueries } from './logged-queries.js';
 import { relatedTo } from './related-documents.js';
+import { type Acronym, acronymsInCollection, acronymsInDocument } from './rules/acronyms.js';
+import { type CompiledRules, rulesOf } from './rules/compiled-rules.js';
+import { countMatches } from './rules/match-counts.js';
+import type { PinnedSuggestion } from './rules/pins.js';
+import { type Evidence, type RuleScope, withPins, withSynonyms } from './rules/suggestion-rules.js';
 import type { SuggestOptions } from './suggest-options.js';
 
 /** What one request draws on: a document, or the visible part of a collection. */
-interface Scope {
+interface Scope extends RuleScope {
   document?: DocumentIndex;
   tries?: Tries;
   /** The commonest of `languages`. */
   language: string;
   languages: string[];
-  candidates(limit: number): Candidate[] | Promise<Candidate[]>;
+  acronymsIn(text: string): Acronym[] | Promise<Acronym[]>;
+  /** Undefined for a pin that does not hold here, or that would show what the caller is not to see. */
+  evidenceFor(pin: PinnedSuggestion): Promise<Evidence | undefined>;
 }
 
 /** Adds the model's candidates to the instant ones and ranks them all. Undefined if the model gives no answer. */
@@ -64,19 +71,21 @@ export async function suggest(
       : await documentScope(reader, document, request);
   if (scope.document && !passesFilter(scope.document.manifest.metadata, filter))
     return { suggestions: [], mode: 'instant' };
-  const blocklist = await reader.recent('blocklist', () => openBlocklist(reader.collection));
+  const rules = await rulesOf(reader);
   const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
   const rank = wantsModel ? await pooledRanker(reader, scope, options) : undefined;
-  return runPipeline(reader, scope, { prefix, size, rank, isBlocked: blocklist.filterFor(scope.languages) });
+  return runPipeline(reader, scope, { prefix, size, rank, rules });
 }
 
 /** The steps of every suggestion, served or evaluated: candidates, ranking, then the rules and the list. */
 export async function runPipeline(
   reader: CollectionReader,
   scope: Scope,
-  { prefix, size, rank, isBlocked }: { prefix: string; rank?: Ranker } & Omit<ListOptions, 'language'>,
+  { prefix, size, rank, rules }: { prefix: string; size: number; rank?: Ranker; rules: CompiledRules },
 ): Promise<Answer> {
-  const { tries, language } = scope;
+  const { tries, language, languages } = scope;
+  const isBlocked = await rules.blocklist.filterFor(languages);
+  const expand = await rules.synonyms.expanderFor(languages);
   const candidates = await drawCandidates(scope, Math.max(candidatesFor(size), rank ? GUIDED_DRAFTS : 0), isBlocked);
   // In a collection, the model takes its context from the document that gives most to the best candidate.
   const [document] =
@@ -85,10 +94,20 @@ export async function runPipeline(
       : await reader.openAll(candidates.flatMap((each) => each.document ?? []).slice(0, 1));
   const related = rank && document ? await relatedTo(reader, document) : [];
   const ranked = await rank?.({ prefix, size, candidates, document, related, tries });
-  const suggestions = finishList(ranked ?? candidates, { size, language, isBlocked });
+  const expanded = await withSynonyms(ranked ?? candidates, scope, {
+    prefix,
+    expansions: [...expand(prefix), ...(await scope.acronymsIn(prefix))],
+    unfinished: () => rules.synonyms.ofUnfinished(normalise(prefix)),
+  });
+  const pins = rules.pins.suggestionsFor(prefix).filter(({ key }) => !isBlocked(key));
+  const suggestions = await withPins(
+    finishList(expanded, { size, language, isBlocked }),
+    pins,
+    scope.evidenceFor,
+    size,
+  );
   // The ranking counts a phrase's very words, but the reader is shown the number of matches that choosing it gives.
-  const phrases = tries && PhraseFinder.of(tries.positions, language);
-  if (phrases) for (const suggestion of suggestions) suggestion.count = phrases.count(suggestion.text);
+  if (tries) for (const suggestion of suggestions) suggestion.count = countMatches(tries, suggestion.text, expand);
   return { suggestions, mode: ranked ? 'guided' : 'instant' };
 }
 
@@ -131,8 +150,22 @@ export async function documentScope(
   const tries = await triesOf(document, await hidesOtherQueries(reader));
   tries.documentLog = await loggedQueries(reader, id);
   tries.globalLog = await loggedQueries(reader, WHOLE_COLLECTION);
-  const candidates = (limit: number): Candidate[] => instantCandidates(prefix, tries, { limit, typos });
-  return { document, tries, language: tries.language, languages: [tries.language], candidates };
+  const lookUp = (text: string): Evidence | undefined => {
+    const count = PhraseFinder.of(tries.positions, tries.language).count(text);
+    return count > 0 ? { count } : undefined;
+  };
+  return {
+    document,
+    tries,
+    language: tries.language,
+    languages: [tries.language],
+    candidates: (limit, other) => instantCandidates(other ?? prefix, tries, { limit, typos: typos && !other }),
+    lookUp,
+    acronymsIn: (text) => acronymsInDocument(tries, text),
+    // A pin of the whole collection also holds in each document that has its phrase.
+    evidenceFor: async (pin) =>
+      pin.document === undefined ? lookUp(pin.suggestion) : pin.document === id ? { count: 0 } : undefined,
+  };
 }
 
 async function collectionScope(
@@ -140,14 +173,30 @@ async function collectionScope(
   { prefix, typos = true }: SuggestRequest,
   filter?: Filter,
 ): Promise<Scope> {
-  const view = await openView(reader, {
-    filter,
-    typed: prefix,
-    limit: filter ? CLUSTER_ROWS.filtered : CLUSTER_ROWS.unfiltered,
-  });
+  const limit = filter ? CLUSTER_ROWS.filtered : CLUSTER_ROWS.unfiltered;
+  const view = await openView(reader, { filter, typed: prefix, limit });
+  // A cluster chose a restricted caller's documents for the prefix, so it is asked again for another text.
+  const viewFor = async (typed?: string): Promise<CollectionView> =>
+    typed && view.isPartial ? openView(reader, { filter, typed, limit }) : view;
+  const lookUp = async (text: string) => lookUpInCollection(await viewFor(text), text);
   // A filtered list has only what the matching documents hold.
   const isProtected = filter !== undefined || (await hidesOtherQueries(reader));
   const request = { reader, view, prefix, isProtected, globalLog: await loggedQueries(reader, WHOLE_COLLECTION) };
   const { languages } = view;
-  return { language: languages[0], languages, candidates: (limit) => drawFromCollection(request, { limit, typos }) };
+  return {
+    language: languages[0],
+    languages,
+    candidates: async (limit, other) =>
+      drawFromCollection(
+        { ...request, view: await viewFor(other), prefix: other ?? prefix },
+        { limit, typos: typos && !other },
+      ),
+    lookUp,
+    acronymsIn: (text) => acronymsInCollection(reader, view, text),
+    // A pin's words may come from any document, so a caller who sees only some must find them in one of those.
+    evidenceFor: async (pin) =>
+      pin.document === undefined
+        ? ((await lookUp(pin.suggestion)) ?? (isProtected ? undefined : { count: 0 }))
+        : undefined,
+  };
 }

@@ -5,7 +5,7 @@ import type { CollectionStore } from '../core/store.js';
 import { normalise } from '../text/normalise.js';
 import { UNSPACED } from '../text/scripts.js';
 
-const BLOCKLIST = 'blocklist';
+export const BLOCKLIST = 'blocklist';
 
 let unitPattern: RegExp | undefined;
 

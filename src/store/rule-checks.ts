@@ -36,7 +36,7 @@ function checkPin(pin: unknown): Pin {
     case 'prefix,suggestion':
     case 'document,prefix,suggestion':
       return {
-        prefix: checkPhrase('prefix', prefix),
+        prefix: prefix === '' ? prefix : checkPhrase('prefix', prefix),
         suggestion: checkPhrase('suggestion', suggestion),
         ...(document !== undefined && { document: checkDocumentId(document) }),
       };

@@ -1,5 +1,6 @@
 import { normalise } from './normalise.js';
 import { isStopWord } from './stop-words.js';
+import { type Word, wordsOf } from './words.js';
 
 /** A stretch of a query. One in quotes means just those words, in that order. */
 export interface QueryPart {
@@ -27,6 +28,15 @@ export function partsOfQuery(query: string): QueryPart[] {
   }
   parts.push({ text: text.slice(start), start, isQuoted: false });
   return parts.filter((part) => part.text.trim() !== '');
+}
+
+/** The words that are not in quotes, with their offsets in the query. One list for each stretch. */
+export function unquotedWords(query: string): Word[][] {
+  return partsOfQuery(query)
+    .filter(({ isQuoted }) => !isQuoted)
+    .map(({ text, start }) =>
+      wordsOf(text).map((word) => ({ text: word.text, start: start + word.start, end: start + word.end })),
+    );
 }
 
 export const isAcronym = (text: string): boolean => /^\p{Lu}{2,4}$/u.test(text);

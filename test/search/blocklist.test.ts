@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { Blocklist } from '../../src/search/blocklist.js';
+import { Blocklist } from '../../src/search/rules/blocklist.js';
 import { normalise } from '../../src/text/normalise.js';
 
-const isBlocked = new Blocklist(['Project Falcon', 'ass', 'résumé', 'C++', '解雇']).filterFor(['en']);
+const isBlocked = await (await Blocklist.compile(['Project Falcon', 'ass', 'résumé', 'C++', '解雇'])).filterFor(['en']);
 
 it.each([
   'project-falcon',
@@ -17,7 +17,8 @@ it.each(['project', 'falcon project', 'class', 'assets', 'c guide', '解決'])('
   expect(isBlocked(normalise(text))).toBe(false),
 );
 
-const blocks = (term, text, language = 'en') => new Blocklist([term]).filterFor([language])(normalise(text));
+const blocks = async (term, text, language = 'en') =>
+  (await (await Blocklist.compile([term])).filterFor([language]))(normalise(text));
 
 it.each([
   ['layoffs', 'layoff'],
@@ -39,11 +40,11 @@ it.each([
   ['Kündigung', 'Kündigungen', 'de'],
   ['увольнение', 'увольнения', 'ru'],
   ['licenciement', 'licenciements', 'fr'],
-])('takes %s and %s for one term', (a, b, language) => {
-  expect([blocks(a, b, language), blocks(b, a, language)]).toEqual([true, true]);
+])('takes %s and %s for one term', async (a, b, language) => {
+  expect([await blocks(a, b, language), await blocks(b, a, language)]).toEqual([true, true]);
 });
 
-it('blocks the plural of a singular that ends in s', () => expect(blocks('alias', 'aliases')).toBe(true));
+it('blocks the plural of a singular that ends in s', async () => expect(await blocks('alias', 'aliases')).toBe(true));
 
 it.each([
   ['policy', 'police'],
@@ -52,6 +53,6 @@ it.each([
   ['ass', 'as'],
   ['employer', 'employee'],
   ['university', 'universe'],
-])('keeps %s and %s apart', (a, b) => expect([blocks(a, b), blocks(b, a)]).toEqual([false, false]));
+])('keeps %s and %s apart', async (a, b) => expect([await blocks(a, b), await blocks(b, a)]).toEqual([false, false]));
 
-it('does not join a stop word to the next word', () => expect(blocks('another', 'an other')).toBe(false));
+it('does not join a stop word to the next word', async () => expect(await blocks('another', 'an other')).toBe(false));

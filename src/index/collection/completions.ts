@@ -136,3 +136,16 @@ export async function documentsWithPhrases(
     .slice(0, limit)
     .map(({ id }) => id);
 }
+
+/** The visible document that has a normalised word most often. */
+export async function holderOf(views: readonly SegmentView[], word: string): Promise<string | undefined> {
+  let best: { id?: string; frequency: number } = { frequency: 0 };
+  for (const { segment, mask } of views) {
+    const words = await segment.words();
+    const row = words.trie.rowOf(word);
+    const share = row < 0 ? undefined : shareOfWord((await segment.postings(words, row))(), mask);
+    if (share && share.bestWeight > best.frequency)
+      best = { id: (await segment.documents()).idAt(share.best), frequency: share.bestWeight };
+  }
+  return best.id;
+}

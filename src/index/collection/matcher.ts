@@ -51,7 +51,7 @@ export class Matcher {
     return new Matcher(view, ...(await Promise.all([view.segment.documents(), view.segment.words()])));
   }
 
-  async match({ kind, words, spellings = [] }: Clause): Promise<Matches> {
+  async match({ kind, words, spellings = [], synonyms = [] }: Clause): Promise<Matches> {
     const open = (row: number): Promise<() => PostingsReader> => this.view.segment.postings(this.words, row);
     const typedRows = words.map((word) => this.words.trie.rowOf(word));
     const rows =
@@ -72,6 +72,8 @@ export class Matcher {
         for (const reading of readingsIn(this.words.trie, text, language))
           if (place === 0 || reading.length === 1) add(reading, 1 << n);
       }
+      for (const text of synonyms)
+        for (const reading of readingsIn(this.words.trie, text, language)) add(reading, 1 << n);
     }
     const forms = [...rows].map(async ([row, languages]) => ({
       open: await open(row),

@@ -1,5 +1,6 @@
+import { type Expansion, textsAt } from '../../text/expansions.js';
 import { normalise } from '../../text/normalise.js';
-import { partsOfQuery } from '../../text/query.js';
+import { isAcronym, partsOfQuery, type QueryPart } from '../../text/query.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { isStopWord } from '../../text/stop-words.js';
 import { wordsOf } from '../../text/words.js';
@@ -12,6 +13,8 @@ export interface Clause {
   words: string[];
   /** Texts whose other forms and spellings match too: the word as typed, then the word joined to its neighbours. */
   spellings?: string[];
+  /** Texts that match in place of the word, or of the term that it is part of. */
+  synonyms?: string[];
   /** It was quoted, so every hit must have it. */
   isRequired?: boolean;
 }
@@ -27,11 +30,20 @@ const phraseClause = (text: string): Clause => ({
   isRequired: true,
 });
 
-function looseClauses(text: string, language: string): Clause[] {
-  const words = wordsOf(text).flatMap(({ text: spelling }) => {
+function looseClauses(
+  { text, start: offset }: QueryPart,
+  language: string,
+  expansions: readonly Expansion[],
+): Clause[] {
+  const words = wordsOf(text).flatMap(({ text: spelling, start }) => {
     const key = normalise(spelling);
+    const synonyms = textsAt(expansions, offset + start);
     const keys = isUnspaced(key) ? [key] : wordsInToken(key).filter((word) => word !== '' && word !== "'s");
-    return keys.map((each) => ({ key: each, text: keys.length === 1 ? spelling : each }));
+    return keys.map((each) => ({
+      key: each,
+      text: keys.length === 1 ? spelling : each,
+      ...(synonyms.length > 0 && { synonyms }),
+    }));
   });
   /** The runs of words around word `n`, which "dishwasher" may spell for "dish washer". */
   const runsAround = (n: number): string[] =>
@@ -45,23 +57,32 @@ function looseClauses(text: string, language: string): Clause[] {
           : [],
       ),
     );
-  return words.flatMap(({ key, text: spelling }, n): Clause[] => {
-    if (isStopWord(key, language)) return [];
+  return words.flatMap(({ key, text: spelling, ...others }, n): Clause[] => {
+    if (isStopWord(key, language) && !(others.synonyms && isAcronym(spelling))) return [];
     // The index has single characters of a script without spaces.
-    if (isUnspaced(key)) return [{ kind: 'phrase', words: wordsInToken(key), spellings: [spelling] }];
+    if (isUnspaced(key)) return [{ kind: 'phrase', words: wordsInToken(key), spellings: [spelling], ...others }];
     return [
-      { kind: 'word', words: [key], spellings: [spelling, ...(words.length <= MOST_JOINED ? runsAround(n) : [])] },
+      {
+        kind: 'word',
+        words: [key],
+        spellings: [spelling, ...(words.length <= MOST_JOINED ? runsAround(n) : [])],
+        ...others,
+      },
     ];
   });
 }
 
 /** The clauses in the order typed. Stop words count only in quotes, or where the query has nothing else. */
-export function parseQuery(query: string, language: string): Clause[] {
-  const clauses = partsOfQuery(query).flatMap(({ text, isQuoted }) =>
-    isQuoted ? phraseClause(text) : looseClauses(text, language),
+export function parseQuery(query: string, language: string, expansions: readonly Expansion[] = []): Clause[] {
+  const clauses = partsOfQuery(query).flatMap((part) =>
+    part.isQuoted ? phraseClause(part.text) : looseClauses(part, language, expansions),
   );
   const distinct = new Map(clauses.map((clause) => [JSON.stringify({ ...clause, spellings: undefined }), clause]));
-  return (distinct.size > 0 ? [...distinct.values()] : [{ ...phraseClause(query), spellings: [query] }])
+  return (
+    distinct.size > 0
+      ? [...distinct.values()]
+      : [{ ...phraseClause(query), spellings: [query], synonyms: textsAt(expansions, 0) }]
+  )
     .filter(({ words }) => words.length > 0)
     .filter(({ isRequired }, n) => isRequired || n < MOST_CLAUSES);
 }
