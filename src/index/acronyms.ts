@@ -1,5 +1,6 @@
 import { isStopWord } from '../text/stop-words.js';
 import type { SegmentView } from './collection/segment-view.js';
+import { isCommonWord } from './lexicon/english.js';
 import type { PositionalIndex } from './positional-index.js';
 import type { Trie, TrieEntry } from './trie.js';
 
@@ -15,6 +16,11 @@ const ACRONYM = new RegExp(`^\\p{L}{${LETTERS.fewest},${LETTERS.most}}$`, 'u');
 export const mayBeAcronym = (key: string): boolean => ACRONYM.test(key);
 export const isInCapitals = (text: string): boolean => /\p{Lu}.*\p{Lu}/u.test(text);
 
+/** One that is no word of the language may be written in lower case too, as in commands and names. */
+export function readsAsAcronym({ key, text }: Pick<TrieEntry, 'key' | 'text'>, language: string): boolean {
+  return isInCapitals(text) || (key.length >= LETTERS.fewestUndefined && !isCommonWord(key, language));
+}
+
 /** With and without those of its stop words: "rofr" and "rfr". None for one word, or for a fragment. */
 export function initialsOf(words: readonly string[], language: string): string[] {
   const isStop = words.map((word) => isStopWord(word, language));
@@ -27,7 +33,7 @@ export function initialsOf(words: readonly string[], language: string): string[]
 export function spelledOut(positions: PositionalIndex, acronym: string, language: string): string | undefined {
   const { vocabulary } = positions;
   const row = vocabulary.rowOf(acronym);
-  if (row < 0 || !isInCapitals(vocabulary.entryAt(row).text)) return undefined;
+  if (row < 0 || !readsAsAcronym(vocabulary.entryAt(row), language)) return undefined;
   const spells = (first: number, end: number): string | undefined => {
     const words: TrieEntry[] = [];
     for (let place = first; place < end; place++) {

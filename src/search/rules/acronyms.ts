@@ -5,10 +5,10 @@ import {
   isInCapitals,
   keyPhraseWith,
   mayBeAcronym,
+  readsAsAcronym,
   spelledOut,
 } from '../../index/acronyms.js';
 import { holderOf } from '../../index/collection/completions.js';
-import { isCommonWord } from '../../index/lexicon/english.js';
 import type { Expansion } from '../../text/expansions.js';
 import { normalise } from '../../text/normalise.js';
 import { unquotedWords } from '../../text/query.js';
@@ -40,10 +40,9 @@ function longFormIn({ content, positions, language }: Text, { text, start, end }
   if (defined) return { start, end, texts: [content.get(defined)?.text ?? defined] };
   const phrase = keyPhraseWith(key, content, language);
   if (!phrase) return undefined;
-  // A word that the text or the dictionary has in lower case is no acronym.
-  const written = positions.vocabulary.get(key)?.text;
-  const isWord = written ? !isInCapitals(written) : !isInCapitals(text) && isCommonWord(key, language);
-  return isWord ? undefined : { start, end, texts: [phrase.text], isGuess: !written && !isInCapitals(text) };
+  const written = positions.vocabulary.get(key);
+  if (!isInCapitals(text) && !readsAsAcronym(written ?? { key, text }, language)) return undefined;
+  return { start, end, texts: [phrase.text], isGuess: !written && !isInCapitals(text) };
 }
 
 /** The acronym that the text gives for all these words. */
@@ -77,12 +76,14 @@ export async function acronymsInCollection(
   const longForm = async (word: Word): Promise<Acronym | undefined> => {
     const { text, start, end } = word;
     const key = normalise(text);
-    const isGuess = !isInCapitals(text);
-    if (isGuess && isCommonWord(key, language)) return undefined;
+    if (!readsAsAcronym({ key, text }, language)) return undefined;
     const holder = await textWith(key);
-    if (holder) return longFormIn(holder, word);
+    const own = holder && longFormIn(holder, word);
+    if (own) return own;
     const phrase = await collectionPhraseWith(key, segments, language);
-    return phrase ? { start, end, texts: [phrase], isGuess } : undefined;
+    // A word that is in use has a meaning, so a phrase from elsewhere must also stand in the text that uses it.
+    if (!phrase || holder?.positions.count(phrase) === 0) return undefined;
+    return { start, end, texts: [phrase], isGuess: !holder && !isInCapitals(text) };
   };
   const shortForms = (words: Word[]): Promise<Acronym | undefined>[] =>
     initialsOf(normalise(words.map(({ text }) => text).join(' ')).split(' '), language).map(async (initials) => {

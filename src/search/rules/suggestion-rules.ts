@@ -38,7 +38,14 @@ async function candidatesOfReading(scope: RuleScope, text: string, isFinished: b
     .filter((each) => (isFinished ? continues(each.key, key) : each.key.startsWith(key)))
     .slice(0, MOST.continuations);
   const shift = Math.log(found ? LIKELIHOOD.continuation : 1) - Math.max(...longer.map(({ score }) => score));
-  const whole = found && { key, text: own?.text ?? text.trim(), score: 0, source: 'document' as const, ...found };
+  const whole = found && {
+    key,
+    text: own?.text ?? text.trim(),
+    score: 0,
+    source: 'document' as const,
+    ...found,
+    count: Math.max(found.count, own?.count ?? 0),
+  };
   return [whole ?? [], longer.map((each) => ({ ...each, score: each.score + shift }))]
     .flat()
     .map((each) => ({ ...each, tier: TIER.exact }));
