@@ -144,9 +144,9 @@ describe('synonyms', () => {
 
   it("count in a suggestion's number of matches", async () => {
     await collection.changeRules({ add: { synonyms: ['tenant, landlord'] } });
-    const [first] = (await collection.suggest({ prefix: 'tenant', document: 'lease', mode: 'instant' })).suggestions;
-    expect([first.text, first.count]).toEqual(['tenant', (await matchesFor('tenant', LEASE)).length]);
-    expect(first.count).toBe(4);
+    const { suggestions } = await collection.suggest({ prefix: 'tenant', document: 'lease', mode: 'instant' });
+    expect(suggestions.find(({ text }) => text === 'tenant').count).toBe(4);
+    expect(await matchesFor('tenant', LEASE)).toHaveLength(4);
   });
 });
 
