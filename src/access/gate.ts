@@ -53,7 +53,9 @@ export class Gate {
     const message =
       isProtected && (this.#isKeyless || credential.kind === 'read-key')
         ? 'This collection mirrors an index, and is protected. Send your own credential for its cluster, a signed token or the admin key, or sync it with --public.'
-        : 'This server needs a valid key, token or cluster credential. Send one in the Authorization header.';
+        : credential.kind === 'none'
+          ? 'This server needs a valid key, token or cluster credential. Send one in the Authorization header.'
+          : 'That is not a valid key, token or cluster credential for this collection. Check it for a typing mistake.';
     throw new DocqacError('unauthorised', message);
   }
 

@@ -1,4 +1,4 @@
-import { jwtVerify, SignJWT } from 'jose';
+import { errors, jwtVerify, SignJWT } from 'jose';
 import { DocqacError, messageOf } from '../core/errors.js';
 import type { RowName, TokenClaims } from '../core/token.js';
 
@@ -64,6 +64,13 @@ export function looksLikeToken(credential: string): boolean {
   return parts.length === 3 && /"alg"\s*:\s*"(HS\d+|none)"/i.test(Buffer.from(parts[0], 'base64url').toString());
 }
 
+function causeOf(error: unknown): string {
+  if (error instanceof errors.JWTExpired) return 'it has expired';
+  if (error instanceof errors.JWSSignatureVerificationFailed)
+    return "its signature is not from this server's signing key";
+  return messageOf(error);
+}
+
 export async function verifyToken(token: string, signingKey: string): Promise<Token> {
   try {
     const { payload } = await jwtVerify<TokenClaims>(token, Buffer.from(signingKey), {
@@ -78,6 +85,6 @@ export async function verifyToken(token: string, signingKey: string): Promise<To
     }
     return { ...payload, expiresMs };
   } catch (error) {
-    throw new DocqacError('unauthorised', `The token was refused: ${messageOf(error)}. Get a new one.`);
+    throw new DocqacError('unauthorised', `The token was refused: ${causeOf(error)}. Get a new one.`);
   }
 }

@@ -53,6 +53,7 @@ class DocqacSuggestElement extends Base {
     backend: () => this.backend,
     messages: () => this.#messages,
     size: () => Number(this.size) || DEFAULT_SIZE,
+    isCollection: () => !this.document && !this.#givenBackend,
     onSearch: (query, passages) => this.#raise('docqac-search', { query, document: this.document, passages }),
     onClear: () => this.#raise('docqac-clear', undefined),
     onError: (failure) => this.#raise('docqac-error', failure),

@@ -319,6 +319,42 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
     },
   );
 
+  it('says that a new collection is empty, not that it is forbidden', async () => {
+    const { box, notice } = await openHost({ collection: 'unwritten', document: '' });
+    await box.focus();
+    await eventually(notice).toBe('There are no documents here yet.');
+  });
+
+  it("takes a size past the server's limit as that limit", async () => {
+    const { page, box } = await openHost({ size: 60 });
+    await box.fill('t');
+    await eventually(async () => (await rowsOf(page)).length).toBeGreaterThan(8);
+  });
+
+  it('searches for what was typed, wherever the pointer rests, and starts a new query with the next letter', async () => {
+    const { page, box } = await openHost();
+    await typeAndSettle(page, 're');
+    await page.getByRole('option').nth(2).hover();
+    const asked = page.waitForRequest(/passages\?/);
+    await page.keyboard.press('Enter');
+    expect(new URL((await asked).url()).searchParams.get('q')).toBe('re');
+    await page.keyboard.type('dep');
+    expect(await box.inputValue()).toBe('dep');
+  });
+
+  it('takes old suggestions down when the server hangs', async () => {
+    const { page, box, notice } = await openHost();
+    await page.clock.install();
+    await typeAndSettle(page, 're');
+    await page.route(/suggest\?/, () => {});
+    const asked = page.waitForRequest(/q=deposit/);
+    await box.fill('deposit');
+    await asked;
+    await page.clock.fastForward(15_000);
+    await eventually(notice).toMatch(/^Search is unavailable/);
+    expect(await rowsOf(page)).toEqual([]);
+  });
+
   it('says that a document is still being indexed, then suggests without another key press', async () => {
     const { page, box, notice } = await openHost();
     const json = { error: { code: 'still_indexing', message: 'Not yet.' } };

@@ -2,26 +2,10 @@ import { request as forward } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { signToken } from '../../src/access/tokens.js';
 import { axeViolations, describeInBrowser, eventually, rowsOf, typeAndSettle } from './browser.js';
+import { addressOf, isOnScreen, manual, NARROW, position, search, signedIn, textOf } from './reading.js';
 import { ADMIN_KEY, LEASE, SIGNING_KEY, startDocqac, startSite } from './servers.js';
 
-const NARROW = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 const MARKUP = '<img src=x onerror="alert(1)">';
-
-/** 300 pages, each a chapter. The turbine is named on pages 100, 200 and 300. */
-function manual() {
-  const pageTexts = Array.from({ length: 300 }, (_, n) => {
-    const rare = (n + 1) % 100 === 0 ? 'Inspect the steam turbine.\n\n' : '';
-    return `## Chapter ${n + 1}\n\n${'Keep the boiler room clean, and read the pressure gauge daily. '.repeat(20)}\n\n${rare}`;
-  });
-  const pages = pageTexts.map((_, n) => pageTexts.slice(0, n).join('').length);
-  return { id: 'manual', title: 'Boiler manual', text: pageTexts.join(''), pages };
-}
-
-const isOnScreen = (locator) =>
-  locator.evaluate((element) => {
-    const { top, bottom } = element.getBoundingClientRect();
-    return top > 0 && bottom < innerHeight;
-  });
 
 describeInBrowser('the reading page', (openPage) => {
   let docqac;
@@ -43,16 +27,7 @@ describeInBrowser('the reading page', (openPage) => {
   });
   afterAll(() => docqac?.stop());
 
-  const signedIn = (page) => page.addInitScript((key) => sessionStorage.setItem('docqac-credential', key), ADMIN_KEY);
   const visit = (address, options) => openPage(`${docqac.url}/${address}`, { before: signedIn, ...options });
-  const addressOf = (page) => Object.fromEntries(new URL(page.url()).searchParams);
-  const textOf = (page, selector) => () => page.locator(selector).allTextContents();
-  const position = (page) => textOf(page, '.stepper [role=status]');
-
-  async function search(page, query) {
-    await page.getByRole('combobox').fill(query);
-    await page.keyboard.press('Enter');
-  }
 
   it('has a strict Content-Security-Policy', async () => {
     const policy = (await fetch(docqac.url)).headers.get('content-security-policy');
@@ -155,7 +130,7 @@ describeInBrowser('the reading page', (openPage) => {
     const page = await visit('?collection=several');
     await page.locator('.documents').waitFor();
     await page.keyboard.type('steam turbine\n');
-    await page.getByRole('link', { name: /Boiler manual.*p\. 200/ }).click();
+    await page.getByRole('link', { name: /p\. 200/ }).click();
     await eventually(position(page)).toEqual(['2 of 3']);
   });
 

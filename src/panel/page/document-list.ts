@@ -1,16 +1,9 @@
-import type { DocumentState } from '../../core/manifest.js';
 import type { DocumentListResponse, DocumentSummary } from '../../core/wire.js';
 import { failureIn } from '../shared/api.js';
 import { counted, create } from '../shared/dom.js';
-import { hrefOf } from './address.js';
+import { STATE_NAMES } from './address.js';
 import { button, pollPause } from './frame.js';
-
-const STATE_NAMES: Record<DocumentState, string> = {
-  queued: 'Indexing',
-  suggestible: 'Searchable',
-  ready: 'Ready',
-  failed: 'Failed',
-};
+import { hrefOf } from './navigation.js';
 
 const isPending = ({ state, error }: DocumentSummary): boolean =>
   !error && (state === 'queued' || state === 'suggestible');

@@ -1,6 +1,6 @@
 import { type Api, failureIn } from '../shared/api.js';
 import { create, icon } from '../shared/dom.js';
-import { hrefOf } from './address.js';
+import { hrefOf } from './navigation.js';
 
 const UPLOAD = 'M10 13V3.5M6.5 7 10 3.5 13.5 7M3.5 12.5v2a2 2 0 0 0 2 2h9a2 2 0 0 0 2-2v-2';
 

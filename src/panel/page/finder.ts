@@ -2,56 +2,62 @@ import type { Span } from '../../core/document.js';
 import type { MatchesResponse, Passage, PassagesResponse } from '../../core/wire.js';
 import { failureIn } from '../shared/api.js';
 import { create, formatNumber, icon } from '../shared/dom.js';
-import { firstIndex } from '../shared/marks.js';
 import { passageList } from '../shared/passage-list.js';
-import { currentAddress, hrefOf } from './address.js';
-import { button, type Frame } from './frame.js';
+import { type Address, parseAddress } from './address.js';
+import { button, type Frame, showQuery } from './frame.js';
+import { type Cause, currentAddress, dispatch, followAddress, hrefOf } from './navigation.js';
+import { type Found, marksOf, type Place, placeOf, stepFrom } from './places.js';
 import type { TextView } from './text-view.js';
 
 const UP = 'm5 12.5 5-5 5 5';
 const DOWN = 'm5 7.5 5 5 5-5';
+/** The place goes into the address once scrolling has rested for this long. */
+const REST_MS = 200;
 
-/** The query's matches; or, if the best passage was found by its meaning and has none of them, the places in the passages. */
-function placesToMark(matches: Span[], passages: Passage[]): Span[] {
-  const [best] = passages;
-  if (!best || matches.some(([start, end]) => start < best.end && end > best.start)) return matches;
-  return passages
-    .flatMap(({ start, end, match, matches }): Span[] => (match === 'meaning' ? [[start, end]] : matches))
-    .sort((a, b) => a[0] - b[0]);
+/** What the address has led to. It is derived, and absent while the answer for the address is on its way. */
+interface Shown {
+  q?: string;
+  found: Found;
+  marks: Span[];
+  place?: Place;
 }
 
-/** The search in an open document: its marks, its best passages, and the steps between matches. */
+/** Makes an open document show what the address says: the marks of its search, the best passages, and the place. */
 export class Finder {
   readonly #position = create('span', { role: 'status' });
   readonly #steps = [
     button({ 'aria-label': 'Previous match', title: 'Previous match (Shift+Enter)' }, icon(UP), () => this.#step(-1)),
     button({ 'aria-label': 'Next match', title: 'Next match (Enter)' }, icon(DOWN), () => this.#step(1)),
   ];
-  readonly stepper = create('div', { class: 'stepper', hidden: '' }, this.#position, ...this.#steps);
-  readonly bestPassages = create('aside', { 'aria-label': 'Best passages', hidden: '' });
+  readonly #retry = button({ hidden: '' }, 'Try again', () => this.#follow(currentAddress(), 'search'));
+  readonly stepper = create('div', { class: 'stepper', hidden: '' }, this.#position, ...this.#steps, this.#retry);
+  readonly bestPassages = create('aside', { id: 'best-passages', 'aria-label': 'Best passages', hidden: '' });
   readonly #frame: Frame;
   readonly #id: string;
   readonly #view: TextView;
-  #query?: string;
-  #corrected?: string;
-  #matches: Span[] = [];
-  #passages: Passage[] = [];
-  #current = 0;
+  #shown?: Shown;
+  /** The box has fetched these for its query already. */
+  #passagesOfBox?: { query: string; passages: Passage[] };
   /** Whether the box still holds the last search. If so, Enter moves to the next match. */
   #isBoxUntouched = false;
   #request = new AbortController();
+  #resting?: number;
 
   constructor(frame: Frame, id: string, view: TextView) {
     this.#frame = frame;
     this.#id = id;
     this.#view = view;
-    const { box } = frame;
-    box.addEventListener('docqac-search', ({ detail: { query, passages } }) => {
+  }
+
+  /** Call once the text is in the page. */
+  start(): void {
+    const { box } = this.#frame;
+    box.addEventListener('docqac-search', ({ detail }) => {
+      this.#passagesOfBox = detail;
+      dispatch({ type: 'search', q: detail.query });
       // If the document was edited after it was loaded, the server's offsets would mark the wrong words.
-      if (passages.every(({ snippet, start }) => view.holds(snippet, start))) this.#find(query, passages);
-      else location.reload();
+      if (!detail.passages.every(({ snippet, start }) => this.#view.holds(snippet, start))) location.reload();
     });
-    box.addEventListener('docqac-clear', () => this.#find(undefined));
     box.addEventListener('keydown', (event) => this.#onBoxKey(event), { capture: true });
     for (const type of ['input', 'focus', 'click']) {
       box.addEventListener(type, () => {
@@ -59,85 +65,109 @@ export class Finder {
       });
     }
     this.bestPassages.addEventListener('click', (event) => this.#onPassageClick(event));
-    addEventListener('popstate', () => this.followAddress());
+    // The browser would restore a position in pixels, which sections that are not yet laid out make wrong.
+    history.scrollRestoration = 'manual';
+    addEventListener('scroll', () => {
+      clearTimeout(this.#resting);
+      this.#resting = window.setTimeout(() => this.#recordPlace(), REST_MS);
+    });
+    followAddress((address, cause) => this.#follow(address, cause));
   }
 
-  followAddress(): Promise<void> {
-    const { q, at } = currentAddress();
-    this.#frame.box.value = q ?? '';
-    return this.#find(q, undefined, at === undefined ? undefined : Number(at));
-  }
-
-  async #find(q: string | undefined, known?: Passage[], at?: number): Promise<void> {
+  async #follow(address: Address, cause: Cause): Promise<void> {
+    const { q } = address;
     this.#request.abort();
     this.#request = new AbortController();
     const { signal } = this.#request;
-    if (q === undefined) return this.#show(undefined, [], []);
-    const ask = <Body>(path: string): Promise<Body> => this.#frame.api.get(path, { q, document: this.#id }, signal);
+    if (cause === 'history') showQuery(this.#frame, q);
+    if (this.#shown && this.#shown.q === q && cause !== 'search') return this.#show(address, cause, this.#shown.found);
+    this.#shown = undefined;
     try {
-      const [{ matches, corrected }, { passages }] = await Promise.all([
-        ask<MatchesResponse>('matches'),
-        known ? { passages: known } : ask<PassagesResponse>('passages'),
-      ]);
+      const found = await this.#find(q, signal);
       signal.throwIfAborted();
-      this.#show(q, placesToMark(matches, passages), passages, corrected);
-      if (passages.length > 0) this.#goToPassage(at ?? passages[0].start);
+      this.#list(q, found.passages);
+      this.#show(address, cause, found);
     } catch (error) {
       if (signal.aborted) return;
-      this.#show(q, [], []);
+      this.#list(q, []);
+      this.#show({ at: address.at }, cause, { matches: [], passages: [] });
+      this.#shown = undefined;
       this.#position.textContent = 'Search failed';
+      this.#retry.hidden = false;
       if (failureIn(error).code === 'unauthorised') this.#frame.fail(error);
     }
   }
 
-  #show(query: string | undefined, matches: Span[], passages: Passage[], corrected?: string): void {
-    this.#corrected = corrected;
-    this.#query = query;
-    this.#matches = matches;
-    this.#passages = passages;
+  async #find(q: string | undefined, signal: AbortSignal): Promise<Found> {
+    if (q === undefined) return { matches: [], passages: [] };
+    const ask = <Body>(path: string): Promise<Body> => this.#frame.api.get(path, { q, document: this.#id }, signal);
+    const [matches, { passages }] = await Promise.all([
+      ask<MatchesResponse>('matches'),
+      this.#passagesOfBox?.query === q ? this.#passagesOfBox : ask<PassagesResponse>('passages'),
+    ]);
+    return { ...matches, passages };
+  }
+
+  #list(q: string | undefined, passages: Passage[]): void {
     this.#isBoxUntouched = true;
-    this.#view.mark(matches);
-    this.stepper.hidden = query === undefined;
-    this.#position.textContent = 'No matches';
-    for (const step of this.#steps) step.hidden = matches.length === 0;
-    const list = passageList(passages, { hrefOf: ({ start }) => hrefOf({ document: this.#id, q: query, at: start }) });
+    this.stepper.hidden = q === undefined;
+    const list = passageList(passages, {
+      hrefOf: ({ start, end }) => hrefOf({ document: this.#id, q, passage: [start, end] }),
+    });
     this.bestPassages.replaceChildren(create('h2', {}, 'Best passages'), list);
     this.bestPassages.hidden = passages.length === 0;
     this.bestPassages.scrollTop = 0;
   }
 
-  /** Goes to the first match from an offset on, unless that lies beyond the passage which starts there. */
-  #goToPassage(start: number): void {
-    const index = firstIndex(this.#matches, ([, end]) => end > start);
-    const end = this.#passages.find((passage) => passage.start === start)?.end ?? Infinity;
-    if (index < this.#matches.length && this.#matches[index][0] < end) this.#goTo(index);
-    else this.#view.showOffset(start);
+  #show({ q, match, at, passage }: Address, cause: Cause, found: Found): void {
+    const view = this.#view;
+    // An address may be older than the text, or mistyped.
+    if (at !== undefined && at > view.length) at = undefined;
+    if (passage && passage[1] > view.length) passage = undefined;
+    const marks = marksOf(found, passage);
+    const place = placeOf({ match, at, passage }, marks, found.passages[0]);
+    if (String(marks) !== String(this.#shown?.marks)) view.mark(marks);
+    this.#shown = { q, found, marks, place };
+    this.#showPosition(this.#shown);
+    if (place?.index !== undefined) view.showMatch(place.index);
+    else if (cause === 'scroll') view.leaveMatch();
+    else if (place || cause === 'history') view.showOffset(place?.offset ?? 0);
+    else this.#recordPlace();
   }
 
-  #goTo(index: number): void {
-    this.#current = index;
-    const position = `${formatNumber(index + 1)} of ${formatNumber(this.#matches.length)}`;
-    this.#position.textContent = this.#corrected ? `${position} for “${this.#corrected}”` : position;
-    this.#view.showMatch(index);
+  #showPosition({ marks, place, found: { corrected } }: Shown): void {
+    const count = formatNumber(marks.length);
+    const total = marks.length === 1 ? '1 match' : `${marks.length > 0 ? count : 'No'} matches`;
+    const position = place?.index === undefined ? total : `${formatNumber(place.index + 1)} of ${count}`;
+    const text = corrected ? `${position} for “${corrected}”` : position;
+    if (this.#position.textContent !== text) this.#position.textContent = text;
+    for (const step of this.#steps) step.hidden = marks.length === 0;
+    this.#retry.hidden = true;
   }
 
-  #step(by: number): void {
-    const count = this.#matches.length;
-    if (count > 0) this.#goTo((this.#current + by + count) % count);
+  /** The address keeps its place for as long as that is on screen. */
+  #recordPlace(): void {
+    if (!this.#shown || !this.#view.element.isConnected || this.#view.shows(this.#shown.place?.offset ?? 0)) return;
+    dispatch({ type: 'scroll', at: this.#view.readingOffset() });
+  }
+
+  #step(by: 1 | -1): void {
+    this.#recordPlace();
+    const { marks = [], place = { offset: 0 } } = this.#shown ?? {};
+    if (marks.length > 0) dispatch({ type: 'step', match: stepFrom(place, marks, by) + 1 });
   }
 
   #onBoxKey(event: KeyboardEvent): void {
     if (event.key.startsWith('Arrow')) this.#isBoxUntouched = false;
-    if (event.key !== 'Enter' || !this.#isBoxUntouched || this.#frame.box.value !== this.#query) return;
+    if (event.key !== 'Enter' || !this.#isBoxUntouched || this.#frame.box.value !== this.#shown?.q) return;
     event.stopPropagation();
     this.#step(event.shiftKey ? -1 : 1);
   }
 
   #onPassageClick(event: MouseEvent): void {
-    const link = (event.target as Element).closest('a');
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const { passage } = parseAddress((event.target as Element).closest('a')?.search ?? '');
+    if (!passage || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    history.replaceState(null, '', link.href);
-    this.#goToPassage(Number(currentAddress().at));
+    dispatch({ type: 'choose', passage });
   }
 }

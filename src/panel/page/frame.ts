@@ -11,6 +11,8 @@ export interface Frame {
   place: HTMLElement;
   tools: HTMLElement;
   main: HTMLElement;
+  /** Present while the tab holds a credential. */
+  signOut?: HTMLElement;
   /** Replaces the view with the cause of an error, or with the sign-in form. */
   fail(error: unknown): void;
 }
@@ -31,13 +33,20 @@ export function showView(
   document.title = `${title} · docqac`;
   document.body.className = view;
   frame.place.textContent = view === 'reader' ? title : 'docqac';
-  frame.tools.replaceChildren();
+  frame.tools.replaceChildren(...(frame.signOut ? [frame.signOut] : []));
   frame.main.replaceChildren(...content);
 }
 
 export function showMessage(frame: Frame, title: string, explanation: string, ...rest: Child[]): void {
   const text = create('p', { role: 'status' }, explanation);
   showView(frame, 'message', title, create('div', {}, create('h1', {}, title), text, ...rest));
+}
+
+/** For a query that did not come from the box. The box loses the focus, so that typing starts a new search. */
+export function showQuery({ box }: Frame, q = ''): void {
+  if (box.value === q) return;
+  box.value = q;
+  box.blur();
 }
 
 export function button(attributes: Record<string, string>, content: Child, onClick: () => void): HTMLButtonElement {

@@ -12,8 +12,8 @@ export class Outline {
   readonly #links: HTMLElement[] = [];
   #current?: HTMLElement;
 
-  /** The headings' levels start at 1 and skip none. */
-  constructor(text: string, headings: TextBlock[], onChoose: (offset: number) => void) {
+  /** The headings' levels start at 1 and skip none. `onChoose` is told if the heading's sections were folded away until now. */
+  constructor(text: string, headings: TextBlock[], onChoose: (offset: number, wasFolded: boolean) => void) {
     this.#headings = headings;
     const root = create('ol', { class: headings.length > LONGEST_UNFOLDED ? 'folded' : undefined });
     const lastItems: HTMLElement[] = [];
@@ -25,7 +25,8 @@ export class Outline {
       this.#links.push(link);
     }
     root.addEventListener('click', ({ target }) => {
-      if (target instanceof HTMLButtonElement) onChoose(Number(target.value));
+      if (!(target instanceof HTMLButtonElement)) return;
+      onChoose(Number(target.value), target.nextElementSibling?.checkVisibility() === false);
     });
     this.element = create('nav', { id: 'outline', 'aria-label': 'Outline' }, create('h2', {}, 'Outline'), root);
   }

@@ -1,11 +1,11 @@
 import type { DocqacSuggestElement } from '../element.js';
 import { Api, failureIn } from '../shared/api.js';
 import { create } from '../shared/dom.js';
-import { currentAddress, hrefOf, pushAddress } from './address.js';
 import { button, type Frame, showMessage } from './frame.js';
 import { openLibrary } from './library.js';
+import { currentAddress, dispatch, hrefOf } from './navigation.js';
 import { openReader } from './reader.js';
-import { reloadWhenRestored, showSignIn, storedCredential } from './sign-in.js';
+import { reloadWhenRestored, showSignIn, signOutButton, storedCredential } from './sign-in.js';
 
 const part = <Part extends HTMLElement>(selector: string): Part => document.querySelector(selector) as Part;
 
@@ -37,6 +37,7 @@ function setUpFrame(): Frame {
     place: part('#place bdi'),
     tools: part('#tools'),
     main: part('main'),
+    signOut: token ? signOutButton() : undefined,
     fail: (error) => showFailure(frame, error),
   };
   return frame;
@@ -45,7 +46,7 @@ function setUpFrame(): Frame {
 /** Typing anywhere on the page starts a search, and `/` only moves to the box. */
 function sendTypingTo(box: DocqacSuggestElement): void {
   addEventListener('keydown', (event) => {
-    const isInField = event.composedPath()[0] instanceof HTMLInputElement;
+    const isInField = (event.composedPath()[0] as Element).matches?.('input:not([type=checkbox]), select');
     if (isInField || event.ctrlKey || event.metaKey || event.altKey || !/^\S$/u.test(event.key)) return;
     if (event.key === '/') event.preventDefault();
     else box.value = '';
@@ -53,17 +54,11 @@ function sendTypingTo(box: DocqacSuggestElement): void {
   });
 }
 
-function keepSearchInAddress(box: DocqacSuggestElement): void {
-  const push = (q?: string): void => pushAddress({ document: box.document, q, view: box.document ? undefined : 'all' });
-  box.addEventListener('docqac-search', ({ detail }) => push(detail.query));
-  box.addEventListener('docqac-clear', () => currentAddress().q && push());
-}
-
 const frame = setUpFrame();
 const id = currentAddress().document;
 reloadWhenRestored();
 sendTypingTo(frame.box);
-keepSearchInAddress(frame.box);
+frame.box.addEventListener('docqac-clear', () => dispatch({ type: 'clear' }));
 frame.box.addEventListener('docqac-error', ({ detail }) => {
   if (detail.code === 'unauthorised') showSignIn(frame, detail.message);
 });

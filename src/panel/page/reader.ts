@@ -1,16 +1,18 @@
 import type { ReadingResponse, TextBlock } from '../../core/page-wire.js';
-import { counted, create, icon } from '../shared/dom.js';
+import { counted, create } from '../shared/dom.js';
 import { firstIndex } from '../shared/marks.js';
 import { webAddress } from '../shared/passage-list.js';
-import { currentAddress } from './address.js';
 import { Finder } from './finder.js';
-import { button, type Frame, pollPause, showMessage, showView } from './frame.js';
+import { type Frame, pollPause, showMessage, showView } from './frame.js';
+import { currentAddress, dispatch } from './navigation.js';
 import { Outline } from './outline.js';
+import { Sheet } from './sheet.js';
 import { TextView } from './text-view.js';
 
 type Reading = ReadingResponse & { text: string };
 
 const OUTLINE = 'M3.5 5h13M6.5 10h10M6.5 15h10';
+const PASSAGES = 'M3.5 4.5h13M3.5 7.5h8M3.5 12.5h13M3.5 15.5h8';
 
 /** Waits until the document is published. If ingestion has failed, it shows the error and returns undefined. */
 async function whenPublished(frame: Frame, id: string): Promise<Reading | undefined> {
@@ -51,22 +53,15 @@ function bodyOf({ text, blocks, title }: Reading): TextBlock[] {
   });
 }
 
-/** On a narrow screen the outline is a sheet, which this button opens. */
-function addOutline(frame: Frame, text: string, headings: TextBlock[], view: TextView): Outline {
-  const setOpen = (isOpen: boolean): void => {
-    toggle.ariaExpanded = String(isOpen);
-    outline.element.classList.toggle('open', isOpen);
-    outline.scrollToCurrent();
-  };
-  const attributes = { class: 'outline-toggle', 'aria-label': 'Outline', 'aria-controls': 'outline' };
-  const toggle = button(attributes, icon(OUTLINE), () => setOpen(toggle.ariaExpanded !== 'true'));
-  const outline = new Outline(text, headings, (offset) => {
-    setOpen(false);
-    view.showOffset(offset);
+function addOutline(frame: Frame, text: string, headings: TextBlock[]): Outline {
+  const outline = new Outline(text, headings, (at, wasFolded) => {
+    // A chapter unfolds when it is chosen, and the reader may want one of its sections.
+    if (!wasFolded) sheet.setOpen(false);
+    dispatch({ type: 'jump', at });
   });
-  setOpen(false);
-  frame.box.addEventListener('focus', () => setOpen(false));
-  frame.tools.append(toggle);
+  const sheet = new Sheet(frame, outline.element, OUTLINE);
+  sheet.toggle.addEventListener('click', () => outline.scrollToCurrent());
+  frame.tools.prepend(sheet.toggle);
   frame.main.prepend(outline.element);
   return outline;
 }
@@ -90,16 +85,20 @@ export async function openReader(frame: Frame, id: string): Promise<void> {
   const pageNumber = create('span', { class: 'current-page' });
   const article = create('article', { lang: language }, titleBlockOf(reading), view.element);
   showView(frame, 'reader', title, article, finder.bestPassages);
-  frame.tools.append(finder.stepper, pageNumber);
+  const passages = new Sheet(frame, finder.bestPassages, PASSAGES);
+  finder.bestPassages.addEventListener('click', () => passages.setOpen(false));
+
   keepTextUncovered(frame);
 
   const headings = blocks.filter(({ kind }) => kind === 'heading');
-  const outline = headings.length > 0 ? addOutline(frame, text, headings, view) : undefined;
+  const outline = headings.length > 0 ? addOutline(frame, text, headings) : undefined;
+  frame.tools.prepend(create('div', { class: 'position' }, finder.stepper, pageNumber, passages.toggle));
   view.follow((offset) => {
     outline?.follow(offset);
     if (pages) pageNumber.textContent = `Page ${firstIndex(pages, (start) => start > offset)} of ${pages.length}`;
   });
 
-  if (currentAddress().q) await finder.followAddress();
-  else if (!isTouchScreen()) frame.box.focus();
+  finder.start();
+  const { q, at } = currentAddress();
+  if (q === undefined && at === undefined && !isTouchScreen()) frame.box.focus();
 }

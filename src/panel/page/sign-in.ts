@@ -1,8 +1,10 @@
-import { create } from '../shared/dom.js';
-import { type Frame, showMessage } from './frame.js';
+import { create, icon } from '../shared/dom.js';
+import { button, type Frame, showMessage } from './frame.js';
 
 /** Kept for the tab's life only. */
 const STORAGE_KEY = 'docqac-credential';
+
+const DOOR = 'M8 3.5H5.5a2 2 0 0 0-2 2v9a2 2 0 0 0 2 2H8M8.5 10h8M13 6.5l3.5 3.5-3.5 3.5';
 
 const SCHEMES = {
   Bearer: { name: 'docqac key or token', secret: 'Key or token' },
@@ -21,11 +23,17 @@ export function storedCredential(): string | undefined {
   }
 }
 
-export function signOut(): void {
+function signOut(): void {
   sessionStorage.removeItem(STORAGE_KEY);
   // The reader may leave, or stop the reload, before the server has answered.
   document.body.replaceChildren();
   location.reload();
+}
+
+export function signOutButton(): HTMLElement {
+  const element = button({ class: 'sign-out', 'aria-label': 'Sign out', title: 'Sign out' }, icon(DOOR), signOut);
+  element.append(create('span', {}, 'Sign out'));
+  return element;
 }
 
 /**

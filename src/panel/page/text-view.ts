@@ -34,6 +34,7 @@ export class TextView {
   #currentMarks: Element[] = [];
   #onMove = (): void => {};
   #nextSlice?: number;
+  #latestReveal?: () => void;
 
   constructor(text: string, blocks: TextBlock[], pages: number[] = []) {
     this.#text = text;
@@ -49,6 +50,10 @@ export class TextView {
       return element;
     });
     this.#drawInBackground();
+  }
+
+  get length(): number {
+    return this.#text.length;
   }
 
   holds(part: string, offset: number): boolean {
@@ -71,29 +76,68 @@ export class TextView {
     this.#drawAround(start);
     this.#setCurrent(index);
     const [mark] = this.#currentMarks;
+    this.#latestReveal = undefined;
     if (!mark) this.showOffset(start);
-    else if (!isInComfortableView(mark)) reveal(mark, 'center');
+    else if (!isInComfortableView(mark)) this.#reveal(() => mark.scrollIntoView({ block: 'center' }));
     this.#onMove();
   }
 
   showOffset(offset: number): void {
+    this.leaveMatch();
+    if (offset === 0) {
+      this.#reveal(() => scrollTo(0, 0));
+      return;
+    }
     const { blocks } = this.#sections[this.#sectionAt(offset)];
-    const index = firstIndex(blocks, ({ end }) => end > offset);
+    const index = Math.min(
+      firstIndex(blocks, ({ end }) => end > offset),
+      blocks.length - 1,
+    );
+    const { start, end } = blocks[index];
+    this.#reveal(() => {
+      const block = this.#drawAround(offset).children[index];
+      block.scrollIntoView({ block: 'start' });
+      scrollBy(0, (Math.max(0, offset - start) / (end - start)) * block.clientHeight);
+    });
+  }
+
+  leaveMatch(): void {
     this.#setCurrent(-1);
-    reveal(this.#drawAround(offset).children[Math.min(index, blocks.length - 1)], 'start');
+  }
+
+  /** Whether an offset is on screen. Within a block this is an estimate, but for the current match. */
+  shows(offset: number): boolean {
+    if (this.#latestReveal) return true;
+    if (this.#matches[this.#current]?.[0] === offset && this.#currentMarks[0]) return this.#isMatchOnScreen();
+    return (scrollY === 0 || this.#offsetAt(0) <= offset) && offset <= this.#offsetAt(innerHeight);
   }
 
   /** Reports the reader's offset in the text now, and whenever it may have changed. */
   follow(listener: (offset: number) => void): void {
-    this.#onMove = () => listener(this.#readingOffset());
+    this.#onMove = () => listener(this.readingOffset());
     addEventListener('scroll', this.#onMove, { passive: true });
     this.#onMove();
   }
 
   /** At the current match while it is on screen, or else roughly at the top of the window. */
-  #readingOffset(): number {
-    const { top = -1 } = this.#currentMarks[0]?.getBoundingClientRect() ?? {};
-    return top > 0 && top < innerHeight ? this.#matches[this.#current][0] : this.#offsetAt(READING_LINE);
+  readingOffset(): number {
+    return this.#isMatchOnScreen() ? this.#matches[this.#current][0] : this.#offsetAt(READING_LINE);
+  }
+
+  #isMatchOnScreen(): boolean {
+    const { top = 0, bottom = 0 } = this.#currentMarks[0]?.getBoundingClientRect() ?? {};
+    return bottom > 0 && top < innerHeight;
+  }
+
+  /** Sections that come into view take their true height, which can move the target, so it scrolls again once painted. */
+  async #reveal(scroll: () => void): Promise<void> {
+    this.#latestReveal = scroll;
+    scroll();
+    await afterPaint();
+    if (this.#latestReveal !== scroll) return;
+    this.#latestReveal = undefined;
+    scroll();
+    this.#onMove();
   }
 
   #offsetAt(y: number): number {
@@ -174,10 +218,4 @@ export class TextView {
 function isInComfortableView(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
   return top > innerHeight * 0.2 && bottom < innerHeight * 0.8;
-}
-
-function reveal(element: Element, block: ScrollLogicalPosition): void {
-  element.scrollIntoView({ block });
-  // Sections that come into view take their true height, which can move the target.
-  afterPaint().then(() => element.scrollIntoView({ block }));
 }

@@ -6,6 +6,11 @@ export type Token = string | (() => string | undefined | Promise<string | undefi
 
 export type Parameters = Record<string, string | string[] | number | undefined>;
 
+/** How long a server may take to begin its answer. */
+const TIMEOUT_MS = 15_000;
+
+export type Request = RequestInit & { timeoutMs?: number };
+
 class RequestError extends Error {
   constructor(
     readonly code: Failure['code'],
@@ -49,24 +54,40 @@ export class Api {
     return this.send(`${path}?${queryString(parameters)}`, { signal });
   }
 
-  /** A token function is asked once, and again when the server turns its token down. */
-  async send<Body>(path: string, init: RequestInit): Promise<Body> {
-    const token = this.#currentToken();
-    let response = await this.#fetch(path, init, await token);
-    if (response?.status === 401 && typeof this.#token === 'function') {
-      this.#forget(token);
-      response = await this.#fetch(path, init, await this.#currentToken());
-    }
-    if (response?.status === 204) return undefined as Body;
-    const body = await response?.json().catch(() => undefined);
-    if (response?.ok && body) return body;
-    throw refusalOf(response?.status, body);
+  async send<Body>(path: string, request: Request): Promise<Body> {
+    const response = await this.open(path, request);
+    if (response.status === 204) return undefined as Body;
+    const body = await response.json().catch(() => undefined);
+    if (body) return body;
+    throw refusalOf(undefined, undefined);
   }
 
-  async #fetch(path: string, init: RequestInit, token?: string): Promise<Response | undefined> {
+  /** A successful response, with its body unread. A token function is asked once, and again when its token is turned down. */
+  async open(path: string, request: Request): Promise<Response> {
+    const token = this.#currentToken();
+    let response = await this.#fetch(path, request, await token);
+    if (response.status === 401 && typeof this.#token === 'function') {
+      this.#forget(token);
+      response = await this.#fetch(path, request, await this.#currentToken());
+    }
+    if (response.ok) return response;
+    throw refusalOf(response.status, await response.json().catch(() => undefined));
+  }
+
+  async #fetch(path: string, { timeoutMs = TIMEOUT_MS, ...init }: Request, token?: string): Promise<Response> {
     const headers = new Headers(init.headers);
     if (token) headers.set('authorization', /^(bearer|apikey|basic) /i.test(token) ? token : `Bearer ${token}`);
-    return fetch(this.#base + path, { ...init, headers }).catch(() => undefined);
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), timeoutMs);
+    const signal = init.signal ? AbortSignal.any([init.signal, late.signal]) : late.signal;
+    try {
+      return await fetch(this.#base + path, { ...init, headers, signal });
+    } catch {
+      if (late.signal.aborted) throw new RequestError('unavailable', 'The server did not answer in time. Try again.');
+      throw refusalOf(undefined, undefined);
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   #currentToken(): Promise<string | undefined> {

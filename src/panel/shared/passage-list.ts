@@ -34,11 +34,21 @@ const MOST_MISSING = 5;
 
 function missingLine(words: string[]): HTMLElement {
   const listed = `${words.slice(0, MOST_MISSING).join(', ')}${words.length > MOST_MISSING ? ', …' : ''}`;
-  return create('div', { class: 'missing' }, 'Missing: ', create('bdi', {}, listed));
+  return create('span', { class: 'missing' }, 'Missing: ', create('bdi', {}, listed));
+}
+
+/** Why a passage may not look like what was asked for. */
+function remarksOn({ match, missing, ocr }: Passage): HTMLElement | false {
+  const remarks = [
+    match === 'meaning' && create('span', {}, 'Matched by meaning'),
+    missing.length > 0 && missingLine(missing),
+    ocr && create('span', { title: 'Some words may be misread' }, 'Read from a scan'),
+  ];
+  return remarks.some(Boolean) && create('div', { class: 'remarks' }, ...remarks);
 }
 
 function itemOf(passage: Passage, { hrefOf, titleOf, opensNewTab }: PassageDisplay): HTMLElement {
-  const { snippet, start, matches, missing, heading = '', page, pageLabel } = passage;
+  const { snippet, start, matches, heading = '', page, pageLabel } = passage;
   // A passage that opens with its heading shows it once, above the text.
   const opensWithHeading = `${snippet}\n`.startsWith(`${heading}\n`);
   const title = titleOf?.(passage);
@@ -52,9 +62,9 @@ function itemOf(passage: Passage, { hrefOf, titleOf, opensNewTab }: PassageDispl
       create('span', { class: 'page-number' }, pageLabel ? `p. ${pageLabel} (sheet ${page})` : `p. ${page}`),
   );
   const text = excerptOf(passage, opensWithHeading ? heading.length : 0);
-  const lacks = missing.length > 0 && missingLine(missing);
+  const remarks = remarksOn(passage);
   const link = { href, ...(opensNewTab && { target: '_blank', rel: 'noreferrer' }) };
-  return create('li', {}, href ? create('a', link, source, text, lacks) : create('div', {}, source, text, lacks));
+  return create('li', {}, href ? create('a', link, source, text, remarks) : create('div', {}, source, text, remarks));
 }
 
 export function passageList(passages: Passage[], display: PassageDisplay): HTMLElement {

@@ -13,11 +13,15 @@ export interface Host {
   backend(): Backend;
   messages(): Messages;
   size(): number;
+  /** Whether a whole collection is searched, as far as the element knows. */
+  isCollection(): boolean;
   onSearch(query: string, passages: Passage[]): void;
   onClear(): void;
   onError(failure: Failure): void;
 }
 
+/** The server's limit. */
+const MOST_ROWS = 50;
 const INDEXING_RETRY_MS = 1000;
 /** Safari sends the Enter that ends a composition after `compositionend`, with only this code to tell. */
 const IME_KEY_CODE = 229;
@@ -33,6 +37,8 @@ export class Combobox {
   readonly #lookAhead = new LookAhead((typed, signal) => this.#ask(typed, 'instant', signal));
   #popup?: Popup;
   #selected = -1;
+  /** The row under the pointer keeps its place in a later answer, but it is not what Enter searches for. */
+  #pointed = -1;
   /** Without this, Tab could go on completing and never leave the box. */
   #hasTypedSinceTab = false;
   /** Set if the window lost the focus while the box had it. Returning to the window must not reopen the list. */
@@ -52,9 +58,13 @@ export class Combobox {
     });
     input.addEventListener('input', () => this.#onInput());
     input.addEventListener('keydown', (event) => this.#onKey(event));
-    list.addEventListener('pointermove', (event) => this.#select(view.rowAt(event)));
+    list.addEventListener('pointermove', (event) => {
+      this.#pointed = view.rowAt(event);
+    });
     list.addEventListener('pointerdown', (event) => this.#select(view.rowAt(event)));
-    list.addEventListener('mouseleave', () => this.#select(-1));
+    list.addEventListener('mouseleave', () => {
+      this.#pointed = -1;
+    });
     list.addEventListener('click', (event) => this.#search(this.#popup?.rows[view.rowAt(event)]?.text ?? ''));
     clearButton.addEventListener('click', () => {
       input.value = '';
@@ -71,6 +81,7 @@ export class Combobox {
     const { signal } = this.#suggesting;
     const typed = this.#view.input.value;
     this.#select(-1);
+    this.#pointed = -1;
     try {
       const instant = await this.#lookAhead.answer(typed, signal);
       this.#showRows(typed, instant, signal);
@@ -102,12 +113,17 @@ export class Combobox {
   }
 
   async #ask(q: string, mode: Mode, signal: AbortSignal): Promise<Suggestion[]> {
-    return (await this.#host.backend().suggest({ q, mode, size: this.#host.size() }, signal)).suggestions;
+    const size = Math.min(MOST_ROWS, Math.max(1, Math.floor(this.#host.size())));
+    return (await this.#host.backend().suggest({ q, mode, size }, signal)).suggestions;
   }
 
   #showRows(typed: string, suggestions: Suggestion[], signal: AbortSignal): void {
     signal.throwIfAborted();
-    const rows = keepingSelected(this.#popup?.rows ?? [], this.#selected, suggestions);
+    const rows = keepingSelected(
+      this.#popup?.rows ?? [],
+      this.#selected < 0 ? this.#pointed : this.#selected,
+      suggestions,
+    );
     this.#show({ typed, rows, notice: rows.length === 0 && typed.trim() ? 'noSuggestions' : undefined });
   }
 
@@ -120,6 +136,8 @@ export class Combobox {
     const { signal } = this.#searching;
     const backend = this.#host.backend();
     this.#view.input.value = query;
+    // The next letter then starts a new query.
+    this.#view.input.setSelectionRange(0, query.length);
     try {
       const { passages } = await backend.passages(query, signal);
       signal.throwIfAborted();
@@ -213,7 +231,7 @@ export class Combobox {
 
   #showFailure(error: unknown): void {
     const failure = failureIn(error);
-    this.#show({ typed: '', rows: [], notice: noticeFor(failure.code) });
+    this.#show({ typed: '', rows: [], notice: noticeFor(failure.code, this.#host.isCollection()) });
     this.#host.onError(failure);
   }
 

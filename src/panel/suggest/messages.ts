@@ -13,13 +13,15 @@ export const MESSAGES = {
   noPassages: 'Nothing matches this search.',
   stillIndexing: 'This document is still being indexed. Suggestions will appear in a moment.',
   noAccess: 'You do not have access to this, or it no longer exists.',
+  noDocuments: 'There are no documents here yet.',
   tooFast: 'Too many requests. Wait a moment, then keep typing.',
   unavailable: 'Search is unavailable right now. Keep typing to try again.',
 };
 
 export type Messages = typeof MESSAGES;
 
-export type Notice = 'noSuggestions' | 'noPassages' | 'stillIndexing' | 'noAccess' | 'tooFast' | 'unavailable';
+export type Notice =
+  'noSuggestions' | 'noPassages' | 'stillIndexing' | 'noAccess' | 'noDocuments' | 'tooFast' | 'unavailable';
 
 const NOTICE_BY_CODE: Partial<Record<string, Notice>> = {
   still_indexing: 'stillIndexing',
@@ -29,6 +31,8 @@ const NOTICE_BY_CODE: Partial<Record<string, Notice>> = {
   rate_limited: 'tooFast',
 };
 
-export function noticeFor(code: string): Notice {
+/** A collection is not found until its first write. */
+export function noticeFor(code: string, isCollection: boolean): Notice {
+  if (code === 'not_found' && isCollection) return 'noDocuments';
   return NOTICE_BY_CODE[code] ?? 'unavailable';
 }
