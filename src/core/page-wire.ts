@@ -12,6 +12,18 @@ export interface TextBlock {
 /** A document as the reading page shows it. Text and blocks travel together, so that they are of one version. */
 export type ReadingResponse = DocumentResponse & { blocks: TextBlock[] };
 
+/** What the page must know to treat dropped files as `docqac ingest` does. */
+export interface FileRules {
+  /** The extensions of files that are one document each. */
+  documents: string[];
+  /** By format, the extensions of files of records. */
+  records: Record<string, string[]>;
+  /** A regular expression for the names that are passed over in a folder. */
+  ignored: string;
+  mostBytes: number;
+}
+
 export interface RightsResponse {
   mayAdd: boolean;
+  files: FileRules;
 }

@@ -1,11 +1,13 @@
 import type { Acceptance } from '../core/document-store.js';
-import { type Failure, failureOf } from '../core/errors.js';
+import { type Failure, failureOf, messageOf } from '../core/errors.js';
 import type { DocumentState } from '../core/manifest.js';
 import { BoundedTasks } from '../infra/bounded-tasks.js';
+import { duplicateId } from '../store/replace-policy.js';
 import type { IngestContext } from './context.js';
 import { SubmissionReader } from './files/submission-reader.js';
 import { IngestRun, isInputFault } from './ingest-run.js';
 import { charsetOf } from './readers/charset.js';
+import type { RecordFormat } from './readers/formats.js';
 import { readRecords } from './readers/records.js';
 import { type Submission, settled, sizeOf } from './submit.js';
 
@@ -24,6 +26,10 @@ export interface BulkOptions {
   /** Gives each result only once its document is indexed. */
   wait: boolean;
   lexicalOnly: boolean;
+  /** JSON Lines by default. */
+  format?: RecordFormat;
+  /** False refuses a record whose id is stored with other content. */
+  replace?: boolean;
   /** The request's media type, whose charset names the encoding. */
   mediaType?: string;
   signal: AbortSignal;
@@ -31,13 +37,14 @@ export interface BulkOptions {
   onResult(result: BulkResult): Promise<void>;
 }
 
-/** Stores each line of a JSON Lines stream like a PUT, in order. Throws if the store or the whole stream fails. */
+/** Stores each record of a stream like a PUT, in order. Throws if the store or the whole stream fails. */
 export async function ingestBulk(
   context: IngestContext & { recent: { clear(): void } },
   name: string,
   body: AsyncIterable<Uint8Array>,
   options: BulkOptions,
 ): Promise<void> {
+  const { format = 'jsonl', replace = true } = options;
   const run = new IngestRun(await context.writer(), name, options);
   const reader = new SubmissionReader(run.collection);
   const tasks = new BoundedTasks();
@@ -46,7 +53,7 @@ export async function ingestBulk(
 
   function storeInTurn(submission: Submission): Promise<Acceptance> {
     const stored = Promise.resolve(lastById.get(submission.id)).then(() =>
-      run.withRetries(() => run.submit(submission)),
+      run.withRetries(() => run.submit(submission, { replaces: replace ? 'any' : 'none' })),
     );
     const ended: Promise<unknown> = Promise.allSettled([stored]).then(
       () => lastById.get(submission.id) === ended && lastById.delete(submission.id),
@@ -63,12 +70,14 @@ export async function ingestBulk(
       return { id, result: outcome, state: last?.state, error: last?.failure };
     } catch (error) {
       if (!isInputFault(error)) throw error;
-      return { id, error: failureOf(error) };
+      const isKept = !replace && messageOf(error) === duplicateId(id).message;
+      const kept: Failure = { code: 'conflict', message: `"${id}" is stored with other content, which is kept.` };
+      return { id, error: isKept ? kept : failureOf(error) };
     }
   }
 
   try {
-    for await (const record of readRecords('bulk', body, {}, charsetOf(options.mediaType))) {
+    for await (const record of readRecords(`bulk.${format}`, body, {}, charsetOf(options.mediaType))) {
       const asked = await reader.submissionOf(record);
       const isDocument = asked !== undefined && 'id' in asked;
       await tasks.start(isDocument ? sizeOf(asked) : 0, () => {

@@ -6,7 +6,7 @@ import type { CollectionStore } from '../core/store.js';
 import type { IngestContext } from './context.js';
 import { fileMetadata } from './file-metadata.js';
 import { readerVersionOf } from './readers/version.js';
-import { remove, type Submission, settled, submit } from './submit.js';
+import { remove, retry, type Submission, settled, submit } from './submit.js';
 
 /** A file's format comes from the id's extension, or else from its media type. */
 export interface DocumentFile {
@@ -53,4 +53,13 @@ export async function putDocument(
 
 export async function deleteDocument(context: IngestContext, collection: CollectionStore, id: string): Promise<void> {
   if (!(await remove(context, collection.name, checkDocumentId(id)))) throw noSuchDocument(collection, id);
+}
+
+/** Works from what is stored. Unlike `docqac retry` it reads no file, since a request must not reach the server's disk. */
+export async function retryDocument(context: IngestContext, collection: CollectionStore, id: string): Promise<DocumentEntry> {
+  const isRetried = await retry(await context.writer(), collection.name, checkDocumentId(id));
+  const entry = await collection.documents.entry(id);
+  if (!entry) throw noSuchDocument(collection, id);
+  if (isRetried || !entry.failure) return entry;
+  throw new DocqacError('conflict', `The input of "${id}" was not kept, since it cannot be read. Add it again.`);
 }

@@ -1,16 +1,17 @@
 import type { Caller } from '../core/caller.js';
 import type { DocumentPage } from '../core/document-store.js';
-import { parseFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import { checkSize } from '../core/request-checks.js';
 import type { DocumentListResponse, DocumentResponse, DocumentSummary, ListRequest } from '../core/wire.js';
 import { decodeContent } from '../index/content.js';
+import { retried } from '../store/transitions.js';
 import type { CollectionReader } from './collection-reader.js';
-import { listFiltered } from './filtered-list.js';
+import { countDocuments, listFiltered, narrowingOf } from './filtered-list.js';
 
 /** A failure's message can quote the file or name a path, so only an admin gets it. */
-export function summaryOf({ id, state, failure, manifest }: DocumentEntry, { isAdmin }: Caller): DocumentSummary {
+export function summaryOf(entry: DocumentEntry, { isAdmin }: Caller): DocumentSummary {
+  const { id, state, failure, manifest } = entry;
   return {
     id,
     state,
@@ -21,12 +22,13 @@ export function summaryOf({ id, state, failure, manifest }: DocumentEntry, { isA
     ...(failure && {
       error: isAdmin ? failure : { code: failure.code, message: 'The document could not be ingested.' },
     }),
+    ...(isAdmin && retried(entry) && { canRetry: true }),
   };
 }
 
-export async function getDocument(reader: CollectionReader, id: string, caller: Caller): Promise<DocumentResponse> {
+export async function getDocument(reader: CollectionReader, id: string, caller: Caller, withText = true): Promise<DocumentResponse> {
   const entry = await reader.entry(id);
-  if (!entry.manifest) return summaryOf(entry, caller);
+  if (!entry.manifest || !withText) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');
   const { text, summary, pages, pageLabels, ocr } = decodeContent(content);
   return { ...summaryOf(entry, caller), text, summary, pages, pageLabels, ocrSpans: ocr };
@@ -43,11 +45,12 @@ async function listAll(reader: CollectionReader, page: { after?: string; limit: 
 
 export async function listDocuments(
   reader: CollectionReader,
-  { after, size = 50, filter: conditions }: ListRequest,
+  request: ListRequest,
   caller: Caller,
 ): Promise<DocumentListResponse> {
-  const page = { after, limit: checkSize(size, LIMITS.listPage) };
-  const filter = parseFilter(conditions);
-  const { entries, next } = await (filter ? listFiltered(reader, filter, page) : listAll(reader, page));
-  return { documents: entries.map((entry) => summaryOf(entry, caller)), next };
+  const page = { after: request.after, limit: checkSize(request.size ?? 50, LIMITS.listPage) };
+  const narrowing = narrowingOf(request);
+  const { entries, next } = await (narrowing ? listFiltered(reader, narrowing, page) : listAll(reader, page));
+  const documents = entries.map((entry) => summaryOf(entry, caller));
+  return { documents, next, ...(request.total && (await countDocuments(reader, narrowing))) };
 }

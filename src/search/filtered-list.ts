@@ -1,14 +1,46 @@
 import type { DocumentPage } from '../core/document-store.js';
-import { type Filter, passesFilter } from '../core/filter.js';
+import { DocqacError } from '../core/errors.js';
+import { type Filter, parseFilter, passesFilter } from '../core/filter.js';
 import { LIMITS } from '../core/limits.js';
-import type { DocumentEntry } from '../core/manifest.js';
+import type { DocumentEntry, DocumentState } from '../core/manifest.js';
+import type { DocumentListResponse, ListRequest } from '../core/wire.js';
 import type { CollectionReader } from './collection-reader.js';
 import { openView } from './collection-view.js';
 
 type Page = { after?: string; limit: number };
 
-/** For one page of a restricted reader's list, no more of their documents are looked at. The cursor goes on from there. */
+/** For one page, no more of the caller's documents are looked at. The cursor goes on from there. */
 export const MOST_SCANNED = 50_000;
+
+/** A total that the store does not keep is counted over so many documents. A cluster may be asked about each of a restricted reader's. */
+export const MOST_COUNTED = { open: 10_000, restricted: 1000 };
+
+const STATES: DocumentState[] = ['queued', 'suggestible', 'ready', 'failed'];
+
+export interface Narrowing {
+  filter?: Filter;
+  state?: DocumentState;
+  /** Folded words, each of which the id or the title must contain. */
+  words: string[];
+}
+
+const fold = (text: string): string => text.normalize('NFKD').toUpperCase().replace(/\p{M}/gu, '');
+
+/** Undefined where the request asks for the whole list. */
+export function narrowingOf({ filter: conditions, state, name = '' }: ListRequest): Narrowing | undefined {
+  if (state !== undefined && !STATES.includes(state)) {
+    throw new DocqacError('invalid_input', `"state" must be one of ${STATES.join(', ')}.`);
+  }
+  if (typeof name !== 'string') throw new DocqacError('invalid_input', '"name" must be a string.');
+  const [filter, words] = [parseFilter(conditions), fold(name).match(/\S+/g) ?? []];
+  return filter || state || words.length > 0 ? { filter, state, words } : undefined;
+}
+
+function passes({ id, state, manifest }: DocumentEntry, narrowing: Narrowing): boolean {
+  if ((narrowing.state ?? state) !== state || !passesFilter(manifest?.metadata, narrowing.filter)) return false;
+  const names = narrowing.words.length > 0 ? fold(`${id} ${manifest?.title ?? ''}`) : '';
+  return narrowing.words.every((word) => names.includes(word));
+}
 
 /** Sorts as UTF-8 does, and so as the store does: characters beyond U+FFFF come last. */
 const sortKeyOf = (id: string): string =>
@@ -41,16 +73,51 @@ async function indexedIds(
   return { ids: ids.slice(0, limit), next: ids.length > limit ? ids[limit - 1] : undefined };
 }
 
-/** A full page of the documents that pass a filter and that the caller may read, in the order of the whole list. */
-export async function listFiltered(reader: CollectionReader, filter: Filter, page: Page): Promise<DocumentPage> {
+/** One batch of the caller's ids, and those of its documents that pass and that the caller may read. */
+async function scanBatch(
+  reader: CollectionReader,
+  narrowing: Narrowing,
+  page: Page,
+): Promise<{ ids: string[]; next?: string; passing: DocumentEntry[] }> {
   const { restriction, collection } = reader;
+  const { filter } = narrowing;
+  const { ids, next } = await (restriction?.list(page) ??
+    (filter ? indexedIds(reader, filter, page) : collection.documents.ids(page)));
+  const stored = await Promise.all(ids.map((id) => collection.documents.entry(id)));
+  return { ids, next, passing: await reader.readable(stored.filter((entry) => entry && passes(entry, narrowing))) };
+}
+
+export async function countDocuments(
+  reader: CollectionReader,
+  narrowing: Narrowing = { words: [] },
+): Promise<Pick<DocumentListResponse, 'total' | 'isTotalLowerBound'>> {
+  const { filter, state, words } = narrowing;
+  if (!reader.restriction && !filter && words.length === 0) {
+    const { documents } = reader.collection;
+    // This refuses a collection that has lost the record of its protection.
+    await reader.readable((await documents.list({ limit: 1 })).entries);
+    const counts = await documents.counts();
+    return { total: (state ? [state] : STATES).reduce((sum, each) => sum + counts[each], 0) };
+  }
+  const most = MOST_COUNTED[reader.restriction ? 'restricted' : 'open'];
+  let [total, after]: [number, string?] = [0];
+  for (let scanned = 0; scanned < most; scanned += LIMITS.listPage) {
+    const { passing, next } = await scanBatch(reader, narrowing, { after, limit: LIMITS.listPage });
+    total += passing.length;
+    if (next === undefined) return { total };
+    after = next;
+  }
+  return { total, isTotalLowerBound: true };
+}
+
+/** A full page of the documents that pass and that the caller may read, in the order of the whole list. */
+export async function listFiltered(reader: CollectionReader, narrowing: Narrowing, page: Page): Promise<DocumentPage> {
   const entries: DocumentEntry[] = [];
-  const batchSize = restriction ? LIMITS.listPage : page.limit;
+  const isIndexEnough = !reader.restriction && !narrowing.state && narrowing.words.length === 0;
+  const batchSize = isIndexEnough ? page.limit : LIMITS.listPage;
   let [after, limit] = [page.after, batchSize];
   for (let scanned = 0; entries.length < page.limit && scanned < MOST_SCANNED; ) {
-    const { ids, next } = await (restriction?.list({ after, limit }) ?? indexedIds(reader, filter, { after, limit }));
-    const stored = await Promise.all(ids.map((id) => collection.documents.entry(id)));
-    const passing = await reader.readable(stored.filter((entry) => passesFilter(entry?.manifest?.metadata, filter)));
+    const { ids, next, passing } = await scanBatch(reader, narrowing, { after, limit });
     const surplus = passing.at(page.limit - entries.length);
     if (surplus) {
       // Cursors are opaque, so the one for the middle of a batch is had by asking for a shorter batch.

@@ -3,7 +3,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { type Failure, messageOf } from '../../core/errors.js';
-import { extensionOf, kindOf } from '../readers/formats.js';
+import { extensionOf, IGNORED, kindOf } from '../readers/formats.js';
 
 /** `id` is the path below the folder that was named, with forward slashes, or the base name of a named file. */
 export type Found = { path: string; id: string } & (
@@ -18,9 +18,6 @@ interface WalkOptions {
   /** docqac's own data folder, which is never entered. */
   dataFolder?: string;
 }
-
-/** Hidden files and folders, Office's lock files, and what archivers and file servers leave about. */
-const IGNORED = /^(\.|~\$|__MACOSX$|\$RECYCLE\.BIN$|System Volume Information$|lost\+found$)/;
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'There is no such file or folder. Check the path.',

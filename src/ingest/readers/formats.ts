@@ -16,7 +16,14 @@ const DOCUMENT_FORMATS = {
   image: ['png', 'jpg', 'jpeg', 'tif', 'tiff', 'webp', 'gif'],
 };
 
-const RECORD_FORMATS = { jsonl: ['jsonl', 'ndjson'], json: ['json'], csv: ['csv', 'tsv'] };
+export const DOCUMENT_EXTENSIONS = Object.values(DOCUMENT_FORMATS)
+  .flat()
+  .filter((label) => !label.includes('/'));
+
+export const RECORD_FORMATS = { jsonl: ['jsonl', 'ndjson'], json: ['json'], csv: ['csv', 'tsv'] };
+
+/** Hidden files and folders, Office's lock files, and what archivers and file servers leave about. */
+export const IGNORED = /^(\.|~\$|__MACOSX$|\$RECYCLE\.BIN$|System Volume Information$|lost\+found$)/;
 
 export type DocumentFormat = keyof typeof DOCUMENT_FORMATS;
 export type RecordFormat = keyof typeof RECORD_FORMATS;

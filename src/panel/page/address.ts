@@ -26,7 +26,7 @@ export interface Address {
 
 export type Action =
   | { type: 'search'; q: string }
-  | { type: 'clear' }
+  | { type: 'clear' | 'retreat' }
   | { type: 'open'; document: string }
   | { type: 'choose'; passage: Span }
   | { type: 'step'; match: number }
@@ -93,6 +93,9 @@ export function reduce(address: Address, action: Action): Address {
     }
     case 'turn':
       return { ...address, page: action.page === 1 ? undefined : action.page, after: action.after, view };
+    // The page of the list has lost its last document.
+    case 'retreat':
+      return { ...address, after: address.after?.slice(0, -1) };
     case 'narrow':
       return { collection, name: action.name, state: action.state, view };
   }

@@ -1,56 +1,53 @@
-import { type Api, failureIn } from '../shared/api.js';
+import type { FileRules } from '../../core/page-wire.js';
 import { create, icon } from '../shared/dom.js';
-import { hrefOf } from './navigation.js';
+import { chosenFile, droppedFiles } from './dropped-files.js';
+import { type Frame, notify } from './frame.js';
+import { dispatch } from './navigation.js';
+import { Uploads } from './uploads.js';
 
 const UPLOAD = 'M10 13V3.5M6.5 7 10 3.5 13.5 7M3.5 12.5v2a2 2 0 0 0 2 2h9a2 2 0 0 0 2-2v-2';
 
-async function exists(api: Api, path: string): Promise<boolean> {
-  try {
-    return (await api.get<{ state: string }>(path, {})).state !== 'failed';
-  } catch (error) {
-    if (failureIn(error).code === 'not_found') return false;
-    throw error;
-  }
-}
-
-/** Adds a file under its name, and reports on it in `line`. */
-async function upload(api: Api, file: File, line: HTMLElement): Promise<void> {
-  const path = `documents/${encodeURIComponent(file.name)}`;
-  const name = create('bdi', {}, file.name);
-  line.append('Adding ', name, '…');
-  try {
-    if ((await exists(api, path)) && !confirm(`“${file.name}” is already here. Replace it?`)) return line.remove();
-    await api.send(path, { method: 'PUT', headers: { 'content-type': 'application/octet-stream' }, body: file });
-    line.replaceChildren('Added ', create('a', { href: hrefOf({ document: file.name }) }, name));
-  } catch (error) {
-    line.className = 'problem';
-    line.replaceChildren(name, ` was not added. ${failureIn(error).message}`);
-  }
-}
-
-/** A file chooser that also takes files dropped anywhere on the page. */
-export function dropZone(api: Api, onAdded: () => void): HTMLElement {
-  const input = create('input', { type: 'file', multiple: '' });
-  const prompt = create('span', {}, 'Drop a file here, or ', create('u', {}, 'choose one'));
-  const zone = create('label', { class: 'drop-zone' }, icon(UPLOAD), prompt, input);
-  const report = create('div', { class: 'uploads', role: 'status' });
-  const add = async (files: File[]): Promise<void> => {
-    for (const file of files) {
-      await upload(api, file, report.appendChild(create('p')));
-      onAdded();
-    }
-  };
-  input.addEventListener('change', () => {
-    add([...(input.files ?? [])]);
-    input.value = '';
-  });
-  for (const type of ['dragover', 'dragleave', 'drop'] as const) {
-    addEventListener(type, (event) => {
-      if (!zone.isConnected || !event.dataTransfer?.types.includes('Files')) return;
+/** Takes drags of files from the browser, which would open them in place of the page, while `owner` is in the page. */
+function onFileDrag(target: EventTarget, owner: Element, listener: (type: string, files: DataTransfer) => void): void {
+  for (const type of ['dragover', 'dragleave', 'drop']) {
+    target.addEventListener(type, (event) => {
+      const { dataTransfer, defaultPrevented } = event as DragEvent;
+      if (defaultPrevented || !owner.isConnected || !dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
-      zone.classList.toggle('over', type === 'dragover');
-      if (type === 'drop') add([...event.dataTransfer.files]);
+      listener(type, dataTransfer);
     });
   }
-  return create('div', {}, zone, report);
+}
+
+/** Answers a drop that no drop zone has taken. */
+export function refuseOtherDrops({ main }: Frame): void {
+  onFileDrag(window, main, (type) => {
+    if (type !== 'drop') return;
+    const isInList = document.body.className === 'library';
+    notify(
+      isInList
+        ? 'Nothing was added: you may only read here. Sign in with the admin key to add files.'
+        : 'Nothing was added. An admin can add files on the list of documents.',
+    );
+  });
+}
+
+/** A file chooser that also takes files and folders dropped anywhere on the page. */
+export function dropZone({ api }: Frame, rules: FileRules, onChange: () => void): HTMLElement {
+  const input = create('input', { type: 'file', multiple: '' });
+  const prompt = create('span', {}, 'Drop files or a folder here, or ', create('u', {}, 'choose files'));
+  const zone = create('label', { class: 'drop-zone' }, icon(UPLOAD), prompt, input);
+  const uploads = new Uploads(api, rules, onChange);
+  input.addEventListener('change', () => {
+    if (input.files?.length) uploads.add([...input.files].map(chosenFile));
+    input.value = '';
+  });
+  onFileDrag(document, zone, async (type, transfer) => {
+    zone.classList.toggle('over', type === 'dragover');
+    if (type !== 'drop') return;
+    const files = droppedFiles(transfer, rules);
+    dispatch({ type: 'clear' });
+    uploads.add(await files);
+  });
+  return create('div', {}, zone, uploads.element);
 }

@@ -18,6 +18,9 @@ export interface Frame {
 }
 
 const POLL_MS = 1000;
+const NOTICE_MS = 8000;
+
+export const documentPath = (id: string): string => `documents/${encodeURIComponent(id)}`;
 
 export function pollPause(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, POLL_MS));
@@ -40,6 +43,14 @@ export function showView(
 export function showMessage(frame: Frame, title: string, explanation: string, ...rest: Child[]): void {
   const text = create('p', { role: 'status' }, explanation);
   showView(frame, 'message', title, create('div', {}, create('h1', {}, title), text, ...rest));
+}
+
+/** Shows a message for a few seconds, over whatever view is open. */
+export function notify(message: string): void {
+  const notice = create('p', { class: 'notice', role: 'alert' }, message);
+  document.querySelector('.notice')?.remove();
+  document.body.append(notice);
+  setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
 /** For a query that did not come from the box. The box loses the focus, so that typing starts a new search. */

@@ -1,6 +1,7 @@
 import type { DocqacSuggestElement } from '../element.js';
 import { Api, failureIn } from '../shared/api.js';
 import { create } from '../shared/dom.js';
+import { refuseOtherDrops } from './drop-zone.js';
 import { button, type Frame, showMessage } from './frame.js';
 import { openLibrary } from './library.js';
 import { currentAddress, dispatch, hrefOf } from './navigation.js';
@@ -58,6 +59,7 @@ const frame = setUpFrame();
 const id = currentAddress().document;
 reloadWhenRestored();
 sendTypingTo(frame.box);
+refuseOtherDrops(frame);
 frame.box.addEventListener('docqac-clear', () => dispatch({ type: 'clear' }));
 frame.box.addEventListener('docqac-error', ({ detail }) => {
   if (detail.code === 'unauthorised') showSignIn(frame, detail.message);

@@ -3,6 +3,7 @@ import { PassThrough } from 'node:stream';
 import { Type } from '@sinclair/typebox';
 import type { Engine } from '../../api/engine.js';
 import { DocqacError, messageOf } from '../../core/errors.js';
+import { RECORD_FORMATS, type RecordFormat } from '../../ingest/readers/formats.js';
 import { noRecords } from '../../ingest/readers/refusals.js';
 import { type App, signalOf } from './app.js';
 import { disclose } from './errors.js';
@@ -25,6 +26,12 @@ const SCHEMA = {
   querystring: Type.Object({
     wait: flag('Give each result once its document is indexed.'),
     lexicalOnly: flag('Skip embedding.'),
+    format: Type.Optional(
+      Type.Unsafe<RecordFormat>(Type.String({ enum: Object.keys(RECORD_FORMATS), default: 'jsonl' })),
+    ),
+    replace: Type.Optional(
+      Type.Boolean({ default: true, description: 'False refuses a record whose id has another text already.' }),
+    ),
   }),
   response: replies({ 200: { content: { [NDJSON]: { schema: RESULTS } } } }),
 };
@@ -53,6 +60,8 @@ export function addBulkRoute(app: App, engine: Engine): void {
         await ingestBulk(engine, request.params.collection, body, {
           wait: request.query.wait === true,
           lexicalOnly: request.query.lexicalOnly === true,
+          format: request.query.format,
+          replace: request.query.replace,
           mediaType: request.headers['content-type'],
           signal,
           onResult: write,

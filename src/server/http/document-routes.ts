@@ -68,6 +68,11 @@ export function addDocumentRoutes(app: App, engine: Engine): void {
         params: COLLECTION_PARAMS,
         querystring: Type.Object({
           filter: FILTER,
+          name: Type.Optional(
+            Type.String({ maxLength: LIMITS.idBytes, description: 'Words that the id or the title must contain.' }),
+          ),
+          state: Type.Optional(DocumentSummary.properties.state),
+          total: flag('Count the documents of all pages.'),
           after: Type.Optional(Type.String({ maxLength: 2048 })),
           size: size(LIMITS.listPage, 50),
         }),
@@ -84,10 +89,27 @@ export function addDocumentRoutes(app: App, engine: Engine): void {
       schema: {
         summary: 'A document, with its text once it is published',
         params: DOCUMENT_PARAMS,
+        querystring: Type.Object({
+          text: Type.Optional(Type.Boolean({ default: true, description: 'False gives only what the list does.' })),
+        }),
         response: replies({ 200: DocumentResponse }),
       },
     },
-    (request) => collectionOf(engine, request).get(request.params['*']),
+    (request) => collectionOf(engine, request).get(request.params['*'], request.query),
+  );
+
+  app.post(
+    '/v1/:collection/retry',
+    {
+      config: { access: 'admin' },
+      schema: {
+        summary: "Run a document's failed stage again",
+        params: COLLECTION_PARAMS,
+        body: Type.Object({ id: DOCUMENT_ID }),
+        response: replies({ 202: DocumentSummary }),
+      },
+    },
+    async (request, reply) => reply.code(202).send(await collectionOf(engine, request).retry(request.body.id)),
   );
 
   app.delete(

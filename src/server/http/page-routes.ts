@@ -2,7 +2,9 @@ import { hash } from 'node:crypto';
 import { Type } from '@sinclair/typebox';
 import type { Engine } from '../../api/engine.js';
 import { checkCollectionName } from '../../core/document.js';
-import type { ReadingResponse, RightsResponse } from '../../core/page-wire.js';
+import { LIMITS } from '../../core/limits.js';
+import type { FileRules, ReadingResponse, RightsResponse } from '../../core/page-wire.js';
+import { DOCUMENT_EXTENSIONS, IGNORED, RECORD_FORMATS } from '../../ingest/readers/formats.js';
 import { blocksOf } from '../../text/blocks.js';
 import { builtFile } from '../built-files.js';
 import { type App, collectionOf } from './app.js';
@@ -25,6 +27,13 @@ const PAGE_HEADERS = {
 };
 
 const EMBEDDABLE_HEADERS = { 'access-control-allow-origin': '*', 'cross-origin-resource-policy': 'cross-origin' };
+
+const FILE_RULES: FileRules = {
+  documents: DOCUMENT_EXTENSIONS,
+  records: RECORD_FORMATS,
+  ignored: IGNORED.source,
+  mostBytes: LIMITS.fileBytes,
+};
 
 function addFile(app: App, url: string, type: string, body: string, headers: object = {}): void {
   const etag = `"${hash('sha256', body, 'base64url')}"`;
@@ -50,7 +59,7 @@ function addPageData(app: App, engine: Engine): void {
   app.get(
     '/v1/:collection/page/rights',
     { config, schema },
-    ({ caller }): RightsResponse => ({ mayAdd: caller.isAdmin }),
+    ({ caller }): RightsResponse => ({ mayAdd: caller.isAdmin, files: FILE_RULES }),
   );
 }
 
