@@ -79,8 +79,9 @@ export class Collection {
     return this.#read((reader) => findMatches(reader, query, document));
   }
 
-  get(id: string): Promise<DocumentResponse> {
-    return this.#read((reader) => getDocument(reader, id, this.#caller));
+  /** With `text: false`, only what the list gives. */
+  get(id: string, { text }: { text?: boolean } = {}): Promise<DocumentResponse> {
+    return this.#read((reader) => getDocument(reader, id, this.#caller, text));
   }
 
   list(page: ListRequest = {}): Promise<DocumentListResponse> {
@@ -115,6 +116,14 @@ export class Collection {
     return this.#administer(async () => {
       const { putDocument } = await import('../ingest/edits.js');
       return summaryOf(await putDocument(this.#engine, this.#store, input, options), this.#caller);
+    });
+  }
+
+  /** Queues a document's failed stage again, if its input is still stored. */
+  retry(id: string): Promise<DocumentSummary> {
+    return this.#administer(async () => {
+      const { retryDocument } = await import('../ingest/edits.js');
+      return summaryOf(await retryDocument(this.#engine, this.#store, id), this.#caller);
     });
   }
 

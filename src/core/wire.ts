@@ -149,16 +149,27 @@ export const DocumentSummary = Type.Object({
   ocr: Type.Optional(Type.Boolean({ description: 'OCR read some or all of the text.' })),
   leftOut: Type.Optional(Type.Array(Type.Object({ part: Type.String(), reason: Type.String() }))),
   error: Type.Optional(Failure),
+  canRetry: Type.Optional(Type.Boolean({ description: 'For an admin: the failed stage can be run again.' })),
 });
 export type DocumentSummary = Static<typeof DocumentSummary>;
 
 export interface ListRequest extends Filtered {
+  /** Words that the id or the title must contain, whatever their case and accents. */
+  name?: string;
+  state?: DocumentState;
+  /** Whether to count the documents of all pages. */
+  total?: boolean;
   after?: string;
   size?: number;
 }
 
 /** Pass `next` as `after` for the next page. */
-export const DocumentListResponse = Type.Object({ documents: Type.Array(DocumentSummary), next: OptionalString });
+export const DocumentListResponse = Type.Object({
+  documents: Type.Array(DocumentSummary),
+  next: OptionalString,
+  total: Type.Optional(Type.Integer()),
+  isTotalLowerBound: Type.Optional(Type.Boolean()),
+});
 export type DocumentListResponse = Static<typeof DocumentListResponse>;
 
 /** The text is absent until the document has been published. */

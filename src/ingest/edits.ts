@@ -56,7 +56,11 @@ export async function deleteDocument(context: IngestContext, collection: Collect
 }
 
 /** Works from what is stored. Unlike `docqac retry` it reads no file, since a request must not reach the server's disk. */
-export async function retryDocument(context: IngestContext, collection: CollectionStore, id: string): Promise<DocumentEntry> {
+export async function retryDocument(
+  context: IngestContext,
+  collection: CollectionStore,
+  id: string,
+): Promise<DocumentEntry> {
   const isRetried = await retry(await context.writer(), collection.name, checkDocumentId(id));
   const entry = await collection.documents.entry(id);
   if (!entry) throw noSuchDocument(collection, id);

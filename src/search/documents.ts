@@ -26,7 +26,12 @@ export function summaryOf(entry: DocumentEntry, { isAdmin }: Caller): DocumentSu
   };
 }
 
-export async function getDocument(reader: CollectionReader, id: string, caller: Caller, withText = true): Promise<DocumentResponse> {
+export async function getDocument(
+  reader: CollectionReader,
+  id: string,
+  caller: Caller,
+  withText = true,
+): Promise<DocumentResponse> {
   const entry = await reader.entry(id);
   if (!entry.manifest || !withText) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');

@@ -80,11 +80,17 @@ describeInBrowser('managing documents', (openPage) => {
 
   it("tells a restricted reader nothing of others' documents, and lets them change none", async () => {
     const headers = { authorization: `Bearer ${await tokenFor(['note-10', 'note-11', 'absent'])}` };
-    const list = async (query) => (await fetch(`${docqac.url}/v1/many/documents?total=true&${query}`, { headers })).json();
+    const list = async (query) =>
+      (await fetch(`${docqac.url}/v1/many/documents?total=true&${query}`, { headers })).json();
     expect((await list('')).total).toBe(2);
     expect(await list('name=menu')).toEqual({ documents: [expect.objectContaining({ id: 'note-11' })], total: 1 });
-    for (const query of ['state=failed', 'name=note-12']) expect(await list(query)).toEqual({ documents: [], total: 0 });
-    const retry = { method: 'POST', headers: { ...headers, 'content-type': 'application/json' }, body: '{"id":"note-10"}' };
+    for (const query of ['state=failed', 'name=note-12'])
+      expect(await list(query)).toEqual({ documents: [], total: 0 });
+    const retry = {
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: '{"id":"note-10"}',
+    };
     expect((await fetch(`${docqac.url}/v1/many/retry`, retry)).status).toBe(403);
   });
 

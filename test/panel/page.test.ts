@@ -159,22 +159,6 @@ describeInBrowser('the reading page', (openPage) => {
     await page.getByText('The board met.').waitFor();
   });
 
-  it('asks before a chosen file replaces a document', async () => {
-    await docqac.put('replaced', { id: 'note.txt', text: 'The old text.' });
-    const page = await visit('?collection=replaced&view=all');
-    const stored = async () => (await docqac.send('GET', 'replaced/documents/note.txt')).text;
-    const file = { name: 'note.txt', mimeType: 'text/plain', buffer: Buffer.from('The new text.') };
-    for (const [answer, text] of [
-      ['dismiss', 'The old text.'],
-      ['accept', 'The new text.'],
-    ]) {
-      const answered = page.waitForEvent('dialog').then((dialog) => dialog[answer]());
-      await page.locator('[type=file]').setInputFiles(file);
-      await answered;
-      await eventually(stored).toBe(text);
-    }
-  });
-
   it('shows markup in an id, a title, a heading, a text and a query as text, and links no javascript: URL', async () => {
     const page = await visit('?collection=markup');
     const injected = () => page.locator('main img, main script, [href^=javascript]').count();

@@ -99,13 +99,19 @@ export class DocumentList {
       this.#note.textContent = message;
       if (code === 'invalid_input' || code === 'forbidden') return;
     }
-    pollPause().then(() => signal.aborted || !this.element.isConnected || this.refresh());
+    this.#poll(signal);
+  }
+
+  async #poll(signal: AbortSignal): Promise<void> {
+    await pollPause();
+    if (!signal.aborted && this.element.isConnected) this.refresh();
   }
 
   #narrow(): void {
     clearTimeout(this.#typing);
     const state = (this.#state.value || undefined) as Address['state'];
-    if (currentAddress().q === undefined) dispatch({ type: 'narrow', name: this.#name.value.trim() || undefined, state });
+    if (currentAddress().q === undefined)
+      dispatch({ type: 'narrow', name: this.#name.value.trim() || undefined, state });
   }
 
   #retry(id: string): Promise<void> {

@@ -65,7 +65,8 @@ async function sendRecords(format: string, file: File, { api, mayReplace, signal
   const [first] = bad;
   const message = [
     `${counted(results.length - taken - bad.length, 'document')} stored.`,
-    first && `${counted(bad.length, 'problem')}${first.line ? `, the first on line ${first.line}` : ''}: ${first.error?.message}`,
+    first &&
+      `${counted(bad.length, 'problem')}${first.line ? `, the first on line ${first.line}` : ''}: ${first.error?.message}`,
     taken > 0 && `${counted(taken, 'other')} would replace a different text.`,
   ];
   return { stage: taken > 0 ? 'taken' : first ? 'failed' : 'added', message: message.filter(Boolean).join(' ') };

@@ -32,7 +32,7 @@ function signOut(): void {
 
 export function signOutButton(): HTMLElement {
   const element = button({ class: 'sign-out', 'aria-label': 'Sign out', title: 'Sign out' }, icon(DOOR), signOut);
-  element.append(create('span', {}, 'Sign out'));
+  element.append(create('span', { class: 'sign-out-label' }, 'Sign out'));
   return element;
 }
 
