@@ -86,7 +86,8 @@ export class LiveSearch {
   #viewOf(q: string, { suggestions, passages, corrected }: Answer): Node[] {
     const rows = suggestions.map(({ text }) => create('li', {}, create('bdi', {}, text)));
     const found = passageList(passages, {
-      hrefOf: ({ document, start }) => `./?${queryString({ collection: this.collection, document, q, at: start })}`,
+      hrefOf: ({ document, start, end }) =>
+        `./?${queryString({ collection: this.collection, document, q, passage: `${start}-${end}` })}`,
       titleOf: ({ title, document }) => title ?? document,
     });
     return [

@@ -1,4 +1,5 @@
 import type { RightsResponse } from '../../core/page-wire.js';
+import { queryString } from '../shared/api.js';
 import { create } from '../shared/dom.js';
 import { DocumentList, fetchDocuments } from './document-list.js';
 import { dropZone } from './drop-zone.js';
@@ -26,6 +27,10 @@ export async function openLibrary(frame: Frame): Promise<void> {
   const shelf = create('section', {}, title, mayAdd && dropZone(frame, files, () => list.refresh()), list.element);
   const results = new Results(frame);
   showView(frame, 'library', title.textContent, shelf, results.element);
+  if (mayAdd)
+    frame.tools.prepend(
+      create('a', { class: 'admin', href: `admin?${queryString({ collection: frame.collection })}` }, 'Admin'),
+    );
   frame.box.addEventListener('docqac-search', ({ detail }) => dispatch({ type: 'search', q: detail.query }));
   followAddress((address, cause) => {
     if (cause === 'history') showQuery(frame, address.q);

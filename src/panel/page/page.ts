@@ -1,12 +1,13 @@
 import type { DocqacSuggestElement } from '../element.js';
 import { Api, failureIn } from '../shared/api.js';
+import { reloadWhenRestored, storedCredential } from '../shared/credential.js';
 import { create } from '../shared/dom.js';
 import { refuseOtherDrops } from './drop-zone.js';
 import { button, type Frame, showMessage } from './frame.js';
 import { openLibrary } from './library.js';
 import { currentAddress, dispatch, hrefOf } from './navigation.js';
 import { openReader } from './reader.js';
-import { reloadWhenRestored, showSignIn, signOutButton, storedCredential } from './sign-in.js';
+import { showSignIn, signOutButton } from './sign-in.js';
 
 const part = <Part extends HTMLElement>(selector: string): Part => document.querySelector(selector) as Part;
 

@@ -1,8 +1,6 @@
+import { signIn, signOut, storedCredential } from '../shared/credential.js';
 import { create, icon } from '../shared/dom.js';
 import { button, type Frame, showMessage } from './frame.js';
-
-/** Kept for the tab's life only. */
-const STORAGE_KEY = 'docqac-credential';
 
 const DOOR = 'M8 3.5H5.5a2 2 0 0 0-2 2v9a2 2 0 0 0 2 2H8M8.5 10h8M13 6.5l3.5 3.5-3.5 3.5';
 
@@ -14,35 +12,10 @@ const SCHEMES = {
 
 type Scheme = keyof typeof SCHEMES;
 
-export function storedCredential(): string | undefined {
-  try {
-    return sessionStorage.getItem(STORAGE_KEY) ?? undefined;
-  } catch {
-    // A browser that blocks site data can still read a collection that needs no credential.
-    return undefined;
-  }
-}
-
-function signOut(): void {
-  sessionStorage.removeItem(STORAGE_KEY);
-  // The reader may leave, or stop the reload, before the server has answered.
-  document.body.replaceChildren();
-  location.reload();
-}
-
 export function signOutButton(): HTMLElement {
   const element = button({ class: 'sign-out', 'aria-label': 'Sign out', title: 'Sign out' }, icon(DOOR), signOut);
   element.append(create('span', { class: 'sign-out-label' }, 'Sign out'));
   return element;
-}
-
-/**
- * The back/forward cache keeps a page whole, with its text and its credential. The reader may sign out meanwhile,
- * here or at a login proxy, so a page goes into that cache empty and is loaded afresh when it comes out.
- */
-export function reloadWhenRestored(): void {
-  addEventListener('pagehide', ({ persisted }) => persisted && document.body.replaceChildren());
-  addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 }
 
 function authorizationOf(scheme: Scheme, user: string, secret: string): string {
@@ -78,8 +51,7 @@ function signInForm(): HTMLFormElement {
   form.addEventListener('change', showFields);
   form.addEventListener('submit', (event) => {
     event.preventDefault();
-    sessionStorage.setItem(STORAGE_KEY, authorizationOf(choice.value, user.value, secret.value));
-    location.reload();
+    signIn(authorizationOf(choice.value, user.value, secret.value));
   });
   return form;
 }
