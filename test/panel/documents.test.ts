@@ -50,6 +50,10 @@ describeInBrowser('managing documents', (openPage) => {
   const tokenFor = (documents) => signToken({ sub: 'ada', collection: 'many', documents }, SIGNING_KEY);
   const total = (page) => textOf(page, '.list-controls [role=status]');
   const summary = (page) => textOf(page, '.uploads [role=status]');
+  const indexed = (path) =>
+    expect
+      .poll(async () => (await docqac.send('GET', path)).state, { timeout: 100_000, interval: 250 })
+      .toMatch(/^(?!queued)/);
   const stored = async (path) => (await docqac.send('GET', path)).text;
 
   it('finds documents by name and state, with their total, and keeps that through a reload', async () => {
@@ -139,6 +143,8 @@ describeInBrowser('managing documents', (openPage) => {
       await eventually(summary(page)).toEqual(['1 already here']);
       expect(await stored('replaced/documents/note.txt')).toBe('The old text.');
       await page.getByRole('button', { name: 'Replace note.txt' }).click();
+      await page.locator('progress').waitFor({ state: 'hidden' });
+      await indexed('replaced/documents/note.txt');
       await eventually(summary(page)).toEqual([outcome]);
       expect(await stored('replaced/documents/note.txt')).toBe(kept);
     }
@@ -173,6 +179,7 @@ describeInBrowser('managing documents', (openPage) => {
     const page = await visit('stalled');
     await page.route(/documents\/b\.txt$/, () => {});
     await choose(page, { 'a.txt': 'First.', 'b.txt': 'Second.', 'c.txt': 'Third.' });
+    await indexed('stalled/documents/a.txt');
     await eventually(summary(page)).toEqual(['Sending 2 of 3, 1 added']);
     expect(await axeViolations(page)).toEqual([]);
     await Promise.all([page.waitForEvent('popup'), page.locator('.uploads a').click()]);

@@ -24,7 +24,8 @@ describeInBrowser('the address of the reading page', (openPage) => {
       docqac.put('default', { id: 'book', text: BOOK }),
       ...Array.from({ length: 13 }, (_, n) => docqac.put('default', contract(n))),
     ]);
-    await eventually(async () => (await docqac.send('GET', 'default/search?q=warranty')).total).toBe(13);
+    const found = async () => (await docqac.send('GET', 'default/search?q=warranty')).total;
+    await expect.poll(found, { timeout: 200_000, interval: 250 }).toBe(13);
   });
   afterAll(() => docqac?.stop());
 
