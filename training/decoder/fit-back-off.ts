@@ -66,10 +66,12 @@ function gradientOf({ rows, wanted, weight }: Example, weights: Weights): Weight
   return gradient;
 }
 
-/** Softmax regression by AdaGrad. */
+/** Softmax regression by AdaGrad. Its last steps are noisy, so the result is the mean over the later epochs. */
 function fitWeights(examples: readonly Example[]): Weights {
   const weights = byKind((kind) => FEATURE_NAMES[kind].map(() => 0));
   const squares = byKind((kind) => FEATURE_NAMES[kind].map(() => 1));
+  const means = byKind((kind) => FEATURE_NAMES[kind].map(() => 0));
+  const averagedSteps = (EPOCHS / 2) * examples.length;
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const example of examples) {
       const gradient = gradientOf(example, weights);
@@ -77,11 +79,12 @@ function fitWeights(examples: readonly Example[]): Weights {
         gradient[kind].forEach((slope, feature) => {
           squares[kind][feature] += slope ** 2;
           weights[kind][feature] -= (RATE * slope) / Math.sqrt(squares[kind][feature]);
+          if (epoch >= EPOCHS / 2) means[kind][feature] += weights[kind][feature] / averagedSteps;
         });
       }
     }
   }
-  return weights;
+  return means;
 }
 
 const { named: unseen, manuals } = await readNamedBooks();
