@@ -66,7 +66,9 @@ function likeliestPhrases({ analysis, titleKey }: Outline, phrases: ReadonlyMap<
     if (TITLE_PULL * weight <= best.threshold) continue;
     const isNamed = inTitle.has(key.slice(key.lastIndexOf(' ') + 1)) || inTitle.has(key.slice(0, key.indexOf(' ')));
     // Words that stand together just once, and away from the title's, are a turn of phrase and no topic.
-    if (count === 1 && !isNamed && text.includes(' ')) continue;
+    // A term that is defined there is likelier than its first word, and stays.
+    const isPassing = count === 1 && !isNamed && text.includes(' ');
+    if (isPassing && weight <= (phrases.get(key.slice(0, key.indexOf(' ')))?.weight ?? 0)) continue;
     best.offer(n, isNamed ? TITLE_PULL * weight : weight);
   }
   return best.ids.map((n) => all[n]);
