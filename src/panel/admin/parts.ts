@@ -14,7 +14,7 @@ export function card(title: string, ...content: Child[]): HTMLElement {
   return create('section', { class: 'card', 'aria-label': title }, create('h2', {}, title), ...content);
 }
 
-export function action(text: string, onClick: () => void, label?: string): HTMLButtonElement {
+export function action(text: Child, onClick: () => void, label?: string): HTMLButtonElement {
   const element = create('button', { type: 'button', 'aria-label': label }, text);
   element.addEventListener('click', onClick);
   return element;

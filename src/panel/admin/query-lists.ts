@@ -1,5 +1,5 @@
 import type { Insights, QueryCounts } from '../../core/insights-wire.js';
-import { create, formatNumber } from '../shared/dom.js';
+import { type Child, create, formatNumber } from '../shared/dom.js';
 import type { Trial } from './live-search.js';
 import { action, card, formatPercent, note, table, tableRow } from './parts.js';
 import { isFor, type Rule } from './rules.js';
@@ -49,12 +49,12 @@ export class QueryLists {
   }
 
   #row({ query, document }: QueryCounts, ...counts: string[]): HTMLElement {
-    const step = (name: keyof Steps, text: string, label: string): HTMLElement =>
+    const step = (name: keyof Steps, text: Child, label: string): HTMLElement =>
       action(text, () => this.steps[name]({ query, document }), label);
     const tags = create('span');
     this.#tags.set(tags, query);
-    const name = step('try', query, `Try ${query}`);
-    Object.assign(name, { dir: 'auto', className: 'query' });
+    const name = step('try', create('bdi', {}, query), `Try ${query}`);
+    name.className = 'query';
     return tableRow(
       [name, tags, document && create('small', {}, 'in ', create('bdi', {}, document))],
       ...counts,
