@@ -1,7 +1,7 @@
 import { type Caller, OWNER } from '../core/caller.js';
 import type { Document } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
-import type { Insights, InsightsRequest, Outcome } from '../core/insights-wire.js';
+import type { Insights, InsightsRequest } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import type { Rules, RulesChange, SomeRules } from '../core/rules-wire.js';
 import type { CollectionStore } from '../core/store.js';
@@ -89,7 +89,7 @@ export class Collection {
   }
 
   /** Records a search that was made; never call it for a keystroke. It is suggested once three users have made it. */
-  async logSearch(search: Search & Outcome): Promise<void> {
+  async logSearch(search: Search): Promise<void> {
     const { logSearch } = await import('./searches.js');
     const results = search.results ?? (await this.#countResults(search));
     if (await this.#read((reader) => logSearch(reader, { ...search, results }, this.#caller)))

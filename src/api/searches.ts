@@ -1,12 +1,11 @@
 import { createReadStream } from 'node:fs';
 import type { Caller } from '../core/caller.js';
 import { DocqacError, type Failure, failureOf, hasCode, messageOf } from '../core/errors.js';
-import type { Outcome, RecordWithOutcomes } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import type { Reporter } from '../core/progress.js';
 import { checkText } from '../core/request-checks.js';
 import type { CollectionStore } from '../core/store.js';
-import type { Search } from '../core/wire.js';
+import type { QueryRecord, Search } from '../core/wire.js';
 import { compileQueryLog } from '../query-log/compile.js';
 import { recordSearch, removeUserSearches } from '../query-log/log.js';
 import { SearchImport } from '../query-log/transfer.js';
@@ -15,7 +14,7 @@ import type { CollectionReader } from '../search/collection-reader.js';
 /** Returns whether the search was stored, so that the log needs compiling. */
 export async function logSearch(
   reader: CollectionReader,
-  { query, document, user: claimed, ...outcome }: Search & Outcome,
+  { query, document, user: claimed, ...outcome }: Search,
   caller: Caller,
 ): Promise<boolean> {
   const user = checkText('user', caller.user ?? claimed ?? '', LIMITS.userLength);
@@ -40,7 +39,7 @@ export async function eraseUser(collection: CollectionStore, user: string): Prom
   return erased;
 }
 
-type QueryLine = { line: number; record: RecordWithOutcomes } | { line: number; error: Failure };
+type QueryLine = { line: number; record: QueryRecord } | { line: number; error: Failure };
 
 export interface ImportReport {
   imported: number;
@@ -50,7 +49,7 @@ export interface ImportReport {
 }
 
 /** The path of a file, or records, which are then numbered from 1. */
-export type QueryLog = string | Iterable<RecordWithOutcomes> | AsyncIterable<RecordWithOutcomes>;
+export type QueryLog = string | Iterable<QueryRecord> | AsyncIterable<QueryRecord>;
 
 async function* linesOf(log: QueryLog, encoding?: string): AsyncGenerator<QueryLine> {
   if (typeof log !== 'string') {

@@ -1,22 +1,8 @@
 // The schemas of a collection's insights. As with wire.ts, use `import type` outside the server.
 
 import { type Static, Type } from '@sinclair/typebox';
-import type { QueryRecord } from './wire.js';
 
-/** How a search went, as far as its client says. */
-export interface Outcome {
-  /** How many results it had. */
-  results?: number;
-  /** The row of the suggestion that was taken, from 1. */
-  rank?: number;
-  /** How many of the query's characters the reader typed. */
-  typed?: number;
-}
-
-/** A line of a query log, with an outcome for each time that its user made the search that day. */
-export interface RecordWithOutcomes extends QueryRecord {
-  outcomes?: (Outcome & { id?: string })[];
-}
+export type { Outcome } from './wire.js';
 
 export interface InsightsRequest {
   /** An ISO date, in UTC. By default the period has 30 days. */

@@ -184,15 +184,25 @@ export const DocumentResponse = Type.Object({
 });
 export type DocumentResponse = Static<typeof DocumentResponse>;
 
+/** How a search went, as far as its client says. */
+export interface Outcome {
+  /** How many results it had. */
+  results?: number;
+  /** The row of the suggestion that was taken, from 1. */
+  rank?: number;
+  /** How many of the query's characters the reader typed. */
+  typed?: number;
+}
+
 /** A search that was made. */
-export interface Search {
+export interface Search extends Outcome {
   query: string;
   document?: string;
   user?: string;
 }
 
 /** One line of a query log. With a user it is a posted search; without, a count that an admin vouches for. */
-export interface QueryRecord extends Search {
+export interface QueryRecord extends Omit<Search, keyof Outcome> {
   count?: number;
   /** An ISO date; the day of the import where absent. */
   day?: string;
@@ -201,6 +211,8 @@ export interface QueryRecord extends Search {
   userKey?: string;
   /** An export writes this for what an admin imported, as opposed to what was posted. For a count it names the import. */
   batch?: string;
+  /** One for each time that the user made the search that day. */
+  outcomes?: (Outcome & { id?: string })[];
   /** An export sets this on a search that is withheld, since an edit took its words from the document. */
   lost?: number[];
   /** An export sets this on the searches of a protected collection. Only a protected one takes them. */

@@ -1,8 +1,8 @@
 import { DocqacError } from '../core/errors.js';
-import type { Outcome } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import { pagesOf } from '../core/paging.js';
 import type { CollectionStore } from '../core/store.js';
+import type { Outcome } from '../core/wire.js';
 import { PAGE, SEARCHES, type StoredSearch } from './records.js';
 
 /**

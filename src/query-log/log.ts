@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { checkDocumentId } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
-import type { Outcome } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import { pagesOf } from '../core/paging.js';
 import { checkText } from '../core/request-checks.js';
 import type { CollectionStore } from '../core/store.js';
+import type { Outcome } from '../core/wire.js';
 import { normalise } from '../text/normalise.js';
 import { checkOutcome, membersOfEvent, removeEvents, type SearchEvent } from './events.js';
 import {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { DocqacError } from '../core/errors.js';
-import type { RecordWithOutcomes } from '../core/insights-wire.js';
 import { LIMITS } from '../core/limits.js';
 import { isObject } from '../core/metadata.js';
 import type { CollectionStore } from '../core/store.js';
+import type { QueryRecord } from '../core/wire.js';
 import { isProtected } from '../store/sync-source.js';
 import { checkOutcome, eventsOf, type SearchEvent } from './events.js';
 import { addSearches, admit, hashUser, removeSearches, searchesIn } from './log.js';
@@ -15,7 +15,7 @@ import { isCount } from './weights.js';
 const NAMED_BATCH = 'named';
 
 /** Every search in the log, in the form that an import reads back with nothing lost and nothing made public. */
-export async function* exportSearches(collection: CollectionStore): AsyncGenerator<RecordWithOutcomes> {
+export async function* exportSearches(collection: CollectionStore): AsyncGenerator<QueryRecord> {
   const keys = await UserKeys.read(collection);
   for await (const page of searchesIn(collection, rangeOf('q'))) {
     const events = await Promise.all(page.map((search) => (isCount(search) ? [] : eventsOf(collection, search))));
@@ -51,7 +51,7 @@ function checkLost(lost: number[] | undefined): number[] | undefined {
 }
 
 /** A record that names its user and day is one search in the insights, unless it lists its outcomes. */
-function checkOutcomes({ user, day, outcomes }: RecordWithOutcomes): Pick<SearchEvent, 'id' | 'outcome'>[] {
+function checkOutcomes({ user, day, outcomes }: QueryRecord): Pick<SearchEvent, 'id' | 'outcome'>[] {
   const listed = outcomes ?? (user !== undefined && day !== undefined ? [{}] : []);
   if (!Array.isArray(listed) || !listed.every(isObject))
     throw new DocqacError('invalid_input', 'The field "outcomes" must be a list of objects.');
@@ -74,7 +74,7 @@ export class SearchImport {
   constructor(private readonly collection: CollectionStore) {}
 
   /** Says whether the query may be learned. Throws for a bad record, and the import can go on. */
-  async add(record: RecordWithOutcomes): Promise<boolean> {
+  async add(record: QueryRecord): Promise<boolean> {
     const { count = 1 } = record;
     if (!(count >= 0 && count <= Number.MAX_SAFE_INTEGER)) {
       throw new DocqacError('invalid_input', `The count ${count} is not a number of searches. Give zero or more.`);
@@ -120,7 +120,7 @@ export class SearchImport {
     return found;
   }
 
-  async #authorOf({ user, userHash, userKey, batch }: RecordWithOutcomes): Promise<string | undefined> {
+  async #authorOf({ user, userHash, userKey, batch }: QueryRecord): Promise<string | undefined> {
     if (userHash !== undefined) {
       if (userKey !== undefined && !this.#keys?.keys.includes(userKey)) {
         this.#keys = await UserKeys.ensure(this.collection, checkToken('userKey', userKey));

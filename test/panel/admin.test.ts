@@ -23,6 +23,8 @@ describeInBrowser("the admin's page", (openPage) => {
   async function visit(searches, options = {}) {
     const name = `c${collections++}`;
     await Promise.all([docqac.put(name, { id: 'lease', text: LEASE }), docqac.put(name, ANIMALS)]);
+    const indexed = async (q) => (await docqac.send('GET', `${name}/search?q=${q}`)).total;
+    for (const word of ['insurance', 'dogs']) await eventually(() => indexed(word)).toBe(1);
     for (const search of searches) {
       for (const user of ['a', 'b', 'c']) await docqac.send('POST', `${name}/queries`, { ...search, user });
     }

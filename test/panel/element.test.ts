@@ -212,11 +212,32 @@ describeInBrowser('<docqac-suggest> on another site with a strict policy', (open
     await box.blur();
     await box.fill('insurance');
     await box.press('Enter');
-    await eventually(() => logged).toEqual([{ query: 'insurance', document: 'lease', user: expect.any(String) }]);
+    await eventually(() => logged).toEqual([
+      { query: 'insurance', document: 'lease', user: expect.any(String), typed: 9, results: expect.any(Number) },
+    ]);
     await page.reload();
     await box.fill('rent');
     await box.press('Enter');
     await eventually(() => logged.map(({ user }) => user)).toEqual([logged[0].user, logged[0].user]);
+  });
+
+  it('reports the row that was taken, what was typed and what was found', async () => {
+    const { page, box, logged } = await openHost();
+    const search = async (typed, ...keys) => {
+      const before = logged.length;
+      await box.fill('');
+      await typeAndSettle(page, typed);
+      for (const key of keys) await (key === 'click' ? page.getByRole('option').nth(2).click() : box.press(key));
+      await eventually(() => logged.length).toBe(before + 1);
+      const { rank, results, ...rest } = logged[before];
+      return [rest.typed, rank, results > 0];
+    };
+    expect(await search('te', 'ArrowDown', 'ArrowDown', 'Enter')).toEqual([2, 2, true]);
+    expect(await search('t', 'click')).toEqual([1, 3, true]);
+    expect(await search('insu', 'Tab', 'Enter')).toEqual([4, 1, true]);
+    // A completion that the reader takes back is no suggestion taken.
+    expect(await search('insu', 'Tab', 'Backspace', 'Enter')).toEqual([logged[3].query.length, undefined, true]);
+    expect(await search('qqq', 'Enter')).toEqual([3, undefined, false]);
   });
 
   it('chooses nothing on the Enter that ends a composition', async () => {

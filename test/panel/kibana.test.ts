@@ -157,9 +157,11 @@ describe('the route', () => {
   });
 
   it("logs a search under the Kibana user's name", async () => {
-    expect((await kibana.call('bob', rowOf('lease'), { name: 'log', q: 'rent review' })).status).toBe(200);
+    const log = { name: 'log', q: 'rent review', outcome: { results: 1, rank: 1, typed: 2 } };
+    expect((await kibana.call('bob', rowOf('lease'), log)).status).toBe(200);
     const engine = await openEngine(docqac.data);
     onTestFinished(() => engine.close());
+    expect((await new Collection(engine, 'legal').insights()).keystrokesSaved).toBe(9);
     expect(await new Collection(engine, 'legal').eraseUser('bob')).toBe(1);
   });
 

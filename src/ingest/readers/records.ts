@@ -1,6 +1,6 @@
 import { checkDocument, type Document, isTextFormat } from '../../core/document.js';
 import { DocqacError } from '../../core/errors.js';
-import type { RecordWithOutcomes } from '../../core/insights-wire.js';
+import type { QueryRecord } from '../../core/wire.js';
 import { isMarkdown } from './markup-signs.js';
 import { readEntries } from './records/entries.js';
 import { type BadRecord, badRecord, fieldOf } from './records/entry.js';
@@ -81,8 +81,8 @@ function countOf(value: unknown): number {
   throw invalid(`The count ${JSON.stringify(value).slice(0, 40)} is not a whole number. Correct it.`);
 }
 
-function queryRecordOf(fields: unknown): RecordWithOutcomes {
-  const record: RecordWithOutcomes = { query: '' };
+function queryRecordOf(fields: unknown): QueryRecord {
+  const record: QueryRecord = { query: '' };
   for (const name of ['query', 'document', 'user', 'day', 'userHash', 'userKey', 'batch'] as const) {
     const value = asText(fieldOf(fields, name)) ?? '';
     if (typeof value !== 'string') throw invalid(`The ${name} is not a string. Make it one.`);
@@ -103,7 +103,7 @@ export function readQueryRecords(
   name: string,
   stream: AsyncIterable<Uint8Array>,
   encoding?: string,
-): AsyncGenerator<{ line: number; record: RecordWithOutcomes } | BadRecord> {
+): AsyncGenerator<{ line: number; record: QueryRecord } | BadRecord> {
   const expectation = { columns: ['query'], remedy: 'Give the one that holds the queries that name.' };
   let sum = 0;
   return readAs(name, stream, expectation, encoding, (fields) => {

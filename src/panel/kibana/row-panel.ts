@@ -46,7 +46,7 @@ function searchPanel(call: Call): HTMLElement[] {
   box.backend = {
     suggest: (request, signal) => call({ name: 'suggest', ...request }, signal),
     passages: (q, signal) => call({ name: 'passages', q }, signal),
-    logSearch: (q) => call({ name: 'log', q }),
+    logSearch: (q, outcome) => call({ name: 'log', q, outcome }),
   };
   box.addEventListener('docqac-search', ({ detail }) => {
     results.replaceChildren(passageList(detail.passages, { hrefOf: ({ url }) => webAddress(url), opensNewTab: true }));

@@ -1,11 +1,12 @@
-import type { Mode, PassagesResponse, SuggestResponse } from '../../core/wire.js';
+import type { Mode, Outcome, PassagesResponse, SuggestResponse } from '../../core/wire.js';
 import type { Api } from '../shared/api.js';
 
 /** All that the element asks of a server, for one document or one collection. */
 export interface Backend {
   suggest(request: { q: string; mode: Mode; size: number }, signal: AbortSignal): Promise<SuggestResponse>;
   passages(query: string, signal: AbortSignal): Promise<PassagesResponse>;
-  logSearch(query: string): Promise<unknown>;
+  /** Post the outcome's fields with the query, for the insights. */
+  logSearch(query: string, outcome: Outcome): Promise<unknown>;
 }
 
 const USER_KEY = 'docqac-user';
@@ -40,12 +41,12 @@ export function httpBackend(api: Api, scope: { document?: string; filter?: strin
   return {
     suggest: (request, signal) => api.get('suggest', { ...request, document, filter }, signal),
     passages: (q, signal) => api.get('passages', { q, document, filter }, signal),
-    logSearch(query) {
+    logSearch(query, outcome) {
       if (!user) anonymousUser ??= keptUserId();
       return api.send('queries', {
         method: 'POST',
         headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ query, document, user: user || anonymousUser }),
+        body: JSON.stringify({ query, document, user: user || anonymousUser, ...outcome }),
         // The host may navigate away as soon as it has the passages.
         keepalive: true,
       });

@@ -3,6 +3,7 @@ import type { Mode, Passage, Suggestion } from '../../core/wire.js';
 import { failureIn } from '../shared/api.js';
 import { afterPaint } from '../shared/dom.js';
 import type { Backend } from './backend.js';
+import { Effort } from './effort.js';
 import { LookAhead } from './look-ahead.js';
 import { type Messages, noticeFor } from './messages.js';
 import { keepingSelected } from './rows.js';
@@ -35,6 +36,7 @@ export class Combobox {
   readonly #view: View;
   readonly #host: Host;
   readonly #lookAhead = new LookAhead((typed, signal) => this.#ask(typed, 'instant', signal));
+  readonly #effort = new Effort();
   #popup?: Popup;
   #selected = -1;
   /** The row under the pointer keeps its place in a later answer, but it is not what Enter searches for. */
@@ -65,7 +67,7 @@ export class Combobox {
     list.addEventListener('mouseleave', () => {
       this.#pointed = -1;
     });
-    list.addEventListener('click', (event) => this.#search(this.#popup?.rows[view.rowAt(event)]?.text ?? ''));
+    list.addEventListener('click', (event) => view.rowAt(event) >= 0 && this.#search(view.rowAt(event)));
     clearButton.addEventListener('click', () => {
       input.value = '';
       input.focus();
@@ -128,9 +130,12 @@ export class Combobox {
   }
 
   /** The only place where a search is logged: pausing, browsing the rows and completing with Tab log nothing. */
-  async #search(text: string): Promise<void> {
-    const query = text.trim();
+  async #search(index: number): Promise<void> {
+    const row = this.#popup?.rows[index];
+    const { value } = this.#view.input;
+    const query = (row?.text ?? value).trim();
     if (!query) return;
+    const effort = this.#effort.finish(value, row && index + 1);
     this.reset();
     this.#searching = new AbortController();
     const { signal } = this.#searching;
@@ -141,7 +146,7 @@ export class Combobox {
     try {
       const { passages } = await backend.passages(query, signal);
       signal.throwIfAborted();
-      backend.logSearch(query).catch(() => {});
+      backend.logSearch(query, { ...effort, results: passages.length }).catch(() => {});
       if (passages.length === 0) this.#show({ typed: query, rows: [], notice: 'noPassages' });
       else this.#view.announce(this.#host.messages().announcePassages(passages.length));
       this.#host.onSearch(query, passages);
@@ -151,6 +156,7 @@ export class Combobox {
   }
 
   #onInput(): void {
+    this.#effort.edit(this.#view.input.value);
     this.#hasTypedSinceTab = this.#view.input.value.trim() !== '';
     if (this.#view.input.value === '') this.#clear();
     this.suggest();
@@ -177,7 +183,7 @@ export class Combobox {
         else this.#whenOpen(() => this.#move(-1));
         return true;
       case 'Enter':
-        this.#search(this.#popup?.rows[this.#selected]?.text ?? this.#view.input.value);
+        this.#search(this.#selected);
         return true;
       case 'Tab':
         return !shiftKey && this.#complete();
@@ -206,8 +212,10 @@ export class Combobox {
   #complete(): boolean {
     const { input } = this.#view;
     const isCurrent = this.#hasTypedSinceTab && this.#popup?.typed === input.value;
-    const row = this.#popup?.rows[isCurrent ? Math.max(0, this.#selected) : this.#selected];
+    const index = isCurrent ? Math.max(0, this.#selected) : this.#selected;
+    const row = this.#popup?.rows[index];
     if (!row || row.text === input.value) return false;
+    this.#effort.complete(input.value, row.text, index + 1);
     input.value = row.text;
     this.#hasTypedSinceTab = false;
     this.suggest();

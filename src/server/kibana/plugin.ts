@@ -33,6 +33,7 @@ const PATTERN_LENGTH = 4096;
 
 const name = schema.string({ minLength: 1, maxLength: LIMITS.idBytes });
 const q = schema.string({ maxLength: LIMITS.queryLength });
+const count = schema.maybe(schema.number({ min: 0, max: LIMITS.queryLength }));
 const literals = (...values: string[]): object => schema.oneOf(values.map((value) => schema.literal(value)));
 
 const ROUTE = {
@@ -47,7 +48,12 @@ const ROUTE = {
       pattern: schema.maybe(schema.string({ minLength: 1, maxLength: PATTERN_LENGTH })),
       operation: schema.oneOf([
         schema.object({ name: schema.literal('open') }),
-        schema.object({ name: literals('passages', 'log'), q }),
+        schema.object({ name: schema.literal('passages'), q }),
+        schema.object({
+          name: schema.literal('log'),
+          q,
+          outcome: schema.maybe(schema.object({ results: count, rank: count, typed: count })),
+        }),
         schema.object({
           name: schema.literal('suggest'),
           q,

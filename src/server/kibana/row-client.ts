@@ -120,7 +120,8 @@ export class RowClient {
       ? { sub: rowClaims.sub, collection, documents: [document], digest }
       : { ...rowClaims, collection };
     const { name, q } = operation;
-    if (name === 'log') return this.#request(`${collection}/queries`, claims, signal, { query: q, document });
+    if (name === 'log')
+      return this.#request(`${collection}/queries`, claims, signal, { ...operation.outcome, query: q, document });
     const options = operation.name === 'suggest' && { mode: operation.mode, size: String(operation.size) };
     return this.#request(`${collection}/${name}?${new URLSearchParams({ q, document, ...options })}`, claims, signal);
   }
