@@ -1,7 +1,9 @@
+import type { StateCounts } from '../core/document-store.js';
 import type { IngestReport } from '../ingest/files/ingest-paths.js';
 import type { InputFailure, RunReport } from '../ingest/ingest-run.js';
 import type { PartialDocument } from '../ingest/left-out.js';
 import type { IngestionStatus } from '../ingest/status.js';
+import type { StoreStatus } from '../ingest/status-of-all.js';
 import type { HeldBack } from '../query-log/held-back.js';
 import { USERS_TO_SHARE } from '../query-log/weights.js';
 import { EXIT } from './command.js';
@@ -56,6 +58,11 @@ export function describeIngest({
   ];
 }
 
+export function describeCounts(documents: StateCounts): string {
+  const parts = Object.entries(documents).flatMap(([state, count]) => (count > 0 ? `${number(count)} ${state}` : []));
+  return parts.join(', ') || 'no documents';
+}
+
 function describeHeldBack({ queries, users, isPartial }: HeldBack): string {
   const least = isPartial ? 'at least ' : '';
   const count = `${least}${number(queries)} held back until ${USERS_TO_SHARE} users have made each; the log has ${least}${counted(users, 'user')}`;
@@ -93,5 +100,13 @@ export function describeStatus({
     ...(problems ? ['', ...problems] : []),
     ...(partial ? ['', ...describeLeftOut(partial)] : []),
     ...(failures.length > 0 ? ['', ...failures.map(describeFailure)] : []),
+  ];
+}
+
+export function describeStoreStatus({ collections, ...total }: StoreStatus): string[] {
+  if (!collections) return describeStatus(total);
+  return [
+    ...collections.flatMap(({ name, ...status }) => [name, ...describeStatus(status).map((line) => line && `  ${line}`), '']),
+    `${counted(collections.length, 'collection')}: ${describeCounts(total.documents)}.`,
   ];
 }

@@ -14,7 +14,7 @@ import { normalise } from '../text/normalise.js';
  * A withheld search has one more field at the end, `lost`. A search that was imported under a user's name ends in
  * `lost`, which may be empty, and then IMPORTED. Members that start with a capital are those of events.ts.
  */
-export const SEARCHES = 'searches';
+export { SEARCHES } from '../store/collections.js';
 /** How many members are read or written at a time. */
 export const PAGE = 1000;
 

@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { getJson, updateJson } from '../core/json-values.js';
 import type { CollectionStore } from '../core/store.js';
 
-const USER_KEYS = 'user-keys';
+export const USER_KEYS = 'user-keys';
 
 /**
  * The secrets under which a collection hashes user ids: its own first, then any that came with an imported backup.

@@ -5,6 +5,7 @@ import type { DocumentEntry, Manifest } from '../core/manifest.js';
 import type { RecentReads } from '../core/recent-reads.js';
 import type { CollectionStore, Store } from '../core/store.js';
 import { DocumentIndex } from '../index/document-index.js';
+import { hasCollection } from '../store/collections.js';
 import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
 import type { InferencePools } from './inference/pools.js';
 import type { Reranker } from './reranking/reranker.js';
@@ -44,7 +45,7 @@ export class CollectionReader {
   /** Tells a mistyped collection name from an empty answer. */
   async checkExists(): Promise<void> {
     const { name } = this.collection;
-    if (await this.recent('exists', async () => (await this.context.store.collections()).includes(name))) return;
+    if (await this.recent('exists', () => hasCollection(this.context.store, this.collection))) return;
     throw noSuchCollection(name);
   }
 

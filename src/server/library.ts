@@ -1,6 +1,9 @@
+import type { BackupReport, RestoreOptions } from '../api/backup.js';
 import { Collection } from '../api/collection.js';
+import { listCollections } from '../api/collections.js';
 import { Engine } from '../api/engine.js';
 import type { Caller } from '../core/caller.js';
+import type { CollectionSummary } from '../core/collections-wire.js';
 import { type Reporter, SILENT } from '../core/progress.js';
 import type { Server } from '../core/server.js';
 import type { TokenClaims } from '../core/token.js';
@@ -22,7 +25,7 @@ export type { ReindexOptions, ReindexReport } from '../ingest/reindex.js';
 export type { SyncOptions } from '../ingest/sync/options.js';
 export type { SyncResult } from '../ingest/sync/sync-index.js';
 export type { SuggestOptions } from '../search/suggest-options.js';
-export type { Collection, Server, Settings, TokenClaims };
+export type { BackupReport, Collection, CollectionSummary, RestoreOptions, Server, Settings, TokenClaims };
 
 export interface OpenOptions extends Partial<Settings> {
   /** Told of progress, and of anything that the user should know. */
@@ -32,6 +35,11 @@ export interface OpenOptions extends Partial<Settings> {
 export interface Docqac {
   /** Without a caller, with the right to read and change everything. */
   collection(name?: string, caller?: Caller): Collection;
+  collections(): Promise<CollectionSummary[]>;
+  /** Exports every collection into a folder. */
+  backup(folder: string): Promise<BackupReport>;
+  /** Adds every collection of a backup, with its rules and searches. */
+  restore(folder: string, options?: RestoreOptions): Promise<BackupReport>;
   /** Starts the HTTP service and the reading page, which opens on the named collection. Close it first. */
   serve(homeCollection?: string): Promise<Server>;
   /** Stops the processes that docqac started. Work that is still pending resumes on a later ingest or serve. */
@@ -43,6 +51,9 @@ export async function open({ reporter = SILENT, ...settings }: OpenOptions = {})
   const engine = await Engine.open(resolveSettings(settings), reporter);
   return {
     collection: (name = 'default', caller) => new Collection(engine, name, caller),
+    collections: () => listCollections(engine.store),
+    backup: async (folder) => (await import('../api/backup.js')).backUp(engine, folder),
+    restore: async (folder, options) => (await import('../api/backup.js')).restore(engine, folder, options),
     serve: async (homeCollection = 'default') => (await import('./http/server.js')).serve(engine, homeCollection),
     close: () => engine.close(),
   };

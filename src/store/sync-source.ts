@@ -5,9 +5,9 @@ import type { DocumentEntry } from '../core/manifest.js';
 import { RecentReads } from '../core/recent-reads.js';
 import type { CollectionStore } from '../core/store.js';
 import type { ClusterAddress, Query } from '../infra/elasticsearch/driver.js';
-import { readSyncState } from './sync-state.js';
+import { readSyncState, writeSyncState } from './sync-state.js';
 
-const KEY = 'sync-source';
+export const SYNC_SOURCE = 'sync-source';
 /** Format 2 joins rows, and reads Markdown and metadata. A source of format 1 is one of format 2 that does neither. */
 const FORMAT = 2;
 const SOURCE_CACHE_MS = 400;
@@ -46,7 +46,7 @@ export interface SyncSource {
 }
 
 export async function readSource(collection: CollectionStore): Promise<SyncSource | undefined> {
-  const stored = await getJson<{ format: number; source: SyncSource }>(collection.values, KEY);
+  const stored = await getJson<{ format: number; source: SyncSource }>(collection.values, SYNC_SOURCE);
   if (stored) refuseNewerFormat(`The sync source of "${collection.name}"`, stored.format, FORMAT);
   return stored?.source;
 }
@@ -54,12 +54,22 @@ export async function readSource(collection: CollectionStore): Promise<SyncSourc
 /** Where this protects the collection, it returns only once every running server knows. */
 export async function writeSource(collection: CollectionStore, source: SyncSource): Promise<void> {
   const wasProtected = (await readSource(collection))?.isPublic === false;
-  await setJson(collection.values, KEY, { format: FORMAT, source });
+  await setJson(collection.values, SYNC_SOURCE, { format: FORMAT, source });
   if (!source.isPublic && !wasProtected) await sleep(2 * SOURCE_CACHE_MS);
 }
 
 /**
- * Whether the collection was synced, but Redis has lost its source. Nothing takes a source away, so the state of
+ * The first step of a drop. It leaves the state of a sync, so the collection reads as one that has lost its source:
+ * only the admin key is let in, and a pass that is under way stops. It returns once every running process knows.
+ */
+export async function closeSource(collection: CollectionStore): Promise<void> {
+  await writeSyncState(collection, { finishedMs: 0, scannedMs: 0, scanTookMs: 0, stored: 0 });
+  await collection.values.delete(SYNC_SOURCE);
+  await sleep(2 * SOURCE_CACHE_MS);
+}
+
+/**
+ * Whether the collection was synced, but Redis has lost its source. Only a drop takes a source away, so the state of
  * a sync proves that there was one, and so does a document that mirrors a row.
  */
 export async function isSourceLost(collection: CollectionStore, entry?: DocumentEntry): Promise<boolean> {
@@ -78,6 +88,8 @@ const recent = new RecentReads<CollectionStore>(SOURCE_CACHE_MS);
 async function readSourceOrLoss(collection: CollectionStore): Promise<SyncSource | typeof LOST | undefined> {
   return (await readSource(collection)) ?? ((await isSourceLost(collection)) ? LOST : undefined);
 }
+
+export const forgetRecentSource = (collection: CollectionStore): void => recent.forget(collection);
 
 /** `readSource` for every keystroke: at most `SOURCE_CACHE_MS` old. Throws where the source has been lost. */
 export async function recentSource(collection: CollectionStore): Promise<SyncSource | undefined> {

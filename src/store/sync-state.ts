@@ -1,7 +1,7 @@
 import { getJson, setJson } from '../core/json-values.js';
 import type { CollectionStore } from '../core/store.js';
 
-const KEY = 'sync-state';
+export const SYNC_STATE = 'sync-state';
 
 /** Left by the last finished pass. Losing it costs one scan and delays deletes. Times are since the epoch. */
 export interface SyncState {
@@ -17,9 +17,9 @@ export interface SyncState {
 }
 
 export function readSyncState(collection: CollectionStore): Promise<SyncState | undefined> {
-  return getJson(collection.values, KEY);
+  return getJson(collection.values, SYNC_STATE);
 }
 
 export function writeSyncState(collection: CollectionStore, state: SyncState): Promise<void> {
-  return setJson(collection.values, KEY, state);
+  return setJson(collection.values, SYNC_STATE, state);
 }

@@ -7,12 +7,15 @@ import type { DocumentStore } from '../../core/document-store.js';
 import { DocqacError, failureOf, hasCode, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { DocumentEntry, Origin } from '../../core/manifest.js';
+import type { Rules } from '../../core/rules-wire.js';
 import type { CollectionStore, Store } from '../../core/store.js';
 import type { QueryRecord } from '../../core/wire.js';
 import { decodeContent } from '../../index/content.js';
 import { asBuffer } from '../../infra/backend.js';
 import { exportSearches } from '../../query-log/transfer.js';
 import { blockedTerms } from '../../store/blocked-terms.js';
+import { hasCollection } from '../../store/collections.js';
+import { readRules } from '../../store/rules.js';
 import { fetchBlob, openBlob } from '../../store/stored-blob.js';
 import { isProtected, readSource, type SyncSource, sourceLost } from '../../store/sync-source.js';
 import type { InputFailure } from '../ingest-run.js';
@@ -29,7 +32,7 @@ export interface ExportNote extends ExportFrame {
   /** On every line, so that no part of the file can be made public by being cut from the rest. */
   isProtected?: boolean;
   /** On the first line. */
-  collection?: { source?: SyncSource; blocklist?: string[] };
+  collection?: { source?: SyncSource; blocklist?: string[]; rules?: Rules };
   origin?: Origin;
   /** In place of the text, for a file that no worker has read yet. */
   file?: { name: string; mediaType?: string; base64: string };
@@ -84,7 +87,12 @@ async function* exportCollection(
     onFailure({ id: collection.name, error: { code: 'damaged_data', message } });
   }
 
-  yield written({ docqac: { hasEnd: true, collection: { source, blocklist: await blockedTerms(collection) } } });
+  yield written({
+    docqac: {
+      hasEnd: true,
+      collection: { source, blocklist: await blockedTerms(collection), rules: await readRules(collection) },
+    },
+  });
   for await (const entries of collection.documents.entries(ENTRIES_PER_PAGE)) {
     for (const entry of entries) {
       try {
@@ -121,7 +129,7 @@ export async function exportTo(
 ): Promise<void> {
   const collection = store.collection(name);
   // Redis may have evicted the list of collections, and what is left of the documents must still be exported.
-  const isListed = (await store.collections()).includes(name);
+  const isListed = await hasCollection(store, collection);
   if (!isListed && (await collection.documents.ids({ limit: 1 })).ids.length === 0) throw noSuchCollection(name);
   const lines = exportCollection(store, collection, onFailure);
   if (typeof target !== 'string') return pipeline(lines, target, { end: false });

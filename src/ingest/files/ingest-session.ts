@@ -20,6 +20,8 @@ export interface IngestOptions extends RunOptions {
   force?: boolean;
   /** Looks for keys that Redis has lost even in a collection of more than 10,000 documents. */
   verify?: boolean;
+  /** The caller goes on to import an export's searches, so there is no notice about them. */
+  isRestore?: boolean;
 }
 
 /** What the parts of one `ingestPaths` call share. */

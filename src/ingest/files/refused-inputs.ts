@@ -4,11 +4,11 @@ import { getJson, setJson } from '../../core/json-values.js';
 import type { CollectionStore } from '../../core/store.js';
 import type { InputFailure } from '../ingest-run.js';
 
-const KEY = 'refused-inputs';
+export const REFUSED_INPUTS = 'refused-inputs';
 const MOST_KEPT = 1000;
 
 export async function refusedInputs({ values }: CollectionStore): Promise<InputFailure[]> {
-  return (await getJson<InputFailure[]>(values, KEY)) ?? [];
+  return (await getJson<InputFailure[]>(values, REFUSED_INPUTS)) ?? [];
 }
 
 /**
@@ -26,5 +26,5 @@ export async function keepRefusedInputs(
     ...failures.filter(({ path }) => path && existsSync(path)),
     ...earlier.filter(({ path = '' }) => !isOfThisRun(path)),
   ];
-  if (kept.length + earlier.length > 0) await setJson(collection.values, KEY, kept.slice(0, MOST_KEPT));
+  if (kept.length + earlier.length > 0) await setJson(collection.values, REFUSED_INPUTS, kept.slice(0, MOST_KEPT));
 }

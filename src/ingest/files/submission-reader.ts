@@ -6,6 +6,7 @@ import { checkMetadata } from '../../core/metadata.js';
 import type { CollectionStore } from '../../core/store.js';
 import { changeBlocklist } from '../../store/blocked-terms.js';
 import { wasNamed } from '../../store/replace-policy.js';
+import { changeRules } from '../../store/rules.js';
 import { readSource, type SyncSource, writeSource } from '../../store/sync-source.js';
 import { EXPORT_FORMAT, type ExportNote } from '../backup/export.js';
 import { isInputFault } from '../ingest-run.js';
@@ -71,10 +72,12 @@ export class SubmissionReader {
     return { id, file: { name: String(name), mediaType, metadata, bytes: Buffer.from(String(base64), 'base64') } };
   }
 
-  async #restoreCollection({ source, blocklist }: NonNullable<ExportNote['collection']>): Promise<void> {
+  async #restoreCollection({ source, blocklist, rules }: NonNullable<ExportNote['collection']>): Promise<void> {
     await this.#restoreSource(source);
-    if (!this.#isTrusted || !Array.isArray(blocklist) || blocklist.length === 0) return;
-    await changeBlocklist(this.#collection, { add: blocklist.map(String) });
+    if (!this.#isTrusted) return;
+    if (rules?.synonyms?.length || rules?.pins?.length) await changeRules(this.#collection, { add: rules });
+    if (Array.isArray(blocklist) && blocklist.length > 0)
+      await changeBlocklist(this.#collection, { add: blocklist.map(String) });
   }
 
   async #restoreSource(source: SyncSource | undefined): Promise<void> {

@@ -56,7 +56,7 @@ class RecordStream {
       const names = [...leftOut].join(', ');
       run.notice(`${this.#path} has values that cannot be metadata, which were left out, in ${names}.`);
     }
-    if (reader.searches > 0) {
+    if (reader.searches > 0 && !options.isRestore) {
       run.notice(`The export also holds ${reader.searches} searches. Read them with docqac queries import.`);
     }
   }

@@ -102,6 +102,7 @@ export class SyncPass {
     const isInSync = isWhole && fingerprint?.count === scan.count && fingerprint.sum === scan.sum;
     const { stored } = await collection.documents.tally();
     const state = { finishedMs: Date.now(), scannedMs, scanTookMs, stored, deletesDueMs: deletes.dueMs };
+    await this.#checkStillWanted();
     await writeSyncState(collection, { ...state, fingerprint: isInSync ? fingerprint.hash : undefined });
     // The due time is written first. Otherwise a killed pass could leave these ids under an earlier due time.
     const missing = new Set(deletes.missing);
@@ -132,7 +133,9 @@ export class SyncPass {
   }
 
   async #checkStillWanted(): Promise<void> {
-    if (documentsOf(await readSource(this.#run.collection)) === documentsOf(this.source)) return;
+    const source = await readSource(this.#run.collection);
+    if (documentsOf(source) === documentsOf(this.source)) return;
+    if (!source) throw new DocqacError('conflict', `"${this.name}" was dropped while it was being synced.`);
     throw new DocqacError('conflict', `Another sync has changed what "${this.name}" follows. Keep one of them.`);
   }
 

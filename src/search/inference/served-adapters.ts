@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { noticeOnce } from '../../core/notice-once.js';
@@ -20,6 +20,8 @@ interface Trained {
   path: string;
   /** Undefined where the file does not say. */
   collection?: string;
+  /** It was found in the data folder, from which a drop deletes it while servers run. */
+  isStored?: boolean;
 }
 
 /** The trained adapters that existed at start-up. A model can memorise a log, so each serves one collection. */
@@ -36,15 +38,16 @@ export class ServedAdapters {
     const folder = join(data, FOLDER);
     for (const name of existsSync(folder) ? readdirSync(folder) : []) {
       if (name.endsWith(EXTENSION))
-        this.#adapters.push({ path: join(folder, name), collection: basename(name, EXTENSION) });
+        this.#adapters.push({ path: join(folder, name), collection: basename(name, EXTENSION), isStored: true });
     }
-    if (existsSync(join(data, SOLE_ADAPTER))) this.#adapters.push(this.#read(join(data, SOLE_ADAPTER)));
+    if (existsSync(join(data, SOLE_ADAPTER)))
+      this.#adapters.push({ ...this.#read(join(data, SOLE_ADAPTER)), isStored: true });
   }
 
   /** Undefined where the shipped adapter serves. One that names no collection serves only a store that has no other. */
   async pathFor(name: string, collections: () => Promise<string[]>): Promise<string | undefined> {
-    for (const { path, collection } of this.#adapters) {
-      if (collection === name) return path;
+    for (const { path, collection, isStored } of this.#adapters) {
+      if (collection === name && (!isStored || existsSync(path))) return path;
       if (collection !== undefined) continue;
       if ((await collections()).every((other) => other === name)) return path;
       this.#noticeOnce(
@@ -53,6 +56,12 @@ export class ServedAdapters {
       );
     }
     return undefined;
+  }
+
+  /** Deletes the data folder's adapters that were trained on a collection. */
+  remove(name: string): void {
+    for (const { path, collection, isStored } of this.#adapters)
+      if (isStored && collection === name) rmSync(path, { force: true });
   }
 
   #read(path: string): Trained {

@@ -2,6 +2,7 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 import type { Engine } from '../../api/engine.js';
 import type { SuggestResponse } from '../../core/wire.js';
 import type { PoolCounters } from '../../search/inference/pool.js';
+import { collectionNames } from '../../store/collections.js';
 import { isProtected } from '../../store/sync-source.js';
 import { readSyncState } from '../../store/sync-state.js';
 
@@ -75,7 +76,7 @@ export function collectionMetrics({ store }: Engine, { showsProtected }: { shows
   const eachCollection = async (read: (name: string) => Promise<[Labels, number][]>): Promise<Reading> => {
     const readIfShown = async (name: string): Promise<[Labels, number][]> =>
       showsProtected || !(await isProtected(store.collection(name))) ? read(name) : [];
-    return (await Promise.all((await store.collections()).map(readIfShown))).flat();
+    return (await Promise.all((await collectionNames(store)).map(readIfShown))).flat();
   };
   addGauge(registry, 'documents', 'Documents by state, failed ones included.', ['collection', 'state'], () =>
     eachCollection(async (collection) => {

@@ -4,6 +4,7 @@ import type { Server } from '../../core/server.js';
 import { addSearchRoute } from '../suggester/route.js';
 import { type App, createApp, listen } from './app.js';
 import { addBulkRoute } from './bulk-route.js';
+import { addCollectionRoutes } from './collection-routes.js';
 import { addDocumentRoutes } from './document-routes.js';
 import { addInsightRoutes } from './insight-routes.js';
 import { addSuggestMetrics } from './metrics.js';
@@ -35,6 +36,7 @@ export async function serve(engine: Engine, homeCollection: string): Promise<Ser
     addQueryRoutes(routes, engine);
     addRuleRoutes(routes, engine);
     addInsightRoutes(routes, engine);
+    addCollectionRoutes(routes, engine);
     addPageRoutes(routes, engine, homeCollection);
   });
   await engine.queue();
