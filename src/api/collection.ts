@@ -1,4 +1,5 @@
 import { type Caller, OWNER } from '../core/caller.js';
+import type { DropResponse } from '../core/collections-wire.js';
 import type { Document } from '../core/document.js';
 import { DocqacError } from '../core/errors.js';
 import type { Insights, InsightsRequest } from '../core/insights-wire.js';
@@ -205,6 +206,18 @@ export class Collection {
     } catch {
       return undefined;
     }
+  }
+
+  /** Deletes the collection for good: its documents, index, searches, rules, watch and adapter. */
+  drop(): Promise<DropResponse> {
+    return this.#administer(async () => {
+      const { name } = this.#store;
+      const { dropCollection } = await import('../ingest/drop-collection.js');
+      const { ServedAdapters } = await import('../search/inference/served-adapters.js');
+      const documents = await dropCollection(this.#engine, this.#store);
+      new ServedAdapters(this.#engine.settings, this.#engine.reporter).remove(name);
+      return { name, dropped: true, documents };
+    });
   }
 
   /** Starts again, access check included, if a document or a segment is replaced during the read. */

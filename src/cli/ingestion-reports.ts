@@ -106,7 +106,11 @@ export function describeStatus({
 export function describeStoreStatus({ collections, ...total }: StoreStatus): string[] {
   if (!collections) return describeStatus(total);
   return [
-    ...collections.flatMap(({ name, ...status }) => [name, ...describeStatus(status).map((line) => line && `  ${line}`), '']),
+    ...collections.flatMap(({ name, ...status }) => [
+      name,
+      ...describeStatus(status).map((line) => line && `  ${line}`),
+      '',
+    ]),
     `${counted(collections.length, 'collection')}: ${describeCounts(total.documents)}.`,
   ];
 }

@@ -16,6 +16,7 @@ const PLANTED = {
   searchedByOne: 'zuvendrick',
   searchedElsewhere: 'zyphrollon',
   searchedInDeleted: 'zwelkartum',
+  pinned: 'zaltrevion',
 };
 const ANY = new RegExp(
   Object.values(PLANTED)
@@ -69,6 +70,16 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
       await search(user, PLANTED.searchedInDeleted, 'deleted');
       for (const document of ['forbidden', undefined]) await search(user, PLANTED.searchedElsewhere, document);
     }
+    const hidden = ['forbidden', 'deleted-unsynced', 'deleted'];
+    await synced.collection.setRules({
+      synonyms: Object.values(PLANTED).map((word) => `zraq, lease renewal => ${word}`),
+      pins: [
+        { prefix: '', suggestion: `lease ${PLANTED.pinned}` },
+        ...Object.values(PLANTED).flatMap((word) => ['z', 'le'].map((prefix) => ({ prefix, suggestion: word }))),
+        { prefix: 'lease', suggestion: PLANTED.pinned, document: 'forbidden' },
+        ...hidden.map((document) => ({ query: 'lease renewal', document })),
+      ],
+    });
     // The admin sees them, which proves that they were planted and leaves them in every cache.
     const adminSees = (text, path) => vi.waitUntil(async () => (await ask(ADMIN, path)).text.includes(text), SOON);
     const scopes = { searchedElsewhere: 'forbidden', searchedInDeleted: 'deleted' };
@@ -76,6 +87,7 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
       await adminSees(word, `suggest?q=lease ${word.slice(0, 5)}&mode=instant&document=${scopes[place] ?? ''}`);
     }
     await adminSees('"guided"', 'suggest?q=lease z&document=mine');
+    await adminSees('"pinned":true', 'search?q=lease renewal');
     await cluster.remove(synced.index, 'deleted');
     await synced.again();
     await cluster.remove(synced.index, 'deleted-unsynced');
@@ -134,6 +146,9 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
         ANY.test(path) && ((body.matches ?? body.passages ?? body.hits)?.length > 0 || body.total > 0),
     );
     expect(matches.map(({ path }) => path)).toEqual([]);
+    const admins = answers.filter(({ path }) => ['/v1/collections', `/v1/${name}`, `/v1/${name}/rules`].includes(path));
+    expect(new Set(admins.map(({ path }) => path)).size).toBe(3);
+    expect(admins.filter(({ status }) => status < 400)).toEqual([]);
     expect(answers.some(({ body, text }) => body?.mode === 'guided' && text.includes('zinc'))).toBe(true);
     const inPrompts = complete.mock.calls.flatMap(([{ document, related }]) => [document ?? [], related].flat());
     expect(new Set(inPrompts.map(({ id }) => id))).toEqual(new Set(['mine', 'neighbour']));
