@@ -27,6 +27,14 @@ export class WordOffsets {
     return [offsets[2 * word], offsets[2 * word + 1]];
   }
 
+  /** A half-open range of places that includes every word which reaches into the span. It splits no block into words. */
+  placesAround([start, end]: Span): [first: number, end: number] {
+    const { blockStarts, blockSpans } = this.positions.spellings;
+    if (blockSpans.length === 0) return [0, Infinity];
+    const blockAt = (offset: number): number => lastAtMost(blockStarts.length, (n) => blockSpans[2 * n], offset);
+    return [blockStarts[blockAt(start)] ?? 0, blockStarts[blockAt(end) + 1] ?? Infinity];
+  }
+
   #read(block: number): Uint32Array {
     const { blockSpans } = this.positions.spellings;
     // Version 1 of the index takes the whole text as one block.

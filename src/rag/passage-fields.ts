@@ -40,7 +40,7 @@ export class TopicWords {
 
   /** Its forms and spellings; or else the words with its stem, which BM25 counts too: "renewing" for "renewal". */
   #placesOf(word: QueryWord, span: Span): Span[] {
-    const forms = spansIn(word.spans(), span);
+    const forms = spansIn(word.spans(span), span);
     // In other languages a word's forms already include all those with its stem.
     if (forms.length > 0 || this.language !== 'en') return forms;
     const stems = termsOf(word.text, this.language);

@@ -23,8 +23,8 @@ export interface QueryWord {
   text: string;
   /** Its own BM25 terms, and those of the document's words that it matches: `backoff` has that of `maxRetryBackoff`. */
   terms: string[];
-  /** Where the document has it, in any form or spelling. In reading order, and found on first use. */
-  spans(): Span[];
+  /** Where the document has it, in any form or spelling, in reading order. With a span, at least the places that reach into it. */
+  spans(around?: Span): Span[];
 }
 
 export interface QueryAnalysis {
@@ -100,8 +100,14 @@ export class QueryAnalyser {
           ...[word, ...others].flatMap((each) => termsOf(each, language)),
           ...keys.flatMap((each) => termsOfWord(each, language)),
         ];
-        let spans: Span[] | undefined;
-        return { text: word, terms: [...new Set(terms)], spans: () => (spans ??= this.#spans(graph, others)) };
+        let places: Place[] | undefined;
+        // Finding a place's offsets splits its block into words, so it is done only for the blocks that are shown.
+        const spans = (around?: Span): Span[] => {
+          places ??= this.#phrases.find(graph, others);
+          const [from, to] = around ? this.#offsets.placesAround(around) : [0, Infinity];
+          return places.filter(({ first, last }) => last >= from && first < to).map((place) => this.#spanOf(place));
+        };
+        return { text: word, terms: [...new Set(terms)], spans };
       });
   }
 
@@ -134,8 +140,8 @@ export class QueryAnalyser {
     return spans;
   }
 
-  #spans(graph: PhraseGraph, variants?: string[]): Span[] {
-    return this.#phrases.find(graph, variants).map((place) => this.#spanOf(place));
+  #spans(graph: PhraseGraph): Span[] {
+    return this.#phrases.find(graph).map((place) => this.#spanOf(place));
   }
 
   #spanOf({ first, last, before, after }: Place): Span {

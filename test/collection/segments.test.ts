@@ -6,7 +6,7 @@ import { completePhrase, completeWord } from '../../src/index/collection/complet
 import { countFacet } from '../../src/index/collection/facets.js';
 import { mergeSegments } from '../../src/index/collection/merge-segments.js';
 import { parseQuery } from '../../src/index/collection/query.js';
-import { rankDocuments } from '../../src/index/collection/rank-documents.js';
+import { FEWEST_WITHOUT_SCAN, rankDocuments } from '../../src/index/collection/rank-documents.js';
 import { Segment } from '../../src/index/collection/segment.js';
 import { SegmentView } from '../../src/index/collection/segment-view.js';
 import {
@@ -128,6 +128,15 @@ describe('segments', () => {
     const views = [await viewOf({ parts: mergeSegments([{ parts, deleted: [] }]) })];
     for (let n = 0; n < words.length - 1; n += 4999)
       expect((await rank(views, `"${words[n]} ${words[n + 1]}"`)).total).toBe(1);
+  });
+
+  it('look inside identifiers only for a word that few documents have by itself', async () => {
+    const totals = [FEWEST_WITHOUT_SCAN - 1, FEWEST_WITHOUT_SCAN].map(async (count) => {
+      const texts = ['maxRetryBackoff', ...Array(count).fill('backoff')];
+      const parts = buildSegment(texts.map((text, n) => inputOf({ id: `d${n}`, words: [text], team: 'red' })));
+      return (await rank([await viewOf({ parts })], 'backoff')).total - count;
+    });
+    expect(await Promise.all(totals)).toEqual([1, 0]);
   });
 
   it('show a caller only the version of a document that they were checked for', async () => {

@@ -1,10 +1,9 @@
-import { termsOfWord } from '../../text/search-terms.js';
 import { otherPrefixesOf } from '../prefix-spellings.js';
 import { WordLookup } from '../word-lookup.js';
 import type { DocumentTable } from './document-table.js';
 import { FIELD, type PostingsReader } from './postings.js';
 import type { Clause } from './query.js';
-import { readingsIn } from './readings.js';
+import { type Depth, formsOf, readingsIn } from './readings.js';
 import type { SegmentView } from './segment-view.js';
 import type { WordTable } from './word-table.js';
 
@@ -33,6 +32,7 @@ interface Form {
 }
 
 const EVERY_LANGUAGE = -1;
+const LEAST_LANGUAGE_SHARE = 0.005;
 
 /** Matches clauses in one segment, for the length of one request. */
 export class Matcher {
@@ -51,7 +51,7 @@ export class Matcher {
     return new Matcher(view, ...(await Promise.all([view.segment.documents(), view.segment.words()])));
   }
 
-  async match({ kind, words, spellings = [], synonyms = [] }: Clause): Promise<Matches> {
+  async match({ kind, words, spellings = [], synonyms = [] }: Clause, depth: Depth): Promise<Matches> {
     const open = (row: number): Promise<() => PostingsReader> => this.view.segment.postings(this.words, row);
     const typedRows = words.map((word) => this.words.trie.rowOf(word));
     const rows =
@@ -66,14 +66,15 @@ export class Matcher {
       else rows.set(reading[0], (rows.get(reading[0]) ?? 0) | languages);
     };
     if (!typedRows.includes(-1)) add(typedRows, EVERY_LANGUAGE);
-    for (const [n, language] of this.table.languageNames.entries()) {
+    for (const language of this.#languagesToSpell(words[0])) {
+      const bit = 1 << this.table.languageNames.indexOf(language);
       for (const [place, text] of spellings.entries()) {
         // The later spellings join the word to its neighbours. Read as several words, they would only repeat it.
-        for (const reading of readingsIn(this.words.trie, text, language))
-          if (place === 0 || reading.length === 1) add(reading, 1 << n);
+        for (const reading of readingsIn(this.words, text, language, depth))
+          if (place === 0 || reading.length === 1) add(reading, bit);
       }
       for (const text of synonyms)
-        for (const reading of readingsIn(this.words.trie, text, language)) add(reading, 1 << n);
+        for (const reading of readingsIn(this.words, text, language, depth)) add(reading, bit);
     }
     const forms = [...rows].map(async ([row, languages]) => ({
       open: await open(row),
@@ -87,13 +88,18 @@ export class Matcher {
     return this.#union(await Promise.all(forms), await Promise.all(byPhrase));
   }
 
-  /** The rows that have all of the word's search terms, with the languages in which they do. */
+  /** A large segment nearly always has a few pages that were taken for some other language, and each language costs as much. */
+  #languagesToSpell(word: string): string[] {
+    const { languages, size } = this.view;
+    const fewest = /[^ -~]/.test(word) ? 1 : LEAST_LANGUAGE_SHARE * size;
+    return languages.flatMap(([language, count]) => (count >= fewest ? language : []));
+  }
+
+  /** The rows of the word's forms, with the languages in which they are. */
   #formsOf(word: string): Map<number, number> {
     const forms = new Map<number, number>();
     this.table.languageNames.forEach((language, n) => {
-      const [rows = [], ...others] = termsOfWord(word, language).map((term) => this.words.rowsWithTerm(language, term));
-      for (const row of rows)
-        if (others.every((other) => other.includes(row))) forms.set(row, (forms.get(row) ?? 0) | (1 << n));
+      for (const row of formsOf(this.words, word, language)) forms.set(row, (forms.get(row) ?? 0) | (1 << n));
     });
     return forms;
   }
@@ -104,7 +110,7 @@ export class Matcher {
     // Finding it inside words takes a scan of them all, so that is left for a prefix which starts none.
     const inside = (language: string): number[] =>
       new WordLookup(trie, language).findByPrefix(prefix).map(({ row }) => row);
-    const found = rows.length > 0 ? rows : this.table.languageNames.flatMap(inside);
+    const found = rows.length > 0 ? rows : this.#languagesToSpell(prefix).flatMap(inside);
     return new Map([...new Set(found)].slice(0, PREFIX_WORDS).map((row) => [row, EVERY_LANGUAGE]));
   }
 

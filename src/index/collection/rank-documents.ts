@@ -13,6 +13,10 @@ const WEIGHT = { title: 0.7, id: 0.3, asTyped: 0.1, window: 1.4, pair: 0.8 };
 /** This many of the best documents are scored again with their words' positions. */
 const RESCORED = 50;
 
+/** In a query of up to this many words, one that fewer documents than this have is also sought inside longer words. */
+const MOST_KEYWORDS = 2;
+export const FEWEST_WITHOUT_SCAN = 50;
+
 /** The documents of one segment that a query matches. */
 export interface SegmentHits {
   matcher: Matcher;
@@ -44,6 +48,19 @@ const clausesNeeded = (clauses: number): number => (clauses <= 2 ? clauses : Mat
 
 /** Above every count of optional clauses, so that one sum tells both how many required and how many optional are met. */
 const REQUIRED = 256;
+
+const holdersOf = (bySegment: readonly Matches[]): number => sum(bySegment.map(({ documents }) => documents.length));
+
+/**
+ * By segment. Looking inside identifiers and compounds scans each vocabulary, which takes longer than the rest of a search.
+ * So it is done for a word that no visible document has by itself, and for a keyword that few have.
+ */
+async function matchClause(matchers: readonly Matcher[], clause: Clause, isKeyword: boolean): Promise<Matches[]> {
+  const byTerms = await Promise.all(matchers.map((matcher) => matcher.match(clause, 'terms')));
+  const isEnough =
+    holdersOf(byTerms) >= (isKeyword ? FEWEST_WITHOUT_SCAN : 1) || !(clause.spellings || clause.synonyms);
+  return isEnough ? byTerms : Promise.all(matchers.map((matcher) => matcher.match(clause, 'scan')));
+}
 
 /** BM25 over the whole document, with more for a clause in its title or id. */
 function scoreSegment(
@@ -111,11 +128,12 @@ export async function rankDocuments(
   { count, proximity = true }: { count: number; proximity?: boolean },
 ): Promise<Ranking> {
   const matchers = await Promise.all(views.map(Matcher.open));
-  const matches = await Promise.all(
-    matchers.map((matcher) => Promise.all(clauses.map((clause) => matcher.match(clause)))),
+  const byClause = await Promise.all(
+    clauses.map((clause) => matchClause(matchers, clause, clauses.length <= MOST_KEYWORDS && proximity)),
   );
+  const matches = matchers.map((_, segment) => byClause.map((bySegment) => bySegment[segment]));
   const size = sum(views.map((view) => view.size));
-  const holders = clauses.map((_, clause) => sum(matches.map((byClause) => byClause[clause].documents.length)));
+  const holders = byClause.map(holdersOf);
   const statistics = {
     idfs: holders.map((held) => Math.log(1 + (size - held + 0.5) / (held + 0.5))),
     meanLength: sum(views.map((view) => view.length)) / size,

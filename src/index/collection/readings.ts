@@ -1,28 +1,62 @@
 import { LRUCache } from 'lru-cache';
+import { termsOfWord } from '../../text/search-terms.js';
+import type { Spelling } from '../../text/spellings.js';
 import { type Edge, phraseGraphOf } from '../phrase-graph.js';
-import type { Trie } from '../trie.js';
-import { WordLookup } from '../word-lookup.js';
+import { WordLookup, type WordMatch } from '../word-lookup.js';
+import type { WordTable } from './word-table.js';
 
 /** Each reading is a list of postings to read, and a common word is part of hundreds of names. */
 const MOST = { words: 48, phrases: 8 };
-const REMEMBERED_TEXTS = 200;
+const REMEMBERED_TEXTS = 2000;
 
-const remembered = new WeakMap<Trie, LRUCache<string, number[][]>>();
+const remembered = new WeakMap<WordTable, LRUCache<string, number[][]>>();
+
+/** `terms` asks the table of search terms. `scan` reads the whole vocabulary, and also finds a word inside longer ones. */
+export type Depth = 'terms' | 'scan';
+
+/** The rows that have all of a word's search terms in a language. */
+export function formsOf(words: WordTable, word: string, language: string): number[] {
+  const [rows = [], ...others] = termsOfWord(word, language).map((term) => words.rowsWithTerm(language, term));
+  return rows.filter((row) => others.every((other) => other.includes(row)));
+}
+
+/** Finds whole words only, each in constant time. */
+class TermLookup extends WordLookup {
+  constructor(
+    private readonly words: WordTable,
+    language: string,
+  ) {
+    super(words.trie, language);
+  }
+
+  override find({ key }: Spelling): WordMatch[] {
+    const rows = new Set([this.vocabulary.rowOf(key), ...formsOf(this.words, key, this.language)]);
+    return [...rows].filter((row) => row >= 0).map((row) => ({ row, before: 0, after: 0 }));
+  }
+
+  override mayHold(letters: string): boolean {
+    return super.mayHold(letters, false);
+  }
+}
 
 /**
  * The runs of a segment's words that spell a text, as rows of its vocabulary: single words that are a form or a spelling
  * of it or hold it, and the phrases that it is when split.
  */
-export function readingsIn(vocabulary: Trie, text: string, language: string): number[][] {
-  const cache = remembered.get(vocabulary) ?? new LRUCache({ max: REMEMBERED_TEXTS });
-  remembered.set(vocabulary, cache);
-  const readings = cache.get(`${language} ${text}`) ?? findReadings(vocabulary, text, language);
-  cache.set(`${language} ${text}`, readings);
+export function readingsIn(words: WordTable, text: string, language: string, depth: Depth): number[][] {
+  const cache = remembered.get(words) ?? new LRUCache({ max: REMEMBERED_TEXTS });
+  remembered.set(words, cache);
+  const key = `${depth} ${language} ${text}`;
+  const readings =
+    cache.get(key) ??
+    findReadings(text, depth === 'scan' ? new WordLookup(words.trie, language) : new TermLookup(words, language));
+  cache.set(key, readings);
   return readings;
 }
 
-function findReadings(vocabulary: Trie, text: string, language: string): number[][] {
-  const { edges, length } = phraseGraphOf(text, new WordLookup(vocabulary, language));
+function findReadings(text: string, lookup: WordLookup): number[][] {
+  const { vocabulary } = lookup;
+  const { edges, length } = phraseGraphOf(text, lookup);
   const rowsOf = ({ matches }: Edge): number[] =>
     matches
       .toSorted(
