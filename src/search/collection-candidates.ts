@@ -48,10 +48,8 @@ async function openMembers({ reader, isProtected }: CollectionRequest, ids: read
 }
 
 /** The documents that best match the finished words and a word that starts with the last. */
-async function bestDocuments(
-  { segments, languages }: CollectionView,
-  { key, splits: [last] }: Typed,
-): Promise<string[]> {
+async function bestDocuments(view: CollectionView, { key, splits: [last] }: Typed): Promise<string[]> {
+  const { segments, languages } = view;
   const tail = last?.tail ?? key;
   const head = last ? parseQuery(last.headKey.replaceAll('"', ' '), languages[0]) : [];
   const ending: Clause[] =
@@ -61,6 +59,9 @@ async function bestDocuments(
     rankDocuments(segments, each, { count: MEMBERS, proximity: false });
   const { ids, absent } = await rank(clauses);
   if (absent.length === 0) return ids;
+  // "kv44" may be the start of "KV-4471".
+  const split = key.replace(/(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])/g, ' ');
+  if (ids.length === 0 && split !== key) return bestDocuments(view, parseTyped(split));
   // "dish wa" may be the start of one word.
   const joined = last ? (await rank([{ kind: 'prefix', words: [key.replaceAll(' ', '')] }])).ids : [];
   if (joined.length + ids.length > 0) return [...joined, ...ids].slice(0, MEMBERS);
