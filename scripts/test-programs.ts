@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { findChromium } from '../test/support/programs/chromium.js';
 import { hasTestCluster, OWN_PREFIX } from '../test/support/programs/opensearch-server.js';
 import { REDIS_SERVER } from '../test/support/programs/redis-server.js';
+import { findWeed, SEAWEEDFS_PREFIX } from '../test/support/programs/seaweedfs-server.js';
 
 const isInstalled = (program: string): boolean => !spawnSync(program, ['--version']).error;
 
@@ -23,8 +24,11 @@ if (packages.length > 0 && process.getuid?.() === 0 && isInstalled('apt-get')) {
   run('apt-get', 'update');
   run('apt-get', 'install', '--yes', '--no-install-recommends', ...packages);
 }
-if (!hasTestCluster() && isInstalled('micromamba')) {
+const fromCondaForge = [
+  ...(hasTestCluster() ? [] : [[OWN_PREFIX, 'opensearch=3.5.0']]),
+  ...(findWeed() ? [] : [[SEAWEEDFS_PREFIX, 'seaweedfs=4.18']]),
+];
+for (const [prefix, program] of isInstalled('micromamba') ? fromCondaForge : []) {
   // Without --override-channels, those of the user's own configuration would be searched too.
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
-  run('micromamba', 'create', '--yes', '--prefix', OWN_PREFIX, ...channel, 'opensearch=3.5.0');
+  run('micromamba', 'create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', program);
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../core/errors.js';
+import { DocqacError, messageOf } from '../core/errors.js';
 import { noticeOnce } from '../core/notice-once.js';
 import type { Reporter } from '../core/progress.js';
 import type { Queue } from '../core/queue.js';
@@ -91,6 +91,14 @@ export class Engine implements SearchContext {
     if (await Promise.race([backfill, ...late])) throw whenLate;
   }
 
+  /** Removes now what is left of a collection's deleted and replaced text. */
+  async purge(name: string): Promise<void> {
+    if (!(await this.store.collections()).includes(name)) {
+      throw new DocqacError('not_found', `There is no collection "${name}".`);
+    }
+    await (await this.#ownIndexer()).purge(this.store.collection(name));
+  }
+
   /** Waits for the rebuilds that reads have asked for, and returns whether there were any. */
   async finishRebuilds(): Promise<boolean> {
     return (await Promise.all(this.#rebuilds.values())).length > 0;
@@ -131,10 +139,14 @@ export class Engine implements SearchContext {
   }
 
   async #backfill(collection: CollectionStore): Promise<void> {
+    await (await this.#ownIndexer()).complete(collection);
+    this.recent.clear();
+  }
+
+  async #ownIndexer(): Promise<CollectionIndexer> {
     const { CollectionIndexer } = await import('../worker/collection-indexer.js');
     this.#collectionIndexer ??= new CollectionIndexer(this.reporter);
-    await this.#collectionIndexer.complete(collection);
-    this.recent.clear();
+    return this.#collectionIndexer;
   }
 
   async #rebuild(collection: CollectionStore, id: string): Promise<void> {

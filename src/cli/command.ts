@@ -64,6 +64,8 @@ export function addCommand<Flags>(parent: Command, definition: CommandDefinition
       if (command.getOptionValueSource('redis') === 'cli') {
         throw new DocqacError('invalid_setting', 'Both --data and --redis were given. Keep one.');
       }
+      // The variables describe the shared deployment, which this command has left.
+      if (given.redis && command.getOptionValueSource('blobs') !== 'cli') given.blobs = undefined;
       given.redis = undefined;
     }
     return definition.run({

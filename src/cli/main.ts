@@ -10,6 +10,7 @@ import { addKibanaCommands } from './commands/kibana.js';
 import { addModelCommands } from './commands/models.js';
 import { addQueryCommands } from './commands/queries.js';
 import { addServeCommands } from './commands/serve.js';
+import { addStorageCommands } from './commands/storage.js';
 import { addSuggestCommands } from './commands/suggest.js';
 import { addSyncCommands } from './commands/sync.js';
 import { addTrainCommands } from './commands/train.js';
@@ -29,6 +30,7 @@ for (const addCommands of [
   addQueryCommands,
   addBlocklistCommands,
   addSyncCommands,
+  addStorageCommands,
   addKibanaCommands,
   addEvalCommands,
   addTrainCommands,

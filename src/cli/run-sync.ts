@@ -76,7 +76,7 @@ async function printEstimate({ settings, json, args, flags }: Invocation<SyncFla
   const estimate = await estimateSync(settings, open, args[0], optionsOf(flags)).finally(() => display.clear());
   printResult(json, estimate, ({ rows, fields, sampled, documents, storedBytes, seconds, advice }) => [
     `${args[0]} has ${counted(rows, 'row')} to follow. ${describeFields(fields)}`,
-    `Projected from ${sampled}: ${counted(documents, 'document')}, ${amount(storedBytes, 'bytes')} of ${settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,
+    `Projected from ${sampled}: ${counted(documents, 'document')}, ${amount(storedBytes, 'bytes')} of ${settings.blobs ? 'blobs' : settings.redis ? 'Redis memory' : 'disk'}, and ${duration(seconds)} on this machine.`,
     ...(advice ? [advice] : []),
     'Nothing was stored.',
   ]);

@@ -28,8 +28,6 @@ export interface Description {
   /** Whether any of the text was read by OCR. */
   ocr?: boolean;
   leftOut?: Omission[];
-  /** Best first. They are filed as the collection's rows. */
-  topics: Topic[];
 }
 
 /** One of the rows that were joined into a document. It lies in the origin's index. */

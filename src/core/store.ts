@@ -1,5 +1,6 @@
 import type { Auditor } from './audit.js';
 import type { DocumentStore } from './document-store.js';
+import type { Reporter } from './progress.js';
 import type { StructureCache } from './structure-cache.js';
 
 /** Everything that docqac keeps: SQLite when embedded, Redis when shared. */
@@ -12,8 +13,23 @@ export interface Store {
   collections(): Promise<string[]>;
   /** How full the store's memory is, where it has a limit. */
   memory(): Promise<MemoryUse | undefined>;
+  /** The folder or bucket that new blobs go to. Undefined while that is the store itself. */
+  blobLocation(): Promise<string | undefined>;
+  /** Moves every blob to a folder, a bucket or, with none, the store itself, while other processes go on working. */
+  moveBlobs(to: string | undefined, reporter: Reporter): Promise<MoveReport>;
+  /** Takes note that the folder or bucket, with all its blobs, now has this address. */
+  relocateBlobs(to: string): Promise<void>;
   close(): Promise<void>;
 }
+
+export interface MoveReport {
+  documents: number;
+  bytes: number;
+  /** As COLLECTION/ID, the documents whose record or blobs could not be read. They were left where they are. */
+  unreadable: string[];
+}
+
+export type SegmentParts = Pick<Values, 'get' | 'set' | 'delete'>;
 
 export interface MemoryUse {
   usedBytes: number;
@@ -30,7 +46,13 @@ export interface CollectionStore {
   /** Absent where the store cannot lose single keys. */
   readonly auditor?: Auditor;
   /** The parts of one segment of the collection index, by number. Redis Cluster spreads segments over its nodes. */
-  segmentParts(segment: string): Values;
+  segmentParts(segment: string): SegmentParts;
+  /** An id that has never been used, for a segment whose parts will be where new blobs go. */
+  newSegmentId(): Promise<string>;
+  /** Whether new blobs take up Redis's memory, and not room in a data folder, a folder or a bucket. */
+  areBlobsInMemory(): Promise<boolean>;
+  /** Deletes from a folder or a bucket the blobs that no record has named for `--blob-grace-seconds`. */
+  collectBlobs(signal?: AbortSignal): Promise<void>;
   /** The query log. */
   orderedSet(name: string): OrderedSet;
   /** Claims room for input that is about to be queued, or says why there is none for now. */

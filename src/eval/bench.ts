@@ -52,7 +52,7 @@ export class Bench {
    */
   async serve(stage: Stage, withLog: boolean, overrides: Partial<Settings> = {}): Promise<Served> {
     if (!this.#keep) this.#scratch ??= await mkdtemp(join(tmpdir(), 'docqac-eval-'));
-    const storage = this.#scratch ? { data: this.#scratch, redis: undefined } : {};
+    const storage = this.#scratch ? { data: this.#scratch, redis: undefined, blobs: undefined } : {};
     const collectionName = this.#nameOf(withLog && this.#keep ? this.log : []);
     const engine = await Engine.open({ ...this.settings, ...overrides, ...storage }, this.reporter, collectionName);
     const collection = new Collection(engine, collectionName);

@@ -32,6 +32,30 @@ export function bufferOf(view: ArrayBufferView): Buffer {
   return Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 }
 
+/** A run of bytes that holds numbers of one width. */
+export interface Extent {
+  length: number;
+  width: number;
+}
+
+/** The formats that this process has loaded, which include that of any blob that it has made. */
+const FORMATS: BlobFormat<Layout>[] = [];
+
+/** Covers any bytes with extents, as a hint for compression. A column that is itself a blob is divided too. */
+export function extentsOf(bytes: Uint8Array): Extent[] {
+  const format = bytes.byteOffset % ALIGNMENT === 0 && FORMATS.find((each) => each.isFormatOf(bytes));
+  const columns = format ? Object.values(format.decode(bytes)) : [];
+  let end = bytes.byteOffset;
+  const extents = columns.flatMap((column) => {
+    const gap = { length: column.byteOffset - end, width: 1 };
+    end = column.byteOffset + column.byteLength;
+    const own =
+      column instanceof Uint8Array ? extentsOf(column) : { length: column.byteLength, width: column.BYTES_PER_ELEMENT };
+    return [gap, own].flat();
+  });
+  return [...extents, { length: bytes.byteOffset + bytes.length - end, width: 1 }].filter(({ length }) => length > 0);
+}
+
 /**
  * A versioned blob of typed arrays, which are read in place.
  *
@@ -51,6 +75,7 @@ export class BlobFormat<const L extends Layout> {
     this.#tag = name.padEnd(TAG_BYTES).slice(0, TAG_BYTES);
     this.#layout = Object.entries(layout);
     this.#headerBytes = aligned(TAG_BYTES + 4 * (1 + this.#layout.length));
+    FORMATS.push(this);
   }
 
   encode(columns: Columns<L>): Uint8Array {
@@ -69,6 +94,17 @@ export class BlobFormat<const L extends Layout> {
   /** Whether a blob says that it has this version. It lets a reader choose between the versions of one format. */
   isVersionOf(blob: Uint8Array): boolean {
     return blob.length >= TAG_BYTES + 4 && bufferOf(blob).readUInt32LE(TAG_BYTES) === this.version;
+  }
+
+  /** Whether the bytes are a whole blob of this format. A user's text may begin like one. */
+  isFormatOf(blob: Uint8Array): boolean {
+    if (!this.isVersionOf(blob) || bufferOf(blob).toString('latin1', 0, TAG_BYTES) !== this.#tag) return false;
+    try {
+      this.decode(blob);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** The columns are views of `blob`, which is copied only if it is not aligned. */

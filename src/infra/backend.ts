@@ -5,6 +5,8 @@ import type { MemoryUse, Range } from '../core/store.js';
 export interface Commit {
   /** Nothing is written unless this key holds these bytes, or is absent where they are undefined. */
   expect?: { key: string; value: Uint8Array | undefined };
+  /** Nor unless this set has this member. */
+  expectMember?: { set: string; member: string };
   delete?: readonly string[];
   set?: readonly (readonly [key: string, value: Uint8Array])[];
   sets?: readonly SetChange[];
@@ -25,7 +27,7 @@ export interface Shards {
   get(shard: string, key: string): Promise<Uint8Array | undefined>;
   scan(shard: string, set: string, range: Range): Promise<string[]>;
   counters(shard: string): Promise<Record<string, number>>;
-  /** False where `expect` did not hold. */
+  /** False where an expectation did not hold. */
   commit(shard: string, commit: Commit): Promise<boolean>;
 }
 
@@ -54,6 +56,10 @@ export function boundsOf({ prefix = '', after }: Range): { start: Buffer; end: B
   const next = after === undefined ? first : Buffer.from(`${after}\0`);
   // No UTF-8 sequence holds 0xff.
   return { start: next.compare(first) > 0 ? next : first, end: Buffer.concat([first, Buffer.of(0xff)]) };
+}
+
+export function isSameValue(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
+  return a && b ? Buffer.compare(a, b) === 0 : a === b;
 }
 
 export function asBuffer(bytes: Uint8Array): Buffer {

@@ -1,3 +1,4 @@
+import type { Topic } from '../core/manifest.js';
 import { documentsWithPhrases } from '../index/collection/completions.js';
 import type { DocumentIndex } from '../index/document-index.js';
 import { SegmentUnreadable } from '../store/segments.js';
@@ -8,11 +9,15 @@ const RELATED = 10;
 const TOPICS_COMPARED = 12;
 
 /** Documents that share topics with this one and that the caller may read. No relation is stored. */
-export async function relatedTo(reader: CollectionReader, { id, manifest }: DocumentIndex): Promise<DocumentIndex[]> {
+export async function relatedTo(reader: CollectionReader, document: DocumentIndex): Promise<DocumentIndex[]> {
+  const { id } = document;
   const ids = await reader.recent(`related/${id}`, async () => {
     try {
       const { segments } = await uncheckedView(reader);
-      const found = await documentsWithPhrases(segments, manifest.topics.slice(0, TOPICS_COMPARED), RELATED + 1);
+      const topics = (await document.phrases()).content
+        .top('', TOPICS_COMPARED)
+        .map(({ key, weight }): Topic => [key, weight]);
+      const found = await documentsWithPhrases(segments, topics, RELATED + 1);
       return found.filter((other) => other !== id).slice(0, RELATED);
     } catch (error) {
       // They only add context, so a keystroke in a document does not fail with the collection index.

@@ -1,13 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Auditor, Findings } from '../core/audit.js';
-import type { DocumentRecord, Mark } from '../core/document-store.js';
+import type { Mark } from '../core/document-store.js';
 import { hasCode } from '../core/errors.js';
 import type { BlobName, DocumentEntry } from '../core/manifest.js';
 import { collectPages, pagesOf } from '../core/paging.js';
 import type { Inventory, Shards } from '../infra/backend.js';
 import { Partitions } from './partitions.js';
-import { blobKey, blobNamesOf, commitOf, decodeRecord, GAUGES, MARKS, recordKey } from './records.js';
+import {
+  blobKey,
+  blobNamesOf,
+  commitOf,
+  decodeStored,
+  GAUGES,
+  MARKS,
+  recordKey,
+  type StoredRecord,
+} from './records.js';
 import { rebuildRequested, type Step, textLost } from './transitions.js';
 
 type Options = Parameters<Auditor['audit']>[0];
@@ -32,9 +41,7 @@ const EVERY_BLOB = Object.keys({
 } satisfies Record<BlobName | 'input', 0>);
 
 /** One document as it is stored. */
-interface Observation {
-  value: Uint8Array | undefined;
-  record: DocumentRecord | undefined;
+interface Observation extends StoredRecord {
   wrongMarks: Mark[];
   isLost: boolean;
   /** The transition that repairs its missing blobs. */
@@ -120,9 +127,10 @@ class PartitionAudit {
   }
 
   async #observe(id: string, isMarked: (mark: Mark) => boolean | Promise<boolean>): Promise<Observation> {
-    const value = await this.shards.get(this.shard, recordKey(id));
-    const record = value && decodeRecord(id, value);
-    const names = blobNamesOf(record);
+    const stored = decodeStored(id, await this.shards.get(this.shard, recordKey(id)));
+    const { record, bundles } = stored;
+    // Redis cannot lose what is in a folder or a bucket.
+    const names = blobNamesOf(record).filter((name) => !bundles.some(({ blobs }) => name in blobs));
     const [marks, present] = await Promise.all([
       Promise.all(MARK_NAMES.map(isMarked)),
       Promise.all(names.map((name) => this.inventory.has(this.shard, blobKey(id, name)))),
@@ -130,23 +138,24 @@ class PartitionAudit {
     const wrongMarks = MARK_NAMES.filter((mark, n) => marks[n] !== Boolean(record && MARKS[mark](record)));
     const missing = names.filter((_name, n) => !present[n]);
     if (!record || missing.length === 0) {
-      return { value, record, wrongMarks, isLost: !record && wrongMarks.includes('stored'), step: undefined };
+      return { ...stored, wrongMarks, isLost: !record && wrongMarks.includes('stored'), step: undefined };
     }
     // A queued edit replaces every published blob, so only its own input matters.
     const isQueued = record.state === 'queued';
     const lostStep = missing.includes(isQueued ? 'input' : 'content') ? textLost(record) : undefined;
     const step = lostStep ?? (isQueued || missing.join() === 'input' ? undefined : rebuildRequested(record));
-    return { value, record, wrongMarks, isLost: lostStep !== undefined, step };
+    return { ...stored, wrongMarks, isLost: lostStep !== undefined, step };
   }
 
-  async #repair(id: string, { value, record, wrongMarks, step }: Observation): Promise<void> {
+  async #repair(id: string, observation: Observation): Promise<void> {
+    const { value, record, wrongMarks, step } = observation;
     const expect = { key: recordKey(id), value };
     const sets = wrongMarks.map((name) =>
       record && MARKS[name](record) ? { name, add: [id] } : { name, remove: [id] },
     );
     const orphans = record ? [] : EVERY_BLOB.map((name) => blobKey(id, name));
     await this.shards.commit(this.shard, { expect, sets, delete: orphans });
-    if (step) await this.shards.commit(this.shard, { expect, ...commitOf(id, record, step) });
+    if (step) await this.shards.commit(this.shard, commitOf(id, observation, step));
   }
 }
 

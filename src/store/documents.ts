@@ -12,14 +12,14 @@ import type {
   Tally,
 } from '../core/document-store.js';
 import { DocqacError, type Failure } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
 import type { BlobName, DocumentEntry, Manifest } from '../core/manifest.js';
 import { pagesOf } from '../core/paging.js';
 import { RecentReads } from '../core/recent-reads.js';
 import type { Shards } from '../infra/backend.js';
+import type { RecordStore } from './blobs/record-store.js';
 import { unpack } from './packing.js';
-import { Partitions } from './partitions.js';
-import { blobKey, COUNTERS, commitOf, decodeRecord, recordKey } from './records.js';
+import type { Partitions } from './partitions.js';
+import { COUNTERS } from './records.js';
 import { applyReplacePolicy } from './replace-policy.js';
 import * as transitions from './transitions.js';
 
@@ -38,18 +38,19 @@ function meets(entry: DocumentEntry, { generation = entry.generation, originKind
 
 /** A collection's documents on any backend. Each write applies a transition to the record by compare-and-swap. */
 export class Documents implements DocumentStore {
+  readonly #records: RecordStore;
   readonly #backend: Shards;
   readonly #partitions: Partitions;
   readonly #recent = new RecentReads(RECENT_MS);
 
-  constructor(backend: Shards, collection: string) {
-    this.#backend = backend;
-    this.#partitions = new Partitions(backend, collection);
+  constructor(records: RecordStore) {
+    this.#records = records;
+    this.#backend = records.shards;
+    this.#partitions = records.partitions;
   }
 
   async record(id: string): Promise<Current> {
-    const bytes = await this.#get(id, recordKey(id));
-    return bytes && decodeRecord(id, bytes);
+    return (await this.#records.read(id)).record;
   }
 
   async entry(id: string): Promise<DocumentEntry | undefined> {
@@ -70,7 +71,7 @@ export class Documents implements DocumentStore {
   };
 
   packed(id: string, name: BlobName | 'input'): Promise<Uint8Array | undefined> {
-    return this.#get(id, blobKey(id, name));
+    return this.#records.packed(id, name);
   }
 
   async blob(id: string, manifest: Manifest, name: BlobName): Promise<Uint8Array | undefined> {
@@ -184,22 +185,8 @@ export class Documents implements DocumentStore {
     return (await Promise.all(ids.map((id) => this.record(id)))).flatMap((record) => entryOf(record) ?? []);
   }
 
-  async #get(id: string, key: string): Promise<Uint8Array | undefined> {
-    return id.length > LIMITS.idBytes ? undefined : this.#backend.get(this.#partitions.shardOf(id), key);
-  }
-
   /** Returns the record that was written, if any. */
-  async #advance(id: string, stepFrom: (current: Current) => transitions.Step | undefined): Promise<Current> {
-    const key = recordKey(id);
-    for (;;) {
-      const value = await this.#get(id, key);
-      const current = value && decodeRecord(id, value);
-      const step = stepFrom(current);
-      if (!step) return undefined;
-      const commit = { ...commitOf(id, current, step), expect: { key, value } };
-      const isCommitted = await this.#backend.commit(this.#partitions.shardOf(id), commit);
-      this.#recent.forget(id);
-      if (isCommitted) return step.record;
-    }
+  #advance(id: string, stepFrom: (current: Current) => transitions.Step | undefined): Promise<Current> {
+    return this.#records.advance(id, stepFrom).finally(() => this.#recent.forget(id));
   }
 }

@@ -19,7 +19,7 @@ async function openBackend(settings: Settings, reporter: Reporter): Promise<Back
 
 /** Creates nothing: a missing data folder reads as empty until the first write. */
 export async function openStore(settings: Settings, reporter: Reporter): Promise<Store> {
-  return BackendStore.open(await openBackend(settings, reporter), settings);
+  return BackendStore.open(await openBackend(settings, reporter), settings, reporter);
 }
 
 export async function openQueue(settings: Settings): Promise<Queue> {

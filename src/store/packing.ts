@@ -3,10 +3,12 @@ import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { PackedBlob, PackedBlobs } from '../core/document-store.js';
 import { refuseNewerFormat } from '../core/errors.js';
 import type { Blobs } from '../core/manifest.js';
+import { extentsOf } from '../index/bytes.js';
 import { asBuffer, standalone } from '../infra/backend.js';
-import { VALUE_FORMAT } from './format.js';
+import { fromPlanes, toPlanes } from './byte-planes.js';
+import { BLOB_FORMAT } from './format.js';
 
-/** Layout: "dq" | u8 format | u8 codec | u32le unpacked length | body. */
+/** Layout: "dq" | u8 format | u8 codec | u32le length of the body once it is inflated | body. */
 const MAGIC = 'dq';
 const HEADER_BYTES = 8;
 const CODEC = { none: 0, deflate: 1 } as const;
@@ -17,13 +19,21 @@ export function hashOf(bytes: Uint8Array | string): string {
   return createHash('sha256').update(bytes).digest('base64url').slice(0, 22);
 }
 
+/** For the names of files, whose case may be ignored. */
+export const hexHashOf = (text: string, length: number): string =>
+  createHash('sha256').update(text).digest('hex').slice(0, length);
+
 export function pack(bytes: Uint8Array, { compress = true } = {}): PackedBlob {
-  const deflated = compress && bytes.length >= SMALLEST_TO_COMPRESS ? deflateRawSync(bytes, { level: 4 }) : bytes;
-  const body = deflated.length < bytes.length ? deflated : bytes;
+  const isWorthwhile = compress && bytes.length >= SMALLEST_TO_COMPRESS;
+  const extents = isWorthwhile ? extentsOf(bytes) : [];
+  const arranged = extents.length > 1 ? toPlanes(bytes, extents) : bytes;
+  // A low memLevel makes short blocks, so that each plane gets Huffman codes that suit it.
+  const deflated = isWorthwhile ? deflateRawSync(arranged, { level: 4, memLevel: arranged === bytes ? 8 : 4 }) : bytes;
+  const [body, source] = deflated.length < bytes.length ? [deflated, arranged] : [bytes, bytes];
   const header = Buffer.alloc(HEADER_BYTES, MAGIC);
-  header[2] = VALUE_FORMAT;
+  header[2] = source === bytes ? BLOB_FORMAT.plain : BLOB_FORMAT.planes;
   header[3] = body === bytes ? CODEC.none : CODEC.deflate;
-  header.writeUInt32LE(bytes.length, 4);
+  header.writeUInt32LE(source.length, 4);
   return { hash: hashOf(bytes), bytes: Buffer.concat([header, body]) };
 }
 
@@ -36,17 +46,18 @@ export function unpack(packed: Uint8Array | undefined, hash: string | undefined)
   if (!packed || packed.length < HEADER_BYTES) return undefined;
   const header = asBuffer(packed);
   if (header.toString('latin1', 0, 2) !== MAGIC) return undefined;
-  refuseNewerFormat('A stored blob', header.readUInt8(2), VALUE_FORMAT);
+  refuseNewerFormat('A stored blob', header.readUInt8(2), BLOB_FORMAT.planes);
   const body = packed.subarray(HEADER_BYTES);
-  const bytes = header[3] === CODEC.none ? body : inflate(body, header.readUInt32LE(4));
+  const bytes = header[3] === CODEC.none ? body : inflate(body, header.readUInt32LE(4), header[2]);
   return bytes && hashOf(bytes) === hash ? standalone(bytes) : undefined;
 }
 
-function inflate(body: Uint8Array, length: number): Uint8Array | undefined {
+function inflate(body: Uint8Array, length: number, format: number): Uint8Array | undefined {
   // One chunk spares zlib a copy. Deflate packs 1,032 to 1 at best, so a damaged length cannot ask for gigabytes.
   const chunkSize = Math.max(constants.Z_MIN_CHUNK, Math.min(length + 1, body.length * 1032));
   try {
-    return inflateRawSync(body, { chunkSize, maxOutputLength: length });
+    const inflated = inflateRawSync(body, { chunkSize, maxOutputLength: length });
+    return format === BLOB_FORMAT.planes ? fromPlanes(inflated) : inflated;
   } catch {
     return undefined;
   }

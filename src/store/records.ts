@@ -1,25 +1,41 @@
-import type { DocumentRecord, Mark, Tally } from '../core/document-store.js';
+import type { DocumentRecord, Mark, PackedBlob, Tally } from '../core/document-store.js';
 import { DocqacError, refuseNewerFormat } from '../core/errors.js';
 import { asBuffer, type Commit, type SetChange } from '../infra/backend.js';
-import { VALUE_FORMAT } from './format.js';
+import { type Bundle, keepOnly } from './blobs/bundles.js';
+import { memberOf, UNUSED } from './blobs/ledger.js';
+import { RECORD_FORMAT } from './format.js';
 import type { Step } from './transitions.js';
 
 export const recordKey = (id: string): string => `record:${id}`;
 
-/** A blob is replaced in the same step as the manifest that names it, so none can be orphaned. */
+/** A blob in the store itself is replaced in the same step as the manifest that names it, so none can be orphaned. */
 export const blobKey = (id: string, name: string): string => `${name}:${id}`;
 
-export function decodeRecord(id: string, bytes: Uint8Array): DocumentRecord {
-  let stored: [format: number, record: DocumentRecord];
+export interface StoredRecord {
+  /** What a swap expects to find. */
+  value: Uint8Array | undefined;
+  record: DocumentRecord | undefined;
+  /** Where its blobs are. One that no bundle has is in the store itself. */
+  bundles: Bundle[];
+}
+
+export function decodeStored(id: string, value: Uint8Array | undefined): StoredRecord {
+  if (!value) return { value, record: undefined, bundles: [] };
+  let stored: [format: number, record: DocumentRecord, bundles?: Bundle[]];
   try {
-    stored = JSON.parse(asBuffer(bytes).toString());
+    stored = JSON.parse(asBuffer(value).toString());
   } catch (cause) {
     throw new DocqacError('damaged_data', `The record of "${id}" is damaged. Restore the data from an export.`, {
       cause,
     });
   }
-  refuseNewerFormat(`The document "${id}"`, stored[0], VALUE_FORMAT);
-  return stored[1];
+  refuseNewerFormat(`The document "${id}"`, stored[0], RECORD_FORMAT.bundled);
+  return { value, record: stored[1], bundles: stored[2] ?? [] };
+}
+
+function encodeStored(record: DocumentRecord, bundles: Bundle[]): Buffer {
+  const stored = bundles.length > 0 ? [RECORD_FORMAT.bundled, record, bundles] : [RECORD_FORMAT.plain, record];
+  return Buffer.from(JSON.stringify(stored));
 }
 
 export const MARKS: Record<Mark, (record: DocumentRecord) => boolean> = {
@@ -42,17 +58,28 @@ export const GAUGES = {
 
 export const COUNTERS = [...Object.keys(GAUGES), 'accepted', 'indexed', 'embedded', 'displaced'] as (keyof Tally)[];
 
-export function blobNamesOf(record: DocumentRecord | undefined): string[] {
-  return [...Object.keys(record?.manifest?.blobs ?? {}), ...(record?.inputBytes === undefined ? [] : ['input'])];
+/** By name, every blob that the record needs, its queued input included. */
+export function blobHashesOf(record: DocumentRecord | undefined): Record<string, string> {
+  return { ...record?.manifest?.blobs, ...(record?.inputBytes !== undefined && { input: record.digest }) };
 }
+
+export const blobNamesOf = (record: DocumentRecord | undefined): string[] => Object.keys(blobHashesOf(record));
 
 function isDisplaced(before: DocumentRecord | undefined, after: DocumentRecord | undefined): boolean {
   if (before?.origin?.kind !== 'record') return false;
   return after?.failure !== undefined || JSON.stringify(after?.origin) !== JSON.stringify(before.origin);
 }
 
-/** Everything that must change together with a record: its blobs, its marks and the partition's counters. */
-export function commitOf(id: string, before: DocumentRecord | undefined, { record, blobs = {} }: Step): Commit {
+/**
+ * Everything that must change together with a record: its blobs, its marks, the ledger and the partition's counters.
+ * `bundle` holds the step's blobs, where they are stored already. `isCopy`: they are not new, but have changed place.
+ */
+export function commitOf(
+  id: string,
+  { value, record: before, bundles }: StoredRecord,
+  { record, blobs = {} }: Step,
+  { bundle, isCopy }: { bundle?: Bundle; isCopy?: boolean } = {},
+): Commit {
   const increment: Record<string, number> = {};
   const sets: SetChange[] = [];
   for (const [name, measure] of Object.entries(GAUGES)) {
@@ -61,15 +88,20 @@ export function commitOf(id: string, before: DocumentRecord | undefined, { recor
     increment[name] = change;
     if (name in MARKS) sets.push(change > 0 ? { name, add: [id] } : { name, remove: [id] });
   }
-  if (blobs.input) increment.accepted = 1;
-  if (blobs.content) increment.indexed = 1;
-  if (blobs.vectors) increment.embedded = 1;
-  if (isDisplaced(before, record)) increment.displaced = 1;
+  if (blobs.input && !isCopy) increment.accepted = 1;
+  if (blobs.content && !isCopy) increment.indexed = 1;
+  if (blobs.vectors && !isCopy) increment.embedded = 1;
+  if (isDisplaced(before, record) && !isCopy) increment.displaced = 1;
 
-  const kept = blobNamesOf(record);
-  const gone = blobNamesOf(before).flatMap((name) => (kept.includes(name) ? [] : [blobKey(id, name)]));
-  const set = Object.entries(blobs).map(([name, { bytes }]) => [blobKey(id, name), bytes] as const);
-  if (record) set.push([recordKey(id), Buffer.from(JSON.stringify([VALUE_FORMAT, record]))]);
+  const untouched = blobNamesOf(record).filter((name) => !(name in blobs));
+  const { kept, released } = keepOnly(bundles, untouched);
+  if (released.length > 0) sets.push({ name: UNUSED, add: released.map((each) => memberOf(id, each)) });
+  const inStore = bundle ? {} : blobs;
+  const gone = blobNamesOf(before).flatMap((name) =>
+    untouched.includes(name) || name in inStore ? [] : [blobKey(id, name)],
+  );
+  const set = Object.entries<PackedBlob>(inStore).map(([name, { bytes }]) => [blobKey(id, name), bytes] as const);
+  if (record) set.push([recordKey(id), encodeStored(record, bundle ? [...kept, bundle] : kept)]);
   else gone.push(recordKey(id));
-  return { delete: gone, set, sets, increment };
+  return { expect: { key: recordKey(id), value }, delete: gone, set, sets, increment };
 }

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { DocqacError } from '../core/errors.js';
 import type { CollectionStore } from '../core/store.js';
 import { Segment } from '../index/collection/segment.js';
-import { type Catalog, changeCatalog, readCatalog, type SegmentEntry } from './catalog.js';
+import { type Catalog, changeCatalog, readCatalog, retire, type SegmentEntry } from './catalog.js';
 import { hashOf, pack, unpack } from './packing.js';
 
 /** How long a process may take to store a segment's parts before it counts as dead. */
@@ -49,10 +48,12 @@ export async function writeSegment(
   collection: CollectionStore,
   { parts, documents }: { parts: Uint8Array[]; documents: number },
 ): Promise<SegmentEntry> {
-  const id = randomUUID();
-  await changeCatalog(collection, ({ unlisted }) =>
-    unlisted.push({ id, parts: parts.length, expiresMs: Date.now() + WRITE_LEASE_MS }),
-  );
+  // The id is chosen within the change, so that a move of the blobs either is seen here or sees this lease.
+  const id = await changeCatalog(collection, async ({ unlisted }) => {
+    const id = await collection.newSegmentId();
+    unlisted.push({ id, parts: parts.length, expiresMs: Date.now() + WRITE_LEASE_MS });
+    return id;
+  });
   await Promise.all(parts.map((bytes, part) => collection.segmentParts(id).set(String(part), bytes)));
   return { id, parts: parts.length, documents, bytes: parts.reduce((sum, { length }) => sum + length, 0), deleted: [] };
 }
@@ -66,6 +67,24 @@ export function publishSegment(catalog: Catalog, written: SegmentEntry, deleted?
   catalog.unlisted = catalog.unlisted.filter(({ id }) => id !== written.id);
   if (!deleted) catalog.unlisted.push({ id: written.id, parts: written.parts, expiresMs: 0 });
   else catalog.segments.push({ ...written, deleted, firstDeletedMs: deleted.length > 0 ? Date.now() : undefined });
+}
+
+/**
+ * Lists a written segment in place of these, or gives it up if another process has replaced one of them first.
+ * `deletedFrom` gives its deleted documents, from what the catalog now says of those that it replaces.
+ */
+export function replaceSegments(
+  collection: CollectionStore,
+  ids: readonly string[],
+  written: SegmentEntry,
+  deletedFrom: (now: SegmentEntry[]) => number[],
+): Promise<void> {
+  return changeCatalog(collection, (catalog) => {
+    const now = ids.flatMap((id) => catalog.segments.find((segment) => segment.id === id) ?? []);
+    if (now.length < ids.length || !isPublishable(catalog, written)) return publishSegment(catalog, written);
+    retire(catalog, ids);
+    publishSegment(catalog, written, deletedFrom(now));
+  });
 }
 
 export const hasGarbage = ({ unlisted }: Catalog): boolean => unlisted.some(({ expiresMs }) => expiresMs < Date.now());

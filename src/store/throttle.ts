@@ -1,5 +1,5 @@
-import type { DocumentStore } from '../core/document-store.js';
 import { DocqacError } from '../core/errors.js';
+import type { CollectionStore } from '../core/store.js';
 import type { Backend } from '../infra/backend.js';
 
 const FRESH_MS = 100;
@@ -7,6 +7,8 @@ const FRESH_MS = 100;
 const USABLE_MEMORY = 0.85;
 /** Estimates the memory that indexing a document adds: a multiple of its input, its rows, and its vectors. */
 const GROWTH = { perByte: 3, perDocument: 12_000, perEmbedding: 2000 };
+/** The same where the blobs are elsewhere: a record, with its marks and its entries in the ledger. */
+const RECORD_GROWTH = { perByte: 0, perDocument: 2000, perEmbedding: 500 };
 /** Bytes beyond this size are most likely images, which are not stored. */
 const LIKELY_TEXT_BYTES = 8 * 2 ** 20;
 
@@ -17,6 +19,7 @@ interface Reading {
   /** Projected memory use once the queued documents are indexed. */
   expectedBytes: number;
   limitBytes: number;
+  growth: typeof GROWTH;
 }
 
 /** Decides whether a collection may take more input, from a reading of the store and what was admitted since. */
@@ -26,14 +29,24 @@ export class Throttle {
   #reading: Promise<Reading> | undefined;
   #freshUntilMs = 0;
 
-  constructor(backend: Backend, documents: DocumentStore, mostQueuedBytes: number) {
+  constructor(
+    backend: Backend,
+    collection: Pick<CollectionStore, 'documents' | 'areBlobsInMemory'>,
+    mostQueuedBytes: number,
+  ) {
     this.#mostQueuedBytes = mostQueuedBytes;
     this.#read = async () => {
-      const [{ queuedBytes, queued, semantic }, memory] = await Promise.all([documents.tally(), backend.memory()]);
-      const growth = growthOf(queuedBytes, queued) + semantic * GROWTH.perEmbedding;
+      const [{ queuedBytes, queued, semantic }, memory, areInMemory] = await Promise.all([
+        collection.documents.tally(),
+        backend.memory(),
+        collection.areBlobsInMemory(),
+      ]);
+      const growth = areInMemory ? GROWTH : RECORD_GROWTH;
+      const pendingBytes = growthOf(growth, queuedBytes, queued) + semantic * growth.perEmbedding;
       return {
         queuedBytes,
-        expectedBytes: (memory?.usedBytes ?? 0) + growth,
+        expectedBytes: (memory?.usedBytes ?? 0) + pendingBytes,
+        growth,
         limitBytes: memory?.limitBytes ?? Infinity,
       };
     };
@@ -45,7 +58,7 @@ export class Throttle {
       this.#reading = this.#read();
     }
     const reading = await this.#reading;
-    const needed = bytes + growthOf(bytes, 1);
+    const needed = (reading.growth === GROWTH ? bytes : 0) + growthOf(reading.growth, bytes, 1);
     const limit = `its memory limit of ${megabytes(reading.limitBytes)}`;
     if (needed > USABLE_MEMORY * reading.limitBytes) {
       throw new DocqacError('too_large', `Redis cannot index ${megabytes(bytes)} within ${limit}. Raise maxmemory.`);
@@ -62,6 +75,6 @@ export class Throttle {
   }
 }
 
-function growthOf(inputBytes: number, documents: number): number {
-  return Math.min(inputBytes, documents * LIKELY_TEXT_BYTES) * GROWTH.perByte + documents * GROWTH.perDocument;
+function growthOf({ perByte, perDocument }: typeof GROWTH, inputBytes: number, documents: number): number {
+  return Math.min(inputBytes, documents * LIKELY_TEXT_BYTES) * perByte + documents * perDocument;
 }

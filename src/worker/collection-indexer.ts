@@ -4,6 +4,7 @@ import type { CollectionStore } from '../core/store.js';
 import { addMarked, backfillPage } from '../ingest/collection-index/add-documents.js';
 import { mergeAllDue } from '../ingest/collection-index/merge.js';
 import { type SegmentTasks, segmentTasks } from '../ingest/collection-index/segment-tasks.js';
+import { purgeNow } from '../ingest/purge.js';
 import { readCatalog } from '../store/catalog.js';
 import { ChildPool } from './child-pool.js';
 import type { SegmentFunctions } from './segment.child.js';
@@ -60,6 +61,10 @@ export class CollectionIndexer {
 
   merge(collection: CollectionStore): Promise<void> {
     return mergeAllDue(collection, this.#tasks);
+  }
+
+  purge(collection: CollectionStore): Promise<void> {
+    return purgeNow(collection, this.#tasks);
   }
 
   /** Indexes every stored document that the index lacks, for a process that has to read it and may have no worker. */

@@ -1,6 +1,7 @@
 import type { DocumentStore, Mark } from '../core/document-store.js';
 import { ignoreUnreadable } from '../core/errors.js';
 import type { DocumentJobKind, Job } from '../core/queue.js';
+import type { Store } from '../core/store.js';
 import { isMergeJobDue } from '../ingest/collection-index/merge.js';
 import type { WriteContext } from '../ingest/context.js';
 import { retry } from '../ingest/submit.js';
@@ -36,6 +37,10 @@ export async function sweep({ store, queue }: WriteContext): Promise<boolean> {
     }
   }
   return STAGES.some((stage) => pending(stage) > LOW_WATER);
+}
+
+export async function collectBlobs(store: Store, signal?: AbortSignal): Promise<void> {
+  for (const name of await store.collections()) await store.collection(name).collectBlobs(signal);
 }
 
 /** Retries the documents that were parked because the embedding model was unavailable, if it loads now. */

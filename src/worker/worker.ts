@@ -7,11 +7,12 @@ import type { CollectionStore } from '../core/store.js';
 import { withRetries } from '../infra/retry.js';
 import { isMergeJobDue } from '../ingest/collection-index/merge.js';
 import type { WriteContext } from '../ingest/context.js';
+import { purgeWhenDue } from '../ingest/purge.js';
 import { modelFilesOf } from '../ingest/readers/ocr/languages.js';
 import { compileQueryLog } from '../query-log/compile.js';
 import { CollectionIndexer } from './collection-indexer.js';
 import { Indexer, type JobOutcome } from './indexer.js';
-import { resumeParked, sweep } from './sweep.js';
+import { collectBlobs, resumeParked, sweep } from './sweep.js';
 
 export interface WorkerContext extends WriteContext {
   /** For logs and metrics. */
@@ -24,6 +25,9 @@ export interface RunningWorker {
 }
 
 const SWEEP_MS = { underBacklog: 500, otherwise: 3000 };
+const COLLECT_MS = 3000;
+/** Writes wait while a data folder is rewritten, so that is done seldom, and never by a short command. */
+const PURGE_MS = 10 * 60_000;
 const PARKED_MS = 5 * 60_000;
 /** The same fault is mentioned this often at most. */
 const REPEAT_MS = 60_000;
@@ -58,6 +62,8 @@ class Worker implements RunningWorker {
     const periodicTasks = [
       this.#repeat(async () => ((await sweep(context)) ? SWEEP_MS.underBacklog : SWEEP_MS.otherwise)),
       this.#repeat(() => resumeParked(context, () => this.#indexer.canEmbed()).then(() => PARKED_MS)),
+      this.#repeat(() => collectBlobs(context.store, signal).then(() => COLLECT_MS)),
+      context.settings.redis ?? this.#repeat(() => purgeWhenDue(context.store).then(() => PURGE_MS), PURGE_MS),
     ];
     this.#ended = () => Promise.all([...consumers.map((consumer) => consumer.stop()), ...periodicTasks]);
   }
@@ -69,6 +75,8 @@ class Worker implements RunningWorker {
     await this.#ended();
     clearTimeout(timer);
     await kill();
+    // A data folder may see no other worker for long, so the input that this one has indexed is not left behind.
+    if (!this.#context.settings.redis) await collectBlobs(this.#context.store).catch(() => {});
   }
 
   async #run(job: Job): Promise<void> {
@@ -112,14 +120,16 @@ class Worker implements RunningWorker {
   }
 
   /** Runs `task` until stopped. It returns the pause before its next run, which does not keep the process alive. */
-  async #repeat(task: () => Promise<number>): Promise<void> {
+  async #repeat(task: () => Promise<number>, firstPauseMs = 0): Promise<void> {
     const { signal } = this.#stopping;
+    const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal, ref: false }).catch(() => {});
+    if (firstPauseMs > 0) await pause(firstPauseMs);
     while (!signal.aborted) {
       const pauseMs = await task().catch((error) => {
         this.#mention(error);
         return SWEEP_MS.otherwise;
       });
-      await sleep(pauseMs, undefined, { signal, ref: false }).catch(() => {});
+      await pause(pauseMs);
     }
   }
 

@@ -145,12 +145,12 @@ describe('stored data', () => {
 
   it('is refused by name and left untouched in a newer format', async () => {
     const { data, ingest, change, suggest } = await ingested();
-    const refusal = { stderr: expect.stringMatching(/format 2, newer.*Upgrade docqac/) };
-    const checks = [await change(blobKey('a', 'trie'), (bytes) => bytes.fill(2, 2, 3))];
+    const refusal = { stderr: expect.stringMatching(/format 9, newer.*Upgrade docqac/) };
+    const checks = [await change(blobKey('a', 'trie'), (bytes) => bytes.fill(9, 2, 3))];
     expect(await suggest()).toMatchObject({ status: 2, ...refusal });
-    checks.push(await change(recordKey('a'), (bytes) => bytes.fill('2', 1, 2)));
+    checks.push(await change(recordKey('a'), (bytes) => bytes.fill('9', 1, 2)));
     expect(await runCommand(['delete', 'a', '--data', data])).toMatchObject({ status: 2, ...refusal });
-    checks.push(await change('format', () => Buffer.from('2'), '_store'));
+    checks.push(await change('format', () => Buffer.from('9'), '_store'));
     // Read by another process, since closing a file here would drop SQLite's locks.
     const files = () => execFileSync('cat', ['data.sqlite', 'data.sqlite-wal'], { cwd: data });
     const before = files();

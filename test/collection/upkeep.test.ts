@@ -6,12 +6,12 @@ import { open } from '../../src/server/library.js';
 import { changeCatalog, readCatalog } from '../../src/store/catalog.js';
 import { collectGarbage, readParts, writeSegment } from '../../src/store/segments.js';
 import { startWorker } from '../../src/worker/worker.js';
-import { describeDeployments } from '../support/deployments.js';
+import { describeBackEnds } from '../support/deployments.js';
 import { about, eventually, indexedVersions, publishedVersions } from '../support/ingestion.js';
 
 const LEXICAL = { lexicalOnly: true };
 
-describeDeployments('the collection index', (deployment) => {
+describeBackEnds('the collection index', (deployment) => {
   let [serial, docqac, collection, stored, workers] = [0];
   beforeEach(async () => {
     docqac ??= await open({ ...deployment.given, concurrency: 1 });

@@ -1,11 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, it } from 'vitest';
 import type { DocumentStore } from '../../src/core/document-store.js';
 import type { CollectionStore } from '../../src/core/store.js';
+import { BlobFormat, extentsOf } from '../../src/index/bytes.js';
+import { fromPlanes, toPlanes } from '../../src/store/byte-planes.js';
 import { hashOf, pack, packAll, unpack } from '../../src/store/packing.js';
-import { AWKWARD_IDS, describeDeployments, openDeployment } from '../support/deployments.js';
+import { AWKWARD_IDS, describeBackEnds, openDeployment } from '../support/deployments.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const bytesOf = (text) => new TextEncoder().encode(text);
@@ -15,7 +18,7 @@ const FAILURE = { code: 'unreadable_file', message: 'No.' };
 
 function compiled(text) {
   const blobs = packAll({ content: bytesOf(text), chunks: bytesOf(`chunks of ${text}`) });
-  return { title: text, language: 'en', words: 1, topics: [[text, 1]], models: { ranker: 'test' }, blobs };
+  return { title: text, language: 'en', words: 1, models: { ranker: 'test' }, blobs };
 }
 const EMBEDDED = { embedder: 'test', blobs: packAll({ vectors: new Uint8Array(4096).fill(7) }) };
 
@@ -25,7 +28,7 @@ async function marked(documents, mark) {
   return ids.sort();
 }
 
-describeDeployments('the store', (deployment) => {
+describeBackEnds('the store', (deployment) => {
   let serial = 0;
   let collection: CollectionStore;
   let documents: DocumentStore;
@@ -211,6 +214,31 @@ describe('a packed blob', () => {
       expect(unpack(packed, hash) ?? original).toEqual(original);
     });
     fc.assert(property, { seed: 1 });
+  });
+
+  it('gives back columns of any numbers, and never other bytes after a flipped bit', () => {
+    const format = new BlobFormat('test', 1, { inner: 'u8', rising: 'u32', short: 'u16', real: 'f64' });
+    const size = { size: 'large' } as const;
+    const rising = fc
+      .uint32Array(size)
+      .map((numbers) => numbers.map((n, at) => (at % 9 === 8 ? n : at * 1000 + (n % 999))));
+    const columns = fc.record({ inner: fc.uint8Array(), rising, short: fc.uint16Array(size), real: fc.float64Array() });
+    const property = fc.property(columns, fc.nat(), fc.nat(7), (each, at, bit) => {
+      const original = format.encode({ ...each, inner: format.encode(each) });
+      expect(fromPlanes(toPlanes(original, extentsOf(original)))).toEqual(original);
+      const { hash, bytes: packed } = pack(original);
+      expect(unpack(packed, hash)).toEqual(original);
+      fc.pre(at % packed.length !== 2);
+      packed[at % packed.length] ^= 1 << bit;
+      expect(unpack(packed, hash) ?? original).toEqual(original);
+    });
+    fc.assert(property, { seed: 1, numRuns: 25 });
+  });
+
+  it('is far smaller for rising numbers than deflate alone makes it', () => {
+    const offsets = Uint32Array.from({ length: 2000 }, (_, n) => 37 * n);
+    const blob = new BlobFormat('rise', 1, { offsets: 'u32' }).encode({ offsets });
+    expect(pack(blob).bytes.length).toBeLessThan(deflateRawSync(blob).length / 10);
   });
 
   it('is refused by name in a newer format', () => {

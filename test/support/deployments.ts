@@ -2,6 +2,7 @@ import { afterAll, beforeAll } from 'vitest';
 import { SILENT } from '../../src/core/progress.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { openQueue, openStore } from '../../src/store/open.js';
+import { freshBucket, missingSeaweedFs } from './bucket.js';
 import { describeUnlessMissing } from './needs.js';
 import { missingRedis, startCluster, startRedis, tlsConfig } from './redis.js';
 import { scratchFolder } from './scratch.js';
@@ -24,6 +25,13 @@ const DEPLOYMENTS = {
   },
 };
 
+const WITH_BLOBS_OUTSIDE = {
+  'embedded, with blobs in a folder': async () => ({ data: scratchFolder(), blobs: scratchFolder() }),
+  'Redis, with blobs in a bucket': async () => ({ redis: (await startRedis()).url, blobs: (await freshBucket()).url }),
+};
+
+const missingFor = (kind) => (kind.includes('Redis') && missingRedis) || (kind.includes('bucket') && missingSeaweedFs);
+
 export async function openDeployment(given, reporter = SILENT) {
   const settings = resolveSettings({ concurrency: 1, ...given });
   const store = await openStore(settings, reporter);
@@ -33,9 +41,9 @@ export async function openDeployment(given, reporter = SILENT) {
 }
 
 /** Runs one suite on every deployment. The object that `suite` gets is filled before its tests run. */
-export function describeDeployments(name, suite) {
-  for (const [kind, create] of Object.entries(DEPLOYMENTS)) {
-    describeUnlessMissing(kind !== 'embedded' && missingRedis, `${name}, on ${kind}`, () => {
+export function describeDeployments(name, suite, deployments = DEPLOYMENTS) {
+  for (const [kind, create] of Object.entries(deployments)) {
+    describeUnlessMissing(missingFor(kind), `${name}, on ${kind}`, () => {
       const deployment = {};
       beforeAll(async () => {
         deployment.given = await create();
@@ -46,6 +54,10 @@ export function describeDeployments(name, suite) {
     });
   }
 }
+
+/** The same, and on the deployments whose blobs are outside the store. */
+export const describeBackEnds = (name, suite) =>
+  describeDeployments(name, suite, { ...DEPLOYMENTS, ...WITH_BLOBS_OUTSIDE });
 
 export const AWKWARD_IDS = [
   'a/b/c.txt',

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import type { CollectionStore } from '../../src/core/store.js';
+import { DocumentIndex } from '../../src/index/document-index.js';
 import { commitDocuments } from '../../src/ingest/collection-index/commit-documents.js';
 import { IdSet } from '../../src/ingest/id-set.js';
 import { remove, retry, settled, submit } from '../../src/ingest/submit.js';
@@ -28,7 +29,10 @@ describeDeployments('a worker', (deployment) => {
   });
   const put = (id, topic, options = LEXICAL) =>
     submit(deployment, collection.name, { id, document: { text: about(topic) } }, options);
-  const topicsOf = async (id) => (await settled(collection, id)).manifest.topics.map(([phrase]) => phrase);
+  const topicsOf = async (id) => {
+    const { content } = await DocumentIndex.stored(collection, id, (await settled(collection, id)).manifest).phrases();
+    return content.top('', 8).map(({ key }) => key);
+  };
 
   it('takes documents with any id through both stages, once', async () => {
     await work(deployment);

@@ -149,12 +149,13 @@ function addReindex(program: Command): void {
 }
 
 function addDelete(program: Command): void {
-  addCommand(program, {
+  addCommand<{ purge: boolean }>(program, {
     usage: 'delete <id...>',
     summary: 'Delete documents, and the searches that were made in them',
     examples: ['docqac delete contracts/lease.pdf'],
+    flags: [new Option('--no-purge', 'do not rewrite the data folder, which removes the last traces of the text')],
     run: (invocation) =>
-      withCollection(invocation, async (collection) => {
+      withCollection(invocation, async (collection, engine, display) => {
         const deleted: string[] = [];
         for (const id of new Set(invocation.args)) {
           try {
@@ -164,6 +165,12 @@ function addDelete(program: Command): void {
             if (!hasCode(error, 'not_found') && !hasCode(error, 'invalid_input')) throw error;
             printFailure({ id, error: failureOf(error) });
           }
+        }
+        // With Redis, the workers do this. The deletion stands even if it fails, as it will on a full disk.
+        if (deleted.length > 0 && invocation.flags.purge && !engine.settings.redis) {
+          await engine
+            .purge(invocation.collection)
+            .catch((error) => display.notice(`${failureOf(error).message} Run docqac purge.`));
         }
         printResult(invocation.json, { deleted }, () => [`Deleted ${counted(deleted.length, 'document')}.`]);
       }),

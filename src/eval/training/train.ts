@@ -147,7 +147,7 @@ async function trainOn(
 export function train(options: TrainOptions, settings: Settings, reporter: Reporter): Promise<TrainReport> {
   return withScratch(async (scratch) => {
     const { folder, collection, out = trainedAdapterPath(settings, checkCollectionName(collection)) } = options;
-    const inScratch = { ...settings, data: join(scratch, 'data'), redis: undefined };
+    const inScratch = { ...settings, data: join(scratch, 'data'), redis: undefined, blobs: undefined };
     // All that can be refused quickly is refused before anything slow: the log, then the adapter, then Python.
     const openLog = await (folder === undefined
       ? collectionLog(collection, settings, reporter)

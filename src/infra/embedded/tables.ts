@@ -1,5 +1,5 @@
 import type { Range } from '../../core/store.js';
-import { asBuffer, boundsOf, type Commit } from '../backend.js';
+import { asBuffer, boundsOf, type Commit, isSameValue } from '../backend.js';
 import type { Database } from './database.js';
 
 const valueKey = (shard: string, key: string): Buffer => Buffer.from(`${shard}\0v${key}`);
@@ -14,6 +14,7 @@ function statementsOn(database: Database) {
     delete: database.prepare('DELETE FROM entries WHERE key = ?'),
     // A limit that is a bare parameter would have the statement planned again at each call.
     scan: database.prepare('SELECT key FROM members WHERE key >= ? AND key < ? ORDER BY key LIMIT +?'),
+    has: database.prepare('SELECT 1 FROM members WHERE key = ?'),
     add: database.prepare('INSERT OR IGNORE INTO members VALUES (?)'),
     remove: database.prepare('DELETE FROM members WHERE key = ?'),
   };
@@ -44,9 +45,10 @@ export class Tables {
   }
 
   apply(shard: string, commit: Commit): boolean {
-    const { expect, increment } = commit;
-    if (expect && !isSame(this.get(shard, expect.key), expect.value)) return false;
+    const { expect, expectMember, increment } = commit;
+    if (expect && !isSameValue(this.get(shard, expect.key), expect.value)) return false;
     const statements = this.#statements;
+    if (expectMember && !statements.has.get(memberKey(shard, expectMember.set, expectMember.member))) return false;
     for (const key of commit.delete ?? []) statements.delete.run(valueKey(shard, key));
     for (const [key, value] of commit.set ?? []) statements.set.run(valueKey(shard, key), value);
     for (const { name, add = [], remove = [] } of commit.sets ?? []) {
@@ -66,8 +68,4 @@ export class Tables {
     if (isMemberKey(key)) this.#statements.add.run(key);
     else this.#statements.set.run(key, value);
   }
-}
-
-function isSame(stored: Uint8Array | undefined, expected: Uint8Array | undefined): boolean {
-  return stored && expected ? Buffer.compare(stored, expected) === 0 : stored === expected;
 }

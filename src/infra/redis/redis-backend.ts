@@ -10,6 +10,7 @@ import { parseInfo } from './server-info.js';
 /**
  * Runs commands if KEYS[1] holds ARGV[2] (ARGV[1] is "equal"), is absent ("absent"), or in any case ("any").
  * Command n acts on KEYS[n + 1], and stands in ARGV as: name, number of arguments, arguments.
+ * A ZSCORE, which comes first, is a condition too: the member must be there.
  * Redis refuses a script for want of memory only at its first write, so a commit is whole or nothing.
  */
 const COMMIT = `
@@ -17,7 +18,8 @@ if ARGV[1] ~= 'any' and redis.call('GET', KEYS[1]) ~= (ARGV[1] == 'equal' and AR
 local at = 3
 for n = 2, #KEYS do
   local last = at + 1 + tonumber(ARGV[at + 1])
-  redis.call(ARGV[at], KEYS[n], unpack(ARGV, at + 2, last))
+  local reply = redis.call(ARGV[at], KEYS[n], unpack(ARGV, at + 2, last))
+  if ARGV[at] == 'ZSCORE' and not reply then return 0 end
   at = last + 1
 end
 return 1`;
@@ -161,8 +163,10 @@ export class RedisBackend implements Backend, Inventory {
 }
 
 /** Removals come first, so that a commit which frees memory is let through when there is none. */
-function commandsOf(shard: string, { delete: deleted = [], set = [], sets = [], increment = {} }: Commit): Command[] {
+function commandsOf(shard: string, commit: Commit): Command[] {
+  const { expectMember, delete: deleted = [], set = [], sets = [], increment = {} } = commit;
   return [
+    ...(expectMember ? [['ZSCORE', setKey(shard, expectMember.set), expectMember.member] as Command] : []),
     ...deleted.map((key): Command => ['DEL', valueKey(shard, key)]),
     ...set.map(([key, value]): Command => ['SET', valueKey(shard, key), asBuffer(value)]),
     ...sets.flatMap(({ name, add = [], remove = [] }) => [

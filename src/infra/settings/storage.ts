@@ -5,6 +5,13 @@ function checkRedisUrl(url: string): void {
   if (!/^rediss?:\/\/[^/]+\/?\d*$/.test(url) || !URL.canParse(url)) expected('a URL such as redis://localhost:6379');
 }
 
+function checkBlobs(place: string): void {
+  const isBucket = /^s3:\/\/[a-z0-9][a-z0-9.-]+(\/[\w-][\w.-]*)*\/?$/.test(place);
+  if (!isBucket && /^[a-z][a-z0-9]+:\//i.test(place)) {
+    expected('a folder, or s3://BUCKET/PREFIX with only letters, digits, dots, hyphens and underscores in its names');
+  }
+}
+
 export const STORAGE_SETTINGS = {
   data: text('dir', 'the embedded data folder', '.docqac'),
   redis: text('url', 'use Redis and BullMQ instead of the data folder', undefined, checkRedisUrl),
@@ -12,6 +19,15 @@ export const STORAGE_SETTINGS = {
     text('url', "a Sentinel; the host in --redis is then its primary's name", undefined, checkRedisUrl),
   ),
   redisCa: text('file', 'the PEM certificate of the authority behind a rediss:// server', undefined),
+  blobs: text('place', 'keep documents and indexes in this folder, or in s3://BUCKET/PREFIX', undefined, checkBlobs),
+};
+
+/** For the processes that delete blobs. The default depends on the store. */
+export const GRACE_SETTINGS = {
+  blobGraceSeconds: {
+    ...integer('how long an unused blob stays in a folder or a bucket (default: 600 with Redis, else 0)', 0, 0, 1e8),
+    fallback: undefined,
+  } as Definition<number | undefined>,
 };
 
 const GIGABYTES = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
@@ -19,6 +35,7 @@ const GIGABYTES = Math.min(totalmem(), process.constrainedMemory() || Infinity) 
 const PROCESSES = Math.max(1, Math.min(availableParallelism(), Math.floor(2 * GIGABYTES), 256));
 
 export const WORKER_SETTINGS = {
+  ...GRACE_SETTINGS,
   concurrency: integer('how many processes index documents', PROCESSES, 1, 256),
   queueMb: integer("how much of a collection's input may wait for workers, in MB", 256, 1, 1_000_000),
   fileSeconds: integer('how long reading and indexing one document may take', 300, 1, 86_400),

@@ -1,9 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import type { DocumentRecord } from '../../core/document-store.js';
 import type { CollectionStore } from '../../core/store.js';
 import { forgetDocument } from '../../query-log/compile.js';
 import { type Catalog, changeCatalog, discard, type SegmentEntry } from '../../store/catalog.js';
 import { isPublishable, openSegment, publishSegment, SegmentUnreadable } from '../../store/segments.js';
 import { indexedVersionOf } from '../../store/transitions.js';
+
+/** Takes a new value with each deletion, and is emptied once a data folder has been rewritten after it. */
+export const DELETION_KEY = 'deletion';
 
 /** By id, where the listed segments have these documents. A segment that cannot be read is discarded. */
 export async function locate(
@@ -62,6 +66,9 @@ export async function commitDocuments(
       );
     return current;
   });
+  if (committed.some(({ leftovers }) => leftovers?.searches)) {
+    await collection.values.set(DELETION_KEY, Buffer.from(randomUUID()));
+  }
   const clear = async (record: DocumentRecord): Promise<void> => {
     if (record.leftovers?.searches) await forgetDocument(collection, record.id);
     if (record.leftovers) await documents.clearLeftovers(record);

@@ -1,13 +1,6 @@
 import type { CollectionStore } from '../../core/store.js';
 import { changeCatalog, discard, readCatalog, retire, type SegmentEntry } from '../../store/catalog.js';
-import {
-  collectGarbage,
-  hasGarbage,
-  isPublishable,
-  publishSegment,
-  readParts,
-  writeSegment,
-} from '../../store/segments.js';
+import { collectGarbage, hasGarbage, readParts, replaceSegments, writeSegment } from '../../store/segments.js';
 import { planMerge } from './merge-policy.js';
 import type { SegmentTasks } from './segment-tasks.js';
 
@@ -47,12 +40,7 @@ export async function merge(collection: CollectionStore, inputs: SegmentEntry[],
   const merged = await tasks.merge(await Promise.all(stored));
   if ('unreadable' in merged) return discardIfListed(collection, ids[merged.unreadable]);
   const written = await writeSegment(collection, { ...merged, documents });
-  await changeCatalog(collection, (catalog) => {
-    const now = ids.flatMap((id) => catalog.segments.find((segment) => segment.id === id) ?? []);
-    if (now.length < ids.length || !isPublishable(catalog, written)) return publishSegment(catalog, written);
-    retire(catalog, ids);
-    publishSegment(catalog, written, deletedMeanwhile(inputs, now));
-  });
+  await replaceSegments(collection, ids, written, (now) => deletedMeanwhile(inputs, now));
 }
 
 /** For a segment that could not be read. One that is still listed is damaged, so its documents are indexed again. */

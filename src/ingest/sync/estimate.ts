@@ -114,7 +114,7 @@ async function measureSample(
   { lexicalOnly, signal }: SyncOptions,
 ): Promise<{ bytes: number; seconds: number }> {
   const data = await mkdtemp(join(tmpdir(), 'docqac-sample-'));
-  const scratch = await open({ ...settings, data, redis: undefined });
+  const scratch = await open({ ...settings, data, redis: undefined, blobs: undefined });
   const index = async (name: string, contents: DocumentContent[]): Promise<void> => {
     const context = { ...(await scratch.writer()), reporter: SILENT };
     const run = new IngestRun(context, name, { lexicalOnly, signal });

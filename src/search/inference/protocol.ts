@@ -55,7 +55,7 @@ export function jobOf(id: number, request: InferenceRequest): Job {
   const { prefix, size, candidates, document, tries } = request;
   const documents = documentsOf(request).map(({ id, manifest }) => ({
     id,
-    manifest: { ...manifest, topics: [], origin: undefined },
+    manifest: { ...manifest, origin: undefined },
   }));
   if (!document || !tries) return { id, prefix, size, candidates, documents };
   const keys = { documentLog: keyOfLog(tries.documentLog), globalLog: keyOfLog(tries.globalLog) };

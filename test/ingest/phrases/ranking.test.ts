@@ -191,7 +191,7 @@ describe('the description', () => {
     expect([titleOf('Draft\n\n## Fire safety\n\nRun.'), titleOf('Run.')]).toEqual(['Fire safety', 'notes.md']);
   });
 
-  it('has no topics for a text with no words', () => {
-    expect(compileLexical({ id: 'a', text: '?!' }).description).toMatchObject({ words: 0, topics: [] });
+  it('compiles a text with no words', () => {
+    expect(compileLexical({ id: 'a', text: '?!' }).description).toMatchObject({ words: 0 });
   });
 });
