@@ -42,8 +42,10 @@ export type Ranker = (request: InferenceRequest) => Promise<Candidate[] | undefi
 
 type Answer = { suggestions: Suggestion[]; mode: Mode };
 
-/** How many candidates are drawn once the blocklist has removed one. */
+/** How many candidates are drawn at most, where the blocklist removes many. */
 const MOST_CANDIDATES = 500;
+/** More are drawn than a list shows, so this many may be blocked with no second draw. */
+const SPARE_CANDIDATES = 2;
 /** How many rows a cluster is asked for on a keystroke, where it decides what the caller may read. */
 const CLUSTER_ROWS = { unfiltered: 24, filtered: 200 };
 /** The model knows no other language well enough to improve on the tries. */
@@ -113,10 +115,13 @@ export async function runPipeline(
 
 /** Blocked candidates are replaced at once, so that the list is still full after the rules. */
 async function drawCandidates(scope: Scope, limit: number, isBlocked: ListOptions['isBlocked']): Promise<Candidate[]> {
-  const candidates = await scope.candidates(limit);
-  if (!candidates.some(({ key }) => isBlocked(key))) return candidates;
-  const allowed = (await scope.candidates(MOST_CANDIDATES)).filter(({ key }) => !isBlocked(key));
-  return allowed.slice(0, limit);
+  for (let drawn = limit; ; drawn = Math.min(3 * drawn, MOST_CANDIDATES)) {
+    const candidates = await scope.candidates(drawn);
+    const allowed = candidates.filter(({ key }) => !isBlocked(key));
+    if (allowed.length === candidates.length && drawn === limit) return candidates;
+    const isEnough = allowed.length >= limit - SPARE_CANDIDATES || candidates.length < drawn;
+    if (isEnough || drawn >= MOST_CANDIDATES) return allowed.slice(0, limit);
+  }
 }
 
 /** Ranks in the collection's inference pool. Undefined if the pool does not admit the keystroke. */
