@@ -11,6 +11,8 @@ export const EXIT = { someInputsFailed: 1, runFailed: 2 } as const;
 export interface Invocation<Flags> {
   settings: Settings;
   collection: string;
+  /** False where `collection` is only the default. */
+  namesCollection: boolean;
   json: boolean;
   flags: Flags;
   args: string[];
@@ -71,6 +73,7 @@ export function addCommand<Flags>(parent: Command, definition: CommandDefinition
     return definition.run({
       settings: resolveSettings(given),
       collection: flags.collection,
+      namesCollection: command.getOptionValueSource('collection') !== 'default',
       json: flags.json === true,
       flags: flags as Flags,
       args: command.args,

@@ -70,7 +70,7 @@ function describeHeldBack({ queries, users, isPartial }: HeldBack): string {
   return `${count}. If readers share a credential, give them tokens; if one user makes their API keys, name it in --elasticsearch-key-issuers`;
 }
 
-export function describeStatus({
+function describeStatus({
   documents,
   outdated,
   queuedBytes,

@@ -4,11 +4,13 @@ import { Command } from 'commander';
 import { DocqacError } from '../core/errors.js';
 import { EXIT } from './command.js';
 import { addBlocklistCommands } from './commands/blocklist.js';
+import { addCollectionCommands } from './commands/collections.js';
 import { addEvalCommands } from './commands/eval.js';
 import { addIngestionCommands } from './commands/ingestion.js';
 import { addKibanaCommands } from './commands/kibana.js';
 import { addModelCommands } from './commands/models.js';
 import { addQueryCommands } from './commands/queries.js';
+import { addRuleCommands } from './commands/rules.js';
 import { addServeCommands } from './commands/serve.js';
 import { addStorageCommands } from './commands/storage.js';
 import { addSuggestCommands } from './commands/suggest.js';
@@ -28,7 +30,9 @@ for (const addCommands of [
   addSuggestCommands,
   addIngestionCommands,
   addQueryCommands,
+  addRuleCommands,
   addBlocklistCommands,
+  addCollectionCommands,
   addSyncCommands,
   addStorageCommands,
   addKibanaCommands,

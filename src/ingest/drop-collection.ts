@@ -86,6 +86,7 @@ export async function dropCollection(context: IngestContext, collection: Collect
   // The blocklist and the closed state of a synced collection hold until nothing is left to hide.
   for (const key of [REFUSED_INPUTS, USER_KEYS, RULES, BLOCKLIST, SYNC_STATE]) await values.delete(key);
   forgetRecentSource(collection);
+  await collection.collectBlobs();
   await collection.purge();
   return deleted;
 }

@@ -201,7 +201,7 @@ async function collectionScope(
     // A pin's words may come from any document, so a caller who sees only some must find them in one of those.
     evidenceFor: async (pin) =>
       pin.document === undefined
-        ? ((await lookUp(pin.suggestion)) ?? (isProtected ? undefined : { count: 0 }))
+        ? ((await lookUp(pin.suggestion)) ?? (filter || reader.restriction ? undefined : { count: 0 }))
         : undefined,
   };
 }

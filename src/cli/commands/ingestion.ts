@@ -9,7 +9,7 @@ import type { IngestOptions } from '../../ingest/files/ingest-paths.js';
 import type { InputFailure } from '../../ingest/ingest-run.js';
 import { addCommand } from '../command.js';
 import { encodingFlag } from '../encoding-flag.js';
-import { counted, describeIngest, describeStatus, printFailure, printNotEmbedded } from '../ingestion-reports.js';
+import { counted, describeIngest, describeStoreStatus, printFailure, printNotEmbedded } from '../ingestion-reports.js';
 import { printResult } from '../output.js';
 import type { ProgressDisplay } from '../progress-display.js';
 import { withCollection } from '../session.js';
@@ -95,15 +95,19 @@ function addWorker(program: Command): void {
 function addStatus(program: Command): void {
   addCommand<{ verify?: boolean }>(program, {
     usage: 'status',
-    summary: 'Show counts by stage, the rate, and each failure with its cause',
+    summary: 'Show counts by stage, the rate, and each failure with its cause, for every collection or the one named',
     examples: ['docqac status --redis redis://localhost:6379'],
     settings: [{ embedder: MODEL_FILE_SETTINGS.embedder }],
     flags: [verifyFlag()],
     run: (invocation) =>
       withCollection(invocation, async (_collection, engine) => {
         const { ingestionStatus } = await import('../../ingest/status.js');
-        const status = await ingestionStatus(engine, invocation.collection, invocation.flags.verify);
-        printResult(invocation.json, status, describeStatus);
+        const { statusOfAll } = await import('../../ingest/status-of-all.js');
+        const { collection, namesCollection, flags, json } = invocation;
+        const status = namesCollection
+          ? await ingestionStatus(engine, collection, flags.verify)
+          : await statusOfAll(engine, flags.verify);
+        printResult(json, status, describeStoreStatus);
       }),
   });
 }
