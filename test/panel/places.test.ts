@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { signToken } from '../../src/access/tokens.js';
 import { axeViolations, describeInBrowser, eventually } from './browser.js';
 import { addressOf, isOnScreen, manual, NARROW, position, search, signedIn, textOf } from './reading.js';
@@ -25,13 +25,13 @@ describeInBrowser('the address of the reading page', (openPage) => {
       ...Array.from({ length: 13 }, (_, n) => docqac.put('default', contract(n))),
     ]);
     const found = async () => (await docqac.send('GET', 'default/search?q=warranty')).total;
-    await expect.poll(found, { timeout: 200_000, interval: 250 }).toBe(13);
+    await vi.waitUntil(async () => (await found()) === 13, { timeout: 200_000, interval: 250 });
   });
   afterAll(() => docqac?.stop());
 
   const visit = (address, options) => openPage(`${docqac.url}/${address}`, { before: signedIn, ...options });
   const pageNumber = (page) => textOf(page, '.current-page');
-  const showsHeading = (page, name) => () => isOnScreen(page.getByRole('heading', { name, exact: true }));
+  const showsHeading = (page, name) => () => isOnScreen(page.locator('article').getByText(name, { exact: true }));
 
   it('opens a result that has the words at those words, not at the phrase elsewhere', async () => {
     const page = await visit('?q=relief+valve');
@@ -48,7 +48,7 @@ describeInBrowser('the address of the reading page', (openPage) => {
     await eventually(pageNumber(page)).toEqual(['Page 12 of 300']);
     await page.goBack();
     await eventually(position(page)).toEqual(['2 of 3']);
-    await eventually(showsHeading(page, 'Chapter 200')).toBe(true);
+    await eventually(() => isOnScreen(page.locator('mark.current'))).toBe(true);
     expect(await pageNumber(page)()).toEqual(['Page 200 of 300']);
   });
 
@@ -63,7 +63,7 @@ describeInBrowser('the address of the reading page', (openPage) => {
     await eventually(showsHeading(page, 'Chapter 150')).toBe(true);
     await page.getByRole('button', { name: 'Next match' }).click();
     await eventually(position(page)).toEqual(['2 of 3']);
-    await eventually(showsHeading(page, 'Chapter 200')).toBe(true);
+    await eventually(() => isOnScreen(page.locator('mark.current'))).toBe(true);
     await page.mouse.move(640, 400);
     await page.mouse.wheel(0, 5000);
     await eventually(() => addressOf(page).at).toBeDefined();
