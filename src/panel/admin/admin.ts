@@ -1,5 +1,5 @@
 import type { Insights } from '../../core/insights-wire.js';
-import { Api, failureIn, queryString, refusalOf } from '../shared/api.js';
+import { Api, failureIn, queryString } from '../shared/api.js';
 import { reloadWhenRestored, signIn, signOut, storedCredential } from '../shared/credential.js';
 import { type Child, create } from '../shared/dom.js';
 import { Dashboard } from './dashboard.js';
@@ -24,9 +24,7 @@ function periodOf(days: number): { from: string; to: string } {
 
 /** A plain link could not carry the credential. */
 async function downloadCsv(period: { from: string; to: string }): Promise<void> {
-  const url = `v1/${encodeURIComponent(collection)}/insights?${queryString({ ...period, format: 'csv' })}`;
-  const response = await fetch(url, { headers: credential ? { authorization: credential } : {} });
-  if (!response.ok) throw refusalOf(response.status, await response.json().catch(() => undefined));
+  const response = await api.open(`insights?${queryString({ ...period, format: 'csv' })}`, {});
   const href = URL.createObjectURL(await response.blob());
   create('a', { href, download: `${collection}-${period.from}-${period.to}.csv` }).click();
   URL.revokeObjectURL(href);
