@@ -2,8 +2,6 @@
 
 import { type Static, Type } from '@sinclair/typebox';
 
-export type { Outcome } from './wire.js';
-
 export interface InsightsRequest {
   /** An ISO date, in UTC. By default the period has 30 days. */
   from?: string;

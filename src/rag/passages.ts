@@ -46,15 +46,19 @@ export class PassageFinder {
     this.byteLength = 4 * document.text.length + positions.byteLength + 2 * (blobs.chunks.length + blobs.bm25.length);
   }
 
-  /** Best first, with no model: the query as a phrase, the defining place before others; then its words. */
-  byWords(query: QueryAnalysis, size: number): Passage[] {
+  /**
+   * Best first, with no model: the query as a phrase, the defining place before others; then its words.
+   * With `orStart`, a query that leads nowhere leads to the document's start.
+   */
+  byWords(query: QueryAnalysis, size: number, orStart = false): Passage[] {
     if (this.#outline.chunks.size === 0) return [];
     const phrases = this.#phraseHits(query);
     const hits: Hit[] = phrases.slice(0, size);
     // A single word stands nowhere but in its occurrences.
     if (hits.length < size && (hits.length === 0 || query.words.length > 1))
       hits.push(...this.#wordHits(query, phrases, size));
-    if (hits.length === 0 && this.#namesTitle(query)) hits.push({ span: this.#outline.chunks.at(0), match: 'words' });
+    if (hits.length === 0 && (orStart || this.#namesTitle(query)))
+      hits.push({ span: this.#outline.chunks.at(0), match: 'words' });
     return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
   }
 

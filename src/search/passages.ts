@@ -42,11 +42,12 @@ export async function passagesIn(
   query: string,
   size: number,
   expansions: Expansion[] = [],
+  orStart = false,
 ): Promise<Passage[]> {
   const finder = await passageFinderOf(document);
   return titled(
     document,
-    finder.byWords(finder.analyser.analyse(query, { correct: false, expand: () => expansions }), size),
+    finder.byWords(finder.analyser.analyse(query, { correct: false, expand: () => expansions }), size, orStart),
   );
 }
 

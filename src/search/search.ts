@@ -38,7 +38,7 @@ interface Found {
   method: Method;
   corrected?: string;
   pinned: string[];
-  passagesIn(document: DocumentIndex, size: number): Promise<Passage[]>;
+  passagesIn(document: DocumentIndex, size: number, orStart?: boolean): Promise<Passage[]>;
   isPartial?: boolean;
 }
 
@@ -85,7 +85,7 @@ async function findDocuments(
     corrected,
     isPartial,
     pinned,
-    passagesIn: (document, most) => passagesIn(document, searched, most, expansions),
+    passagesIn: (document, most, orStart) => passagesIn(document, searched, most, expansions, orStart),
   };
 }
 
@@ -159,7 +159,10 @@ export async function searchPassages(
     options,
   );
   const each = size - documents.length + 1;
-  const lists = await Promise.all(documents.map((document) => found.passagesIn(document, each)));
+  // A pinned document need not have the query's words, and here a document is shown only by a passage.
+  const lists = await Promise.all(
+    documents.map((document) => found.passagesIn(document, each, found.pinned.includes(document.id))),
+  );
   const passages: Passage[] = [];
   for (let place = 0; place < each; place++) passages.push(...lists.flatMap((list) => list[place] ?? []));
   return { passages: passages.slice(0, size), ...method, ...(corrected && { corrected }) };

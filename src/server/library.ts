@@ -13,7 +13,7 @@ export type { ImportReport } from '../api/searches.js';
 export type { Caller, Restriction } from '../core/caller.js';
 export type { Document, Span } from '../core/document.js';
 export { DocqacError, type ErrorCode, type Failure } from '../core/errors.js';
-export type { Insights, InsightsRequest, Outcome } from '../core/insights-wire.js';
+export type { Insights, InsightsRequest } from '../core/insights-wire.js';
 export { LIMITS } from '../core/limits.js';
 export type { Metadata } from '../core/metadata.js';
 export type { Progress, Reporter } from '../core/progress.js';

@@ -228,6 +228,11 @@ describe('pins', () => {
     expect(await hitsFor('sourdogh')).toEqual(['guide']);
   });
 
+  it("lead to the start of a document that lacks the query's words", async () => {
+    const { passages } = await collection.passages({ query: 'sourdogh', rerank: false });
+    expect(passages[0]).toMatchObject({ document: 'guide', start: '# '.length, matches: [] });
+  });
+
   it('never show what a filter excludes, or what the reader may not read', async () => {
     expect(await hitsFor('lease renewal', { filter: 'team:cloud' })).toEqual([]);
     expect((await offered(collection, 'le', undefined, { filter: 'team:cloud' })).join()).not.toMatch(/refusal|policy/);
