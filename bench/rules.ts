@@ -10,6 +10,7 @@ import { hardware, median, printTable, scratchFolder } from './harness.js';
 const RULES = 10_000;
 const DOCUMENTS = 60;
 const ROUNDS = 9;
+const TURN = 25;
 
 function cpuMs(): number {
   const { user, system } = process.cpuUsage();
@@ -88,11 +89,16 @@ for (const { id: document } of documents) {
 async function costsOf(requests: SuggestRequest[]): Promise<(string | number)[][]> {
   const rounds = collections.map((): number[] => []);
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [n, collection] of collections.entries()) {
-      const startMs = cpuMs();
-      for (const request of requests) await collection.suggest(request);
-      rounds[n].push((1000 * (cpuMs() - startMs)) / requests.length);
+    const totals = collections.map(() => 0);
+    // Short turns in a rotating order, since the machine's speed drifts by more than the rules cost.
+    for (let start = 0, turn = 0; start < requests.length; start += TURN, turn++) {
+      for (const n of collections.map((_, place) => (place + turn) % collections.length)) {
+        const startMs = cpuMs();
+        for (const request of requests.slice(start, start + TURN)) await collections[n].suggest(request);
+        totals[n] += cpuMs() - startMs;
+      }
     }
+    for (const [n, total] of totals.entries()) rounds[n].push((1000 * total) / requests.length);
   }
   const added = (own: number[]): number => median(own.map((cost, round) => cost / rounds[0][round] - 1));
   return rounds.map((own) => [median(own), `${(100 * added(own)).toFixed(1)}%`]);
