@@ -30,7 +30,8 @@ export function valuesIn(shards: Shards, shard: string): Values {
     },
     async replace(key, expected, value) {
       const holder = COPIED.includes(key) ? (await find(key)).holder : key;
-      return shards.commit(shard, { expect: { key: holder, value: expected }, ...writing(key, value) });
+      // A full Redis lets through a commit that begins by deleting. Deleting a document needs that for the catalog.
+      return shards.commit(shard, { expect: { key: holder, value: expected }, delete: [key], ...writing(key, value) });
     },
     async delete(key) {
       await shards.commit(shard, { delete: storedKeys(key) });

@@ -66,7 +66,8 @@ export async function commitDocuments(
       );
     return current;
   });
-  if (committed.some(({ leftovers }) => leftovers?.searches)) {
+  // Only a data folder is rewritten, and only Redis has an auditor. A full Redis would refuse this write.
+  if (!collection.auditor && committed.some(({ leftovers }) => leftovers?.searches)) {
     await collection.values.set(DELETION_KEY, Buffer.from(randomUUID()));
   }
   const clear = async (record: DocumentRecord): Promise<void> => {
