@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 
 const BROWSER: BuildOptions = { minify: true, format: 'iife', target: 'es2023' };
@@ -33,6 +33,19 @@ const BUNDLES: BuildOptions[] = [
   },
 ];
 
+/** Where the reading page finds each part of PDF.js. The legacy build also runs in browsers that are a few years old. */
+const VIEWER_FILES = {
+  'build/pdf.min.mjs': 'legacy/build/pdf.min.mjs',
+  'build/pdf.worker.min.mjs': 'legacy/build/pdf.worker.min.mjs',
+  LICENSE: 'LICENSE',
+  iccs: 'iccs',
+  standard_fonts: 'standard_fonts',
+  wasm: 'wasm',
+};
+
 export async function buildPanel(): Promise<void> {
+  for (const [to, from] of Object.entries(VIEWER_FILES)) {
+    cpSync(`node_modules/pdfjs-dist/${from}`, `dist/panel/pdfjs/${to}`, { recursive: true });
+  }
   await Promise.all(BUNDLES.map((bundle) => build({ ...bundle, bundle: true, outdir: 'dist', logLevel: 'warning' })));
 }

@@ -38,7 +38,7 @@ export class DocumentIndex implements PublishedDocument {
   static stored(collection: CollectionStore, id: string, manifest: Manifest, onDamage?: () => void): DocumentIndex {
     const blob = async (name: BlobName): Promise<Uint8Array> => {
       const bytes = await collection.documents.blob(id, manifest, name).catch((error) => {
-        if (name !== 'content' && hasCode(error, 'damaged_data')) onDamage?.();
+        if (name !== 'content' && name !== 'original' && hasCode(error, 'damaged_data')) onDamage?.();
         throw error;
       });
       if (bytes) return bytes;
@@ -66,6 +66,10 @@ export class DocumentIndex implements PublishedDocument {
       const positions = new PositionalIndex(words);
       return { content: new Trie(trie), positions, byteLength: trie.length + positions.byteLength };
     });
+  }
+
+  original(): Promise<Uint8Array> {
+    return this.#decoded('original', (bytes) => bytes);
   }
 
   content(): Promise<Document> {

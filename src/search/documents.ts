@@ -1,5 +1,6 @@
 import type { Caller } from '../core/caller.js';
 import type { DocumentPage } from '../core/document-store.js';
+import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { DocumentEntry } from '../core/manifest.js';
 import { checkSize } from '../core/request-checks.js';
@@ -36,7 +37,18 @@ export async function getDocument(
   if (!entry.manifest || !withText) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');
   const { text, summary, pages, pageLabels, ocr } = decodeContent(content);
-  return { ...summaryOf(entry, caller), text, summary, pages, pageLabels, ocrSpans: ocr };
+  return { ...summaryOf(entry, caller), text, summary, pages, pageLabels, ocrSpans: ocr, fileVersion: entry.manifest.blobs.original };
+}
+
+/** With a `version`, a reader who fetches the file in parts never gets parts of two files. */
+export async function getFile(reader: CollectionReader, id: string, version?: string): Promise<Uint8Array> {
+  const document = await reader.open(id);
+  const { original } = document.manifest.blobs;
+  if (version !== undefined && version !== original) {
+    throw new DocqacError('conflict', `"${id}" has changed since it was opened. Open it again.`);
+  }
+  if (original) return document.original();
+  throw new DocqacError('not_found', `No file is kept for "${id}". Only PDFs are, where blobs are not in Redis.`);
 }
 
 async function listAll(reader: CollectionReader, page: { after?: string; limit: number }): Promise<DocumentPage> {

@@ -109,7 +109,9 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   if (!isStillWanted(current, from)) return undefined;
   // A rebuild remakes the version that serves, which may be older than a failed edit.
   const { generation, origin } = (current.state !== 'queued' && current.manifest) || current;
-  const manifest: Manifest = { ...result, generation, origin, stage: 'lexical', blobs: hashesOf(result.blobs) };
+  const original = current.state !== 'queued' && current.manifest?.blobs.original;
+  const blobs = { ...(original && { original }), ...hashesOf(result.blobs) };
+  const manifest: Manifest = { ...result, generation, origin, stage: 'lexical', blobs };
   const record = { ...current, manifest, needsRebuild: undefined, leftovers: current.leftovers ?? {} };
   // A failed edit stays failed. A successful rebuild clears only the failure of an earlier rebuild.
   if (generation !== current.generation) return { record, blobs: result.blobs };

@@ -5,6 +5,7 @@ import type { DocumentJobKind } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
 import type { WriteContext } from '../ingest/context.js';
 import { isFolderPicture, skippedPicture } from '../ingest/files/pictures.js';
+import { originalOf } from '../ingest/original.js';
 import { pendingJobOf, pendingStageOf, queuePendingStage, rebuild, remove } from '../ingest/submit.js';
 import { withholdRedacted } from '../query-log/redaction.js';
 import { fetchBlob } from '../store/stored-blob.js';
@@ -135,10 +136,13 @@ export class Indexer {
   async #publish(
     collection: CollectionStore,
     record: DocumentRecord,
-    result: Compiled,
+    compiled: Compiled,
   ): Promise<DocumentRecord | undefined> {
     const { documents } = collection;
-    if (result === 'needs-ocr') return documents.deferToOcr(record);
+    if (compiled === 'needs-ocr') return documents.deferToOcr(record);
+    const { hasPages, ...result } = compiled;
+    const original = hasPages && (await originalOf(collection, record));
+    if (original) result.blobs.original = original;
     await withholdRedacted(collection, record, result);
     return documents.publishLexical(record, result);
   }

@@ -17,7 +17,7 @@ import { capMemory } from './memory-cap.js';
 setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 
 /** `needs-ocr`: the file has scanned pages, and is left for the `read` job. */
-export type Compiled = LexicalResult | 'needs-ocr';
+export type Compiled = (LexicalResult & { hasPages: boolean }) | 'needs-ocr';
 
 async function compile(id: string, source: StoredBlob, ocr: Settings['ocr']): Promise<Compiled> {
   const bytes = openBlob(source);
@@ -32,11 +32,11 @@ async function compile(id: string, source: StoredBlob, ocr: Settings['ocr']): Pr
   }
 }
 
-function compileDocument(document: Document): LexicalResult {
+function compileDocument(document: Document): Compiled {
   const { description, blobs } = compileLexical(document);
   const packed = packAll({ ...blobs, content: encodeContent(document) });
   const reading = { ...(document.ocr && { ocr: true }), ...(document.leftOut && { leftOut: document.leftOut }) };
-  return { ...description, ...reading, models: { ranker: RANKER_NAME }, blobs: packed };
+  return { ...description, ...reading, models: { ranker: RANKER_NAME }, blobs: packed, hasPages: document.pages !== undefined };
 }
 
 /** Undefined for a document that fails, which is then compiled alone for its error. */

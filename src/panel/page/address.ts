@@ -20,7 +20,7 @@ export interface Address {
   name?: string;
   state?: DocumentState;
   after?: string[];
-  /** `all` lists the documents even where there is only one. */
+  /** `all` lists the documents even where there is only one. For a document, `text` or `pdf`. */
   view?: string;
 }
 
@@ -71,7 +71,7 @@ export function formatAddress(address: Address): string {
 
 export function reduce(address: Address, action: Action): Address {
   const { collection, document, q, filter = [] } = address;
-  const view = document ? undefined : 'all';
+  const view = document ? address.view : 'all';
   switch (action.type) {
     case 'search':
       return { collection, document, q: action.q, filter, view };
@@ -80,7 +80,7 @@ export function reduce(address: Address, action: Action): Address {
     case 'open':
       return { collection, document: action.document, q };
     case 'choose':
-      return { collection, document, q, passage: action.passage };
+      return { collection, document, q, passage: action.passage, view };
     case 'step':
       return { ...address, match: action.match, at: undefined };
     case 'jump':

@@ -4,10 +4,10 @@ import { failureIn } from '../shared/api.js';
 import { create, formatNumber, icon } from '../shared/dom.js';
 import { passageList } from '../shared/passage-list.js';
 import { type Address, parseAddress } from './address.js';
+import type { DocumentView } from './document-view.js';
 import { button, type Frame, showQuery } from './frame.js';
 import { type Cause, currentAddress, dispatch, followAddress, hrefOf } from './navigation.js';
 import { type Found, marksOf, type Place, placeOf, stepFrom } from './places.js';
-import type { TextView } from './text-view.js';
 
 const UP = 'm5 12.5 5-5 5 5';
 const DOWN = 'm5 7.5 5 5 5-5';
@@ -34,7 +34,8 @@ export class Finder {
   readonly bestPassages = create('aside', { id: 'best-passages', 'aria-label': 'Best passages', hidden: '' });
   readonly #frame: Frame;
   readonly #id: string;
-  readonly #view: TextView;
+  readonly #text: string;
+  readonly #view: DocumentView;
   #shown?: Shown;
   /** The box has fetched these for its query already. */
   #passagesOfBox?: { query: string; passages: Passage[] };
@@ -43,7 +44,8 @@ export class Finder {
   #request = new AbortController();
   #resting?: number;
 
-  constructor(frame: Frame, id: string, view: TextView) {
+  constructor(frame: Frame, { id, text }: { id: string; text: string }, view: DocumentView) {
+    this.#text = text;
     this.#frame = frame;
     this.#id = id;
     this.#view = view;
@@ -56,7 +58,7 @@ export class Finder {
       this.#passagesOfBox = detail;
       dispatch({ type: 'search', q: detail.query });
       // If the document was edited after it was loaded, the server's offsets would mark the wrong words.
-      if (!detail.passages.every(({ snippet, start }) => this.#view.holds(snippet, start))) location.reload();
+      if (!detail.passages.every(({ snippet, start }) => this.#text.startsWith(snippet, start))) location.reload();
     });
     box.addEventListener('keydown', (event) => this.#onBoxKey(event), { capture: true });
     for (const type of ['input', 'focus', 'click']) {
@@ -112,7 +114,7 @@ export class Finder {
     this.#isBoxUntouched = true;
     this.stepper.hidden = q === undefined;
     const list = passageList(passages, {
-      hrefOf: ({ start, end }) => hrefOf({ document: this.#id, q, passage: [start, end] }),
+      hrefOf: ({ start, end }) => hrefOf({ document: this.#id, q, passage: [start, end], view: currentAddress().view }),
     });
     this.bestPassages.replaceChildren(create('h2', {}, 'Best passages'), list);
     this.bestPassages.hidden = passages.length === 0;
@@ -122,8 +124,8 @@ export class Finder {
   #show({ q, match, at, passage }: Address, cause: Cause, found: Found): void {
     const view = this.#view;
     // An address may be older than the text, or mistyped.
-    if (at !== undefined && at > view.length) at = undefined;
-    if (passage && passage[1] > view.length) passage = undefined;
+    if (at !== undefined && at > this.#text.length) at = undefined;
+    if (passage && passage[1] > this.#text.length) passage = undefined;
     const marks = marksOf(found, passage);
     const place = placeOf({ match, at, passage }, marks, found.passages[0]);
     if (String(marks) !== String(this.#shown?.marks)) view.mark(marks);

@@ -7,9 +7,7 @@ import { type Frame, pollPause, showMessage, showView } from './frame.js';
 import { currentAddress, dispatch } from './navigation.js';
 import { Outline } from './outline.js';
 import { Sheet } from './sheet.js';
-import { TextView } from './text-view.js';
-
-type Reading = ReadingResponse & { text: string };
+import { openView, otherViewLink, type Reading } from './views.js';
 
 const OUTLINE = 'M3.5 5h13M6.5 10h10M6.5 15h10';
 const PASSAGES = 'M3.5 4.5h13M3.5 7.5h8M3.5 12.5h13M3.5 15.5h8';
@@ -80,8 +78,8 @@ export async function openReader(frame: Frame, id: string): Promise<void> {
   if (!reading) return;
   const { text, pages, language, title = id } = reading;
   const blocks = bodyOf(reading);
-  const view = new TextView(text, blocks, pages);
-  const finder = new Finder(frame, id, view);
+  const view = await openView(frame, reading, blocks);
+  const finder = new Finder(frame, reading, view);
   const pageNumber = create('span', { class: 'current-page' });
   const article = create('article', { lang: language }, titleBlockOf(reading), view.element);
   showView(frame, 'reader', title, article, finder.bestPassages);
@@ -89,6 +87,7 @@ export async function openReader(frame: Frame, id: string): Promise<void> {
   finder.bestPassages.addEventListener('click', () => passages.setOpen(false));
 
   keepTextUncovered(frame);
+  if (reading.fileVersion) frame.tools.prepend(otherViewLink(view));
 
   const headings = blocks.filter(({ kind }) => kind === 'heading');
   const outline = headings.length > 0 ? addOutline(frame, text, headings) : undefined;

@@ -2,14 +2,13 @@ import type { Span } from '../../core/document.js';
 import type { TextBlock } from '../../core/page-wire.js';
 import { afterPaint, create } from '../shared/dom.js';
 import { firstIndex, markedText } from '../shared/marks.js';
+import { type DocumentView, isInComfortableView, isOnScreen, READING_LINE } from './document-view.js';
 import { type Section, sectionsOf } from './sections.js';
 
 /** Used to estimate a section's height before its first layout. */
 const CHARACTERS_PER_LINE = 75;
 /** Background drawing runs in slices of this length, which leaves most of a frame for typing and scrolling. */
 const SLICE_MS = 4;
-/** In pixels from the top of the window: just below where a chosen heading lands. */
-const READING_LINE = 110;
 
 function estimatedLines({ blocks }: Section): number {
   return blocks.reduce((lines, { start, end }) => lines + 0.6 + Math.ceil((end - start) / CHARACTERS_PER_LINE), 0);
@@ -20,7 +19,7 @@ function estimatedLines({ blocks }: Section): number {
  * and the rest a few at a time; the browser lays out only those in view. A new query redraws only the sections
  * whose marks change.
  */
-export class TextView {
+export class TextView implements DocumentView {
   readonly element = create('div', { class: 'text' });
   readonly #text: string;
   readonly #pages: number[];
@@ -52,15 +51,6 @@ export class TextView {
     this.#drawInBackground();
   }
 
-  get length(): number {
-    return this.#text.length;
-  }
-
-  holds(part: string, offset: number): boolean {
-    return this.#text.startsWith(part, offset);
-  }
-
-  /** The spans are in reading order. */
   mark(matches: Span[]): void {
     for (const span of [...this.#matches, ...matches]) {
       for (let n = this.#sectionAt(span[0]); n <= this.#sectionAt(span[1] - 1); n++) this.#stale.add(n);
@@ -105,28 +95,21 @@ export class TextView {
     this.#setCurrent(-1);
   }
 
-  /** Whether an offset is on screen. Within a block this is an estimate, but for the current match. */
+  /** Within a block this is an estimate, but for the current match. */
   shows(offset: number): boolean {
     if (this.#latestReveal) return true;
-    if (this.#matches[this.#current]?.[0] === offset && this.#currentMarks[0]) return this.#isMatchOnScreen();
+    if (this.#matches[this.#current]?.[0] === offset && this.#currentMarks[0]) return isOnScreen(this.#currentMarks[0]);
     return (scrollY === 0 || this.#offsetAt(0) <= offset) && offset <= this.#offsetAt(innerHeight);
   }
 
-  /** Reports the reader's offset in the text now, and whenever it may have changed. */
   follow(listener: (offset: number) => void): void {
     this.#onMove = () => listener(this.readingOffset());
     addEventListener('scroll', this.#onMove, { passive: true });
     this.#onMove();
   }
 
-  /** At the current match while it is on screen, or else roughly at the top of the window. */
   readingOffset(): number {
-    return this.#isMatchOnScreen() ? this.#matches[this.#current][0] : this.#offsetAt(READING_LINE);
-  }
-
-  #isMatchOnScreen(): boolean {
-    const { top = 0, bottom = 0 } = this.#currentMarks[0]?.getBoundingClientRect() ?? {};
-    return bottom > 0 && top < innerHeight;
+    return isOnScreen(this.#currentMarks[0]) ? this.#matches[this.#current][0] : this.#offsetAt(READING_LINE);
   }
 
   /** Sections that come into view take their true height, which can move the target, so it scrolls again once painted. */
@@ -213,9 +196,4 @@ export class TextView {
     this.#currentMarks = [...this.element.querySelectorAll(`mark[data-match="${index}"]`)];
     for (const mark of this.#currentMarks) mark.classList.add('current');
   }
-}
-
-function isInComfortableView(element: Element): boolean {
-  const { top, bottom } = element.getBoundingClientRect();
-  return top > innerHeight * 0.2 && bottom < innerHeight * 0.8;
 }

@@ -8,6 +8,7 @@ import type { Metadata } from '../../core/metadata.js';
 import { DocumentListResponse, DocumentResponse, DocumentSummary } from '../../core/wire.js';
 import type { DocumentFile } from '../../ingest/edits.js';
 import { type App, collectionOf, signalOf } from './app.js';
+import { addFileRoute } from './file-route.js';
 import { COLLECTION, COLLECTION_PARAMS, DOCUMENT_ID, FILTER, flag, replies, size } from './schemas.js';
 
 /** A wildcard, so that an id's slashes may be sent as they are or escaped. */
@@ -59,6 +60,7 @@ function readInput(id: string, { body, headers }: FastifyRequest, metadata?: str
 }
 
 export function addDocumentRoutes(app: App, engine: Engine): void {
+  addFileRoute(app, engine);
   app.get(
     '/v1/:collection/documents',
     {

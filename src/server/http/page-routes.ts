@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
 import { Type } from '@sinclair/typebox';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Engine } from '../../api/engine.js';
 import { checkCollectionName } from '../../core/document.js';
+import { DocqacError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { FileRules, ReadingResponse, RightsResponse } from '../../core/page-wire.js';
 import { DOCUMENT_EXTENSIONS, IGNORED, RECORD_FORMATS } from '../../ingest/readers/formats.js';
 import { blocksOf } from '../../text/blocks.js';
-import { builtFile } from '../built-files.js';
+import { builtBytes, builtFile } from '../built-files.js';
 import { type App, collectionOf } from './app.js';
 import { COLLECTION_PARAMS, DOCUMENT_ID } from './schemas.js';
 
@@ -35,12 +37,36 @@ const FILE_RULES: FileRules = {
   mostBytes: LIMITS.fileBytes,
 };
 
-function addFile(app: App, url: string, type: string, body: string, headers: object = {}): void {
+const FILE_ROUTE = { config: { access: 'open', takesAnyParameter: true }, schema: { hide: true } } as const;
+const VIEWER_FILE = /^(build|cmaps|iccs|standard_fonts|wasm)\/[\w-]+(\.\w+)+$/;
+
+type Sender = (request: FastifyRequest, reply: FastifyReply) => FastifyReply;
+
+function senderOf(type: string, body: string | Buffer, headers: object = {}): Sender {
   const etag = `"${hash('sha256', body, 'base64url')}"`;
-  app.get(url, { config: { access: 'open', takesAnyParameter: true }, schema: { hide: true } }, (request, reply) => {
+  return (request, reply) => {
     reply.headers({ ...headers, etag, 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff' });
     if (request.headers['if-none-match'] === etag) return reply.code(304).send();
-    return reply.type(`${type}; charset=utf-8`).send(body);
+    return reply.type(type).send(body);
+  };
+}
+
+function addFile(app: App, url: string, type: string, body: string, headers?: object): void {
+  app.get(url, FILE_ROUTE, senderOf(`${type}; charset=utf-8`, body, headers));
+}
+
+/** PDF.js and its fonts, maps and decoders. Each is read when it is first asked for. */
+function addViewerFiles(app: App): void {
+  const senders = new Map<string, Sender>();
+  app.get<{ Params: { '*': string } }>('/panel/pdfjs/*', FILE_ROUTE, (request, reply) => {
+    const path = request.params['*'];
+    if (!senders.has(path)) {
+      // The character maps are those that ingestion uses.
+      const body = VIEWER_FILE.test(path) && builtBytes(path.startsWith('cmaps/') ? path : `panel/pdfjs/${path}`);
+      if (!body) throw new DocqacError('not_found', 'The PDF viewer has no such file.');
+      senders.set(path, senderOf(/\.m?js$/.test(path) ? 'text/javascript' : 'application/octet-stream', body));
+    }
+    return senders.get(path)?.(request, reply);
   });
 }
 
@@ -77,5 +103,6 @@ export function addPageRoutes(app: App, engine: Engine, homeCollection: string):
   }
   addFile(app, '/panel/icon.svg', 'image/svg+xml', builtFile('panel/icon.svg'));
   addFile(app, '/panel/docqac-suggest.js', 'text/javascript', builtFile('panel/docqac-suggest.js'), EMBEDDABLE_HEADERS);
+  addViewerFiles(app);
   addPageData(app, engine);
 }
