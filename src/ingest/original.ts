@@ -9,5 +9,7 @@ import { hasSignature } from './readers/formats.js';
 export async function originalOf(collection: CollectionStore, record: DocumentRecord): Promise<PackedBlob | undefined> {
   if (record.state !== 'queued' || (await collection.areBlobsInMemory())) return undefined;
   const input = decodeInput(openBlob(await fetchBlob(collection.documents, record, 'input')));
-  return 'file' in input && hasSignature(input.file.bytes, 'pdf') ? pack(input.file.bytes, { compress: false }) : undefined;
+  return 'file' in input && hasSignature(input.file.bytes, 'pdf')
+    ? pack(input.file.bytes, { compress: false })
+    : undefined;
 }

@@ -37,7 +37,15 @@ export async function getDocument(
   if (!entry.manifest || !withText) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');
   const { text, summary, pages, pageLabels, ocr } = decodeContent(content);
-  return { ...summaryOf(entry, caller), text, summary, pages, pageLabels, ocrSpans: ocr, fileVersion: entry.manifest.blobs.original };
+  return {
+    ...summaryOf(entry, caller),
+    text,
+    summary,
+    pages,
+    pageLabels,
+    ocrSpans: ocr,
+    fileVersion: entry.manifest.blobs.original,
+  };
 }
 
 /** With a `version`, a reader who fetches the file in parts never gets parts of two files. */

@@ -36,7 +36,13 @@ function compileDocument(document: Document): Compiled {
   const { description, blobs } = compileLexical(document);
   const packed = packAll({ ...blobs, content: encodeContent(document) });
   const reading = { ...(document.ocr && { ocr: true }), ...(document.leftOut && { leftOut: document.leftOut }) };
-  return { ...description, ...reading, models: { ranker: RANKER_NAME }, blobs: packed, hasPages: document.pages !== undefined };
+  return {
+    ...description,
+    ...reading,
+    models: { ranker: RANKER_NAME },
+    blobs: packed,
+    hasPages: document.pages !== undefined,
+  };
 }
 
 /** Undefined for a document that fails, which is then compiled alone for its error. */

@@ -5,9 +5,12 @@ import { describeInBrowser, eventually } from './browser.js';
 import { addressOf, isOnScreen, position, signedIn, textOf } from './reading.js';
 import { ADMIN_KEY, SIGNING_KEY, startDocqac } from './servers.js';
 
-const linesOn = (page) => Array.from({ length: 30 }, (_, n) => `Read gauge ${n} on deck ${page} and note the pressure.`);
+const linesOn = (page) =>
+  Array.from({ length: 30 }, (_, n) => `Read gauge ${n} on deck ${page} and note the pressure.`);
 const RARE = ['The ﬁre pump is red. Oil the spare ﬁre', 'pump in the hold every week.'];
-const MANUAL = pdfOf(Array.from({ length: 150 }, (_, n) => linesAt(700, [...linesOn(n + 1), ...(n === 99 ? RARE : [])])));
+const MANUAL = pdfOf(
+  Array.from({ length: 150 }, (_, n) => linesAt(700, [...linesOn(n + 1), ...(n === 99 ? RARE : [])])),
+);
 
 describeInBrowser('a PDF on the reading page', (openPage) => {
   let docqac;
@@ -47,7 +50,9 @@ describeInBrowser('a PDF on the reading page', (openPage) => {
   });
 
   it('shows the text, and says why, if the file cannot be had', async () => {
-    const page = await visit('', (page) => Promise.all([signedIn(page), page.route(/\/file\?/, (route) => route.abort())]));
+    const page = await visit('', (page) =>
+      Promise.all([signedIn(page), page.route(/\/file\?/, (route) => route.abort())]),
+    );
     await page.getByText('The PDF cannot be shown').waitFor();
     await page.locator('.text').waitFor();
   });

@@ -23,7 +23,8 @@ export class FoldedText {
         .normalize('NFKD')
         .toUpperCase()
         .replace(/[\s\p{M}\p{Pd}\p{Cf}#`]/gu, '');
-      while (this.#origins.length < folded.length) this.#origins.push([offset + index, offset + index + character.length]);
+      while (this.#origins.length < folded.length)
+        this.#origins.push([offset + index, offset + index + character.length]);
     }
     this.folded = folded;
   }
@@ -41,7 +42,8 @@ export class FoldedText {
     const [own, theirs] = [this.folded, other.folded];
     const agreement = (mine: number, at: number, step: number): number => {
       let count = 0;
-      while (count < CONTEXT && own[mine + count * step] && own[mine + count * step] === theirs[at + count * step]) count++;
+      while (count < CONTEXT && own[mine + count * step] && own[mine + count * step] === theirs[at + count * step])
+        count++;
       return count;
     };
     const wanted = own.slice(from, to);

@@ -73,7 +73,9 @@ export class PdfView implements DocumentView {
   shows(offset: number): boolean {
     if (this.#pendingScroll || (offset === 0 && scrollY === 0)) return true;
     const y = this.#pageOf(offset).heightOf(offset);
-    return (this.#matches[this.#current]?.[0] === offset && isOnScreen(this.#currentMark())) || (y > 0 && y < innerHeight);
+    return (
+      (this.#matches[this.#current]?.[0] === offset && isOnScreen(this.#currentMark())) || (y > 0 && y < innerHeight)
+    );
   }
 
   readingOffset(): number {
