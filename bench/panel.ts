@@ -106,7 +106,7 @@ await waitForModel(server, id);
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 const openMs = await timed(async () => {
-  await page.goto(`${server.url}/?document=${id}`);
+  await page.goto(`${server.url}/?document=${id}&view=text`);
   await page.locator('article .text p').first().waitFor();
 });
 const samples = await typeQueries(page, await queriesFrom(server, id, Number(queryCount)));
