@@ -28,7 +28,7 @@ import type { SyncOptions } from '../ingest/sync/options.js';
 import type { SyncResult } from '../ingest/sync/sync-index.js';
 import { CollectionReader } from '../search/collection-reader.js';
 import { IndexIncomplete } from '../search/collection-view.js';
-import { getDocument, listDocuments, summaryOf } from '../search/documents.js';
+import { getDocument, getFile, listDocuments, summaryOf } from '../search/documents.js';
 import { findMatches, findPassages } from '../search/passages.js';
 import { suggest } from '../search/suggest.js';
 import type { SuggestOptions } from '../search/suggest-options.js';
@@ -83,6 +83,11 @@ export class Collection {
   /** With `text: false`, only what the list gives. */
   get(id: string, { text }: { text?: boolean } = {}): Promise<DocumentResponse> {
     return this.#read((reader) => getDocument(reader, id, this.#caller, text));
+  }
+
+  /** The PDF that a document was read from, where it has a `fileVersion`. Do not change the bytes. */
+  file(id: string, { version }: { version?: string } = {}): Promise<Uint8Array> {
+    return this.#read((reader) => getFile(reader, id, version));
   }
 
   list(page: ListRequest = {}): Promise<DocumentListResponse> {

@@ -9,6 +9,7 @@ const STATUS_BY_CODE = {
   still_indexing: 409,
   too_large: 413,
   unsupported_format: 415,
+  bad_range: 416,
   unreadable_file: 422,
   rate_limited: 429,
   internal: 500,

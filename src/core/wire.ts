@@ -178,6 +178,8 @@ export const DocumentResponse = Type.Object({
   text: OptionalString,
   summary: OptionalString,
   pages: Type.Optional(Type.Array(Type.Integer())),
+  /** Present where the document's PDF is kept. It changes with the file's bytes. */
+  fileVersion: OptionalString,
   /** The parts of the text that OCR read. */
   ocrSpans: Type.Optional(Spans),
   pageLabels: Type.Optional(Type.Array(Type.String())),
