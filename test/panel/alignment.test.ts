@@ -5,7 +5,10 @@ import { FoldedText } from '../../src/panel/page/alignment.js';
 function aligned(stored, printed) {
   const span = [stored.indexOf('['), stored.indexOf(']') - 1];
   const parts = new FoldedText(stored.replace(/[[\]]/g, '')).findIn(new FoldedText(printed), span);
-  return parts.reduceRight((text, [from, to]) => `${text.slice(0, from)}[${text.slice(from, to)}]${text.slice(to)}`, printed);
+  return parts.reduceRight(
+    (text, [from, to]) => `${text.slice(0, from)}[${text.slice(from, to)}]${text.slice(to)}`,
+    printed,
+  );
 }
 
 it.each([

@@ -81,7 +81,7 @@ export class Finder {
     this.#request.abort();
     this.#request = new AbortController();
     const { signal } = this.#request;
-    if (cause === 'history') showQuery(this.#frame, q);
+    showQuery(this.#frame, address, cause);
     if (this.#shown && this.#shown.q === q && cause !== 'search') return this.#show(address, cause, this.#shown.found);
     this.#shown = undefined;
     try {

@@ -1,6 +1,8 @@
 import type { DocqacSuggestElement } from '../element.js';
 import type { Api } from '../shared/api.js';
 import { type Child, create } from '../shared/dom.js';
+import type { Address } from './address.js';
+import type { Cause } from './navigation.js';
 
 /** The parts of the page that every view fills, and the server behind them. */
 export interface Frame {
@@ -53,9 +55,12 @@ export function notify(message: string): void {
   setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
-/** For a query that did not come from the box. The box loses the focus, so that typing starts a new search. */
-export function showQuery({ box }: Frame, q = ''): void {
-  if (box.value === q) return;
+/**
+ * Puts a query that did not come from the box into it, and takes the focus away, so that typing starts a new search.
+ * What the reader has typed while the page was loading stays.
+ */
+export function showQuery({ box }: Frame, { q = '' }: Address, cause: Cause): void {
+  if (box.value === q || !(cause === 'history' || (cause === 'load' && q))) return;
   box.value = q;
   box.blur();
 }

@@ -33,7 +33,7 @@ export async function openLibrary(frame: Frame): Promise<void> {
     );
   frame.box.addEventListener('docqac-search', ({ detail }) => dispatch({ type: 'search', q: detail.query }));
   followAddress((address, cause) => {
-    if (cause === 'history') showQuery(frame, address.q);
+    showQuery(frame, address, cause);
     frame.box.filter = address.filter?.length ? address.filter : undefined;
     shelf.hidden = address.q !== undefined;
     results.follow(address, cause);

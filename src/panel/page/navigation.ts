@@ -1,7 +1,7 @@
 import { type Action, type Address, formatAddress, parseAddress, reduce } from './address.js';
 
-/** `history`: the page was opened, or the reader went Back or Forward. */
-export type Cause = Action['type'] | 'history';
+/** `history`: the reader went Back or Forward. */
+export type Cause = Action['type'] | 'load' | 'history';
 type Listener = (address: Address, cause: Cause) => void;
 
 /** Back undoes these. The others only amend the current entry. */
@@ -26,5 +26,5 @@ export function dispatch(action: Action): void {
 export function followAddress(listener: Listener): void {
   listeners.push(listener);
   addEventListener('popstate', () => listener(currentAddress(), 'history'));
-  listener(currentAddress(), 'history');
+  listener(currentAddress(), 'load');
 }

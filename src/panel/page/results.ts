@@ -70,7 +70,7 @@ export class Results {
       const facets = await fetchFacets(this.#frame.api, { q, filter, hits: answer.hits }, signal);
       signal.throwIfAborted();
       this.#show({ q, filter, page: shownPage }, answer, facets);
-      if (cause !== 'history') scrollTo(0, 0);
+      if (cause !== 'history' && cause !== 'load') scrollTo(0, 0);
       if (cause === 'turn') this.#title.focus({ preventScroll: true });
     } catch (error) {
       if (signal.aborted) return;
