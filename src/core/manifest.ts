@@ -7,9 +7,9 @@ export const RANKER_NAME = 'phrase-ranker-6';
 
 export type Stage = 'lexical' | 'semantic';
 
-/** `content` is the users' data: the document's text, title, URL, summary and pages. The rest is rebuilt from it. */
+/** `content` is the users' data: the document's text, title, URL, summary and pages. `original` is the PDF that it was read from. The rest is rebuilt from `content`. */
 export type BlobName =
-  'content' | 'trie' | 'concordance' | 'chunks' | 'bm25' | 'keyphrases' | 'vectors' | 'hnsw' | 'summary';
+  'content' | 'trie' | 'concordance' | 'chunks' | 'bm25' | 'keyphrases' | 'vectors' | 'hnsw' | 'summary' | 'original';
 
 export type Blobs = Partial<Record<BlobName, Uint8Array>>;
 

@@ -84,7 +84,11 @@ export class Documents implements DocumentStore {
     const again = unpack(await this.packed(id, name), hash);
     if (again) return again;
     const remedy =
-      name === 'content' ? 'Ingest the document again.' : 'It is rebuilt from the text; try again shortly.';
+      name === 'original'
+        ? 'Delete the document, then ingest it again.'
+        : name === 'content'
+          ? 'Ingest the document again.'
+          : 'It is rebuilt from the text; try again shortly.';
     throw new DocqacError('damaged_data', `The stored ${name} of "${id}" is damaged. ${remedy}`);
   }
 
