@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { rebuild } from '../../src/ingest/submit.js';
 import { open } from '../../src/server/library.js';
+import { startWorker } from '../../src/worker/worker.js';
 import { describeBackEnds } from '../support/deployments.js';
 import { eventually } from '../support/ingestion.js';
 import { linesAt, pdfOf } from '../support/pdf.js';
@@ -9,10 +10,12 @@ const PDF = pdfOf([linesAt(700, ['The landlord holds the security deposit.', 'It
 
 describeBackEnds("a PDF's own bytes", (deployment) => {
   let docqac;
+  let worker;
   beforeAll(async () => {
+    if (deployment.given.redis) worker = await startWorker(deployment);
     docqac = await open({ ...deployment.given, concurrency: 1, logLevel: 'silent' });
   });
-  afterAll(() => docqac?.close());
+  afterAll(() => Promise.all([worker?.stop(), docqac?.close()]));
 
   it('are kept unless blobs are in Redis, and outlast a rebuild of the index', async () => {
     const collection = docqac.collection('files');
