@@ -155,8 +155,13 @@ class PartitionAudit {
       record && MARKS[name](record) ? { name, add: [id] } : { name, remove: [id] },
     );
     const orphans = record ? [] : EVERY_BLOB.map((name) => blobKey(id, name));
-    await this.shards.commit(this.shard, { expect, sets, delete: orphans });
-    if (step) await this.shards.commit(this.shard, commitOf(id, observation, step));
+    const isRepaired =
+      (await this.shards.commit(this.shard, { expect, sets, delete: orphans })) &&
+      (!step || (await this.shards.commit(this.shard, commitOf(id, observation, step))));
+    if (isRepaired) return;
+    // A worker wrote the record meanwhile, as when it asks for a rebuild. What was lost is still lost.
+    const now = await this.#observeAtRest(id);
+    if (isFaulty(now)) await this.#repair(id, now);
   }
 }
 

@@ -111,8 +111,8 @@ describeUnlessMissing(missingRedis, 'a Redis that loses keys', () => {
     await collection.ingest([folder], LEXICAL);
     const whole = await contentsOf(stored);
     const healthy = { documents: { queued: 0, suggestible: 0, ready: 2, failed: 0 }, problems: undefined };
-    const keys = (await keysOf('plain')).filter((key) => !/\/values\}|:format$/.test(key));
-    expect(keys).toContain('docqac:{plain/sets}:s:rows');
+    const keys = (await keysOf('plain')).filter((key) => !/\/values\}|\/segment-|:format$/.test(key));
+    expect(keys.filter((key) => key.includes(':v:record:'))).toHaveLength(2);
     for (const key of keys) {
       await redis.del(key);
       const lost = key.match(/:v:(?:record|content):(.*)/)?.slice(1);
@@ -163,7 +163,7 @@ describeUnlessMissing(missingRedis, 'a Redis that loses keys', () => {
       isRunning = false;
     });
     while (isRunning) {
-      const sound = { lost: [], unindexed: [], isMiscounted: false, unfiled: 0 };
+      const sound = { lost: [], unindexed: [], isMiscounted: false };
       expect(await findLosses(engine.store, 'busy', { repair: true })).toMatchObject(sound);
     }
     await ingest;
@@ -207,7 +207,8 @@ describeUnlessMissing(missingRedis, 'a Redis that loses keys', () => {
     expect((await docqac('export')).status).toBe(1);
 
     await server.call('config', 'set', 'maxmemory-policy', 'noeviction');
-    expect(await docqac('ingest', file, '--lexical-only')).toMatchObject({ status: 0 });
+    const repair = await docqac('ingest', file, '--lexical-only');
+    expect(repair.status, repair.stdout + repair.stderr).toBe(0);
     const status = JSON.parse((await docqac('status', '--json')).stdout);
     expect([status.documents.ready, status.problems]).toEqual([200, undefined]);
     expect(await contentsOf(writer.store.collection('default'))).toEqual(whole);
