@@ -63,8 +63,10 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     });
     name = synced.name;
     // Imported, since no text has these words and a posted search would then be offered to nobody.
+    // With a day, they are in the insights too.
+    const day = new Date().toISOString();
     const search = (user, word, document) =>
-      synced.collection.importQueries([{ query: `lease ${word}`, document, user }]);
+      synced.collection.importQueries([{ query: `lease ${word}`, document, user, day }]);
     for (const document of ['mine', 'mine', 'mine', undefined]) await search('bob', PLANTED.searchedByOne, document);
     for (const user of ['a', 'b', 'c']) {
       await search(user, PLANTED.searchedInDeleted, 'deleted');
@@ -86,6 +88,8 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     for (const [place, word] of Object.entries(PLANTED).filter(([place]) => place !== 'searchedByOne')) {
       await adminSees(word, `suggest?q=lease ${word.slice(0, 5)}&mode=instant&document=${scopes[place] ?? ''}`);
     }
+    await adminSees(PLANTED.searchedElsewhere, 'insights');
+    expect((await ask(ADMIN, 'insights')).text).not.toContain(PLANTED.searchedByOne);
     await adminSees('"guided"', 'suggest?q=lease z&document=mine');
     await adminSees('"pinned":true', 'search?q=lease renewal');
     await cluster.remove(synced.index, 'deleted');
