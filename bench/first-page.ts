@@ -17,7 +17,7 @@ for (let round = 0; round < ROUNDS; round++) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     const ms = await timed(async () => {
       await page.goto(`${server.url}/?document=${encodeURIComponent(basename(file))}&view=pdf`);
-      await page.waitForFunction('document.querySelector(".pdf-page.drawn:first-child")');
+      await page.locator('.pdf-page.drawn:first-child').waitFor();
     });
     times[n].push(ms);
     await page.close();
