@@ -7,6 +7,7 @@ import { addBlocklistCommands } from './commands/blocklist.js';
 import { addCollectionCommands } from './commands/collections.js';
 import { addEvalCommands } from './commands/eval.js';
 import { addIngestionCommands } from './commands/ingestion.js';
+import { addInsightsCommand } from './commands/insights.js';
 import { addKibanaCommands } from './commands/kibana.js';
 import { addModelCommands } from './commands/models.js';
 import { addQueryCommands } from './commands/queries.js';
@@ -30,6 +31,7 @@ for (const addCommands of [
   addSuggestCommands,
   addIngestionCommands,
   addQueryCommands,
+  addInsightsCommand,
   addRuleCommands,
   addBlocklistCommands,
   addCollectionCommands,

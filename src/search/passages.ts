@@ -8,7 +8,9 @@ import type { PassageFinder } from '../rag/passages.js';
 import type { QueryAnalysis } from '../rag/query-analysis.js';
 import { MODEL_LANGUAGE } from '../rag/reranking.js';
 import { isEmbeddedBy, meaningIn } from '../rag/retriever.js';
+import { isEnglishWord } from '../text/english-words.js';
 import type { Expand, Expansion } from '../text/expansions.js';
+import { normalise } from '../text/normalise.js';
 import { isQuestion } from '../text/questions.js';
 import { triesOf } from './collection-candidates.js';
 import type { CollectionReader } from './collection-reader.js';
@@ -54,6 +56,8 @@ export async function passagesIn(
 /** A phrase that the document has, a quotation, words of its title and a few keywords that stand together. */
 function needsNoModel(query: QueryAnalysis, finder: PassageFinder): boolean {
   if (query.occurrences.length > 0 || query.quoted.length > 0 || query.words.length === 0) return true;
+  // A name or a code that the document lacks has no meaning to search by, and the models would guess from its letters.
+  if (query.words.every((word) => !isEnglishWord(normalise(word.text)) && word.spans().length === 0)) return true;
   if (isQuestion(query.text)) return false;
   const [best] = finder.byWords(query, 1);
   // Only a word of the title leads to a passage with no match.

@@ -3,7 +3,6 @@ import { addCommand, EXIT } from '../command.js';
 import { encodingFlag } from '../encoding-flag.js';
 import { printError, printResult } from '../output.js';
 import { withCollection } from '../session.js';
-import { addInsightsCommand } from './insights.js';
 
 export function addQueryCommands(program: Command): void {
   const queries = program.command('queries').description('Import or erase logged searches');
@@ -37,6 +36,4 @@ export function addQueryCommands(program: Command): void {
         printResult(invocation.json, { erased }, () => [`Erased ${erased} searches.`]);
       }),
   });
-
-  addInsightsCommand(program);
 }
