@@ -12,18 +12,19 @@ import { readInfoManuals } from '../training/ranker/info-manuals.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { model: { type: 'string' }, python: { type: 'string' }, share: { type: 'string', default: '1' } },
+  options: { model: { type: 'string' }, python: { type: 'string' }, start: { type: 'string' } },
 });
-const [booksFolder, infoFolder, ...logs] = positionals;
+const [booksFolder, infoFolder, pagesFolder, ...logs] = positionals;
 if (logs.length === 0)
-  throw new Error('Name the folder of books, the folder of Info manuals and the files of searches.');
+  throw new Error('Name the folders of books, of Info manuals and of pages, and the files of searches.');
 
 const settings = resolveSettings({ model: values.model });
 const reporter = new ProgressDisplay();
 const python = await findPython({ ...settings, python: values.python }, reporter);
 const [base, embedder] = [await openCheckpoint(settings, reporter), await loadEmbedder(settings, reporter)];
 const books = [...(await readBooks(booksFolder)), ...readInfoManuals(infoFolder)];
+const sites = await readBooks(pagesFolder);
 const searches = (await Promise.all(logs.map(readLog))).flat().map(({ query }) => query);
 console.log(
-  await makeShippedAdapter({ books, searches, share: Number(values.share) }, { base, embedder, python, reporter }),
+  await makeShippedAdapter({ books, sites, searches }, { base, embedder, python, reporter, start: values.start }),
 );

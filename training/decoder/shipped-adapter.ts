@@ -33,10 +33,10 @@ export async function publish(document: Document, stage: Stage, embedder: Embedd
   };
 }
 
-/** Trains the adapter that ships for a base model, on a share of the examples, and returns its path. */
+/** Trains the adapter that ships for a base model, and returns its path. */
 export async function makeShippedAdapter(
-  { books, searches, share }: Omit<Corpus, 'publish'> & { share: number },
-  tools: Pick<Training, 'base' | 'embedder' | 'python' | 'reporter'>,
+  corpus: Omit<Corpus, 'publish'>,
+  tools: Pick<Training, 'base' | 'embedder' | 'python' | 'reporter' | 'start'>,
 ): Promise<string> {
   const random = new Random('shipped');
   let done = 0;
@@ -44,15 +44,11 @@ export async function makeShippedAdapter(
     tools.reporter.progress({ task: 'Compiling', unit: 'documents', done: ++done });
     return publish(document, stage, tools.embedder);
   };
-  const examples = await shippedExamples({ books, searches, publish: publishing }, random);
+  const examples = await shippedExamples({ ...corpus, publish: publishing }, random);
   const path = join('weights', `adapter-${basename(tools.base.name)}.safetensors`);
   await withScratch(async (scratch) => {
     const trained = join(scratch, 'adapter');
-    await trainAdapter(
-      examples.filter(() => random.next() < share),
-      { ...tools, random },
-      trained,
-    );
+    await trainAdapter(examples, { ...tools, random }, trained);
     await installAdapter(trained, path);
   });
   return path;

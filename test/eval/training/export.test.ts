@@ -63,18 +63,13 @@ describe('the export', () => {
     }));
     const corpus = {
       books,
+      sites: [{ name: 'site', chapters: [{ title: 'Workshop lease', text: LEASE, queries: ['Lease workshop'] }] }],
       searches: ['how to end a lease'],
       publish: (document) => publish(document, 'lexical', embedder),
     };
     const examples = await shippedExamples(corpus, new Random('1'));
     const keys = examples.flatMap(({ queries }) => queries.map(({ key }) => key));
-    expect(keys).toEqual(
-      expect.arrayContaining([
-        'leases entry',
-        'how to end a lease',
-        expect.stringMatching(/workshop lease|lease workshop/),
-      ]),
-    );
+    expect(keys).toEqual(['leases entry', 'lease workshop', 'how to end a lease']);
     expect(examples.filter(({ document }) => document?.id.startsWith('bash'))).toEqual([]);
   });
 });
