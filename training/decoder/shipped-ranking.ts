@@ -3,12 +3,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SILENT } from '../../src/core/progress.js';
-import { createRanking } from '../../src/decoder/guided/ranking.js';
+import { loadRanking } from '../../src/decoder/guided/ranking.js';
 import { Bench } from '../../src/eval/bench.js';
 import { LocalDecoder } from '../../src/eval/local-decoder.js';
 import { prefixesOf } from '../../src/eval/metrics.js';
 import { drawFor } from '../../src/eval/random.js';
-import { fitRanking, type Trial } from '../../src/eval/training/fit-ranking.js';
+import { type Fitting, fitRanking, type Trial } from '../../src/eval/training/fit-ranking.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { normalise } from '../../src/text/normalise.js';
 import { readNamedBooks, sampleQueries } from './named-books.js';
@@ -16,13 +16,15 @@ import { readNamedBooks, sampleQueries } from './named-books.js';
 const QUERIES_A_BOOK = 300;
 /** Neighbouring prefixes give nearly the same trial, so only this share is used, which leaves time for more queries. */
 const SHARE_OF_PREFIXES = 0.3;
+/** Most wanted searches are far down their lists. Plain likelihood flattens the scores for them, which lowers MRR. */
+const FITTING: Fitting = { prior: 100, hopeless: 0.2 };
 
 const chapters = (await readNamedBooks()).named.flatMap((book) => sampleQueries(book, QUERIES_A_BOOK));
 const documents = chapters.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
 const { engine, collectionName, close } = await bench.serve('semantic', false);
 const decoder = await LocalDecoder.load(engine, collectionName);
-const start = createRanking(() => 0);
+const start = loadRanking();
 const trials: Trial[] = [];
 for (const { document, queries } of chapters) {
   for (const query of queries) {
@@ -34,5 +36,6 @@ for (const { document, queries } of chapters) {
 }
 await close();
 await bench.close();
-writeFileSync(join('weights', 'guided-ranking.json'), `${JSON.stringify(fitRanking(trials, start), null, 2)}\n`);
+const ranking = fitRanking(trials, start, FITTING);
+writeFileSync(join('weights', 'guided-ranking.json'), `${JSON.stringify(ranking, null, 2)}\n`);
 console.log(`Fitted on ${trials.length} keystrokes in ${documents.length} documents.`);
