@@ -117,6 +117,9 @@ describe('fitting a ranking', () => {
 
   it('finds the likeliest weight', () => {
     expect(fitRanking(trials, blank).weights).toEqual({ ...blank.weights, ending: expect.closeTo(Math.log(3), 1) });
+    // The maximum of 3·ln(p + 0.2) + ln(1.2 − p) is at p = 0.85.
+    const { ending } = fitRanking(trials, blank, { prior: 1, hopeless: 0.2 }).weights;
+    expect(ending).toBeCloseTo(Math.log(0.85 / 0.15), 1);
   });
 
   it('stays near its start on very few keystrokes', () => {
