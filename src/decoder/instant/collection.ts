@@ -71,11 +71,10 @@ export function collectionCandidates(
   const candidates = typed.key === '' ? mainTopics(search, language, limit) : search(limit);
   const counts = new Map<string, number>();
   for (const { key, count } of found) counts.set(key, Math.max(count, counts.get(key) ?? 0));
-  const opened = [
-    ...new Map([...evidence.members, ...evidence.witnesses].map(({ id, tries }) => [id, tries])).values(),
-  ];
   for (const candidate of candidates) {
-    const counted = opened.reduce((sum, { positions }) => sum + positions.count(candidate.key), 0);
+    // Witnesses are opened only where there is a log, so they must not change the count of the text's own phrases.
+    const documents = counts.has(candidate.key) ? evidence.members : evidence.witnesses;
+    const counted = documents.reduce((sum, { tries }) => sum + tries.positions.count(candidate.key), 0);
     candidate.count = Math.max(counted, counts.get(candidate.key) ?? 0);
   }
   return candidates;
