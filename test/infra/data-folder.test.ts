@@ -61,8 +61,8 @@ describe('a shared data folder', () => {
     await backend.commit('s', { increment: { n: 1 } });
     // A process that takes itself for the last one deletes the log.
     expect((await runCommand(['status', '--data', data])).stderr).not.toMatch(/damaged/);
-    await backend.commit('_store', { set: [['format', Buffer.from('2')]] });
-    expect((await runCommand(['status', '--data', data])).stderr).toMatch(/format 2/);
+    await backend.commit('_store', { set: [['format', Buffer.from('99')]] });
+    expect((await runCommand(['status', '--data', data])).stderr).toMatch(/format 99/);
   });
 
   it('is read while a write waits for the lock, and closing waits for that write', async () => {
