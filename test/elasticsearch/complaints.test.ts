@@ -15,7 +15,7 @@ const ROWS = [
     _id: 'words',
     tenant: 'north',
     group: 'staff',
-    body: 'A boat. The boat. One boat. A boar. The boar. A bolt. A boot.',
+    body: 'A boat. The boat. One boat. A boar. The boar. A bolt. A boak.',
   },
   {
     _id: 'takeover',
@@ -70,8 +70,9 @@ describeUnlessMissing(missingCluster, 'known complaints about suggesters', () =>
   });
 
   it('an exact match outranks commoner typos (elastic/elasticsearch#24903)', async () => {
-    const [exact, ...rest] = await optionsOf(ADMIN, 'boot', { fuzzy: true, ...within('words') });
-    expect(exact.text).toBe('boot');
+    // An English word such as "boot" gets no corrections at all.
+    const [exact, ...rest] = await optionsOf(ADMIN, 'boak', { fuzzy: true, ...within('words') });
+    expect(exact.text).toBe('boak');
     expect(rest.map(({ text }) => text)).toContain('boat');
     expect(exact._score).toBeGreaterThan(rest[0]._score);
   });

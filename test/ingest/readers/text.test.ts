@@ -160,7 +160,11 @@ it('reads an email', async () => {
       ...['Content-Type: text/plain; charset=iso-8859-1', 'Content-Transfer-Encoding: quoted-printable', ''],
       ...['The r=E9sum=E9 is atta=', 'ched.', '--b', 'Content-Type: application/pdf', '', 'AAAA', '--b--'],
     ),
-  ).toEqual({ title: 'Café lease', text: '# Café lease\n\nThe résumé is attached.' });
+  ).toEqual({
+    title: 'Café lease',
+    text: '# Café lease\n\nThe résumé is attached.',
+    leftOut: [{ part: 'attachment 1', reason: expect.stringMatching(/damaged/) }],
+  });
 });
 
 it.each(['txt', 'md', 'rst', 'adoc', 'html'])('reads any jumble of markup as .%s', async (extension) => {
