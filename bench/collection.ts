@@ -166,10 +166,23 @@ for (const isFiltered of [false, true]) {
 }
 reportComparisons(comparisons);
 
-const rare = rareWords();
-const phrases = drawn
-  .slice(0, SAMPLE)
-  .flatMap(({ text }) => text.slice(text.length / 2).match(/(?<= )(?:[A-Za-z]+ ){4}[A-Za-z]+(?= )/)?.[0] ?? []);
+// Reading Markdown drops links' addresses, so a word or a phrase counts only if the stored text has it.
+async function stored(samples: [text: string, id: string][]): Promise<[string, string][]> {
+  const kept: [string, string][] = [];
+  for (const [text, id] of samples) {
+    const page = await large.client.json<Page>(`/v1/default/documents/${encodeURIComponent(id)}`);
+    if (page.text.includes(text)) kept.push([text, id]);
+  }
+  return kept;
+}
+
+const rare = await stored(rareWords());
+const phrases = await stored(
+  drawn.slice(0, SAMPLE).flatMap(({ id, text }): [string, string][] => {
+    const phrase = text.slice(text.length / 2).match(/(?<= )(?:[A-Za-z]+ ){4}[A-Za-z]+(?= )/)?.[0];
+    return phrase ? [[phrase, id]] : [];
+  }),
+);
 printTable(
   ['measure', 'result'],
   [
@@ -186,7 +199,7 @@ printTable(
     ],
     [
       `${phrases.length} quoted phrases of five words: found`,
-      await meanOf(phrases, async (phrase) => (await own(`"${phrase}"`)).length > 0),
+      await meanOf(phrases, async ([phrase]) => (await own(`"${phrase}"`)).length > 0),
     ],
     ["the server's peak memory, MB", peakMegabytes(large.process)],
   ],

@@ -51,13 +51,14 @@ async function openMembers({ reader, isProtected }: CollectionRequest, ids: read
 async function bestDocuments(view: CollectionView, { key, splits: [last] }: Typed): Promise<string[]> {
   const { segments, languages } = view;
   const tail = last?.tail ?? key;
-  const head = last ? parseQuery(last.headKey.replaceAll('"', ' '), languages[0]) : [];
+  const finished = last ? parseQuery(last.headKey.replaceAll('"', ' '), languages[0]) : [];
+  const head = finished.filter(({ isRequired }) => !isRequired);
   // Nearly every document has a word that starts with one or two given letters, and reading them all is slow.
   const isTelling = tail.length >= SHORTEST_LATER_WORD || isUnspaced(tail) || (tail !== '' && head.length === 0);
   const ending: Clause[] = !isTelling
     ? []
     : [{ kind: isUnspaced(tail) ? 'phrase' : 'prefix', words: wordsInKey(tail), spellings: [tail] }];
-  const clauses = [...head.filter(({ isRequired }) => !isRequired), ...ending.filter(({ words }) => words.length > 0)];
+  const clauses = [...head, ...ending.filter(({ words }) => words.length > 0)];
   const rank = (each: Clause[]): ReturnType<typeof rankDocuments> =>
     rankDocuments(segments, each, { count: MEMBERS, proximity: false });
   const { ids, absent } = await rank(clauses);

@@ -199,6 +199,14 @@ describe('suggestions for a collection', () => {
     expect(best).toMatchObject({ text: 'layer permissions', count: 2 });
   });
 
+  it('offer the plural of a word that is typed in full', async () => {
+    const notes = await collectionWith(docqac, [
+      { id: 'a', text: 'A footstep. One footstep. The footstep. No footsteps.' },
+    ]);
+    expect(await offered(notes, 'footste')).not.toContain('footsteps');
+    expect(await offered(notes, 'footstep')).toContain('footsteps');
+  });
+
   it('correct a slip only where no document has what was typed', async () => {
     const crew = await collectionWith(docqac, [{ id: 'crew', text: 'The despot is gone.' }]);
     expect(await offered(crew, 'depo')).toContain('despot');

@@ -6,7 +6,7 @@ import { completePhrase, completeWord } from '../../src/index/collection/complet
 import { countFacet } from '../../src/index/collection/facets.js';
 import { mergeSegments } from '../../src/index/collection/merge-segments.js';
 import { parseQuery } from '../../src/index/collection/query.js';
-import { FEWEST_WITHOUT_SCAN, rankDocuments } from '../../src/index/collection/rank-documents.js';
+import { FEWEST_WITHOUT_SCAN, RARE_FORM, rankDocuments } from '../../src/index/collection/rank-documents.js';
 import { Segment } from '../../src/index/collection/segment.js';
 import { SegmentView } from '../../src/index/collection/segment-view.js';
 import {
@@ -137,6 +137,20 @@ describe('segments', () => {
       return (await rank([await viewOf({ parts })], 'backoff')).total - count;
     });
     expect(await Promise.all(totals)).toEqual([1, 0]);
+  });
+
+  it('put a form that few documents have first, for one who types it alone', async () => {
+    const firsts = [RARE_FORM.holders, RARE_FORM.holders + 1].map(async (count) => {
+      const rare = Array.from({ length: count }, (_, n) => ({
+        id: `rare${n}`,
+        words: ['pumped', ...Array(30).fill('zinc')],
+      }));
+      const parts = buildSegment(
+        [...rare, { id: 'common', words: Array(9).fill('pump') }].map((each) => inputOf({ ...each, team: 'red' })),
+      );
+      return (await rank([await viewOf({ parts })], 'pumped')).ids[0];
+    });
+    expect(await Promise.all(firsts)).toEqual(['rare0', 'common']);
   });
 
   it('show a caller only the version of a document that they were checked for', async () => {

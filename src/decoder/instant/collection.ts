@@ -2,6 +2,7 @@ import type { Completion } from '../../index/collection/completions.js';
 import { topicFactor } from '../../index/collection/phrase-worth.js';
 import { isSupported } from '../../index/query-support.js';
 import type { Trie } from '../../index/trie.js';
+import { sharedFormOf } from '../../text/shared-form.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { CandidateSet, type WeightedTrie } from './candidate-set.js';
 import { type CandidateOptions, hasRoom, UNSEEN, uncountedCandidates } from './candidates.js';
@@ -51,7 +52,7 @@ export function collectionCandidates(
   const { limit, typos, language, globalLog } = options;
   const typed = parseTyped(prefix);
   const logs = globalLog?.size ? [weighCollectionLog(globalLog, evidence, options)] : [];
-  const found = weighEvidence(typed, evidence, options);
+  const found = withLongerForm(weighEvidence(typed, evidence, options), typed, evidence.words, language);
   const scale = textShare(typed) / found.reduce((sum, { weight }) => sum + weight, 0);
   const search = (wanted: number): Candidate[] => {
     const set = new CandidateSet();
@@ -107,6 +108,13 @@ function weighEvidence(typed: Typed, evidence: CollectionEvidence, options: Cand
     }
   }
   return found;
+}
+
+/** A list shows one form of a word. Where that would be just what is typed, a form that saves a key takes its place. */
+function withLongerForm(found: Weighed[], { key }: Typed, words: readonly Completion[], language: string): Weighed[] {
+  const form = sharedFormOf(key, language);
+  const longer = words.find((word) => word.key.length === key.length + 1 && sharedFormOf(word.key, language) === form);
+  return longer ? found.map((each) => (each.key === key ? { ...each, ...longer, weight: each.weight } : each)) : found;
 }
 
 /** In an open collection a verified query is always offered. Any other needs a visible document with its words. */

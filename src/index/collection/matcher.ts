@@ -83,7 +83,7 @@ export class Matcher {
       languages,
     }));
     const byPhrase = [...phrases.values()].map(async (phrase) =>
-      this.#matchPhrase(await Promise.all(phrase.map(open))),
+      this.#matchPhrase(await Promise.all(phrase.map(open)), phrase.join() === typedRows.join() ? AS_TYPED : 0),
     );
     return this.#union(await Promise.all(forms), await Promise.all(byPhrase));
   }
@@ -161,7 +161,7 @@ export class Matcher {
     return { documents: documents.subarray(0, count), frequencies, fields, positionsIn };
   }
 
-  #matchPhrase(words: readonly (() => PostingsReader)[]): Matches {
+  #matchPhrase(words: readonly (() => PostingsReader)[], flag: number): Matches {
     const [{ mask }, { titleLengths }] = [this.view, this.table];
     const startsByDocument = new Map<number, number[]>();
     const cursors = words.map((open) => open());
@@ -183,7 +183,7 @@ export class Matcher {
       frequencies: Uint32Array.from(found, ([, starts]) => starts.length),
       fields: Uint8Array.from(
         found,
-        ([document, [first]]) => AS_TYPED | (first < titleLengths[document] ? FIELD.title : 0),
+        ([document, [first]]) => flag | (first < titleLengths[document] ? FIELD.title : 0),
       ),
       positionsIn: (wanted) => wanted.map((document) => startsByDocument.get(document) ?? []),
     };

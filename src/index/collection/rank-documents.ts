@@ -10,6 +10,8 @@ const K1 = 1.2;
 const B = 0.75;
 /** Each is a multiple of a clause's inverse document frequency. BM25 itself gives up to K1 + 1. */
 const WEIGHT = { title: 0.7, id: 0.3, asTyped: 0.1, window: 1.4, pair: 0.8 };
+/** Someone who types one word in a form that few documents have wants those. This weight outranks all the others together. */
+export const RARE_FORM = { holders: 10, weight: 5 };
 /** This many of the best documents are scored again with their words' positions. */
 const RESCORED = 50;
 
@@ -49,6 +51,9 @@ const clausesNeeded = (clauses: number): number => (clauses <= 2 ? clauses : Mat
 /** Above every count of optional clauses, so that one sum tells both how many required and how many optional are met. */
 const REQUIRED = 256;
 
+const typedHoldersOf = (bySegment: readonly Matches[]): number =>
+  sum(bySegment.map(({ fields }) => fields.reduce((count, flags) => count + (flags & AS_TYPED ? 1 : 0), 0)));
+
 const holdersOf = (bySegment: readonly Matches[]): number => sum(bySegment.map(({ documents }) => documents.length));
 
 /**
@@ -67,7 +72,12 @@ function scoreSegment(
   { table }: Matcher,
   matches: readonly Matches[],
   clauses: readonly Clause[],
-  { idfs, meanLength, meanTitleLength }: { idfs: number[]; meanLength: number; meanTitleLength: number },
+  {
+    idfs,
+    asTyped,
+    meanLength,
+    meanTitleLength,
+  }: { idfs: number[]; asTyped: number; meanLength: number; meanTitleLength: number },
 ): { scores: Float32Array; met: Uint32Array } {
   const { lengths, titleLengths, size } = table;
   const [scores, met] = [new Float32Array(size), new Uint32Array(size)];
@@ -79,7 +89,7 @@ function scoreSegment(
       let score = (frequencies[n] * (K1 + 1)) / (frequencies[n] + saturation);
       if (fields[n] & FIELD.title) score += (2 * WEIGHT.title) / (1 + titleLengths[document] / meanTitleLength);
       if (fields[n] & FIELD.id) score += WEIGHT.id;
-      if (fields[n] & AS_TYPED) score += WEIGHT.asTyped;
+      if (fields[n] & AS_TYPED) score += asTyped;
       scores[document] += idf * score;
       met[document] += step;
     }
@@ -136,6 +146,8 @@ export async function rankDocuments(
   const holders = byClause.map(holdersOf);
   const statistics = {
     idfs: holders.map((held) => Math.log(1 + (size - held + 0.5) / (held + 0.5))),
+    asTyped:
+      clauses.length === 1 && typedHoldersOf(byClause[0]) <= RARE_FORM.holders ? RARE_FORM.weight : WEIGHT.asTyped,
     meanLength: sum(views.map((view) => view.length)) / size,
     meanTitleLength: sum(views.map((view) => view.titleLength)) / size || 1,
   };

@@ -1,7 +1,7 @@
 import { choice, integer, text } from './definition.js';
 
 export const SUGGEST_SETTINGS = {
-  cacheMb: integer('memory for open documents and the collection index, in MB', 160, 1, 1_000_000),
+  cacheMb: integer('memory for open documents and the collection index, in MB', 128, 1, 1_000_000),
 };
 
 export const LISTENER_SETTINGS = {
