@@ -12,7 +12,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { python: { type: 'string', default: 'python3' }, chart: { type: 'string' } },
 });
-const BENCHMARKS = { guided: ['--python', values.python], opensearch: [], instant: [], growth: [], 'start-up': [] };
+const BENCHMARKS = { guided: ['--python', values.python], opensearch: [], instant: [], 'start-up': [] };
 
 const comparisons: Comparison[] = [];
 for (const [name, flags] of Object.entries(BENCHMARKS)) {
