@@ -33,7 +33,7 @@ def main(reranker_folder: str, threads: str) -> None:
 
     questions = json.load(sys.stdin)
     answer(questions[0]["query"], questions[0]["passages"])
-    times, logits = zip(*(answer(each["query"], each["passages"]) for each in questions))
+    times, logits = zip(*(answer(each["query"], each["passages"]) for each in questions), strict=True)
     print(json.dumps({"medianMs": statistics.median(times), "logits": logits}))
 
 
