@@ -1,6 +1,7 @@
 import type { Candidate, Tries } from '../decoder/candidate.js';
 import type { CandidateOptions } from '../decoder/instant/candidates.js';
 import { type CollectionEvidence, collectionCandidates, type Member } from '../decoder/instant/collection.js';
+import { LATER_WORD_MATCHES, mayBeLaterWord } from '../decoder/instant/inexact.js';
 import { isUnverified } from '../decoder/instant/logs.js';
 import { TOPIC_SURPLUS } from '../decoder/instant/main-topics.js';
 import { isSpelledAs } from '../decoder/instant/spellings.js';
@@ -14,16 +15,14 @@ import { wordsInKey } from '../index/positional-index.js';
 import { otherPrefixesOf } from '../index/prefix-spellings.js';
 import type { Trie } from '../index/trie.js';
 import { isUnspaced } from '../text/scripts.js';
-import { isStopWord } from '../text/stop-words.js';
 import type { CollectionReader } from './collection-reader.js';
 import { readingsOf } from './collection-spelling.js';
 import type { CollectionView } from './collection-view.js';
 
 /** Where the index's phrases do not fill a list, this many documents add their own phrases, back-off and typos. */
 const MEMBERS = 3;
-/** Below this many letters, a match inside a phrase is chance. */
-const SHORTEST_LATER_WORD = 3;
-const LATER_WORD_MATCHES = 6;
+/** The letters of a last word from which it helps to choose documents. */
+const SHORTEST_TAIL = 3;
 const READINGS = 2;
 /** How many logged queries are looked up in the index, and how many of a restricted caller's documents may confirm one. */
 const WITNESSES = { queries: 12, documents: 24 };
@@ -54,7 +53,7 @@ async function bestDocuments(view: CollectionView, { key, splits: [last] }: Type
   const finished = last ? parseQuery(last.headKey.replaceAll('"', ' '), languages[0]) : [];
   const head = finished.filter(({ isRequired }) => !isRequired);
   // Nearly every document has a word that starts with one or two given letters, and reading them all is slow.
-  const isTelling = tail.length >= SHORTEST_LATER_WORD || isUnspaced(tail) || (tail !== '' && head.length === 0);
+  const isTelling = tail.length >= SHORTEST_TAIL || isUnspaced(tail) || (tail !== '' && head.length === 0);
   const ending: Clause[] = !isTelling
     ? []
     : [{ kind: isUnspaced(tail) ? 'phrase' : 'prefix', words: wordsInKey(tail), spellings: [tail] }];
@@ -99,8 +98,7 @@ async function gatherFromIndex(
 
   const isOneWord = typed.splits.length === 0 && !isUnspaced(key);
   const words = isOneWord ? await completeWord(segments, key, limit) : [];
-  const inner = key.trimEnd();
-  const mayBeInside = (inner.length >= SHORTEST_LATER_WORD || isUnspaced(inner)) && !isStopWord(inner, languages[0]);
+  const mayBeInside = mayBeLaterWord(key.trimEnd(), languages[0]);
   const laterWords = mayBeInside ? await completePhrase(segments, key, LATER_WORD_MATCHES, 'laterWord') : [];
   laterWords.push(...(await inOtherSpellings(segments, key, limit)));
   const known = [...phrases, ...words, ...laterWords];

@@ -10,10 +10,15 @@ import { rankCorrections } from './typos.js';
 const LIKELIHOOD = { laterWord: 0.1, reordered: 0.5 };
 /** Below this many letters, a match inside a phrase is chance. */
 const SHORTEST_LATER_WORD = 3;
-const LATER_WORD_MATCHES = 6;
+export const LATER_WORD_MATCHES = 6;
 /** How many phrases that contain the first typed word are checked for the other words. */
 const REORDERING_SCAN = 16;
 const REORDERINGS = 4;
+
+/** Whether typed words say enough to be looked for inside phrases. */
+export function mayBeLaterWord(words: string, language: string): boolean {
+  return (words.length >= SHORTEST_LATER_WORD || isUnspaced(words)) && !isStopWord(words, language);
+}
 
 /** Finds the phrases that match a normalised prefix in some other way than by starting with it. */
 export class InexactMatcher {
@@ -26,7 +31,7 @@ export class InexactMatcher {
   /** `renew` finds "lease renewal", and `pruning part` finds "partition pruning". */
   addLaterWords(key: string, likelihood = 1, tier: Tier = TIER.laterWord): void {
     const words = key.trimEnd();
-    if ((words.length < SHORTEST_LATER_WORD && !isUnspaced(words)) || isStopWord(words, this.language)) return;
+    if (!mayBeLaterWord(words, this.language)) return;
     const endsWord = (phrase: Phrase): boolean => words === key || `${phrase.key} `.includes(key);
     const laterWords = (trie: Trie): Phrase[] => trie.topByLaterWord(words, LATER_WORD_MATCHES).filter(endsWord);
     this.set.addSelected(this.weightedTries, laterWords, likelihood * LIKELIHOOD.laterWord, tier);
