@@ -62,10 +62,10 @@ export async function correctQuery(
   views: readonly SegmentView[],
   query: string,
   absent: readonly Clause[],
+  language: string,
 ): Promise<string | undefined> {
   const unknown = new Set(absent.filter(({ kind }) => kind === 'word').map(({ words }) => words[0]));
   if (unknown.size === 0 || views.length === 0) return undefined;
-  const [language = 'en'] = (await views[0].segment.documents()).languageNames;
   let corrected = query;
   for (const word of unknownWords(query, language, ({ text }) => unknown.has(normalise(text)))) {
     const replacement = !word.isRealWord && (await replacementFor(views, word, language));

@@ -70,7 +70,8 @@ async function findDocuments(
   const asTyped = await rank(query);
   const pinnedAsTyped = admitPinned(asTyped.ranking, await pins.documentsFor(query, languages));
   // A query that an admin has pinned is no slip.
-  const corrected = pinnedAsTyped.length > 0 ? undefined : await correctQuery(segments, query, asTyped.ranking.absent);
+  const corrected =
+    pinnedAsTyped.length > 0 ? undefined : await correctQuery(segments, query, asTyped.ranking.absent, languages[0]);
   const { ranking, expansions } = corrected ? await rank(corrected) : asTyped;
   const pinned = corrected ? admitPinned(ranking, await pins.documentsFor(corrected, languages)) : pinnedAsTyped;
   const searched = corrected ?? query;
