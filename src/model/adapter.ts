@@ -10,14 +10,12 @@ export const ADAPTER_FORMAT = 1;
 
 /**
  * A LoRA adapter: a safetensors file with `NAME.lora_A` [rank, in] and `NAME.lora_B` [out, rank] for any matrix
- * `NAME.weight` of the model, to which it adds B·A. Its metadata gives `format`, `base`, `unit`, and perhaps `ranking` and
+ * `NAME.weight` of the model, to which it adds B·A. Its metadata gives `format`, `base`, and perhaps `ranking` and
  * `collection`.
  */
 export interface Adapter {
   path: string;
   sha256: string;
-  /** What one token of a query stands for. */
-  unit: 'subword' | 'character';
   /** The ranking that was fitted with it, as JSON. */
   ranking?: string;
 }
@@ -36,7 +34,7 @@ function metadataOf(path: string): Safetensors['metadata'] {
 export const collectionOfAdapter = (path: string): string | undefined => metadataOf(path).collection;
 
 export function readAdapter(path: string, model: string): Adapter {
-  const { format, base, unit, ranking } = metadataOf(path);
+  const { format, base, ranking } = metadataOf(path);
   if (!format || !base) throw unavailable(`${path} is not an adapter. Name a file made by docqac train.`);
   if (Number(format) > ADAPTER_FORMAT) {
     const message = `The adapter ${path} has format ${format}, and this release reads ${ADAPTER_FORMAT}. Upgrade docqac.`;
@@ -47,7 +45,7 @@ export function readAdapter(path: string, model: string): Adapter {
     throw unavailable(`The adapter ${path} was trained for ${base}, not for ${model}. ${remedy}`);
   }
   const sha256 = createHash('sha256').update(readFileSync(path)).digest('hex');
-  return { path, sha256, unit: unit === 'character' ? unit : 'subword', ranking };
+  return { path, sha256, ranking };
 }
 
 export function shippedAdapterOf(model: string): string | undefined {

@@ -27,7 +27,6 @@ export class Tokeniser {
   readonly end: number;
   readonly #words: WordEncoder;
   readonly #opening: number[];
-  #characterTokens?: Map<string, number>;
 
   constructor(words: WordEncoder) {
     const opening = words.special.get('<s>');
@@ -65,13 +64,6 @@ export class Tokeniser {
   query(key: string): number[] | undefined {
     const tokens = this.encode(key);
     return tokens.every((token) => this.columnOf[token] >= 0) ? tokens : undefined;
-  }
-
-  /** Like `query`, with a token for each character and for the space before each word. */
-  characters(key: string): number[] | undefined {
-    this.#characterTokens ??= new Map(this.keyTokens.map((id) => [this.pieces[id], id]));
-    const tokens = Array.from(key && ` ${key}`, (character) => this.#characterTokens?.get(character));
-    return tokens.every((token) => token !== undefined) ? tokens : undefined;
   }
 }
 

@@ -24,7 +24,7 @@ export class WordEncoder {
     return new WordEncoder(JSON.parse(await readFile(join(folder, 'tokenizer.json'), 'utf8')));
   }
 
-  private constructor(file: TokenizerFile) {
+  constructor(file: TokenizerFile) {
     this.special = new Map(file.added_tokens.map(({ content, id }) => [content, id]));
     this.#specialIds = new Set(this.special.values());
     this.#tokenizer = new Tokenizer({ ...file, added_tokens: [] }, {});

@@ -35,7 +35,6 @@ export function toyModel(givenPieces, seed, natsFor = () => undefined) {
     pieces,
     tokens,
     end: 0,
-    longestPiece: Infinity,
     spell,
     startsWord: (token) => pieces[token][0] === ' ',
   };

@@ -27,8 +27,7 @@ describe('the tokeniser', () => {
     }
   });
 
-  it('spells by characters, and cuts a text at a word', () => {
-    expect(t5.characters('a b').map((token) => t5.pieces[token])).toEqual([' ', 'a', ' ', 'b']);
+  it('cuts a text at a word', () => {
     expect(t5.truncate('the rent is due', 2)).toBe('the rent');
     expect(t5.segment('x'.repeat(1e6))).toHaveLength(511);
   });

@@ -219,7 +219,7 @@ class BeamSearch {
     for (let column = next(first); column < end; column = next(column + 1)) {
       const score = beam.score - NATS_PER_STEP * costs[column];
       const piece = spelling.pieces[column];
-      if (piece.length > spelling.longestPiece || (piece[0] === ' ' && beam.text.endsWith(' '))) continue;
+      if (piece[0] === ' ' && beam.text.endsWith(' ')) continue;
       if (mayLeadOn && !mayLeadOn((beam.text + piece).slice(writtenFrom))) continue;
       if (beam.isOnTrie && !(deadEnd && piece.startsWith(deadEnd))) deadEnd = guide?.deadEnd(beam.text, piece);
       best.offer(firstId + column, deadEnd ? score - penalty : score);

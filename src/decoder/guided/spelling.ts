@@ -1,4 +1,3 @@
-import type { Adapter } from '../../model/adapter.js';
 import type { Tokeniser } from '../../model/tokeniser.js';
 
 /** The tokens that a decoder may choose, by column, and how it spells a query with them. */
@@ -7,21 +6,19 @@ export interface Spelling {
   pieces: readonly string[];
   tokens: readonly number[];
   end: number;
-  longestPiece: number;
   startsWord(token: number): boolean;
   /** Undefined for a key that cannot be spelled. */
   spell(key: string): number[] | undefined;
 }
 
-export function createSpelling(tokeniser: Tokeniser, unit: Adapter['unit']): Spelling {
+export function createSpelling(tokeniser: Tokeniser): Spelling {
   const { keyTokens, end } = tokeniser;
   return {
     pieces: keyTokens.map((token) => tokeniser.pieces[token]),
     tokens: keyTokens,
     end,
-    longestPiece: unit === 'character' ? 1 : Infinity,
     startsWord: (token) => tokeniser.pieces[token].startsWith(' '),
-    spell: (key) => (unit === 'character' ? tokeniser.characters(key) : tokeniser.query(key)),
+    spell: (key) => tokeniser.query(key),
   };
 }
 
@@ -55,7 +52,7 @@ interface PrefixReading {
  */
 export function retrace(spelling: Spelling, prefix: string, depth: number): PrefixReading[] {
   const typed = ` ${prefix}`;
-  const earliest = Math.max(typed.lastIndexOf(' '), typed.length - Math.min(depth, spelling.longestPiece - 1));
+  const earliest = Math.max(typed.lastIndexOf(' '), typed.length - depth);
   const space = spelling.tokens[columnAfter(spelling, ' ') - 1];
   const readings: PrefixReading[] = [];
   for (let cut = typed.length; cut >= earliest; cut--) {

@@ -2,18 +2,13 @@ import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { DocqacError } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
-import { createSpelling } from '../../decoder/guided/spelling.js';
 import { ADAPTER_FORMAT } from '../../model/adapter.js';
 import { writeAtomically } from '../../model/atomic-file.js';
 import type { Checkpoint } from '../../model/checkpoint.js';
 import type { Embedder } from '../../model/embedder.js';
-import { type Exporter, stepsOf, type TrainingExample } from './export.js';
+import { stepsOf, type TrainingExample } from './export.js';
 import { runProgram, trainingFile } from './python.js';
 import type { Random } from './random.js';
-import { readPieces, sampleSegmentation } from './segmentations.js';
-
-/** How queries are cut into tokens: as served, by drawing a segmentation each time, or one character a token. */
-export type Segmentation = 'subword' | 'regularised' | 'character';
 
 export interface Training {
   base: Checkpoint;
@@ -21,7 +16,6 @@ export interface Training {
   python: string;
   random: Random;
   reporter: Reporter;
-  segmentation?: Segmentation;
   /** The adapter to continue training from. */
   start?: string;
 }
@@ -30,22 +24,13 @@ export interface Training {
 const PEAK_RATE = { fresh: 3e-3, continued: 1.5e-3 };
 
 const folderOf = ({ weights }: Checkpoint): string => dirname(weights.path);
-const unitOf = ({ segmentation }: Training): 'subword' | 'character' =>
-  segmentation === 'character' ? segmentation : 'subword';
-
-async function spellerOf(training: Training): Promise<Exporter['spell']> {
-  const { base, segmentation, random } = training;
-  if (segmentation !== 'regularised') return createSpelling(base.tokeniser, unitOf(training)).spell;
-  const pieces = await readPieces(folderOf(base), base.tokeniser);
-  return (key) => sampleSegmentation(key, pieces, random);
-}
 
 /** Writes the steps file, and returns how many steps it has. */
 async function exportSteps(examples: readonly TrainingExample[], training: Training, path: string): Promise<number> {
   const { tokeniser } = training.base;
   await writeFile(path, `${JSON.stringify(tokeniser.keyTokens)}\n`);
   let done = 0;
-  for await (const step of stepsOf(examples, { ...training, tokeniser, spell: await spellerOf(training) })) {
+  for await (const step of stepsOf(examples, { ...training, tokeniser })) {
     await appendFile(path, `${JSON.stringify(step)}\n`);
     training.reporter.progress({ task: 'Exporting', unit: 'steps', done: ++done });
   }
@@ -66,7 +51,7 @@ export async function trainAdapter(
   const rate = start ? PEAK_RATE.continued : PEAK_RATE.fresh;
   const steps = `${path}.jsonl`;
   const total = await exportSteps(examples, training, steps);
-  const metadata = JSON.stringify({ format: String(ADAPTER_FORMAT), base: base.name, unit: unitOf(training) });
+  const metadata = JSON.stringify({ format: String(ADAPTER_FORMAT), base: base.name });
   const flags = { model: folderOf(base), steps, rate, metadata, out: path, ...(start && { start }) };
   const args = [
     trainingFile('train_adapter.py'),

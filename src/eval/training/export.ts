@@ -25,7 +25,6 @@ export interface Exporter {
   embedder: Embedder;
   random: Random;
   /** A query's tokens; undefined if it cannot be spelt. A word's tokens must not depend on its neighbours. */
-  spell(key: string): number[] | undefined;
 }
 
 interface TokenisedQuery {
@@ -74,13 +73,13 @@ function choosePrefixes(
 async function tokeniseQueries(
   portion: TrainingExample,
   contexts: ContextBuilder,
-  { random, spell }: Exporter,
+  { random, tokeniser }: Exporter,
 ): Promise<TokenisedQuery[]> {
   const prompt = portion.prompt ?? random.weighted(PROMPT_MIX);
   const batch: TokenisedQuery[] = [];
   for (const { key, weight } of portion.queries) {
     for (const prefix of choosePrefixes(key, portion, prompt, random)) {
-      const [typed, rest] = [spell(prefix.trimEnd()), spell(key.slice(prefix.length))];
+      const [typed, rest] = [tokeniser.query(prefix.trimEnd()), tokeniser.query(key.slice(prefix.length))];
       if (!typed || !rest) continue;
       const context = await contexts.segments({ ...portion, prefix }, prompt);
       batch.push({ context, tokens: [...typed, ...rest], typed: typed.length, weight });

@@ -72,7 +72,7 @@ export class GuidedSuggester {
     this.#prompt = { prompt, retrieval };
     this.structures = new StructureCache(cacheMb * MB);
     this.#contexts = new ContextBuilder({ tokeniser, embedder, settings: this.#prompt, cache: this.structures });
-    this.#spelling = createSpelling(tokeniser, adapter?.unit ?? 'subword');
+    this.#spelling = createSpelling(tokeniser);
     this.#ranking = adapter && loadRanking(adapter.ranking);
   }
 

@@ -36,7 +36,7 @@ describe('the export', () => {
       'flood',
     ];
     const queries = [...keys, 'a{b}'].map((key) => ({ key, weight: 1 }));
-    const exporter = { tokeniser, embedder, random: new Random('1'), spell: (key) => tokeniser.query(key) };
+    const exporter = { tokeniser, embedder, random: new Random('1') };
     const contexts = new ContextBuilder({ tokeniser, embedder, settings });
     const typed = [];
     for await (const step of stepsOf([{ document, related: [], queries, prompt: settings }], exporter)) {
