@@ -15,3 +15,14 @@ Drain the pump before frost. A frozen pump cracks its pressure valve. Dry the gl
 export const PENDING = { id: 'pending', text: 'The fuel filter clogs in winter. Change the fuel filter every year.' };
 export const SEARCH = { query: 'pump frost', document: PUBLISHED.id };
 export const BLOCKED = 'gloves';
+
+/** What format 2 added. The document is long enough for its blobs to be compressed and split into planes. */
+export const DESCRIBED = {
+  id: 'lease',
+  metadata: { team: 'legal', year: 2026 },
+  text: Array.from(
+    { length: 40 },
+    (_, n) => `## Clause ${n + 1}\n\nThe tenant of unit ${7 * n} pays a security deposit of ${100 + 13 * n} euros.`,
+  ).join('\n\n'),
+};
+export const RULES = { synonyms: ['bond, security deposit'], pins: [{ query: 'winter', document: DESCRIBED.id }] };

@@ -1,19 +1,20 @@
-// Usage, after a build: npx tsx test/compatibility/make-fixtures.ts
-// Run it once for each release that changes a stored format. The fixtures of earlier releases stay as they are.
+// Usage, after a build: npx tsx test/compatibility/make-fixtures.ts NAME
+// Run it once for each stored format, before that format changes. Earlier fixtures stay as they are.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { scratchFolder } from '../../bench/harness.js';
 import { SILENT } from '../../src/core/progress.js';
+import { poll } from '../../src/infra/retry.js';
 import { resolveSettings } from '../../src/infra/settings/settings.js';
 import { submit } from '../../src/ingest/submit.js';
 import { open } from '../../src/server/library.js';
 import { openQueue, openStore } from '../../src/store/open.js';
 import { startWorker } from '../../src/worker/worker.js';
 import { RedisServer } from '../support/programs/redis-server.js';
-import { BLOCKED, PENDING, PUBLISHED, SEARCH } from './contents.js';
+import { BLOCKED, DESCRIBED, PENDING, PUBLISHED, RULES, SEARCH } from './contents.js';
 
-/** Leaves one document in each state, a search log and a blocklist. */
+/** Leaves one document in each state, a search log, a blocklist and rules. */
 async function fill(given) {
   const settings = resolveSettings({ ...given, concurrency: 1 });
   const deployment = { store: await openStore(settings, SILENT), queue: await openQueue(settings) };
@@ -21,19 +22,22 @@ async function fill(given) {
   const docqac = await open({ ...given, concurrency: 1 });
   const collection = docqac.collection();
   await collection.put(PUBLISHED);
+  await collection.put(DESCRIBED);
+  await collection.setRules(RULES);
   await collection.put({ id: 'empty.txt', bytes: new Uint8Array() }).catch(() => {});
   for (const user of ['ann', 'bob', 'cy']) await collection.logSearch({ ...SEARCH, user });
   await collection.blocklist({ add: [BLOCKED] });
+  const { documents } = deployment.store.collection('default');
+  await poll(async () => ((await documents.tally()).untidy === 0 ? true : undefined));
   await Promise.all([docqac.close(), worker.stop()]);
   await submit(deployment, 'default', { id: PENDING.id, document: PENDING });
   await deployment.queue.close();
   await deployment.store.close();
 }
 
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-const fixtures = join('test/compatibility/fixtures', version);
+const fixtures = join('test/compatibility/fixtures', process.argv[2]);
 const keep = (folder, name) => writeFileSync(join(fixtures, `${name}.gz`), gzipSync(readFileSync(join(folder, name))));
-mkdirSync(fixtures, { recursive: true });
+mkdirSync(fixtures);
 
 const data = scratchFolder();
 await fill({ data });
