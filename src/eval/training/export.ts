@@ -24,7 +24,6 @@ export interface Exporter {
   tokeniser: Tokeniser;
   embedder: Embedder;
   random: Random;
-  /** A query's tokens; undefined if it cannot be spelt. A word's tokens must not depend on its neighbours. */
 }
 
 interface TokenisedQuery {
