@@ -35,7 +35,7 @@ const speeds: number[][] = [];
 const mostWords = Math.min(Number(longest), words.length);
 for (const length of [100, 1000, 10_000, 100_000].filter((length) => length < mostWords).concat(mostWords)) {
   const sample = cutInto(length);
-  const milliseconds = await timed(() => sample.forEach(compileLexical));
+  const milliseconds = await timed(() => sample.map((document) => compileLexical(document)));
   speeds.push([length, (1000 * length * sample.length) / milliseconds]);
 }
 

@@ -84,8 +84,8 @@ export interface Manifest extends Description {
   stage: Stage;
   /** Each blob's content hash: its checksum, and its key in every cache. */
   blobs: Partial<Record<BlobName, string>>;
-  /** The models that made the blobs. */
-  models: { ranker: string; embedder?: string };
+  /** The models that made the blobs. `siteRanker` names the collection's own ranker, if one was used. */
+  models: { ranker: string; siteRanker?: string; embedder?: string };
   /** Where this text came from. Access is checked against it, never against a newer edit's origin. */
   origin?: Origin;
 }

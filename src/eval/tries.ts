@@ -4,11 +4,12 @@ import { finishList } from '../decoder/list.js';
 import { PositionalIndex } from '../index/positional-index.js';
 import { Trie } from '../index/trie.js';
 import { compileLexical } from '../ingest/stages/lexical-stage.js';
+import type { SiteRanker } from '../store/site-ranker.js';
 import { LIST_SIZE } from './metrics.js';
 
 /** Compiles a document in this process, with no store and no log. */
-export function triesOf(document: Document): Tries {
-  const { description, blobs } = compileLexical(document);
+export function triesOf(document: Document, site?: SiteRanker): Tries {
+  const { description, blobs } = compileLexical(document, site);
   return {
     content: new Trie(blobs.trie as Uint8Array),
     positions: new PositionalIndex(blobs.concordance as Uint8Array),

@@ -1,8 +1,9 @@
 import type { DocumentEntry } from '../core/manifest.js';
+import { readSiteRanker } from '../store/site-ranker.js';
 import type { IngestContext } from './context.js';
 import { hasOutdatedReader, rereadUnchanged } from './files/reread.js';
 import { IngestRun, type RunOptions, type RunReport, type Wait } from './ingest-run.js';
-import { isOutdated, modelsWith } from './outdated.js';
+import { hasOtherSiteRanker, isOutdated, modelsWith } from './outdated.js';
 import { isSettled, submit } from './submit.js';
 
 export interface ReindexOptions extends Omit<RunOptions, 'lexicalOnly'> {
@@ -20,6 +21,7 @@ export async function reindex(context: IngestContext, name: string, options: Rei
   const writer = await context.writer();
   const run = new IngestRun(writer, name, options);
   const models = modelsWith(settings.embedder);
+  const site = await readSiteRanker(run.collection);
   const { stored } = await run.collection.documents.tally();
   let done = 0;
   let reread = 0;
@@ -40,7 +42,7 @@ export async function reindex(context: IngestContext, name: string, options: Rei
   for await (const entries of run.collection.documents.entries()) {
     for (const entry of entries) {
       if (await readAgain(entry)) continue;
-      if (isOutdated(entry, models)) await run.reindex(entry.id);
+      if (isOutdated(entry, models) || hasOtherSiteRanker(entry, site)) await run.reindex(entry.id);
       // An interrupted run may have left it between its stages.
       else if (!isSettled(entry)) run.follow(entry.id);
     }

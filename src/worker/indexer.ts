@@ -8,6 +8,7 @@ import { isFolderPicture, skippedPicture } from '../ingest/files/pictures.js';
 import { originalOf } from '../ingest/original.js';
 import { pendingJobOf, pendingStageOf, queuePendingStage, rebuild, remove } from '../ingest/submit.js';
 import { withholdRedacted } from '../query-log/redaction.js';
+import { recentSiteRanker, type SiteRanker } from '../store/site-ranker.js';
 import { fetchBlob } from '../store/stored-blob.js';
 import { BATCH, Batches } from './batches.js';
 import { ChildDied, ChildPool, TooCostly } from './child-pool.js';
@@ -75,12 +76,13 @@ export class Indexer {
       return 'idle';
     }
     try {
+      const site = await recentSiteRanker(collection);
       const published = await (stage === 'semantic'
-        ? this.#embed(documents, record)
+        ? this.#embed(documents, record, site)
         : this.#publish(
             collection,
             record,
-            await (stage === 'read' ? this.#read(documents, record) : this.#compile(documents, record)),
+            await (stage === 'read' ? this.#read(documents, record, site) : this.#compile(documents, record, site)),
           ));
       if (published) await this.#followUp(collection, published);
       return published ? 'done' : 'idle';
@@ -102,7 +104,7 @@ export class Indexer {
     await Promise.all([this.#lexical.kill(), this.#reading.kill(), this.#semantic.kill()]);
   }
 
-  async #compile(documents: DocumentStore, record: DocumentRecord): Promise<Compiled> {
+  async #compile(documents: DocumentStore, record: DocumentRecord, site?: SiteRanker): Promise<Compiled> {
     const { ocr } = this.#context.settings;
     const name = record.state === 'queued' ? 'input' : 'content';
     const bytes = record.inputBytes ?? Infinity;
@@ -111,26 +113,26 @@ export class Indexer {
     const isSmall = early && bytes < BATCH.bytes / 4;
     // When a batch fails as a whole, its documents run one by one, so that the culprit fails alone.
     const batched = isSmall
-      ? await this.#batches.add([record.id, early, ocr], bytes).catch(() => undefined)
+      ? await this.#batches.add([record.id, early, ocr, site], bytes).catch(() => undefined)
       : undefined;
     return (
       batched ??
       (await this.#retryOnCrash(() =>
         this.#lexical.run(async (child) =>
-          child.compile(record.id, early || (await fetchBlob(documents, record, name)), ocr),
+          child.compile(record.id, early || (await fetchBlob(documents, record, name)), ocr, site),
         ),
       ))
     );
   }
 
-  async #read(documents: DocumentStore, record: DocumentRecord): Promise<Compiled> {
+  async #read(documents: DocumentStore, record: DocumentRecord, site?: SiteRanker): Promise<Compiled> {
     const { ocrLanguage, ocrSeconds } = this.#context.settings;
     const document = await this.#retryOnCrash(() =>
       this.#reading.run(async (child) =>
         child.read(record.id, await fetchBlob(documents, record, 'input'), { ocrLanguage, ocrSeconds }),
       ),
     );
-    return this.#retryOnCrash(() => this.#lexical.run((child) => child.compileDocument(document)));
+    return this.#retryOnCrash(() => this.#lexical.run((child) => child.compileDocument(document, site)));
   }
 
   async #publish(
@@ -147,14 +149,18 @@ export class Indexer {
     return documents.publishLexical(record, result);
   }
 
-  async #embed(documents: DocumentStore, record: DocumentRecord): Promise<DocumentRecord | undefined> {
+  async #embed(
+    documents: DocumentStore,
+    record: DocumentRecord,
+    site?: SiteRanker,
+  ): Promise<DocumentRecord | undefined> {
     if (this.#modelFault && performance.now() < this.#modelFault.untilMs) throw this.#modelFault.error;
     const [content, chunks] = await Promise.all([
       fetchBlob(documents, record, 'content'),
       fetchBlob(documents, record, 'chunks'),
     ]);
     const result = await this.#retryOnCrash(() =>
-      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks)),
+      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks, site)),
     );
     return documents.publishSemantic(record, result);
   }

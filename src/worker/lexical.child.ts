@@ -10,6 +10,7 @@ import { readInput } from '../ingest/read-input.js';
 import { DEFERRED_OCR, NO_OCR, OcrNeeded } from '../ingest/readers/ocr/ocr.js';
 import { compileLexical } from '../ingest/stages/lexical-stage.js';
 import { packAll } from '../store/packing.js';
+import type { SiteRanker } from '../store/site-ranker.js';
 import { openBlob, type StoredBlob } from '../store/stored-blob.js';
 import { capMemory } from './memory-cap.js';
 
@@ -19,27 +20,27 @@ setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
 /** `needs-ocr`: the file has scanned pages, and is left for the `read` job. */
 export type Compiled = (LexicalResult & { hasPages: boolean }) | 'needs-ocr';
 
-async function compile(id: string, source: StoredBlob, ocr: Settings['ocr']): Promise<Compiled> {
+async function compile(id: string, source: StoredBlob, ocr: Settings['ocr'], site?: SiteRanker): Promise<Compiled> {
   const bytes = openBlob(source);
-  if (source.name === 'content') return compileDocument(decodeContent(bytes));
+  if (source.name === 'content') return compileDocument(decodeContent(bytes), site);
   const onPage = (done: number, total: number): void =>
     void parent.progress.asEvent({ task: `Reading ${id}`, unit: 'pages', done, total });
   try {
-    return compileDocument(await readInput(id, bytes, onPage, () => (ocr === 'on' ? DEFERRED_OCR : NO_OCR)));
+    return compileDocument(await readInput(id, bytes, onPage, () => (ocr === 'on' ? DEFERRED_OCR : NO_OCR)), site);
   } catch (error) {
     if (error instanceof OcrNeeded) return 'needs-ocr';
     throw error;
   }
 }
 
-function compileDocument(document: Document): Compiled {
-  const { description, blobs } = compileLexical(document);
+function compileDocument(document: Document, site?: SiteRanker): Compiled {
+  const { description, blobs } = compileLexical(document, site);
   const packed = packAll({ ...blobs, content: encodeContent(document) });
   const reading = { ...(document.ocr && { ocr: true }), ...(document.leftOut && { leftOut: document.leftOut }) };
   return {
     ...description,
     ...reading,
-    models: { ranker: RANKER_NAME },
+    models: { ranker: RANKER_NAME, ...(site && { siteRanker: site.name }) },
     blobs: packed,
     hasPages: document.pages !== undefined,
   };

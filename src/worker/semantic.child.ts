@@ -6,6 +6,7 @@ import type { Settings } from '../infra/settings/settings.js';
 import { compileSemantic } from '../ingest/stages/semantic-stage.js';
 import { type Embedder, loadEmbedder } from '../model/embedder.js';
 import { packAll } from '../store/packing.js';
+import type { SiteRanker } from '../store/site-ranker.js';
 import { openBlob, type StoredBlob } from '../store/stored-blob.js';
 import { capMemory } from './memory-cap.js';
 
@@ -23,10 +24,15 @@ const functions = {
     await embedderFor(settings);
   },
 
-  async compile(settings: Settings, content: StoredBlob, chunks: StoredBlob): Promise<SemanticResult> {
+  async compile(
+    settings: Settings,
+    content: StoredBlob,
+    chunks: StoredBlob,
+    site?: SiteRanker,
+  ): Promise<SemanticResult> {
     const document = decodeContent(openBlob(content));
     const loaded = await embedderFor(settings);
-    const blobs = await compileSemantic(document, { chunks: openBlob(chunks) }, loaded, reporter);
+    const blobs = await compileSemantic(document, { chunks: openBlob(chunks) }, loaded, reporter, site);
     return { embedder: loaded.name, blobs: packAll(blobs) };
   },
 };

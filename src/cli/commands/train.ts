@@ -15,9 +15,26 @@ const LABELS: Record<keyof Figures, string> = {
   unseenMrr: 'MRR, unseen queries',
 };
 
+const row = (label: string, ...cells: string[]): string =>
+  label.padEnd(20) + cells.map((cell) => cell.padStart(8)).join('');
+
+function describeRanker({ ranker }: TrainReport, collection: string): string[] {
+  if (!ranker) return [];
+  const { queries, before, after, isKept } = ranker;
+  return [
+    '',
+    `The phrase ranker learned from ${queries.learned} queries, and was tested on ${queries.test} in other documents.`,
+    '',
+    row('', 'shipped', 'fitted'),
+    ...(['mrr', 'earlyMrr'] as const).map((name) => row(LABELS[name], before[name].toFixed(3), after[name].toFixed(3))),
+    '',
+    isKept
+      ? `Better: it ranks new documents from now on. For the others, run: docqac reindex --collection ${collection}`
+      : 'No better: the shipped ranker is used.',
+  ];
+}
+
 function describeFigures({ heldOut, queries, before, after }: TrainReport): string[] {
-  const row = (label: string, ...cells: string[]): string =>
-    label.padEnd(20) + cells.map((cell) => cell.padStart(8)).join('');
   const names = (Object.keys(LABELS) as (keyof Figures)[]).filter((name) => before[name] !== undefined);
   return [
     `Learned from ${queries.adapter} queries and ${queries.borrowed} borrowed ones; fitted the ranking on ${queries.ranking}.`,
@@ -64,6 +81,7 @@ export function addTrainCommands(program: Command): void {
         report.adapter
           ? `Better: kept in ${report.adapter}. A server uses it for the collection "${collection}" once it is started again${needed && ` with${needed}`}.`
           : 'No better: the served model is unchanged.',
+        ...describeRanker(report, collection),
       ]);
     },
   });

@@ -37,6 +37,12 @@ function groupsOf(log: readonly SharedQuery[], labelOf: (each: SharedQuery) => s
   return shuffled([...groups], seed, ([label]) => label).map(([, group]) => group);
 }
 
+export const caseOf = ({ document = '', query, count }: SharedQuery): Case => ({
+  document,
+  query: comparable(query),
+  weight: weightOfCount(count),
+});
+
 export function splitLog(log: readonly SharedQuery[], seed: number): LogParts {
   const named = log.filter(({ document }) => document !== undefined);
   const byDocument = groupsOf(named, ({ document = '' }) => document, seed);
@@ -54,11 +60,6 @@ export function splitLog(log: readonly SharedQuery[], seed: number): LogParts {
   const held = new Set([...test, ...ranking]);
   // A search may be logged both with its document and without.
   const heldTexts = new Set([...held].map(({ query }) => comparable(query)));
-  const caseOf = ({ document = '', query, count }: SharedQuery): Case => ({
-    document,
-    query: comparable(query),
-    weight: weightOfCount(count),
-  });
   return {
     heldOut: isFair ? 'documents' : 'queries',
     adapter: log.filter((each) =>

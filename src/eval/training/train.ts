@@ -1,11 +1,14 @@
 import { join } from 'node:path';
-import { checkCollectionName } from '../../core/document.js';
+import { checkCollectionName, type Document } from '../../core/document.js';
 import type { Reporter } from '../../core/progress.js';
 import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { openCheckpoint } from '../../model/checkpoint.js';
 import { loadEmbedder } from '../../model/embedder.js';
+import type { SharedQuery } from '../../query-log/shared-queries.js';
+import type { CollectionReader } from '../../search/collection-reader.js';
 import { ServedAdapters, trainedAdapterPath } from '../../search/inference/served-adapters.js';
+import { writeSiteRanker } from '../../store/site-ranker.js';
 import { normalise } from '../../text/normalise.js';
 import { byDocument, type Case, comparable, labelOf } from '../dataset.js';
 import { LocalDecoder } from '../local-decoder.js';
@@ -15,10 +18,11 @@ import { Scorecard } from '../scorecard.js';
 import { installAdapter, trainAdapter } from './adapter-training.js';
 import { fitRanking, type Trial } from './fit-ranking.js';
 import { logExamples } from './log-examples.js';
-import { type LogParts, splitLog } from './log-parts.js';
+import { caseOf, type LogParts, splitLog } from './log-parts.js';
 import { findPython } from './python.js';
 import { Random } from './random.js';
 import { withScratch } from './scratch.js';
+import { type RankerReport, trainRanker } from './train-ranker.js';
 import { collectionLog, folderLog, type TrainingLog } from './training-log.js';
 
 export interface TrainOptions {
@@ -50,10 +54,14 @@ export interface TrainReport {
   after: Figures;
   /** Where the adapter was written; absent if it was no better. */
   adapter?: string;
+  /** Absent unless a collection learns from its own log, and has enough documents to hold some out. */
+  ranker?: RankerReport;
 }
 
 /** A small log is trained on repeatedly, up to this many queries in all and this many passes. */
 const REPEAT = { upToQueries: 4000, mostPasses: 3 };
+
+const RANKER_TEST_QUERIES = 3000;
 
 type Answers = Awaited<ReturnType<LocalDecoder['suggest']>>[];
 
@@ -109,9 +117,21 @@ async function fitAdapter(
   return borrowed;
 }
 
+/** The ranker is cheap to test, so it is tested on both held-out parts. */
+function rankerFor(
+  reader: CollectionReader,
+  learned: readonly SharedQuery[],
+  { ranking, test }: LogParts,
+  reporter: Reporter,
+): ReturnType<typeof trainRanker> {
+  const cases = learned.filter(({ document }) => document !== undefined).map(caseOf);
+  const read = async (id: string): Promise<Document> => (await reader.open(id)).content();
+  return trainRanker({ learned: cases, test: [...test, ...ranking].slice(0, RANKER_TEST_QUERIES), read }, reporter);
+}
+
 async function trainOn(
   { engine, reader, log }: TrainingLog,
-  options: TrainOptions & { python: string; out: string; served?: string; scratch: string },
+  options: TrainOptions & { python: string; out: string; served?: string; scratch: string; ranks: boolean },
 ): Promise<TrainReport> {
   const { reporter } = engine;
   const parts = splitLog(log, options.seed);
@@ -130,6 +150,10 @@ async function trainOn(
   const ranking = await rankingFor(typeAll('Fitting the ranking', forRanking, { decoder, reporter }));
   const after = await figuresOf(typeAll('Measuring after', test, { decoder, ranking, reporter }), isUnseen);
 
+  const fitted = options.ranks && parts.heldOut === 'documents' && (await rankerFor(reader, learned, parts, reporter));
+
+  // Nothing is written before this, so a run that fails changes nothing.
+  if (fitted) await writeSiteRanker(reader.collection, fitted.ranker);
   const isBetter = after.mrr > before.mrr;
   if (isBetter)
     await installAdapter(candidate, options.out, { ranking: JSON.stringify(ranking), collection: options.collection });
@@ -140,10 +164,17 @@ async function trainOn(
     test: test.length,
     unseen: test.filter(isUnseen).length,
   };
-  return { heldOut: parts.heldOut, queries, before, after, ...(isBetter && { adapter: options.out }) };
+  return {
+    heldOut: parts.heldOut,
+    queries,
+    before,
+    after,
+    ...(isBetter && { adapter: options.out }),
+    ...(fitted && { ranker: fitted.report }),
+  };
 }
 
-/** Fits an adapter and a ranking to a log, and puts them in place if they beat what is served now. */
+/** Fits an adapter with its ranking, and the phrase ranker, to a log. Each is put in place only if it is better. */
 export function train(options: TrainOptions, settings: Settings, reporter: Reporter): Promise<TrainReport> {
   return withScratch(async (scratch) => {
     const { folder, collection, out = trainedAdapterPath(settings, checkCollectionName(collection)) } = options;
@@ -156,6 +187,8 @@ export function train(options: TrainOptions, settings: Settings, reporter: Repor
     await openCheckpoint({ ...settings, adapter: served }, reporter);
     const python = await findPython({ ...settings, python: options.python }, reporter);
     const source = await openLog();
-    return trainOn(source, { ...options, python, out, served, scratch }).finally(() => source.engine.close());
+    // A ranker is kept in the collection, so there is none where the log or the result belongs elsewhere.
+    const ranks = folder === undefined && options.out === undefined;
+    return trainOn(source, { ...options, python, out, served, scratch, ranks }).finally(() => source.engine.close());
   });
 }

@@ -1,4 +1,5 @@
 import type { TrieEntry } from '../../index/trie.js';
+import type { SiteRanker } from '../../store/site-ranker.js';
 import { normalise } from '../../text/normalise.js';
 import type { Tokens } from '../../text/tokens.js';
 import { Analysis } from './analysis.js';
@@ -85,9 +86,9 @@ export function weighPhrases({ analysis, scored }: Scoring): Map<string, TrieEnt
  * A document's phrases and topics, each weighted with the probability that a reader's query is that text. The count is
  * 0 where it is not known.
  */
-export function rankPhrases(scoring: Scoring, forest = topicForest()): TrieEntry[] {
+export function rankPhrases(scoring: Scoring, site?: SiteRanker): TrieEntry[] {
   const phrases = weighPhrases(scoring);
-  for (const topic of rankTopics(scoring.analysis, scoring.naming, phrases, forest)) addTo(phrases, topic);
+  for (const topic of rankTopics(scoring.analysis, scoring.naming, phrases, topicForest(site))) addTo(phrases, topic);
   return scaleToOne([...phrases.values()]);
 }
 

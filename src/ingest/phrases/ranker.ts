@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import type { ForestData } from '../../index/forest.js';
+import { Forest } from '../../index/forest.js';
 import { englishLexicon } from '../../index/lexicon/english.js';
 import { Lexicon } from '../../index/lexicon/lexicon.js';
+import type { SiteRanker } from '../../store/site-ranker.js';
 import { FEATURE_NAMES } from './features/columns.js';
-import { Forest, type ForestData } from './forest.js';
 import { TOPIC_FEATURES } from './topics/features.js';
 
 export const TREES_FILE = 'ranker-trees.json';
@@ -19,6 +21,7 @@ export interface Ranker {
 let shipped: Record<'english' | 'neutral', Ranker> | undefined;
 
 let topics: Forest | undefined;
+let lastSite: { name: string; forest: Forest } | undefined;
 
 export function readWeights(file: string): Buffer {
   return readFileSync(createRequire(import.meta.url).resolve(`#weights/${file}`));
@@ -38,7 +41,12 @@ export function rankerFor(language: string): Ranker {
 
 export const shippedTopicTrees = (): ForestData => JSON.parse(readWeights(TOPIC_TREES_FILE).toString());
 
-export function topicForest(): Forest {
+/** The trees of a collection's own ranker, or else the shipped ones. */
+export function topicForest(site?: SiteRanker): Forest {
+  if (site) {
+    if (lastSite?.name !== site.name) lastSite = { name: site.name, forest: new Forest(site.trees, TOPIC_FEATURES) };
+    return lastSite.forest;
+  }
   topics ??= new Forest(shippedTopicTrees(), TOPIC_FEATURES);
   return topics;
 }

@@ -2,16 +2,17 @@ import type { Document } from '../../core/document.js';
 import type { Blobs, Description } from '../../core/manifest.js';
 import { buildPositionalIndex } from '../../index/positional-index.js';
 import { buildTrie } from '../../index/trie.js';
+import type { SiteRanker } from '../../store/site-ranker.js';
 import { type Tokens, tokenise } from '../../text/tokens.js';
 import { rankPhrases, scorePhrases } from '../phrases/rank-phrases.js';
 import type { Naming } from '../phrases/topics/outline.js';
 import { compileRetrieval } from './retrieval-blobs.js';
 
 /** Builds all the blobs that a document needs for instant suggestions and passages. */
-export function compileLexical(document: Document): { description: Description; blobs: Blobs } {
+export function compileLexical(document: Document, site?: SiteRanker): { description: Description; blobs: Blobs } {
   const tokens = tokenise(document.text);
   const naming = namingOf(document, tokens);
-  const trie = buildTrie(rankPhrases(scorePhrases(tokens, naming)));
+  const trie = buildTrie(rankPhrases(scorePhrases(tokens, naming), site));
   return {
     description: {
       title: naming.title ?? document.id,

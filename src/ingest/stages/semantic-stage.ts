@@ -7,6 +7,7 @@ import { SUMMARY } from '../../index/texts.js';
 import { buildTrie } from '../../index/trie.js';
 import { buildVectors, quantise, Vectors } from '../../index/vectors.js';
 import { EMBEDDING_SIZE, type Embedder } from '../../model/embedder.js';
+import type { SiteRanker } from '../../store/site-ranker.js';
 import { tokenise } from '../../text/tokens.js';
 import { rescore } from '../phrases/network.js';
 import { rankPhrases, scorePhrases } from '../phrases/rank-phrases.js';
@@ -44,6 +45,7 @@ async function embedAndRank(
   document: Document,
   chunks: Spans,
   tools: Tools,
+  site?: SiteRanker,
 ): Promise<{ vectors: Uint8Array; trie?: Uint8Array }> {
   const tokens = tools.embedder.hasTokenStates ? tokenise(document.text) : undefined;
   if (tokens?.language !== 'en') return { vectors: await embedChunks(document, chunks, tools) };
@@ -51,7 +53,7 @@ async function embedAndRank(
   const shortlist = new Shortlist(scoring, chunks);
   const vectors = await embedChunks(document, chunks, tools, shortlist);
   await rescore(shortlist);
-  return { vectors, trie: buildTrie(rankPhrases(scoring)) };
+  return { vectors, trie: buildTrie(rankPhrases(scoring, site)) };
 }
 
 /** The chunks' embeddings, a graph over them if the document is long, its summary, and its phrases ranked again. */
@@ -60,9 +62,10 @@ export async function compileSemantic(
   blobs: { chunks: Uint8Array },
   embedder: Embedder,
   reporter: Reporter,
+  site?: SiteRanker,
 ): Promise<Blobs> {
   const outline = decodeOutline(blobs.chunks);
-  const embedded = await embedAndRank(document, outline.chunks, { embedder, reporter });
+  const embedded = await embedAndRank(document, outline.chunks, { embedder, reporter }, site);
   const vectors = new Vectors(embedded.vectors);
   // The largest document's graph takes minutes, and a task that is silent for that long is stopped.
   const hnsw = await buildHnsw(vectors, (done) =>

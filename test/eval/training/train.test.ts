@@ -122,6 +122,9 @@ describe('docqac train', () => {
 
     const first = JSON.parse((await train('--data', data, '--python', python, '--json')).stdout);
     expect(first).toMatchObject({ heldOut: 'documents', adapter: served, queries: { test: 6 } });
+    // The ranker learns what the adapter does, so the private search is not among them.
+    expect(first.ranker.queries.learned).toBe(first.queries.adapter);
+    expect(first.ranker.queries.learned + first.ranker.queries.test).toBe(QUERIES.length);
     expect(collectionOfAdapter(served)).toBe('default');
     expect(first.after.mrr).toBeGreaterThan(first.before.mrr);
     expect(await suggest()).not.toBe(listBefore);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Forest } from '../../../src/index/forest.js';
 import { HashIndex, hashOf, joinHashes, shiftOf } from '../../../src/index/lexicon/hashes.js';
-import { Forest } from '../../../src/ingest/phrases/forest.js';
 import { LONGEST_PHRASE, NGrams } from '../../../src/ingest/phrases/ngrams.js';
 import { GAP } from '../../../src/text/gaps.js';
 import { tokenise } from '../../../src/text/tokens.js';

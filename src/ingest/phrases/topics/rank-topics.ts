@@ -1,6 +1,6 @@
+import type { Forest } from '../../../index/forest.js';
 import type { TrieEntry } from '../../../index/trie.js';
 import type { Analysis } from '../analysis.js';
-import type { Forest } from '../forest.js';
 import { type TopicCandidate, topicCandidates } from './candidates.js';
 import { TopicFeatures } from './features.js';
 import { type Naming, Outline } from './outline.js';

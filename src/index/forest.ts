@@ -58,6 +58,15 @@ export class Forest {
     return sum + this.#sumOfTrees(row, done, this.#size);
   }
 
+  /** The leaf of one tree that a row falls in, from 0. */
+  leafOf(row: Float32Array, tree: number): number {
+    const width = 1 << this.#depth;
+    const root = tree * width;
+    let place = 1;
+    while (place < width) place = (place << 1) | +(row[this.#columns[root + place]] > this.#thresholds[root + place]);
+    return place - width;
+  }
+
   /** Walks four trees at once, so that their memory reads overlap. */
   #sumOfTrees(row: Float32Array, from: number, to: number): number {
     const columns = this.#columns;
