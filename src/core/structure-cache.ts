@@ -22,8 +22,8 @@ export class StructureCache {
     return this.#opened.calculatedSize;
   }
 
-  /** Callers that want the same structure at once share its opening. */
-  get<Value extends Sized | undefined>(key: string, open: () => Promise<Value>): Value | Promise<Value> {
+  /** Callers that want the same structure at once share its opening. Without `keep`, a new one is not cached. */
+  get<Value extends Sized | undefined>(key: string, open: () => Promise<Value>, keep = true): Value | Promise<Value> {
     const known = this.#opened.get(key) ?? this.#opening.get(key);
     if (known) {
       this.hits++;
@@ -32,7 +32,7 @@ export class StructureCache {
     this.misses++;
     const opening = open()
       .then((value) => {
-        if (value) this.#opened.set(key, value);
+        if (value && keep) this.#opened.set(key, value);
         return value;
       })
       .finally(() => this.#opening.delete(key));

@@ -1,4 +1,5 @@
 import { BlobFormat, bufferOf } from './bytes.js';
+import { lastAtMost } from './chunks.js';
 import { TopK } from './top-k.js';
 
 /**
@@ -33,19 +34,23 @@ export function encodeBm25(postings: readonly Postings[]): Uint8Array {
 
 /** The BM25 weights of a document's chunks. A search only adds them up, so opening one builds no engine. */
 export class Bm25 {
-  readonly #numbers = new Map<string, number>();
+  /** Every term between two line breaks. Searching this is quicker than filling a map for a few look-ups. */
+  readonly #terms: string;
+  /** By term: the offset of the break before it, and its first posting. */
+  readonly #breaks: Uint32Array;
   readonly #starts: Uint32Array;
   readonly #steps: Uint32Array;
   readonly #weights: Uint16Array;
 
   constructor(bytes: Uint8Array) {
     const { terms, lengths, steps, weights } = FORMAT.decode(bytes);
-    const names = bufferOf(terms).toString().split('\n');
+    this.#terms = `\n${bufferOf(terms).toString()}\n`;
+    this.#breaks = new Uint32Array(lengths.length + 1);
     this.#starts = new Uint32Array(lengths.length + 1);
-    lengths.forEach((length, number) => {
-      this.#numbers.set(names[number], number);
-      this.#starts[number + 1] = this.#starts[number] + length;
-    });
+    for (let number = 0; number < lengths.length; number++) {
+      this.#breaks[number + 1] = this.#terms.indexOf('\n', this.#breaks[number] + 1);
+      this.#starts[number + 1] = this.#starts[number] + lengths[number];
+    }
     this.#steps = steps;
     this.#weights = weights;
   }
@@ -53,8 +58,9 @@ export class Bm25 {
   /** The term's weight in each chunk that holds it. */
   weightsOf(term: string): Map<number, number> {
     const weights = new Map<number, number>();
-    const number = this.#numbers.get(term);
-    if (number === undefined) return weights;
+    const at = this.#terms.indexOf(`\n${term}\n`);
+    if (at < 0) return weights;
+    const number = lastAtMost(this.#breaks.length, (n) => this.#breaks[n], at);
     for (let cell = this.#starts[number], chunk = 0; cell < this.#starts[number + 1]; cell++) {
       chunk += this.#steps[cell];
       weights.set(chunk, this.#weights[cell] / WEIGHT_SCALE);

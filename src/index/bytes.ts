@@ -27,6 +27,12 @@ const TAG_BYTES = 4;
 
 const aligned = (offset: number): number => Math.ceil(offset / ALIGNMENT) * ALIGNMENT;
 
+/** The nth number after the tag. A search opens dozens of small blobs, and a view for each read would double that cost. */
+function headerField(blob: Uint8Array, n: number): number {
+  const at = TAG_BYTES + 4 * n;
+  return (blob[at] | (blob[at + 1] << 8) | (blob[at + 2] << 16) | (blob[at + 3] << 24)) >>> 0;
+}
+
 /** The same memory, with Buffer's fast text and search methods. */
 export function bufferOf(view: ArrayBufferView): Buffer {
   return Buffer.from(view.buffer, view.byteOffset, view.byteLength);
@@ -93,12 +99,12 @@ export class BlobFormat<const L extends Layout> {
 
   /** Whether a blob says that it has this version. It lets a reader choose between the versions of one format. */
   isVersionOf(blob: Uint8Array): boolean {
-    return blob.length >= TAG_BYTES + 4 && bufferOf(blob).readUInt32LE(TAG_BYTES) === this.version;
+    return blob.length >= TAG_BYTES + 4 && headerField(blob, 0) === this.version;
   }
 
   /** Whether the bytes are a whole blob of this format. A user's text may begin like one. */
   isFormatOf(blob: Uint8Array): boolean {
-    if (!this.isVersionOf(blob) || bufferOf(blob).toString('latin1', 0, TAG_BYTES) !== this.#tag) return false;
+    if (!this.isVersionOf(blob) || !this.#hasTag(blob)) return false;
     try {
       this.decode(blob);
       return true;
@@ -109,30 +115,34 @@ export class BlobFormat<const L extends Layout> {
 
   /** The columns are views of `blob`, which is copied only if it is not aligned. */
   decode(blob: Uint8Array): Columns<L> {
-    this.#checkHeader(bufferOf(blob));
+    this.#checkHeader(blob);
     const bytes = blob.byteOffset % ALIGNMENT === 0 ? blob : new Uint8Array(blob);
     const buffer = bytes.buffer as ArrayBuffer;
-    const lengths = new Uint32Array(buffer, bytes.byteOffset + TAG_BYTES + 4, this.#layout.length);
-    const expected = lengths.reduce((sum, length) => sum + aligned(length), this.#headerBytes);
+    let expected = this.#headerBytes;
+    for (let n = 0; n < this.#layout.length; n++) expected += aligned(headerField(bytes, 1 + n));
     if (bytes.length !== expected) throw this.#damaged(`it has ${bytes.length} bytes, not ${expected}`);
-    let offset = bytes.byteOffset + this.#headerBytes;
-    const columns = this.#layout.map(([name, type], n) => {
-      const ArrayType = ARRAY_TYPES[type];
-      const column = new ArrayType(buffer, offset, lengths[n] / ArrayType.BYTES_PER_ELEMENT);
-      offset += aligned(lengths[n]);
-      return [name, column];
-    });
-    return Object.fromEntries(columns);
+    const columns: Record<string, unknown> = {};
+    for (let n = 0, offset = bytes.byteOffset + this.#headerBytes; n < this.#layout.length; n++) {
+      const [name, type] = this.#layout[n];
+      const length = headerField(bytes, 1 + n);
+      columns[name] = new ARRAY_TYPES[type](buffer, offset, length / ARRAY_TYPES[type].BYTES_PER_ELEMENT);
+      offset += aligned(length);
+    }
+    return columns as Columns<L>;
   }
 
-  #checkHeader(bytes: Buffer): void {
-    if (bytes.length < TAG_BYTES + 4 || bytes.toString('latin1', 0, TAG_BYTES) !== this.#tag) {
-      throw this.#damaged('its header is missing');
+  #hasTag(blob: Uint8Array): boolean {
+    return blob.length >= TAG_BYTES + 4 && String.fromCharCode(blob[0], blob[1], blob[2], blob[3]) === this.#tag;
+  }
+
+  #checkHeader(blob: Uint8Array): void {
+    if (!this.#hasTag(blob)) throw this.#damaged('its header is missing');
+    const version = headerField(blob, 0);
+    if (version !== this.version) {
+      refuseNewerFormat(`The stored ${this.name}`, version, this.version);
+      throw this.#damaged(`its format, ${version}, is unknown`);
     }
-    const version = bytes.readUInt32LE(TAG_BYTES);
-    refuseNewerFormat(`The stored ${this.name}`, version, this.version);
-    if (version !== this.version) throw this.#damaged(`its format, ${version}, is unknown`);
-    if (bytes.length < this.#headerBytes) throw this.#damaged('its header is cut short');
+    if (blob.length < this.#headerBytes) throw this.#damaged('its header is cut short');
   }
 
   #damaged(problem: string): DocqacError {

@@ -55,9 +55,10 @@ export class DocumentIndex implements PublishedDocument {
   open<Opened extends Sized>(
     names: readonly BlobName[],
     build: (...blobs: Uint8Array[]) => Opened | Promise<Opened>,
+    keep = true,
   ): Opened | Promise<Opened> {
     const key = names.map((name) => `${name} ${this.manifest.blobs[name]}`).join();
-    return this.cache.get(key, async () => build(...(await Promise.all(names.map((name) => this.blob(name))))));
+    return this.cache.get(key, async () => build(...(await Promise.all(names.map((name) => this.blob(name))))), keep);
   }
 
   /** The phrase trie and the positional index, which every keystroke needs together. */

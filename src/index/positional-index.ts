@@ -128,6 +128,17 @@ export class PositionalIndex {
     return starts[stemId + 1] - starts[stemId];
   }
 
+  /** Where the words with a stem stand, in reading order. Stop words are left out. */
+  placesWithStem(stem: string, language: string): number[] {
+    // A stemmer may change the last letter that it keeps.
+    const { first, end } = this.vocabulary.rowsOf(stem.length > 2 ? stem.slice(0, -1) : stem);
+    for (let id = first; id < end; id++) {
+      if (stemOf(this.vocabulary.entryAt(id).key, language) !== stem) continue;
+      return [...this.#placesOf(this.#stemIds[id])].filter((place) => !(this.#sequence[place] & FLAG.stopWord));
+    }
+    return [];
+  }
+
   /** The place after each occurrence of these words. */
   findEnds(ids: readonly number[]): number[] {
     if (ids.length === 0 || ids.includes(-1)) return [];

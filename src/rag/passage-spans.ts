@@ -3,10 +3,16 @@ import type { Spans } from '../index/chunks.js';
 
 /** In characters. A passage grows by whole sentences up to this, which gives about 300 on average. */
 const LONGEST = 370;
-/** What stands between two sentences or lines. */
-const BREAK = /(?<=[.!?…]["'”’)\]]?)\s+(?!\p{Ll})|(?<=[。！？])\s*|\s*\n\s*/gu;
-/** The marks of the next section's heading. */
-const HEADING_MARK = /\s*#*\s*$/;
+/** What stands between two sentences or lines. Each look behind follows a sign, so that most letters cost one test. */
+const BREAK = /\s(?<=[.!?…]["'”’)\]]?\s)\s*(?!\p{Ll})|(?<=[。！？])\s*|\s*\n\s*/gu;
+
+/** Without the marks of the next section's heading, and the space around them. */
+function withoutHeadingMark(text: string): string {
+  const trimmed = text.trimEnd();
+  let end = trimmed.length;
+  while (trimmed[end - 1] === '#') end--;
+  return trimmed.slice(0, end).trimEnd();
+}
 
 /** From a heading's start to the next one's. Text above the first heading is a section too. */
 function sectionAround(text: string, headings: Spans, [start, end]: Span): Span {
@@ -17,7 +23,7 @@ function sectionAround(text: string, headings: Spans, [start, end]: Span): Span 
 /** Where sentences start before the span and end after it, nearest first. The span's own bounds count if they are such. */
 function boundsAround(text: string, [start, end]: Span, [floor, ceiling]: Span): { starts: number[]; ends: number[] } {
   const [from, to] = [Math.max(floor, end - LONGEST - 2), Math.min(ceiling, start + LONGEST + 2)];
-  const reach = text.slice(from, to).replace(HEADING_MARK, '');
+  const reach = withoutHeadingMark(text.slice(from, to));
   const [starts, ends] = [from === floor ? [from + Math.max(0, reach.search(/[^\s#]/))] : [], [] as number[]];
   for (const { 0: gap, index } of reach.matchAll(BREAK)) {
     starts.unshift(from + index + gap.length);

@@ -6,7 +6,7 @@ import { Bm25 } from '../index/bm25.js';
 import { decodeOutline } from '../index/chunks.js';
 import { PositionalIndex } from '../index/positional-index.js';
 import { termsOf } from '../text/search-terms.js';
-import { type Hit, headingAbove, passageOf, spansIn, TopicWords } from './passage-fields.js';
+import { findWords, type Hit, headingAbove, passageOf, spansIn } from './passage-fields.js';
 import { passageSpans } from './passage-spans.js';
 import { scorePlace } from './places.js';
 import { QueryAnalyser, type QueryAnalysis } from './query-analysis.js';
@@ -23,6 +23,8 @@ const WEIGHED_OCCURRENCES = 1000;
 const CHUNKS_PER_PASSAGE = 3;
 
 type PhraseHit = Required<Hit> & { chunk: number; score: number };
+
+const hitAt = (span: Span, { words }: QueryAnalysis): Hit => ({ span, match: 'words', ...findWords(words, span) });
 
 /** Finds where a query leads in one document. */
 export class PassageFinder {
@@ -57,9 +59,8 @@ export class PassageFinder {
     // A single word stands nowhere but in its occurrences.
     if (hits.length < size && (hits.length === 0 || query.words.length > 1))
       hits.push(...this.#wordHits(query, phrases, size));
-    if (hits.length === 0 && (orStart || this.#namesTitle(query)))
-      hits.push({ span: this.#outline.chunks.at(0), match: 'words' });
-    return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
+    if (hits.length === 0 && (orStart || this.#namesTitle(query))) hits.push(hitAt(this.#outline.chunks.at(0), query));
+    return hits.slice(0, size).map((hit) => this.#passageOf(hit));
   }
 
   /** Best first, by words and embedding together and then by the cross-encoder. Only those that are near the question. */
@@ -73,12 +74,12 @@ export class PassageFinder {
     const texts = candidates.slice(0, RERANKED).map(({ span }) => this.#withHeading(span));
     const hits = reorder(candidates, await models.score(query.text, texts)).flatMap(
       ({ span, cosine, logit }): Hit[] => {
-        const missing = this.#topicWords(query).missingFrom(span).length;
-        if (missing > 0 && !isNear(cosine, logit)) return [];
-        return [{ span, match: missing <= query.words.length / 2 ? 'words' : 'meaning' }];
+        const hit = hitAt(span, query);
+        if (hit.missing.length > 0 && !isNear(cosine, logit)) return [];
+        return [hit.missing.length <= query.words.length / 2 ? hit : { ...hit, match: 'meaning' }];
       },
     );
-    return hits.slice(0, size).map((hit) => this.#passageOf(hit, query));
+    return hits.slice(0, size).map((hit) => this.#passageOf(hit));
   }
 
   /** Every occurrence of the query, or else its words in the passages that hold most of them. In reading order. */
@@ -109,12 +110,14 @@ export class PassageFinder {
         score,
         span: chunks.at(chunk),
         match: 'words',
-        phrase: { matches: [], best: span },
+        matches: [],
+        missing: [],
+        best: span,
       };
       hits.set(chunk, hit);
-      hit.phrase.matches.push(span);
+      hit.matches.push(span);
       if (isAsTyped) hit.match = 'exact';
-      if (score > hit.score) [hit.score, hit.phrase.best] = [score, span];
+      if (score > hit.score) [hit.score, hit.best] = [score, span];
     }
     return [...hits.values()].sort((a, b) => b.score - a.score || a.chunk - b.chunk);
   }
@@ -131,8 +134,8 @@ export class PassageFinder {
     const mostMissing = shown.length > 0 ? 0 : words.length - 1;
     return candidates
       .filter(({ span }) => quoted.every((spans) => spansIn(spans, span).length > 0))
-      .filter(({ span }) => rarest || this.#topicWords(query).missingFrom(span).length <= mostMissing)
-      .map(({ span }) => ({ span, match: 'words' }));
+      .map(({ span }) => hitAt(span, query))
+      .filter(({ missing }) => rarest || missing.length <= mostMissing);
   }
 
   #candidates(
@@ -170,11 +173,7 @@ export class PassageFinder {
     return named.length > 0 && (quoted.length === 0 || named.length === words.length);
   }
 
-  #passageOf(hit: Hit, query: QueryAnalysis): Passage {
-    return passageOf(this.#document, this.#outline.headings, hit, this.#topicWords(query));
-  }
-
-  #topicWords({ words }: QueryAnalysis): TopicWords {
-    return new TopicWords(words, this.#document.text, this.#language);
+  #passageOf(hit: Hit): Passage {
+    return passageOf(this.#document, this.#outline.headings, hit);
   }
 }

@@ -5,12 +5,11 @@ import { type PhraseGraph, phraseGraphOf } from '../index/phrase-graph.js';
 import type { PositionalIndex } from '../index/positional-index.js';
 import { WordOffsets } from '../index/word-offsets.js';
 import { type Expand, textsAt, variantsOf } from '../text/expansions.js';
-import { normalise } from '../text/normalise.js';
-import { isAcronym, partsOfQuery, unquotedWords } from '../text/query.js';
+import { isAcronym } from '../text/query.js';
 import { termsOf, termsOfWord } from '../text/search-terms.js';
-import { isStopWord } from '../text/stop-words.js';
-import { wordsOf } from '../text/words.js';
+import type { Word } from '../text/words.js';
 import { correctInDocument } from './correction.js';
+import { splitQuery, type TopicWord } from './query-words.js';
 
 export interface Occurrence {
   span: Span;
@@ -23,8 +22,10 @@ export interface QueryWord {
   text: string;
   /** Its own BM25 terms, and those of the document's words that it matches: `backoff` has that of `maxRetryBackoff`. */
   terms: string[];
-  /** Where the document has it, in any form or spelling, in reading order. With a span, at least the places that reach into it. */
-  spans(around?: Span): Span[];
+  /** Where the document has it, in any form or spelling, in reading order. */
+  spans(): Span[];
+  /** The same for one passage; or else the words there with its stem, which BM25 counts too: "renewing" for "renewal". */
+  spansIn(passage: Span): Span[];
 }
 
 export interface QueryAnalysis {
@@ -40,6 +41,8 @@ export interface QueryAnalysis {
   quoted: Span[][];
 }
 
+/** A shorter one joins strangers: "using" and "us". */
+const SHORTEST_STEM = 3;
 const FINAL_PUNCTUATION = /^[.,;:!。]+$/;
 
 /** Analyses queries against one document. Creating it reads nothing. */
@@ -67,59 +70,57 @@ export class QueryAnalyser {
     const corrected = correct && !isFound() ? correctInDocument(typed, this.#phrases, hasSynonym) : undefined;
     const query = corrected ?? typed;
     const expansions = corrected ? this.#phrases.present(expand(corrected)) : asTyped;
-    const synonyms = new Map(
-      unquotedWords(query)
-        .flat()
-        .map(({ text, start }) => [normalise(text), textsAt(expansions, start)]),
-    );
-    const parts = partsOfQuery(query);
-    const text = parts.map((part) => part.text.trim()).join(' ');
+    const { parts, text, words, topicWords } = splitQuery(query, this.language);
     const { lookup } = this.#phrases;
     return {
       text,
       ...(corrected && { corrected }),
-      occurrences: this.#occurrences(text, this.#phrases.graphOf(query), variantsOf(query, expansions)),
-      words: this.#topicWords(text, synonyms),
+      occurrences: this.#occurrences(text, words, this.#phrases.graphOf(query), variantsOf(query, expansions)),
+      words: topicWords.map((word) => this.#topicWord(word, textsAt(expansions, word.start))),
       quoted: parts
         .filter(({ isQuoted }) => isQuoted)
         .map((part) => this.#spans(phraseGraphOf(part.text, lookup, true))),
     };
   }
 
-  #topicWords(text: string, synonyms: ReadonlyMap<string, string[]>): QueryWord[] {
+  #topicWord({ text, terms: own }: TopicWord, synonyms: string[]): QueryWord {
     const { language } = this;
-    const { lookup } = this.#phrases;
-    const words = new Map(wordsOf(text).map((word) => [normalise(word.text), word.text]));
-    return [...words]
-      .filter(([key, word]) => key !== '' && (!isStopWord(key, language) || isAcronym(word)))
-      .map(([key, word]) => {
-        const others = synonyms.get(key) ?? [];
-        const graph = phraseGraphOf(word, lookup);
-        const keys = graph.edges.flatMap(({ matches }) => matches.map(({ row }) => lookup.vocabulary.entryAt(row).key));
-        const terms = [
-          ...[word, ...others].flatMap((each) => termsOf(each, language)),
-          ...keys.flatMap((each) => termsOfWord(each, language)),
-        ];
-        let places: Place[] | undefined;
-        // Finding a place's offsets splits its block into words, so it is done only for the blocks that are shown.
-        const spans = (around?: Span): Span[] => {
-          places ??= this.#phrases.find(graph, others);
-          const [from, to] = around ? this.#offsets.placesAround(around) : [0, Infinity];
-          return places.filter(({ first, last }) => last >= from && first < to).map((place) => this.#spanOf(place));
-        };
-        return { text: word, terms: [...new Set(terms)], spans };
-      });
+    const { lookup, positions } = this.#phrases;
+    const graph = phraseGraphOf(text, lookup);
+    const terms = new Set(own);
+    for (const synonym of synonyms) for (const term of termsOf(synonym, language)) terms.add(term);
+    for (const { matches } of graph.edges) {
+      for (const { row } of matches) {
+        for (const term of termsOfWord(lookup.vocabulary.entryAt(row).key, language)) terms.add(term);
+      }
+    }
+    let forms: Place[] | undefined;
+    let withStem: Place[] | undefined;
+    const placesOfForms = (): Place[] => (forms ??= this.#phrases.find(graph, synonyms));
+    return {
+      text,
+      terms: [...terms],
+      spans: () => placesOfForms().map((place) => this.#offsets.spanOf(place)),
+      spansIn: (passage) => {
+        const spans = this.#offsets.spansIn(placesOfForms(), passage);
+        // In other languages a word's forms already include all those with its stem.
+        if (spans.length > 0 || language !== 'en' || own.length !== 1 || own[0].length < SHORTEST_STEM) return spans;
+        withStem ??= positions
+          .placesWithStem(own[0], language)
+          .map((at) => ({ first: at, last: at, before: 0, after: 0, isAsTyped: false }));
+        return this.#offsets.spansIn(withStem, passage);
+      },
+    };
   }
 
   /** An occurrence takes in the signs that the query has around its words, as in `§ 12(b)`, where the text has them too. */
-  #occurrences(query: string, graph: PhraseGraph, variants: string[]): Occurrence[] {
-    const words = wordsOf(query);
+  #occurrences(query: string, words: Word[], graph: PhraseGraph, variants: string[]): Occurrence[] {
     // The index holds no signs, so a query of signs alone is looked for in the text.
     if (words.length === 0) return this.#literally(query).map((span) => ({ span, isAsTyped: true }));
     const [lead, trail] = [query.slice(0, words[0].start), query.slice(words.at(-1)?.end)];
     const acronyms = graph.edges.some((edge) => edge.isAcronym) ? words.filter(({ text }) => isAcronym(text)) : [];
     return this.#phrases.find(graph, variants).map((place) => {
-      const [start, end] = this.#spanOf(place);
+      const [start, end] = this.#offsets.spanOf(place);
       const [hasLead, hasTrail] = [this.text.endsWith(lead, start), this.text.startsWith(trail, end)];
       const span: Span = [hasLead ? start - lead.length : start, hasTrail ? end + trail.length : end];
       const hasSigns = hasLead && (hasTrail || FINAL_PUNCTUATION.test(trail));
@@ -141,10 +142,6 @@ export class QueryAnalyser {
   }
 
   #spans(graph: PhraseGraph): Span[] {
-    return this.#phrases.find(graph).map((place) => this.#spanOf(place));
-  }
-
-  #spanOf({ first, last, before, after }: Place): Span {
-    return [this.#offsets.at(first)[0] + before, this.#offsets.at(last)[1] - after];
+    return this.#phrases.find(graph).map((place) => this.#offsets.spanOf(place));
   }
 }

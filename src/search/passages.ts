@@ -20,12 +20,21 @@ import type { SuggestOptions } from './suggest-options.js';
 
 /** From this many words on, one of them may well stand in a document by chance. */
 const WORDS_FOR_CHANCE = 4;
+/** In words. A shorter hit is quick to open again, and keeping each would push the collection index out of the cache. */
+const SHORTEST_KEPT_HIT = 4000;
 
-export async function passageFinderOf(document: DocumentIndex): Promise<PassageFinder> {
-  return document.open(['content', 'chunks', 'bm25', 'concordance'], async (content, chunks, bm25, concordance) => {
-    const { PassageFinder } = await import('../rag/passages.js');
+let finders: Promise<typeof import('../rag/passages.js')> | undefined;
+
+const FINDER_BLOBS = ['content', 'chunks', 'bm25', 'concordance'] as const;
+
+/** Without `keep`, a finder that is not in the cache stays out of it. */
+export async function passageFinderOf(document: DocumentIndex, keep = true): Promise<PassageFinder> {
+  const build = async (...[content, chunks, bm25, concordance]: Uint8Array[]): Promise<PassageFinder> => {
+    finders ??= import('../rag/passages.js');
+    const { PassageFinder } = await finders;
     return new PassageFinder(decodeContent(content), { chunks, bm25, concordance }, document.manifest.language);
-  });
+  };
+  return document.open(FINDER_BLOBS, build, keep);
 }
 
 function titled({ manifest: { title } }: DocumentIndex, passages: Passage[]): Passage[] {
@@ -46,7 +55,7 @@ export async function passagesIn(
   expansions: Expansion[] = [],
   orStart = false,
 ): Promise<Passage[]> {
-  const finder = await passageFinderOf(document);
+  const finder = await passageFinderOf(document, document.manifest.words >= SHORTEST_KEPT_HIT);
   return titled(
     document,
     finder.byWords(finder.analyser.analyse(query, { correct: false, expand: () => expansions }), size, orStart),

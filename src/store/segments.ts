@@ -26,12 +26,14 @@ export function unpackPart(stored: Uint8Array | undefined): Uint8Array | undefin
 }
 
 export function openSegment(collection: CollectionStore, id: string): Segment {
-  return new Segment((part, open) =>
-    collection.structures.get(`segment ${id} ${part}`, async () => {
-      const bytes = unpackPart(await collection.segmentParts(id).get(String(part)));
-      if (bytes) return open(bytes);
-      throw new SegmentUnreadable(id);
-    }),
+  return new Segment(
+    (part, open) =>
+      collection.structures.get(`segment ${id} ${part}`, async () => {
+        const bytes = unpackPart(await collection.segmentParts(id).get(String(part)));
+        if (bytes) return open(bytes);
+        throw new SegmentUnreadable(id);
+      }),
+    (row, decode) => collection.structures.get(`postings ${id} ${row}`, decode),
   );
 }
 

@@ -30,12 +30,35 @@ let segmenter: Intl.Segmenter | undefined;
 
 const STARTS_KATAKANA = new RegExp(`^[${KATAKANA}]`);
 
-/** Calls `visit` for each word in order. `visit` must not itself split text into words. */
+const isSpace = (unit: number): boolean => unit === 0x20 || unit === 0x0a;
+const isAsciiLetter = (unit: number): boolean => (unit | 0x20) >= 0x61 && (unit | 0x20) <= 0x7a;
+const LONGEST_PLAIN_WORD = 80;
+
+/** The end of the ASCII letters from `start`, if a space follows, or a comma or a point and then a space. Else −1. */
+function plainWordEnd(text: string, start: number): number {
+  let end = start;
+  while (end < text.length && end - start < LONGEST_PLAIN_WORD && isAsciiLetter(text.charCodeAt(end))) end++;
+  const next = text[end] === ',' || text[end] === '.' ? end + 1 : end;
+  return end > start && (next >= text.length || isSpace(text.charCodeAt(next))) ? end : -1;
+}
+
+/** Calls `visit` for each word in order. */
 export function forEachWord(text: string, visit: (word: string, start: number) => void): void {
-  wordPattern ??= new RegExp(`${SPACED_WORD}|[${KATAKANA}]{1,80}|${UNSPACED_RUN}`, 'gv');
-  wordPattern.lastIndex = 0;
-  for (let match = wordPattern.exec(text); match; match = wordPattern.exec(text)) {
+  for (let at = 0; at < text.length; ) {
+    while (at < text.length && isSpace(text.charCodeAt(at))) at++;
+    // Most words are plain, and need not meet the pattern, which is several times slower.
+    const end = at === 0 || isSpace(text.charCodeAt(at - 1)) ? plainWordEnd(text, at) : -1;
+    if (end >= 0) {
+      visit(text.slice(at, end), at);
+      at = end + 1;
+      continue;
+    }
+    wordPattern ??= new RegExp(`${SPACED_WORD}|[${KATAKANA}]{1,80}|${UNSPACED_RUN}`, 'gv');
+    wordPattern.lastIndex = at;
+    const match = wordPattern.exec(text);
+    if (!match) return;
     const run = match[0];
+    at = match.index + run.length;
     if (run.length > 1 && isUnspaced(run) && !STARTS_KATAKANA.test(run)) {
       segmenter ??= new Intl.Segmenter('ja', { granularity: 'word' });
       for (const { segment, index } of segmenter.segment(run)) visit(segment, match.index + index);

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fc from 'fast-check';
 import { afterAll, afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { merge, mergeAllDue } from '../../src/ingest/collection-index/merge.js';
@@ -90,6 +92,31 @@ describeBackEnds('the collection index', (deployment) => {
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 6 * 60_000 });
     await collectGarbage(stored);
     expect(await readParts(stored, written)).toEqual([undefined]);
+  });
+
+  it('is whole after kill -9 at each stage of a merge, and keeps nothing of the merge that died', {
+    timeout: 180_000,
+  }, async () => {
+    await Promise.all([put('a', 'valve'), put('b', 'valve'), put('c', 'pump')]);
+    await Promise.all(workers.map((worker) => worker.stop(10_000)));
+    await mergeAllDue(stored, segmentTasks);
+    const seen = new Map();
+    // The lease, a part, the last part, the swap of the catalog, and the first deletion.
+    for (const writes of [1, 2, 5, 6, 8]) {
+      const args = [JSON.stringify(deployment.given), stored.name, writes];
+      const child = spawn(process.execPath, ['--import', 'tsx', 'test/collection/die-while-merging.ts', ...args]);
+      expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
+      const { segments, unlisted } = await readCatalog(stored);
+      for (const segment of [...segments, ...unlisted]) seen.set(segment.id, segment);
+      for (const segment of segments) expect(await readParts(stored, segment)).not.toContain(undefined);
+      expect(await indexedVersions(stored)).toEqual(await publishedVersions(stored));
+      expect(await found('valve')).toEqual(['a', 'b']);
+    }
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 6 * 60_000 });
+    await collectGarbage(stored);
+    for (const { id } of (await readCatalog(stored)).segments) seen.delete(id);
+    expect(seen.size).toBeGreaterThanOrEqual(5);
+    for (const segment of seen.values()) expect((await readParts(stored, segment)).filter(Boolean)).toEqual([]);
   });
 
   const faults = {

@@ -11,6 +11,38 @@ import { wordsOf } from '../../src/text/words.js';
 const split = (text) => wordsOf(text).map((word) => word.text);
 
 describe('words', () => {
+  it('are the same where the pattern alone finds them', () => {
+    const pieces = [
+      'a',
+      'U',
+      'word',
+      'x'.repeat(79),
+      ' ',
+      ' ',
+      '\n',
+      '.',
+      ',',
+      '-',
+      "'",
+      '+',
+      '#',
+      '/',
+      '1',
+      'é',
+      '語',
+      '_',
+    ];
+    const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 14 }).map((parts) => parts.join(''));
+    fc.assert(
+      fc.property(texts, (text) => {
+        // A word after a tab is never taken for a plain one.
+        const byPattern = wordsOf(`\t${text.replace(/[ \n]/g, '\t')}`).map((word) => [word.text, word.start - 1]);
+        expect(wordsOf(text).map((word) => [word.text, word.start])).toEqual(byPattern);
+      }),
+      { seed: 1, numRuns: 3000 },
+    );
+  });
+
   it.each(
     String.raw`os.path.join read-only C++ C# résumé --force \relative AT&T Ohm's __init__ $HOME .bashrc std::map U.S. 1,000 3.14 /etc/passwd किताब`.split(
       ' ',

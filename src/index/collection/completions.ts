@@ -143,7 +143,7 @@ export async function holderOf(views: readonly SegmentView[], word: string): Pro
   for (const { segment, mask } of views) {
     const words = await segment.words();
     const row = words.trie.rowOf(word);
-    const share = row < 0 ? undefined : shareOfWord((await segment.postings(words, row))(), mask);
+    const share = row < 0 ? undefined : shareOfWord((await segment.postingsBetween(words, row, row + 1))(row), mask);
     if (share && share.bestWeight > best.frequency)
       best = { id: (await segment.documents()).idAt(share.best), frequency: share.bestWeight };
   }

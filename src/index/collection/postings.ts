@@ -6,7 +6,7 @@
  * Positions are steps from the previous one. Their byte length is left out where the frequency is 1.
  */
 export const FIELD = { title: 1, id: 2 } as const;
-const FIELD_BITS = 2;
+export const FIELD_BITS = 2;
 
 function varintLength(value: number): number {
   return value < 0x80 ? 1 : Math.ceil((32 - Math.clz32(value)) / 7);
@@ -82,7 +82,7 @@ export class PostingsReader {
   /** The current posting's bytes, without its document step. */
   start = 0;
   end: number;
-  #positionsStart = 0;
+  positionsStart = 0;
 
   constructor(
     readonly bytes: Uint8Array,
@@ -96,7 +96,7 @@ export class PostingsReader {
     const { bytes } = this;
     let at = this.end;
     if (at >= this.listEnd) return false;
-    // Nearly every step, head and length is one byte, and this loop is most of a search's time.
+    // Nearly every step, head and length is one byte.
     if (bytes[at] < 0x80) this.document += bytes[at++];
     else {
       this.document += readVarint(bytes, at);
@@ -111,23 +111,8 @@ export class PostingsReader {
     this.frequency = head >>> FIELD_BITS;
     this.fields = head & (FIELD.title | FIELD.id);
     const afterNext = skipVarint(bytes, at);
-    this.#positionsStart = this.frequency > 1 ? afterNext : at;
+    this.positionsStart = this.frequency > 1 ? afterNext : at;
     this.end = this.frequency > 1 ? afterNext + readVarint(bytes, at) : afterNext;
     return true;
-  }
-
-  /** Moves to the first posting at or after `document`. The cursor must already stand on a posting. */
-  advanceTo(document: number): boolean {
-    while (this.document < document) if (!this.next()) return false;
-    return true;
-  }
-
-  /** Appends the current posting's positions, and returns the list. */
-  addPositions(positions: number[]): number[] {
-    for (let at = this.#positionsStart, position = 0; at < this.end; at = skipVarint(this.bytes, at)) {
-      position += readVarint(this.bytes, at);
-      positions.push(position);
-    }
-    return positions;
   }
 }

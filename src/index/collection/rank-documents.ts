@@ -1,5 +1,6 @@
 import { TopK } from '../top-k.js';
-import { AS_TYPED, Matcher, type Matches } from './matcher.js';
+import { Matcher } from './matcher.js';
+import { AS_TYPED, FLAG_BITS, type Matches } from './matches.js';
 import { FIELD } from './postings.js';
 import { MOST_CLAUSES, measureProximity } from './proximity.js';
 import type { Clause } from './query.js';
@@ -22,8 +23,8 @@ export const FEWEST_WITHOUT_SCAN = 50;
 /** The documents of one segment that a query matches. */
 export interface SegmentHits {
   matcher: Matcher;
-  /** By document: above 0 for a hit. */
-  scores: Float32Array;
+  /** In no particular order. */
+  documents: number[];
 }
 
 export interface Ranking {
@@ -51,10 +52,13 @@ const clausesNeeded = (clauses: number): number => (clauses <= 2 ? clauses : Mat
 /** Above every count of optional clauses, so that one sum tells both how many required and how many optional are met. */
 const REQUIRED = 256;
 
-const typedHoldersOf = (bySegment: readonly Matches[]): number =>
-  sum(bySegment.map(({ fields }) => fields.reduce((count, flags) => count + (flags & AS_TYPED ? 1 : 0), 0)));
+function typedHoldersOf(bySegment: readonly Matches[]): number {
+  let holders = 0;
+  for (const { count, pairs } of bySegment) for (let n = 0; n < count; n++) if (pairs[2 * n + 1] & AS_TYPED) holders++;
+  return holders;
+}
 
-const holdersOf = (bySegment: readonly Matches[]): number => sum(bySegment.map(({ documents }) => documents.length));
+const holdersOf = (bySegment: readonly Matches[]): number => sum(bySegment.map(({ count }) => count));
 
 /**
  * By segment. Looking inside identifiers and compounds scans each vocabulary, which takes longer than the rest of a search.
@@ -67,7 +71,18 @@ async function matchClause(matchers: readonly Matcher[], clause: Clause, isKeywo
   return isEnough ? byTerms : Promise.all(matchers.map((matcher) => matcher.match(clause, 'scan')));
 }
 
-/** BM25 over the whole document, with more for a clause in its title or id. */
+/** By document, a score and how many clauses are met. All zero between calls of `scoreSegment`, which therefore share it. */
+let shared = { scores: new Float32Array(0), met: new Uint32Array(0) };
+
+/** The documents that meet the most clauses, or `enough`, with their scores. */
+interface Scored {
+  /** Counted as `REQUIRED` says. It is at least 1. */
+  met: number;
+  documents: number[];
+  scores: number[];
+}
+
+/** BM25 over the whole document, with more for a clause in its title or id. Its time does not depend on the segment's size. */
 function scoreSegment(
   { table }: Matcher,
   matches: readonly Matches[],
@@ -77,24 +92,48 @@ function scoreSegment(
     asTyped,
     meanLength,
     meanTitleLength,
-  }: { idfs: number[]; asTyped: number; meanLength: number; meanTitleLength: number },
-): { scores: Float32Array; met: Uint32Array } {
+    enough,
+  }: { idfs: number[]; asTyped: number; meanLength: number; meanTitleLength: number; enough: number },
+): Scored {
   const { lengths, titleLengths, size } = table;
-  const [scores, met] = [new Float32Array(size), new Uint32Array(size)];
-  matches.forEach(({ documents, frequencies, fields }, clause) => {
-    const [idf, step] = [idfs[clause], clauses[clause].isRequired ? REQUIRED : 1];
-    for (let n = 0; n < documents.length; n++) {
-      const document = documents[n];
-      const saturation = K1 * (1 - B + (B * lengths[document]) / meanLength);
-      let score = (frequencies[n] * (K1 + 1)) / (frequencies[n] + saturation);
-      if (fields[n] & FIELD.title) score += (2 * WEIGHT.title) / (1 + titleLengths[document] / meanTitleLength);
-      if (fields[n] & FIELD.id) score += WEIGHT.id;
-      if (fields[n] & AS_TYPED) score += asTyped;
-      scores[document] += idf * score;
-      met[document] += step;
+  if (shared.met.length < size) shared = { scores: new Float32Array(size), met: new Uint32Array(size) };
+  const { scores, met } = shared;
+  let most = 1;
+  for (let clause = 0; clause < matches.length; clause++) {
+    const { count, pairs } = matches[clause];
+    const step = clauses[clause].isRequired ? REQUIRED : 1;
+    for (let n = 0; n < count; n++) {
+      met[pairs[2 * n]] += step;
+      if (met[pairs[2 * n]] > most) most = met[pairs[2 * n]];
     }
-  });
-  return { scores, met };
+  }
+  const scored: Scored = { met: Math.max(1, Math.min(most, enough)), documents: [], scores: [] };
+  const needed = scored.met;
+  const perWord = (K1 * B) / meanLength;
+  for (let clause = 0; clause < matches.length; clause++) {
+    const { count, pairs } = matches[clause];
+    const idf = idfs[clause];
+    for (let n = 0; n < count; n++) {
+      const document = pairs[2 * n];
+      if (met[document] < needed) {
+        met[document] = 0;
+        continue;
+      }
+      const head = pairs[2 * n + 1];
+      const frequency = head >>> FLAG_BITS;
+      let score = (frequency * (K1 + 1)) / (frequency + K1 * (1 - B) + perWord * lengths[document]);
+      if (head & FIELD.title) score += (2 * WEIGHT.title) / (1 + titleLengths[document] / meanTitleLength);
+      if (head & FIELD.id) score += WEIGHT.id;
+      if (head & AS_TYPED) score += asTyped;
+      if (scores[document] === 0) scored.documents.push(document);
+      scores[document] += idf * score;
+    }
+  }
+  for (const document of scored.documents) {
+    scored.scores.push(scores[document]);
+    scores[document] = met[document] = 0;
+  }
+  return scored;
 }
 
 /** Adds to each hit for query words that stand near each other in it. Scores only rise, so later pages stay behind. */
@@ -116,16 +155,15 @@ function addProximity(hits: readonly Hit[], matches: readonly Matches[][], idfs:
   });
 }
 
-function bestHits(segments: readonly SegmentHits[], count: number): Hit[] {
+function bestHits(matchers: readonly Matcher[], scored: readonly Scored[], count: number): Hit[] {
   const best = new TopK(count, 0);
-  for (const { scores } of segments) for (let n = 0; n < scores.length; n++) best.offer(n, scores[n]);
+  for (const { scores } of scored) for (let n = 0; n < scores.length; n++) best.offer(n, scores[n]);
   // Every hit that ties with the last is taken too, so that ids decide, and not the order of the segments.
   const hits: Hit[] = [];
-  segments.forEach(({ scores, matcher }, segment) => {
-    for (let document = 0; document < scores.length; document++) {
-      const score = scores[document];
-      if (score > 0 && score >= best.threshold)
-        hits.push({ id: matcher.table.idAt(document), segment, document, score });
+  scored.forEach(({ documents, scores }, segment) => {
+    for (let n = 0; n < scores.length; n++) {
+      if (scores[n] < best.threshold) continue;
+      hits.push({ id: matchers[segment].table.idAt(documents[n]), segment, document: documents[n], score: scores[n] });
     }
   });
   return hits.sort(byScore).slice(0, count);
@@ -144,32 +182,26 @@ export async function rankDocuments(
   const matches = matchers.map((_, segment) => byClause.map((bySegment) => bySegment[segment]));
   const size = sum(views.map((view) => view.size));
   const holders = byClause.map(holdersOf);
+  const required = REQUIRED * clauses.filter(({ isRequired }) => isRequired).length;
+  const optional = clauses.filter(({ isRequired }, n) => !isRequired && holders[n] > 0).length;
   const statistics = {
+    enough: required + clausesNeeded(optional),
     idfs: holders.map((held) => Math.log(1 + (size - held + 0.5) / (held + 0.5))),
     asTyped:
       clauses.length === 1 && typedHoldersOf(byClause[0]) <= RARE_FORM.holders ? RARE_FORM.weight : WEIGHT.asTyped,
     meanLength: sum(views.map((view) => view.length)) / size,
     meanTitleLength: sum(views.map((view) => view.titleLength)) / size || 1,
   };
-  const scored = matchers.map((matcher, n) => scoreSegment(matcher, matches[n], clauses, statistics));
+  const bySegment = matchers.map((matcher, n) => scoreSegment(matcher, matches[n], clauses, statistics));
 
   // Where no document has enough of the optional clauses, those that have most of them are the hits.
-  const required = REQUIRED * clauses.filter(({ isRequired }) => isRequired).length;
-  const optional = clauses.filter(({ isRequired }, n) => !isRequired && holders[n] > 0).length;
-  let most = 1;
-  for (const { met } of scored) for (let n = 0; n < met.length; n++) if (met[n] > most) most = met[n];
-  const needed = Math.max(required, Math.min(most, required + clausesNeeded(optional)), 1);
-  let total = 0;
-  const segments = scored.map(({ scores, met }, n): SegmentHits => {
-    for (let document = 0; document < met.length; document++) {
-      if (met[document] >= needed) total++;
-      else scores[document] = 0;
-    }
-    return { matcher: matchers[n], scores };
-  });
+  const needed = Math.max(required, ...bySegment.map(({ met }) => met));
+  const scored = bySegment.map((each) => (each.met < needed ? { met: 0, documents: [], scores: [] } : each));
+  const segments = scored.map(({ documents }, n): SegmentHits => ({ matcher: matchers[n], documents }));
+  const total = sum(scored.map(({ documents }) => documents.length));
 
   const isRescored = proximity && clauses.length > 1;
-  const hits = bestHits(segments, isRescored ? Math.max(count, RESCORED) : count);
+  const hits = bestHits(matchers, scored, isRescored ? Math.max(count, RESCORED) : count);
   if (isRescored) addProximity(hits.slice(0, RESCORED), matches, statistics.idfs);
   const ids = hits
     .sort(byScore)

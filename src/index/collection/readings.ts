@@ -9,15 +9,28 @@ import type { WordTable } from './word-table.js';
 const MOST = { words: 48, phrases: 8 };
 const REMEMBERED_TEXTS = 2000;
 
-const remembered = new WeakMap<WordTable, LRUCache<string, number[][]>>();
+const caches = new WeakMap<WordTable, LRUCache<string, number[][]>>();
+
+function remembered(words: WordTable, key: string, find: () => number[][]): number[][] {
+  const cache = caches.get(words) ?? new LRUCache({ max: REMEMBERED_TEXTS });
+  caches.set(words, cache);
+  const rows = cache.get(key) ?? find();
+  cache.set(key, rows);
+  return rows;
+}
 
 /** `terms` asks the table of search terms. `scan` reads the whole vocabulary, and also finds a word inside longer ones. */
 export type Depth = 'terms' | 'scan';
 
 /** The rows that have all of a word's search terms in a language. */
-export function formsOf(words: WordTable, word: string, language: string): number[] {
+function formsOf(words: WordTable, word: string, language: string): number[] {
   const [rows = [], ...others] = termsOfWord(word, language).map((term) => words.rowsWithTerm(language, term));
   return rows.filter((row) => others.every((other) => other.includes(row)));
+}
+
+/** The same for each of a segment's languages in turn. */
+export function formsByLanguage(words: WordTable, word: string, languages: readonly string[]): number[][] {
+  return remembered(words, `forms ${word}`, () => languages.map((language) => formsOf(words, word, language)));
 }
 
 /** Finds whole words only, each in constant time. */
@@ -44,14 +57,9 @@ class TermLookup extends WordLookup {
  * of it or hold it, and the phrases that it is when split.
  */
 export function readingsIn(words: WordTable, text: string, language: string, depth: Depth): number[][] {
-  const cache = remembered.get(words) ?? new LRUCache({ max: REMEMBERED_TEXTS });
-  remembered.set(words, cache);
-  const key = `${depth} ${language} ${text}`;
-  const readings =
-    cache.get(key) ??
-    findReadings(text, depth === 'scan' ? new WordLookup(words.trie, language) : new TermLookup(words, language));
-  cache.set(key, readings);
-  return readings;
+  return remembered(words, `${depth} ${language} ${text}`, () =>
+    findReadings(text, depth === 'scan' ? new WordLookup(words.trie, language) : new TermLookup(words, language)),
+  );
 }
 
 function findReadings(text: string, lookup: WordLookup): number[][] {

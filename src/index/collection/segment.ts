@@ -1,5 +1,6 @@
 import { DocumentTable } from './document-table.js';
 import { PhraseTable } from './phrase-table.js';
+import { PostingList } from './posting-list.js';
 import { PostingsReader } from './postings.js';
 import { WordTable } from './word-table.js';
 
@@ -9,6 +10,9 @@ export const SEGMENT_VERSION = 1;
 /** A segment is stored as numbered parts: three tables, then the pages of postings. */
 export const PART = { documents: 0, phrases: 1, words: 2, firstPage: 3 } as const;
 
+/** In documents. */
+export const SHORTEST_KEPT_LIST = 256;
+
 /** Reads a part and opens it, or gives what it opened earlier. */
 export type PartLoader = <Opened extends { byteLength: number }>(
   part: number,
@@ -17,7 +21,13 @@ export type PartLoader = <Opened extends { byteLength: number }>(
 
 /** An immutable index of some of a collection's documents. Each part is read when it is first needed. */
 export class Segment {
-  constructor(private readonly load: PartLoader) {}
+  constructor(
+    private readonly load: PartLoader,
+    private readonly keep: (row: number, decode: () => Promise<PostingList>) => PostingList | Promise<PostingList> = (
+      _,
+      decode,
+    ) => decode(),
+  ) {}
 
   documents(): DocumentTable | Promise<DocumentTable> {
     return this.load(PART.documents, (bytes) => new DocumentTable(bytes));
@@ -44,8 +54,14 @@ export class Segment {
     };
   }
 
-  async postings(words: WordTable, row: number): Promise<() => PostingsReader> {
-    const open = await this.postingsBetween(words, row, row + 1);
-    return () => open(row);
+  /** Searches share their common words, whose long lists are therefore kept as they are decoded. */
+  postings(words: WordTable, row: number): PostingList | Promise<PostingList> {
+    const size = words.trie.weightAt(row);
+    const decode = async (): Promise<PostingList> => {
+      const { page, start, end } = words.locate(row);
+      const bytes = await this.load(PART.firstPage + page, (each) => each);
+      return new PostingList(new PostingsReader(bytes, start, end), size, size >= SHORTEST_KEPT_LIST);
+    };
+    return size >= SHORTEST_KEPT_LIST ? this.keep(row, decode) : decode();
   }
 }

@@ -1,19 +1,17 @@
 import type { CollectionStore } from '../../core/store.js';
-import { changeCatalog, discard, readCatalog, retire, type SegmentEntry } from '../../store/catalog.js';
+import { type Catalog, changeCatalog, discard, readCatalog, retire, type SegmentEntry } from '../../store/catalog.js';
 import { collectGarbage, hasGarbage, readParts, replaceSegments, writeSegment } from '../../store/segments.js';
 import { planMerge } from './merge-policy.js';
 import type { SegmentTasks } from './segment-tasks.js';
 
-async function dueMerge(collection: CollectionStore): Promise<SegmentEntry[]> {
-  const [{ segments, backfill }, { lexical, semantic }] = await Promise.all([
-    readCatalog(collection),
-    collection.documents.tally(),
-  ]);
+async function dueMerge(collection: CollectionStore, { segments, backfill }: Catalog): Promise<SegmentEntry[]> {
+  const { lexical, semantic } = await collection.documents.tally();
   return planMerge(segments, lexical + semantic > 0 || backfill !== undefined);
 }
 
 export async function isMergeJobDue(collection: CollectionStore): Promise<boolean> {
-  return (await dueMerge(collection)).length > 0 || hasGarbage(await readCatalog(collection));
+  const catalog = await readCatalog(collection);
+  return hasGarbage(catalog) || (await dueMerge(collection, catalog)).length > 0;
 }
 
 /** The merged segment's numbers for the documents that were deleted from its inputs while it was being made. */
@@ -55,7 +53,7 @@ export async function discardIfListed(collection: CollectionStore, id: string): 
 export async function mergeAllDue(collection: CollectionStore, tasks: SegmentTasks): Promise<void> {
   for (;;) {
     await collectGarbage(collection);
-    const inputs = await dueMerge(collection);
+    const inputs = await dueMerge(collection, await readCatalog(collection));
     if (inputs.length === 0) return;
     await merge(collection, inputs, tasks);
   }
