@@ -59,6 +59,7 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     service = await startService({ ...KEYS, ...own, data, model: undefined, deadlineMs: 60_000, rateLimit: 1e6 });
     const synced = await syncInto(service.docqac, await cluster.createIndex(ROWS), {
       textFields: ['body', 'note'],
+      metadataFields: ['team'],
       lexicalOnly: false,
     });
     name = synced.name;
@@ -125,6 +126,13 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
     ]) {
       await add(`/v1/${name}/search?${new URLSearchParams({ q, facets: 'team' })}`);
     }
+    for (const filter of ['team:red', 'team:blue']) {
+      await add(`/v1/${name}/documents?${new URLSearchParams({ filter, total: 'true' })}`);
+      for (const q of ['lease', 'z', ...starts]) {
+        for (const route of ['suggest', 'search', 'passages'])
+          await add(`/v1/${name}/${route}?${new URLSearchParams({ q, filter })}`);
+      }
+    }
     await add('/');
     return answers;
   }
@@ -150,6 +158,8 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
         ANY.test(path) && ((body.matches ?? body.passages ?? body.hits)?.length > 0 || body.total > 0),
     );
     expect(matches.map(({ path }) => path)).toEqual([]);
+    const totals = answers.filter(({ path }) => path.includes('documents?filter')).map(({ body }) => body.total);
+    expect(totals).toEqual([2, 0]);
     const admins = answers.filter(({ path }) => ['/v1/collections', `/v1/${name}`, `/v1/${name}/rules`].includes(path));
     expect(new Set(admins.map(({ path }) => path)).size).toBe(3);
     expect(admins.filter(({ status }) => status < 400)).toEqual([]);

@@ -147,6 +147,14 @@ describe('search', () => {
     expect(await small.passages({ query })).toMatchObject({ corrected });
   });
 
+  it("corrects a query in the visible documents' commonest language, not the first stored one's", async () => {
+    const german =
+      'Der Mieter zahlt die Miete, und der Vermieter ist für die Heizung und das Dach des Hauses zuständig.';
+    const mixed = await collectionWith(docqac, [{ id: 'a', text: german }, LEASE, RECIPE]);
+    // With no dictionary for German, a word of four letters would be left alone.
+    expect(await mixed.search({ query: 'viod' })).toMatchObject({ corrected: 'void' });
+  });
+
   it('refuses a page past the limit, and a collection that does not exist', async () => {
     expect((await small.search({ query: 'deposit', from: LIMITS.searchDepth - 10 })).hits).toEqual([]);
     for (const from of [LIMITS.searchDepth - 9, -1]) {

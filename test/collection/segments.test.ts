@@ -7,7 +7,7 @@ import { countFacet } from '../../src/index/collection/facets.js';
 import { mergeSegments } from '../../src/index/collection/merge-segments.js';
 import { parseQuery } from '../../src/index/collection/query.js';
 import { FEWEST_WITHOUT_SCAN, RARE_FORM, rankDocuments } from '../../src/index/collection/rank-documents.js';
-import { Segment } from '../../src/index/collection/segment.js';
+import { Segment, SHORTEST_KEPT_LIST } from '../../src/index/collection/segment.js';
 import { SegmentView } from '../../src/index/collection/segment-view.js';
 import {
   LARGEST_SEGMENT_BYTES,
@@ -79,6 +79,28 @@ describe('segments', () => {
       }
     });
     await fc.assert(property, { seed: 17, numRuns: 80 });
+  });
+
+  it('find what a scan finds in long lists, whether few or most of the documents are visible', async () => {
+    const texts = fc.sample(fc.array(word, { minLength: 4, maxLength: 30 }), {
+      seed: 3,
+      numRuns: 2 * SHORTEST_KEPT_LIST,
+    });
+    const pages = texts.map((words, n) => ({ id: `d${n}q`, words, team: n % 20 === 0 ? 'red' : 'blue' }));
+    const parts = buildSegment(pages.map(inputOf));
+    const property = fc.asyncProperty(
+      fc.array(word, { minLength: 1, maxLength: 3 }),
+      fc.constantFrom('red', 'blue'),
+      async (words, team) => {
+        const view = await viewOf({ parts }, { filter: parseFilter([`team:${team}`]) });
+        const due = pages.filter(
+          (each) => each.team === team && ` ${each.words.join(' ')} `.includes(` ${words.join(' ')} `),
+        );
+        const found = await rankDocuments([view], parseQuery(`"${words.join(' ')}"`, 'en'), { count: pages.length });
+        expect(found.ids.toSorted()).toEqual(due.map(({ id }) => id).sort());
+      },
+    );
+    await fc.assert(property, { seed: 19, numRuns: 60 });
   });
 
   it('rank and complete as an index of the visible documents alone does', async () => {

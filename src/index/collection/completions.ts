@@ -2,7 +2,7 @@ import type { Topic } from '../../core/manifest.js';
 import { TopK } from '../top-k.js';
 import type { TrieEntry } from '../trie.js';
 import type { Share } from './phrase-table.js';
-import type { PostingsReader } from './postings.js';
+import { FIELD_BITS, type PostingsReader } from './postings.js';
 import type { SegmentView } from './segment-view.js';
 
 /** A phrase or a word, with its weight and count among the visible documents. */
@@ -139,13 +139,16 @@ export async function documentsWithPhrases(
 
 /** The visible document that has a normalised word most often. */
 export async function holderOf(views: readonly SegmentView[], word: string): Promise<string | undefined> {
-  let best: { id?: string; frequency: number } = { frequency: 0 };
-  for (const { segment, mask } of views) {
-    const words = await segment.words();
+  let [best, most]: [string | undefined, number] = [undefined, 0];
+  for (const view of views) {
+    const [words, table] = [await view.segment.words(), await view.segment.documents()];
     const row = words.trie.rowOf(word);
-    const share = row < 0 ? undefined : shareOfWord((await segment.postingsBetween(words, row, row + 1))(row), mask);
-    if (share && share.bestWeight > best.frequency)
-      best = { id: (await segment.documents()).idAt(share.best), frequency: share.bestWeight };
+    if (row < 0) continue;
+    const { documents, heads } = await view.postings(words, row);
+    for (let n = 0; n < documents.length; n++) {
+      if (heads[n] >>> FIELD_BITS <= most || view.mask?.[documents[n]] === 0) continue;
+      [best, most] = [table.idAt(documents[n]), heads[n] >>> FIELD_BITS];
+    }
   }
-  return best.id;
+  return best;
 }

@@ -26,8 +26,8 @@ export class Matcher {
   }
 
   async match({ kind, words, spellings = [], synonyms = [] }: Clause, depth: Depth): Promise<Matches> {
-    const { segment, mask } = this.view;
-    const open = (row: number): PostingList | Promise<PostingList> => segment.postings(this.words, row);
+    const { mask } = this.view;
+    const open = (row: number): Promise<PostingList> => this.view.postings(this.words, row);
     const typedRows = words.map((word) => this.words.trie.rowOf(word));
     const rows =
       kind === 'phrase'

@@ -1,6 +1,11 @@
 import type { Filter } from '../../core/filter.js';
 import type { DocumentTable } from './document-table.js';
+import type { PostingList } from './posting-list.js';
 import type { Segment } from './segment.js';
+import type { WordTable } from './word-table.js';
+
+/** Looking a document up in a list costs about as much as passing this many postings. */
+const STEPS_PER_LOOK_UP = 8;
 
 /** What narrows a segment for one request. */
 export interface Narrowing {
@@ -24,6 +29,8 @@ export class SegmentView {
   /** How many visible documents each language has. */
   readonly languages: [language: string, count: number][];
   readonly byteLength: number;
+  /** The visible documents, where they are few enough to be looked up one by one in a long list. */
+  readonly #few: Uint32Array | undefined;
 
   constructor(
     readonly segment: Segment,
@@ -43,8 +50,21 @@ export class SegmentView {
       counts[n] > 0 ? [[name, counts[n]]] : [],
     );
     this.mask = this.size === table.size ? undefined : mask;
-    this.byteLength = 200 + (this.mask?.length ?? 0);
+    this.#few = STEPS_PER_LOOK_UP * this.size < table.size ? visibleIn(mask, this.size) : undefined;
+    this.byteLength = 200 + (this.mask?.length ?? 0) + (this.#few?.byteLength ?? 0);
   }
+
+  /** A word's postings. They may still include documents that `mask` hides. */
+  async postings(words: WordTable, row: number): Promise<PostingList> {
+    const list = await this.segment.postings(words, row);
+    return this.#few && STEPS_PER_LOOK_UP * this.size < list.documents.length ? list.among(this.#few) : list;
+  }
+}
+
+function visibleIn(mask: Uint8Array, size: number): Uint32Array {
+  const documents = new Uint32Array(size);
+  for (let n = 0; n < size; n++) documents[n] = mask.indexOf(1, n > 0 ? documents[n - 1] + 1 : 0);
+  return documents;
 }
 
 function maskOf(table: DocumentTable, { deleted, filter, only }: Narrowing): Uint8Array {

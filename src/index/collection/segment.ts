@@ -60,7 +60,7 @@ export class Segment {
     const decode = async (): Promise<PostingList> => {
       const { page, start, end } = words.locate(row);
       const bytes = await this.load(PART.firstPage + page, (each) => each);
-      return new PostingList(new PostingsReader(bytes, start, end), size, size >= SHORTEST_KEPT_LIST);
+      return PostingList.decode(new PostingsReader(bytes, start, end), size, size >= SHORTEST_KEPT_LIST);
     };
     return size >= SHORTEST_KEPT_LIST ? this.keep(row, decode) : decode();
   }
