@@ -15,6 +15,7 @@ import { wordsInKey } from '../index/positional-index.js';
 import { otherPrefixesOf } from '../index/prefix-spellings.js';
 import type { Trie } from '../index/trie.js';
 import { isUnspaced } from '../text/scripts.js';
+import { answeringTitles } from './answering-titles.js';
 import type { CollectionReader } from './collection-reader.js';
 import { readingsOf } from './collection-spelling.js';
 import type { CollectionView } from './collection-view.js';
@@ -22,7 +23,7 @@ import type { CollectionView } from './collection-view.js';
 /** Where the index's phrases do not fill a list, this many documents add their own phrases, back-off and typos. */
 const MEMBERS = 3;
 /** The letters of a last word from which it helps to choose documents. */
-const SHORTEST_TAIL = 3;
+const SHORTEST_TAIL = 2;
 const READINGS = 2;
 /** How many logged queries are looked up in the index, and how many of a restricted caller's documents may confirm one. */
 const WITNESSES = { queries: 12, documents: 24 };
@@ -52,11 +53,18 @@ async function bestDocuments(view: CollectionView, { key, splits: [last] }: Type
   const tail = last?.tail ?? key;
   const finished = last ? parseQuery(last.headKey.replaceAll('"', ' '), languages[0]) : [];
   const head = finished.filter(({ isRequired }) => !isRequired);
-  // Nearly every document has a word that starts with one or two given letters, and reading them all is slow.
+  // Nearly every document has a word that starts with a given letter, and reading them all is slow.
   const isTelling = tail.length >= SHORTEST_TAIL || isUnspaced(tail) || (tail !== '' && head.length === 0);
   const ending: Clause[] = !isTelling
     ? []
-    : [{ kind: isUnspaced(tail) ? 'phrase' : 'prefix', words: wordsInKey(tail), spellings: [tail] }];
+    : [
+        {
+          kind: isUnspaced(tail) ? 'phrase' : 'prefix',
+          words: wordsInKey(tail),
+          spellings: [tail],
+          withStopWords: head.length === 0,
+        },
+      ];
   const clauses = [...head, ...ending.filter(({ words }) => words.length > 0)];
   const rank = (each: Clause[]): ReturnType<typeof rankDocuments> =>
     rankDocuments(segments, each, { count: MEMBERS, proximity: false });
@@ -93,7 +101,7 @@ async function gatherFromIndex(
   const typed = parseTyped(request.prefix);
   const { key } = typed;
   const phrases = await completePhrase(segments, key, key === '' ? TOPIC_SURPLUS * limit : limit);
-  const evidence = { phrases, words: [], laterWords: [], corrections: [], members: [] };
+  const evidence = { phrases, words: [], laterWords: [], corrections: [], titles: [], members: [] };
   if (phrases.length >= limit || key === '') return evidence;
 
   const isOneWord = typed.splits.length === 0 && !isUnspaced(key);
@@ -110,7 +118,8 @@ async function gatherFromIndex(
   );
   const holders = isOneWord ? [...known, ...readings.map(({ word }) => word)].map(({ document }) => document) : [];
   const ids = holders.length > 0 ? [...new Set(holders)].slice(0, MEMBERS) : await bestDocuments(request.view, typed);
-  return { phrases, words, laterWords, corrections, members: await openMembers(request, ids) };
+  const titles = await answeringTitles(request.reader, request.view, typed);
+  return { phrases, words, laterWords, corrections, titles, members: await openMembers(request, ids) };
 }
 
 /** Visible documents that may have the words of the logged queries which need one. */

@@ -197,6 +197,19 @@ describe('suggestions for a collection', () => {
     },
   );
 
+  it('answer a question with the titles that have its words, and guess at no last word beside them', async () => {
+    const guide = await collectionWith(docqac, [
+      { id: 'delete', title: 'Deleting a bucket', text: 'Empty the bucket, then delete it. Boxes show what is left.' },
+      { id: 'vpc', title: 'What is a VPC?', text: 'A VPC is a network. It has variables.' },
+      { id: 'tags', title: 'How to tag a volume', text: 'Tag the volume first.', metadata: { kind: 'howto' } },
+    ]);
+    expect(await offered(guide, 'how do i delete a b')).toEqual(['deleting a bucket']);
+    expect(await offered(guide, 'how to ')).toContain('how to tag a volume');
+    expect(await offered(guide, 'what is a v')).toContain('what is a vpc?');
+    expect(await offered(guide, 'what is a v')).not.toContain('what is a variables');
+    expect(await offered(guide, 'how do i delete a b', undefined, { filter: 'kind:howto' })).toEqual([]);
+  });
+
   it('put topics before identifiers, and sum counts', async () => {
     const text = 'LayerVersionsListItem is returned. Each LayerVersionsListItem has an id. See LayerVersionsListItem.';
     const api = await collectionWith(docqac, [

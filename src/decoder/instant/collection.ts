@@ -2,6 +2,7 @@ import type { Completion } from '../../index/collection/completions.js';
 import { topicFactor } from '../../index/collection/phrase-worth.js';
 import { isSupported } from '../../index/query-support.js';
 import type { Trie } from '../../index/trie.js';
+import { isQuestion } from '../../text/search-words.js';
 import { sharedFormOf } from '../../text/shared-form.js';
 import { type Candidate, TIER, type Tier, type Tries } from '../candidate.js';
 import { CandidateSet, type WeightedTrie } from './candidate-set.js';
@@ -25,6 +26,8 @@ export interface CollectionEvidence {
   laterWords: Completion[];
   /** For each prefix that it may be a slip for. */
   corrections: { likelihood: number; word: Completion; phrases: Completion[] }[];
+  /** For a question, the titles that have its words. */
+  titles: Completion[];
   /** The documents that match it best. They add the phrases that are too rare for the index, and back-off. */
   members: Member[];
   /** Documents that may have a logged query's words. */
@@ -84,13 +87,14 @@ export function collectionCandidates(
 type Weighed = Completion & { tier: Tier };
 
 /** Everything that the text offers, in the units of the index's phrases. */
-function weighEvidence(typed: Typed, evidence: CollectionEvidence, options: CandidateOptions): Weighed[] {
+function weighEvidence(typed: Typed, evidence: CollectionEvidence, options: CollectionOptions): Weighed[] {
   const scaled = (completions: Completion[], tier: Tier, factor = 1): Weighed[] =>
     completions.map((each) => ({ ...each, weight: factor * each.weight, tier }));
   const found = [
     ...scaled(evidence.phrases, TIER.exact),
     ...evidence.words.flatMap((word) => scaled([word], TIER.exact, WORD_WEIGHT * topicFactor(word))),
     ...scaled(evidence.laterWords, TIER.laterWord, LATER_WORD_LIKELIHOOD),
+    ...scaled(evidence.titles, TIER.exact),
     ...evidence.corrections.flatMap(({ likelihood, word, phrases }) => [
       ...scaled(phrases, TIER.typo, likelihood),
       ...scaled([word], TIER.typo, likelihood * WORD_WEIGHT),
@@ -98,13 +102,17 @@ function weighEvidence(typed: Typed, evidence: CollectionEvidence, options: Cand
   ];
   // One document may lack a word that the collection has. That makes it no slip.
   const typos = options.typos && evidence.phrases.length + evidence.words.length === 0;
+  // A title that answers a question is better than a guess at its last word, and so is nothing before that word is begun.
+  const isWordForWord =
+    evidence.titles.length > 0 || (typed.key.endsWith(' ') && isQuestion(typed.key, options.language));
   const indexed = new Set(evidence.phrases.map(({ key }) => key));
   for (const { id, tries } of evidence.members) {
     const { content, positions } = tries;
     const share = Math.sqrt(positions.length) * (content.mass(typed.key) / (content.totalWeight || 1) + UNSEEN);
     for (const candidate of uncountedCandidates(typed, tries, { limit: options.limit, typos })) {
       const weight = share * Math.exp(candidate.score) * topicFactor(candidate);
-      if (!indexed.has(candidate.key)) found.push({ ...candidate, weight, document: id });
+      const isGuess = isWordForWord && positions.count(candidate.key) === 0;
+      if (!indexed.has(candidate.key) && !isGuess) found.push({ ...candidate, weight, document: id });
     }
   }
   return found;

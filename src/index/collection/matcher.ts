@@ -1,3 +1,4 @@
+import { isStopWord } from '../../text/stop-words.js';
 import { otherPrefixesOf } from '../prefix-spellings.js';
 import { WordLookup } from '../word-lookup.js';
 import type { DocumentTable } from './document-table.js';
@@ -25,7 +26,7 @@ export class Matcher {
     return new Matcher(view, ...(await Promise.all([view.segment.documents(), view.segment.words()])));
   }
 
-  async match({ kind, words, spellings = [], synonyms = [] }: Clause, depth: Depth): Promise<Matches> {
+  async match({ kind, words, spellings = [], synonyms = [], withStopWords }: Clause, depth: Depth): Promise<Matches> {
     const { mask } = this.view;
     const open = (row: number): Promise<PostingList> => this.view.postings(this.words, row);
     const typedRows = words.map((word) => this.words.trie.rowOf(word));
@@ -34,7 +35,7 @@ export class Matcher {
         ? new Map<number, number>()
         : kind === 'word'
           ? this.#formsOf(words[0])
-          : this.#completionsOf(words[0]);
+          : this.#completionsOf(words[0], withStopWords);
     const phrases = new Map<string, number[]>();
     const add = (reading: number[], languages: number): void => {
       if (reading.length > 1) phrases.set(reading.join(), reading);
@@ -80,12 +81,14 @@ export class Matcher {
     return forms;
   }
 
-  #completionsOf(prefix: string): Map<number, number> {
+  #completionsOf(prefix: string, withStopWords = false): Map<number, number> {
     const { trie } = this.words;
-    const rows = [prefix, ...otherPrefixesOf(prefix, trie)].flatMap((each) => trie.topRows(each, PREFIX_WORDS));
+    const all = [prefix, ...otherPrefixesOf(prefix, trie)].flatMap((each) => trie.topRows(each, PREFIX_WORDS));
+    const [[language]] = this.view.languages.toSorted((a, b) => b[1] - a[1]);
+    const telling = all.filter((row) => withStopWords || !isStopWord(trie.entryAt(row).key, language));
+    const rows = telling.length > 0 ? telling : all;
     // Finding it inside words takes a scan of them all, so that is left for a prefix which starts none.
-    const inside = (language: string): number[] =>
-      new WordLookup(trie, language).findByPrefix(prefix).map(({ row }) => row);
+    const inside = (each: string): number[] => new WordLookup(trie, each).findByPrefix(prefix).map(({ row }) => row);
     const found = rows.length > 0 ? rows : this.#languagesToSpell(prefix).flatMap(inside);
     return new Map([...new Set(found)].slice(0, PREFIX_WORDS).map((row) => [row, EVERY_LANGUAGE]));
   }

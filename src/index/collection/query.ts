@@ -15,6 +15,8 @@ export interface Clause {
   spellings?: string[];
   /** Texts that match in place of the word, or of the term that it is part of. */
   synonyms?: string[];
+  /** A prefix stands for stop words too. They tell few documents apart, and have the longest postings. */
+  withStopWords?: boolean;
   /** It was quoted, so every hit must have it. */
   isRequired?: boolean;
 }

@@ -66,8 +66,8 @@ const holdersOf = (bySegment: readonly Matches[]): number => sum(bySegment.map((
  */
 async function matchClause(matchers: readonly Matcher[], clause: Clause, isKeyword: boolean): Promise<Matches[]> {
   const byTerms = await Promise.all(matchers.map((matcher) => matcher.match(clause, 'terms')));
-  const isEnough =
-    holdersOf(byTerms) >= (isKeyword ? FEWEST_WITHOUT_SCAN : 1) || !(clause.spellings || clause.synonyms);
+  const mayBeInside = clause.kind !== 'prefix' && (clause.spellings || clause.synonyms);
+  const isEnough = !mayBeInside || holdersOf(byTerms) >= (isKeyword ? FEWEST_WITHOUT_SCAN : 1);
   return isEnough ? byTerms : Promise.all(matchers.map((matcher) => matcher.match(clause, 'scan')));
 }
 
