@@ -24,6 +24,7 @@ export class Engine implements SearchContext {
   readonly recent = new RecentReads(FRESH_MS);
   readonly compileTimer: CompileTimer;
   readonly #rebuilds = new Map<string, Promise<void>>();
+  readonly #expediting = new Set<Promise<unknown>>();
   readonly #backfills = new Map<string, Promise<void>>();
   /** How long a read waits for a collection index that is being filled. A server sets a limit. */
   backfillWaitMs: number | undefined;
@@ -73,6 +74,15 @@ export class Engine implements SearchContext {
     // A failure needs no report here: the next read finds the damage, says so, and asks again.
     const forget = (): void => void this.#rebuilds.delete(key);
     this.#rebuilds.set(key, this.#rebuild(collection, id).then(forget, forget));
+  }
+
+  /** Tried once a second at most. The read neither waits for it nor fails with it: the document only keeps its turn. */
+  onPendingOpened(collection: CollectionStore, id: string): void {
+    const attempt = this.recent.get(`${collection.name}/opened ${id}`, () =>
+      this.#expedite(collection, id).catch(() => {}),
+    );
+    this.#expediting.add(attempt);
+    attempt.then(() => this.#expediting.delete(attempt));
   }
 
   /** The segment was merged away, so the catalog must be read again; or it is damaged, and is then discarded. */
@@ -125,7 +135,7 @@ export class Engine implements SearchContext {
   }
 
   async close(): Promise<void> {
-    await this.finishRebuilds();
+    await Promise.all([this.finishRebuilds(), ...this.#expediting]);
     const queue = await this.#queue?.catch(() => undefined);
     await Promise.all([
       this.compileTimer.flush(),
@@ -147,6 +157,16 @@ export class Engine implements SearchContext {
     const { CollectionIndexer } = await import('../worker/collection-indexer.js');
     this.#collectionIndexer ??= new CollectionIndexer(this.reporter);
     return this.#collectionIndexer;
+  }
+
+  /** A process that only reads starts no queue for this. The next sweep of any worker finds the mark. */
+  async #expedite(collection: CollectionStore, id: string): Promise<void> {
+    const names = await this.store.collections();
+    const tallies = await Promise.all(names.map((name) => this.store.collection(name).documents.tally()));
+    // With no backlog it is in hand already, and a second worker would only repeat that work.
+    if (tallies.reduce((sum, { lexical, semantic }) => sum + lexical + semantic, 0) < 2) return;
+    if (!(await collection.documents.expedite(id))) return;
+    await (await this.#queue)?.add([{ kind: 'urgent', collection: collection.name, id }]);
   }
 
   async #rebuild(collection: CollectionStore, id: string): Promise<void> {

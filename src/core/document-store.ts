@@ -36,8 +36,9 @@ export type PackedBlobs = Partial<Record<BlobName, PackedBlob>>;
 /**
  * A set of ids that is kept in the same step as the entries. `lexical`, `read`, `semantic` and `untidy` are the pending
  * marks; `parked` documents are suggestible, but their semantic stage failed; `partial` ones lack part of their file.
+ * `urgent` ones have a stage pending, and a reader who waits for it.
  */
-export type Mark = 'stored' | 'lexical' | 'read' | 'semantic' | 'untidy' | 'parked' | 'partial' | 'failed';
+export type Mark = 'stored' | 'lexical' | 'read' | 'semantic' | 'urgent' | 'untidy' | 'parked' | 'partial' | 'failed';
 
 export interface Tally extends Record<Mark | 'queued' | 'ready', number> {
   /** Of input that waits for the lexical stage. Scans are not counted, so that they never keep other input out. */
@@ -110,6 +111,8 @@ export interface DocumentStore extends DocumentReader {
   /** Makes a failed stage pending again, where its input is still stored. */
   retry(id: string): Promise<DocumentRecord | undefined>;
   requestRebuild(id: string): Promise<DocumentRecord | undefined>;
+  /** Puts a document's pending stages ahead of the backlog. Undefined if it has none, or they are ahead already. */
+  expedite(id: string): Promise<DocumentRecord | undefined>;
 
   /** As `list`, without reading the records. */
   ids(page: { after?: string; limit: number }): Promise<{ ids: string[]; next?: string }>;

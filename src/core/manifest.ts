@@ -112,6 +112,8 @@ export interface DocumentEntry {
   needsRebuild?: boolean;
   /** The queued file has scanned pages, and waits for the `read` job. */
   needsOcr?: boolean;
+  /** A reader has opened it, so its pending stages go first. */
+  isUrgent?: boolean;
   leftovers?: Leftovers;
 }
 

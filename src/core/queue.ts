@@ -1,7 +1,10 @@
 import type { Stage } from './manifest.js';
 
-/** `read` stands in for `lexical` where a file needs OCR, which takes too long to share that stage's processes. */
-export type DocumentJobKind = Stage | 'read';
+/**
+ * `read` stands in for `lexical` where a file needs OCR, which takes too long to share that stage's processes.
+ * `urgent` runs whichever stage is pending for a document that a reader has opened, ahead of the backlog.
+ */
+export type DocumentJobKind = Stage | 'read' | 'urgent';
 
 /** A job only tells a worker to look. It is safe to lose or repeat, because the store's pending marks record the work. */
 export type Job =
@@ -12,7 +15,16 @@ export type Job =
 
 export type JobKind = Job['kind'];
 
-export const JOB_KINDS: readonly JobKind[] = ['lexical', 'read', 'semantic', 'index', 'merge', 'fold', 'sync'];
+export const JOB_KINDS: readonly JobKind[] = [
+  'lexical',
+  'read',
+  'semantic',
+  'urgent',
+  'index',
+  'merge',
+  'fold',
+  'sync',
+];
 
 /** Equal for equal jobs of one kind. */
 export function keyOf(job: Job): string {

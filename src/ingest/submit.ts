@@ -3,9 +3,10 @@ import type { Acceptance, Condition, DocumentRecord, Edit, PackedBlob, ReplacePo
 import { DocqacError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { DocumentEntry, Origin, Stage } from '../core/manifest.js';
-import type { DocumentJobKind, Queue } from '../core/queue.js';
+import type { Queue } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
 import { poll, writeCheckOf } from '../infra/retry.js';
+import { MARKS } from '../store/records.js';
 import { commitDelete } from './collection-index/commit-documents.js';
 import type { WriteContext } from './context.js';
 import { packInput, type SubmittedFile } from './input.js';
@@ -28,13 +29,13 @@ export function pendingStageOf({ state, needsRebuild, failure }: DocumentRecord)
   return state === 'suggestible' && !failure ? 'semantic' : undefined;
 }
 
-export function pendingJobOf(record: DocumentRecord): DocumentJobKind | undefined {
+export function pendingJobOf(record: DocumentRecord): Stage | 'read' | undefined {
   return record.state === 'queued' && record.needsOcr ? 'read' : pendingStageOf(record);
 }
 
 /** Queues a job for the pending stage, if any. If that fails, the worker's sweep queues it later. */
 export async function queuePendingStage(queue: Queue, collection: string, record: DocumentRecord): Promise<void> {
-  const kind = pendingJobOf(record);
+  const kind = MARKS.urgent(record) ? 'urgent' : pendingJobOf(record);
   if (kind) await queue.add([{ kind, collection, id: record.id }]).catch(() => {});
 }
 

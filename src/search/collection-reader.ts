@@ -7,6 +7,7 @@ import type { CollectionStore, Store } from '../core/store.js';
 import { DocumentIndex } from '../index/document-index.js';
 import { hasCollection } from '../store/collections.js';
 import { hasSource, isSourceLost, sourceLost } from '../store/sync-source.js';
+import { expedited } from '../store/transitions.js';
 import type { InferencePools } from './inference/pools.js';
 import type { Reranker } from './reranking/reranker.js';
 
@@ -20,6 +21,8 @@ export interface SearchContext {
   noticeNoModel(error: unknown): void;
   /** A blob that can be made again from the document's text has failed its checksum. */
   onDamagedBlob(collection: CollectionStore, id: string): void;
+  /** A reader has opened a document whose stages are still pending. */
+  onPendingOpened(collection: CollectionStore, id: string): void;
   /** An earlier release compiled this scope's log trie. */
   onOutdatedLog(collection: CollectionStore, scope: string): void;
 }
@@ -61,12 +64,18 @@ export class CollectionReader {
   async open(id: string): Promise<DocumentIndex> {
     const remembered = await this.collection.documents.recentEntry(checkDocumentId(id));
     const [entry = await this.entry(id)] = remembered?.manifest ? await this.readable([remembered]) : [];
+    this.noteOpened(entry);
     if (entry.manifest) return this.indexOf(id, entry.manifest);
     if (entry.state === 'failed') {
       const message = `"${id}" could not be ingested. Its entry in the list of documents says why.`;
       throw new DocqacError('unreadable_file', message);
     }
     throw new DocqacError('still_indexing', `"${id}" is still being indexed. Try again in a moment.`);
+  }
+
+  /** The caller's right to read the document must have been checked. */
+  noteOpened(entry: DocumentEntry): void {
+    if (expedited(entry)) this.context.onPendingOpened(this.collection, entry.id);
   }
 
   /** Those of the documents that are published and that the caller may read, in the same order. */

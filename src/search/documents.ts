@@ -34,6 +34,7 @@ export async function getDocument(
   withText = true,
 ): Promise<DocumentResponse> {
   const entry = await reader.entry(id);
+  if (withText) reader.noteOpened(entry);
   if (!entry.manifest || !withText) return summaryOf(entry, caller);
   const content = await reader.indexOf(id, entry.manifest).blob('content');
   const { text, summary, pages, pageLabels, ocr } = decodeContent(content);

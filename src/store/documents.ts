@@ -160,6 +160,10 @@ export class Documents implements DocumentStore {
     return this.#advance(id, transitions.rebuildRequested);
   }
 
+  expedite(id: string): Promise<Current> {
+    return this.#advance(id, transitions.expedited);
+  }
+
   publishLexical(from: DocumentRecord, result: LexicalResult): Promise<Current> {
     return this.#advance(from.id, (current) => transitions.lexicalPublished(current, from, result));
   }

@@ -4,7 +4,7 @@ import { asBuffer, type Commit, type SetChange } from '../infra/backend.js';
 import { type Bundle, keepOnly } from './blobs/bundles.js';
 import { memberOf, UNUSED } from './blobs/ledger.js';
 import { RECORD_FORMAT } from './format.js';
-import type { Step } from './transitions.js';
+import { awaitsStage, type Step } from './transitions.js';
 
 export const recordKey = (id: string): string => `record:${id}`;
 
@@ -43,6 +43,7 @@ export const MARKS: Record<Mark, (record: DocumentRecord) => boolean> = {
   lexical: ({ state, needsOcr, needsRebuild }) => (state === 'queued' ? !needsOcr : needsRebuild === true),
   read: ({ state, needsOcr }) => state === 'queued' && needsOcr === true,
   semantic: ({ state, failure }) => state === 'suggestible' && !failure,
+  urgent: (record) => record.isUrgent === true && awaitsStage(record),
   untidy: ({ leftovers }) => leftovers !== undefined,
   parked: ({ state, failure }) => state === 'suggestible' && failure !== undefined,
   partial: ({ manifest }) => manifest?.leftOut !== undefined,

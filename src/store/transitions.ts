@@ -89,6 +89,14 @@ export function rebuildRequested(current: Current): Step | undefined {
   return { record: { ...current, needsRebuild: true } };
 }
 
+/** Whether the lexical or the semantic stage of the last edit is still to run. A scan waits for OCR first. */
+export const awaitsStage = ({ state, needsOcr, failure }: DocumentRecord): boolean =>
+  state === 'queued' ? !needsOcr : state === 'suggestible' && !failure;
+
+export function expedited(current: Current): Step | undefined {
+  return current && awaitsStage(current) && !current.isUrgent ? { record: { ...current, isUrgent: true } } : undefined;
+}
+
 /** Whether the job that started from `from` still has its work to do. */
 function isStillWanted(current: Current, from: DocumentRecord): current is DocumentRecord {
   if (current?.generation !== from.generation) return false;
@@ -116,8 +124,9 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   // A failed edit stays failed. A successful rebuild clears only the failure of an earlier rebuild.
   if (generation !== current.generation) return { record, blobs: result.blobs };
   const state = current.lexicalOnly ? 'ready' : 'suggestible';
+  const isUrgent = current.lexicalOnly ? undefined : current.isUrgent;
   return {
-    record: { ...record, state, failure: undefined, inputBytes: undefined, needsOcr: undefined },
+    record: { ...record, state, isUrgent, failure: undefined, inputBytes: undefined, needsOcr: undefined },
     blobs: result.blobs,
   };
 }
@@ -132,7 +141,10 @@ export function semanticPublished(current: Current, from: DocumentRecord, result
   };
   // The collection index takes the phrases that this stage has ranked again.
   const leftovers = result.blobs.trie ? (current.leftovers ?? {}) : current.leftovers;
-  return { record: { ...current, manifest, leftovers, state: 'ready', failure: undefined }, blobs: result.blobs };
+  return {
+    record: { ...current, manifest, leftovers, state: 'ready', failure: undefined, isUrgent: undefined },
+    blobs: result.blobs,
+  };
 }
 
 export function failed(

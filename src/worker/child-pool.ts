@@ -95,6 +95,7 @@ class TaskProcess<Functions extends Capped> {
 export class ChildPool<Functions extends Capped> extends ProcessPool<TaskProcess<Functions>> {
   readonly #options: PoolOptions;
   readonly #waiting: (() => void)[] = [];
+  readonly #urgent: (() => void)[] = [];
   #running = 0;
 
   constructor(options: PoolOptions) {
@@ -106,16 +107,20 @@ export class ChildPool<Functions extends Capped> extends ProcessPool<TaskProcess
     return this.#waiting.length > 0;
   }
 
-  async run<Result>(task: (call: Remote<Functions>) => Promise<Result>, mostSeconds = Infinity): Promise<Result> {
+  /** An urgent task starts before all that wait, but stops none that runs. */
+  async run<Result>(
+    task: (call: Remote<Functions>) => Promise<Result>,
+    { mostSeconds = Infinity, isUrgent = false } = {},
+  ): Promise<Result> {
     if (this.#running < this.#options.settings.concurrency) this.#running++;
-    else await new Promise<void>((start) => this.#waiting.push(start));
+    else await new Promise<void>((start) => (isUrgent ? this.#urgent : this.#waiting).push(start));
     let process: TaskProcess<Functions> | undefined;
     try {
       process = this.#idleProcess();
       return await process.run(task, mostSeconds);
     } finally {
       if (process) this.markUsed(process);
-      const next = this.#waiting.shift();
+      const next = this.#urgent.shift() ?? this.#waiting.shift();
       if (next) next();
       else this.#running--;
     }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DocumentRecord, DocumentStore } from '../core/document-store.js';
 import { DocqacError, type Failure, failureOf, hasCode } from '../core/errors.js';
+import type { Stage } from '../core/manifest.js';
 import type { DocumentJobKind } from '../core/queue.js';
 import type { CollectionStore } from '../core/store.js';
 import type { WriteContext } from '../ingest/context.js';
@@ -8,6 +9,7 @@ import { isFolderPicture, skippedPicture } from '../ingest/files/pictures.js';
 import { originalOf } from '../ingest/original.js';
 import { pendingJobOf, pendingStageOf, queuePendingStage, rebuild, remove } from '../ingest/submit.js';
 import { withholdRedacted } from '../query-log/redaction.js';
+import { MARKS } from '../store/records.js';
 import { recentSiteRanker, type SiteRanker } from '../store/site-ranker.js';
 import { fetchBlob } from '../store/stored-blob.js';
 import { BATCH, Batches } from './batches.js';
@@ -34,8 +36,9 @@ export class Indexer {
   readonly #reading: ChildPool<ReadFunctions>;
   readonly #semantic: ChildPool<SemanticFunctions>;
   readonly #batches = new Batches<Parameters<LexicalFunctions['compile']>, Compiled | undefined>((seal) =>
-    this.#lexical.run((child) => child.compileAll(seal()), BATCH.seconds),
+    this.#lexical.run((child) => child.compileAll(seal()), { mostSeconds: BATCH.seconds }),
   );
+  readonly #running = new Map<string, Promise<JobOutcome>>();
   /** A moving average of the input's size. */
   #typicalBytes = BATCH.bytes;
   #modelFault: { error: DocqacError; untilMs: number } | undefined;
@@ -66,9 +69,21 @@ export class Indexer {
     return 3 * concurrency * Math.min(BATCH.items, Math.round(BATCH.bytes / this.#typicalBytes));
   }
 
-  async run(stage: DocumentJobKind, collection: CollectionStore, id: string): Promise<JobOutcome> {
-    // New documents come first: embedding starts only while no lexical work waits.
-    while (stage === 'semantic' && this.#lexical.hasBacklog) await sleep(YIELD_MS);
+  async run(kind: DocumentJobKind, collection: CollectionStore, id: string): Promise<JobOutcome> {
+    // New documents come first: embedding starts only while no lexical work waits, unless a reader waits too.
+    while (kind === 'semantic' && this.#lexical.hasBacklog) await sleep(YIELD_MS);
+    const opened = kind === 'urgent' ? await collection.documents.record(id) : undefined;
+    const stage = kind === 'urgent' ? opened && MARKS.urgent(opened) && pendingStageOf(opened) : kind;
+    if (!stage) return 'idle';
+    // An urgent job and an ordinary one may name the same work. The second then finds it done.
+    const key = `${stage} ${collection.name}/${id}`;
+    while (this.#running.has(key)) await this.#running.get(key)?.catch(() => {});
+    const outcome = this.#runStage(stage, collection, id).finally(() => this.#running.delete(key));
+    this.#running.set(key, outcome);
+    return outcome;
+  }
+
+  async #runStage(stage: Stage | 'read', collection: CollectionStore, id: string): Promise<JobOutcome> {
     const { documents } = collection;
     const record = await documents.record(id);
     if (!record || pendingJobOf(record) !== stage) {
@@ -110,7 +125,7 @@ export class Indexer {
     const bytes = record.inputBytes ?? Infinity;
     this.#typicalBytes += (Math.min(bytes, BATCH.bytes) - this.#typicalBytes) / 8;
     const early = bytes < PREFETCH_BYTES && (await fetchBlob(documents, record, name));
-    const isSmall = early && bytes < BATCH.bytes / 4;
+    const isSmall = early && !record.isUrgent && bytes < BATCH.bytes / 4;
     // When a batch fails as a whole, its documents run one by one, so that the culprit fails alone.
     const batched = isSmall
       ? await this.#batches.add([record.id, early, ocr, site], bytes).catch(() => undefined)
@@ -118,8 +133,9 @@ export class Indexer {
     return (
       batched ??
       (await this.#retryOnCrash(() =>
-        this.#lexical.run(async (child) =>
-          child.compile(record.id, early || (await fetchBlob(documents, record, name)), ocr, site),
+        this.#lexical.run(
+          async (child) => child.compile(record.id, early || (await fetchBlob(documents, record, name)), ocr, site),
+          { isUrgent: record.isUrgent },
         ),
       ))
     );
@@ -160,7 +176,9 @@ export class Indexer {
       fetchBlob(documents, record, 'chunks'),
     ]);
     const result = await this.#retryOnCrash(() =>
-      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks, site)),
+      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks, site), {
+        isUrgent: record.isUrgent,
+      }),
     );
     return documents.publishSemantic(record, result);
   }

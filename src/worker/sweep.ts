@@ -8,7 +8,7 @@ import { retry } from '../ingest/submit.js';
 import { hasUncompiledSearches } from '../query-log/compile.js';
 import { readCatalog } from '../store/catalog.js';
 
-const STAGES = ['lexical', 'read', 'semantic'] as const;
+const STAGES = ['urgent', 'lexical', 'read', 'semantic'] as const;
 /** A stage's queue is refilled only when it has fewer jobs than pending documents, and fewer than this. */
 const LOW_WATER = 2000;
 const MOST_PER_SWEEP = 4000;

@@ -49,7 +49,7 @@ class Worker implements RunningWorker {
     this.#indexer = new Indexer(context, signal);
     this.#collectionIndexer = new CollectionIndexer(context.reporter);
     const atOnce = (kind: JobKind): number =>
-      kind === 'lexical' || kind === 'read' || kind === 'semantic'
+      kind === 'lexical' || kind === 'read' || kind === 'semantic' || kind === 'urgent'
         ? this.#indexer.jobsWanted(kind)
         : COLLECTION_JOBS_AT_ONCE[kind];
     const consumers = JOB_KINDS.map((kind) =>
