@@ -65,7 +65,8 @@ export class DocumentIndex implements PublishedDocument {
   async phrases(): Promise<{ content: Trie; positions: PositionalIndex }> {
     return this.open(['trie', 'concordance'], (trie, words) => {
       const positions = new PositionalIndex(words);
-      return { content: new Trie(trie), positions, byteLength: trie.length + positions.byteLength };
+      const content = new Trie(trie);
+      return { content, positions, byteLength: trie.length + content.expandedBytes + positions.byteLength };
     });
   }
 

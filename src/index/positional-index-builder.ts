@@ -14,7 +14,7 @@ import {
   wordsInKey,
   wordsInToken,
 } from './positional-index-format.js';
-import { buildTrie, Trie, type TrieEntry } from './trie.js';
+import { buildDocumentTrie, Trie, type TrieEntry } from './trie.js';
 
 /** What an occurrence adds to a word's weight. One that ends a compound ("lease *term* is") adds 1 more. */
 const OCCURRENCE_WEIGHT = 1 / 8;
@@ -23,7 +23,7 @@ const LONGEST_HEADING = 12;
 
 export function buildPositionalIndex(tokens: Tokens, title = ''): Uint8Array {
   const wordsByTerm = tokens.keys.map((key) => (key === '' ? [] : wordsInToken(key)));
-  const vocabulary = new Trie(buildTrie(vocabularyEntries(tokens, wordsByTerm)));
+  const vocabulary = new Trie(buildDocumentTrie(vocabularyEntries(tokens, wordsByTerm)));
   const stemIds = new Uint32Array(vocabulary.size);
   const idByStem = new Map<string, number>();
   const cellsByWord = new Map<string, number>();

@@ -56,7 +56,12 @@ export class PositionalIndex {
     this.spellings = blocks;
     this.length = sequence.length;
     this.paragraphs = new Paragraphs(blocks, sequence.length, (stemId) => this.#placesOf(stemId));
-    this.byteLength = bytes.length + stemIds.byteLength + sequence.byteLength + blocks.blockStarts.byteLength;
+    this.byteLength =
+      bytes.length +
+      this.vocabulary.expandedBytes +
+      stemIds.byteLength +
+      sequence.byteLength +
+      blocks.blockStarts.byteLength;
   }
 
   /** Whether every word of a normalised text occurs, in just that form. */

@@ -1,8 +1,17 @@
-import { BLOCK, OFFSET_BITS, OFFSET_MASK, TRIE_FORMAT, type TrieEntry } from './trie-format.js';
+import { compactTrie } from './compact-trie.js';
+import { BLOCK, OFFSET_BITS, OFFSET_MASK, TRIE_FORMAT, type TrieEntry, type TrieTable } from './trie-format.js';
+
+/** Expanding this many takes under a millisecond. A larger trie is read in place, so that no first keystroke waits. */
+const MOST_COMPACT_ENTRIES = 4096;
 
 /** Entries that share a key become one, with their weights and counts summed and the heaviest one's text. */
 export function buildTrie(entries: readonly TrieEntry[]): Uint8Array {
   return buildTrieWithRows(entries).bytes;
+}
+
+/** As `buildTrie`, for a trie of one document. A small one is stored compactly, with its weights rounded. */
+export function buildDocumentTrie(entries: readonly TrieEntry[]): Uint8Array {
+  return entries.length > MOST_COMPACT_ENTRIES ? buildTrie(entries) : compactTrie(tableOf(entries).table);
 }
 
 /** Also gives the number of rows, and the row that each entry went to. */
@@ -11,6 +20,16 @@ export function buildTrieWithRows(entries: readonly TrieEntry[]): {
   size: number;
   rows: Uint32Array;
 } {
+  const { table, rowByEntry } = tableOf(entries);
+  const bytes = TRIE_FORMAT.encode({
+    ...table,
+    ...summariseBlocks(table.weights),
+    wordStarts: sortedWordStarts(table),
+  });
+  return { bytes, size: table.weights.length, rows: rowByEntry };
+}
+
+function tableOf(entries: readonly TrieEntry[]): { table: TrieTable; rowByEntry: Uint32Array } {
   const rowByEntry = new Uint32Array(entries.length);
   const source = Buffer.from(entries.map(({ key, text }) => `${key}\0${text === key ? '' : text}\0`).join(''));
   const starts = rowStarts(source, entries);
@@ -37,15 +56,13 @@ export function buildTrieWithRows(entries: readonly TrieEntry[]): {
     for (let at = starts[heaviest]; at < starts[heaviest + 1] - 1; at++) rows[end++] = source[at];
     offsets[size + 1] = end;
   }
-  const bytes = TRIE_FORMAT.encode({
+  const table = {
     rows: rows.subarray(0, offsets[size]),
     offsets: offsets.subarray(0, size + 1),
     weights: weights.subarray(0, size),
     counts: counts.subarray(0, size),
-    ...summariseBlocks(weights.subarray(0, size)),
-    wordStarts: sortedWordStarts(rows, offsets.subarray(0, size)),
-  });
-  return { bytes, size, rows: rowByEntry };
+  };
+  return { table, rowByEntry };
 }
 
 function rowStarts(source: Uint8Array, entries: readonly TrieEntry[]): Uint32Array {
@@ -58,7 +75,7 @@ function rowStarts(source: Uint8Array, entries: readonly TrieEntry[]): Uint32Arr
   throw new RangeError('A trie cannot hold the character U+0000. Normalise keys and texts first.');
 }
 
-function summariseBlocks(weights: Float32Array): { blockMaxima: Float32Array; blockSums: Float64Array } {
+export function summariseBlocks(weights: Float32Array): { blockMaxima: Float32Array; blockSums: Float64Array } {
   const blockMaxima = new Float32Array(Math.ceil(weights.length / BLOCK));
   const blockSums = new Float64Array(blockMaxima.length);
   for (let row = 0; row < weights.length; row++) {
@@ -74,10 +91,10 @@ const IS_SEPARATOR = Uint8Array.from({ length: 256 }, (_, byte) => +/[ ./:\\@]/.
 /** Chinese and Japanese mark no word starts, so each of their characters may be one. These are their UTF-8 lead bytes. */
 const mayStartUnspacedWord = (byte: number): boolean => byte >= 0xe3 && byte <= 0xe9;
 
-function sortedWordStarts(rows: Uint8Array, offsets: Uint32Array): Uint32Array {
+export function sortedWordStarts({ rows, offsets }: TrieTable): Uint32Array {
   const positions: number[] = [];
   const labels: number[] = [];
-  for (let row = 0; row < offsets.length; row++) {
+  for (let row = 0; row < offsets.length - 1; row++) {
     const start = offsets[row];
     for (let at = start + 1; at - start <= OFFSET_MASK && rows[at - 1] !== 0 && rows[at] !== 0; at++) {
       if (IS_SEPARATOR[rows[at - 1]] ? rows[at] !== 0x20 : mayStartUnspacedWord(rows[at])) {

@@ -18,6 +18,9 @@ export const TRIE_FORMAT = new BlobFormat('trie', 1, {
   wordStarts: 'u32',
 });
 
+/** The columns from which the others can be derived. */
+export type TrieTable = Pick<ReturnType<typeof TRIE_FORMAT.decode>, 'rows' | 'offsets' | 'weights' | 'counts'>;
+
 export const BLOCK = 32;
 export const OFFSET_BITS = 8;
 export const OFFSET_MASK = (1 << OFFSET_BITS) - 1;

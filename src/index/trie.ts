@@ -1,29 +1,49 @@
 import { bufferOf } from './bytes.js';
+import { expandTrie } from './compact-trie.js';
 import { TopK } from './top-k.js';
-import { BLOCK, OFFSET_BITS, TRIE_FORMAT, type TrieEntry } from './trie-format.js';
+import { sortedWordStarts, summariseBlocks } from './trie-builder.js';
+import { BLOCK, OFFSET_BITS, TRIE_FORMAT, type TrieEntry, type TrieTable } from './trie-format.js';
 import { SortedKeys, type TrieNode } from './trie-keys.js';
 import { type Correction, correctionsOf, type Slips } from './trie-typos.js';
 
-export { buildTrie, buildTrieWithRows } from './trie-builder.js';
+export { buildDocumentTrie, buildTrie, buildTrieWithRows } from './trie-builder.js';
 export type { Correction, TrieEntry };
 
 export type Reweigh = (row: number) => number;
 
-/** A weighted set of phrases, read in place from the bytes that `buildTrie` made. Every prefix is a normalised one. */
+type Columns = TrieTable & ReturnType<typeof summariseBlocks> & { wordStarts?: Uint32Array };
+
+/** About what a row of a compact trie takes once it is expanded, besides its text. */
+const EXPANDED_ROW_BYTES = 14;
+
+function columnsOf(bytes: Uint8Array): Columns {
+  if (TRIE_FORMAT.isVersionOf(bytes)) return TRIE_FORMAT.decode(bytes);
+  const table = expandTrie(bytes);
+  return { ...table, ...summariseBlocks(table.weights) };
+}
+
+/** A weighted set of phrases, read from the bytes that `buildTrie` or `buildDocumentTrie` made. Every prefix is a normalised one. */
 export class Trie {
   readonly size: number;
   readonly totalWeight: number;
-  readonly #columns: ReturnType<typeof TRIE_FORMAT.decode>;
+  /** The memory that it holds besides `bytes`. */
+  readonly expandedBytes: number;
+  readonly #columns: Columns;
   readonly #keys: SortedKeys;
-  readonly #laterWords: SortedKeys;
+  #laterWords?: { keys: SortedKeys; wordStarts: Uint32Array };
 
   constructor(readonly bytes: Uint8Array) {
-    this.#columns = TRIE_FORMAT.decode(bytes);
+    this.#columns = columnsOf(bytes);
     const { rows, offsets, wordStarts } = this.#columns;
     this.#keys = new SortedKeys(bufferOf(rows), offsets);
-    this.#laterWords = new SortedKeys(bufferOf(rows), offsets, wordStarts);
     this.size = offsets.length - 1;
+    this.expandedBytes = wordStarts ? 0 : rows.length + EXPANDED_ROW_BYTES * this.size;
     this.totalWeight = this.#massOf(this.#keys.root);
+  }
+
+  /** The rows' bytes, and where each starts. See `TRIE_FORMAT`. */
+  get table(): { rows: Buffer; offsets: Uint32Array } {
+    return { rows: this.#keys.bytes, offsets: this.#columns.offsets };
   }
 
   get(key: string): TrieEntry | undefined {
@@ -72,9 +92,10 @@ export class Trie {
   }
 
   topRowsByLaterWord(prefix: string, k: number, reweigh?: Reweigh): number[] {
-    const node = this.#laterWords.find(prefix);
+    const { keys, wordStarts } = this.#byLaterWord();
+    const node = keys.find(prefix);
     if (!node) return [];
-    const { weights, wordStarts } = this.#columns;
+    const { weights } = this.#columns;
     const best = new TopK(k, reweigh && 0);
     for (let n = node.first; n < node.end; n++) {
       const row = wordStarts[n] >>> OFFSET_BITS;
@@ -86,7 +107,7 @@ export class Trie {
 
   /** Whether some key of several words ends with just these words. */
   hasEnding(words: string): boolean {
-    return this.#laterWords.indexOf(words) >= 0;
+    return this.#byLaterWord().keys.indexOf(words) >= 0;
   }
 
   /** The summed weight of the entries that start with `prefix`. */
@@ -119,6 +140,14 @@ export class Trie {
 
   countAt(row: number): number {
     return this.#columns.counts[row];
+  }
+
+  #byLaterWord(): { keys: SortedKeys; wordStarts: Uint32Array } {
+    if (!this.#laterWords) {
+      const { offsets, wordStarts = sortedWordStarts(this.#columns) } = this.#columns;
+      this.#laterWords = { keys: new SortedKeys(this.#keys.bytes, offsets, wordStarts), wordStarts };
+    }
+    return this.#laterWords;
   }
 
   #massOf({ first, end }: TrieNode): number {

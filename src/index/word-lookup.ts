@@ -2,10 +2,8 @@ import { foldSpelling, keysOf, plainNumberOf, type Spelling, storedKeysOf } from
 import { isStopWord } from '../text/stop-words.js';
 import { familyOf, type WordFamily } from '../text/word-forms.js';
 import { mayBePart, partBoundsOf } from '../text/word-parts.js';
-import { bufferOf } from './bytes.js';
 import { lastAtMost } from './chunks.js';
 import type { Trie } from './trie.js';
-import { TRIE_FORMAT } from './trie-format.js';
 
 /** A word of a vocabulary that is, or holds, the word sought. */
 export interface WordMatch {
@@ -35,7 +33,6 @@ const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
  */
 export class WordLookup {
   readonly #found = new Map<string, WordMatch[]>();
-  #table?: { rows: Buffer; offsets: Uint32Array };
 
   constructor(
     readonly vocabulary: Trie,
@@ -64,7 +61,7 @@ export class WordLookup {
   mayHold(letters: string, isInside: boolean): boolean {
     if (!/^[a-z]+$/.test(letters)) return true;
     const isStored = (start: string): boolean =>
-      isInside ? this.#rows().rows.includes(start) : this.vocabulary.hasPrefix(start);
+      isInside ? this.vocabulary.table.rows.includes(start) : this.vocabulary.hasPrefix(start);
     return storedKeysOf(letters, isStored).some(isStored);
   }
 
@@ -149,21 +146,13 @@ export class WordLookup {
     return rows;
   }
 
-  #rows(): { rows: Buffer; offsets: Uint32Array } {
-    if (!this.#table) {
-      const { rows, offsets } = TRIE_FORMAT.decode(this.vocabulary.bytes);
-      this.#table = { rows: bufferOf(rows), offsets };
-    }
-    return this.#table;
-  }
-
   /** The rows that start with some spelling of the text or, if `isInside`, hold one. */
   #rowsWith(text: string, isInside: boolean): Set<number> {
     if (!isInside) {
       const keys = storedKeysOf(text, (start) => this.vocabulary.hasPrefix(start));
       return new Set(keys.flatMap((key) => this.#rowsStarting(key)));
     }
-    const { rows, offsets } = this.#rows();
+    const { rows, offsets } = this.vocabulary.table;
     const found = new Set<number>();
     for (const key of storedKeysOf(text, (start) => rows.includes(start))) {
       for (let at = rows.indexOf(key); at >= 0; ) {

@@ -9,5 +9,5 @@ export const FORMAT_ENTRY = [FORMAT_KEY, Buffer.from(String(STORE_FORMAT))] as c
 /** A record that names bundles has a later format, so that a running process of an earlier release leaves it alone. */
 export const RECORD_FORMAT = { plain: 1, bundled: 2 } as const;
 
-/** The format of the wrapping of a blob. One whose bytes are in planes has the later format. */
-export const BLOB_FORMAT = { plain: 1, planes: 2 } as const;
+/** The format of the wrapping of a blob. Format 2 added planes of bytes, and format 3 deflate's dictionary. */
+export const BLOB_FORMAT = { plain: 1, planes: 2, dictionary: 3 } as const;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { buildTrie, Trie, type TrieEntry } from '../../src/index/trie.js';
+import { buildDocumentTrie, buildTrie, Trie, type TrieEntry } from '../../src/index/trie.js';
 
 const RUNS = { seed: 7, numRuns: 150 };
 const character = fc.constantFrom('a', 'b', 'c', ' ', 'é', '語', '\uFB00', '😀');
@@ -20,7 +20,9 @@ const sum = (entries: TrieEntry[]) => entries.reduce((total, { weight }) => tota
 
 function forAnyTrie(check: (trie: Trie, entries: TrieEntry[], prefix: string) => void, prefixes = phrase(0, 3)) {
   fc.assert(
-    fc.property(entryLists, prefixes, (entries, prefix) => check(new Trie(buildTrie(entries)), entries, prefix)),
+    fc.property(entryLists, prefixes, (entries, prefix) => {
+      for (const build of [buildTrie, buildDocumentTrie]) check(new Trie(build(entries)), entries, prefix);
+    }),
     RUNS,
   );
 }
@@ -105,5 +107,36 @@ describe('a stored trie', () => {
     expect(() => new Trie(bytes.with(4, 9))).toThrow(/trie has format 9.*Upgrade/);
     expect(() => new Trie(bytes.subarray(0, -8))).toThrow(/trie is damaged: it has \d+ bytes/);
     expect(() => new Trie(Buffer.from('not a trie at all'))).toThrow(/header is missing/);
+  });
+});
+
+describe('the trie of a document', () => {
+  it('keeps any spelling and any shared beginning, and rounds weights by under 0.4%', () => {
+    const stem = fc.constantFrom('', 'x'.repeat(254), 'x'.repeat(300));
+    const entry = fc
+      .tuple(stem, phrase(1, 4), phrase(1, 4), fc.double({ min: 1e-12, max: 1e6, noNaN: true }))
+      .map(([start, key, text, weight]) => ({ key: start + key, text: start + text, weight, count: 1 }));
+    fc.assert(
+      fc.property(fc.uniqueArray(entry, { selector: ({ key }) => key }), (entries) => {
+        const stored = [...new Trie(buildDocumentTrie(entries)).entries()];
+        expect(stored).toEqual(inKeyOrder(entries).map((each) => ({ ...each, weight: expect.any(Number) })));
+        for (const [n, { weight }] of inKeyOrder(entries).entries())
+          expect(Math.abs(stored[n].weight / weight - 1)).toBeLessThan(0.004);
+      }),
+      RUNS,
+    );
+  });
+
+  it('is expanded up to 4,096 entries, and read in place beyond', () => {
+    const entries = Array.from({ length: 4097 }, (_, n) => ({
+      key: `item ${n}`,
+      text: `Item ${n}`,
+      weight: 1,
+      count: 1,
+    }));
+    const [small, large] = [entries.slice(1), entries].map((each) => new Trie(buildDocumentTrie(each)));
+    expect(small.bytes.length).toBeLessThan(0.7 * large.bytes.length);
+    expect(small.bytes.length + small.expandedBytes).toBeGreaterThan(large.bytes.length);
+    expect(large.expandedBytes).toBe(0);
   });
 });

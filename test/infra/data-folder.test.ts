@@ -82,6 +82,22 @@ describe('a shared data folder', () => {
   });
 });
 
+it('gives back the room of deleted values when it is closed', async () => {
+  const data = scratchFolder();
+  const backend = await SqliteBackend.open(data);
+  const kept = new Uint8Array(3000).fill(1);
+  await backend.commit('shard', {
+    set: [
+      ['input', new Uint8Array(1e6)],
+      ['kept', kept],
+    ],
+  });
+  await backend.commit('shard', { delete: ['input'] });
+  await backend.close();
+  expect(statSync(dataFileIn(data)).size).toBeLessThan(20_000);
+  expect(await (await backendOn(data)).get('shard', 'kept')).toEqual(kept);
+});
+
 it('names a data file that is cut short or overwritten, and leaves it as it is', async () => {
   const data = scratchFolder();
   const file = dataFileIn(data);

@@ -4,6 +4,7 @@ import { open as openLmdb } from 'lmdb';
 import { expect, it } from 'vitest';
 import { connect } from '../../src/infra/embedded/database.js';
 import { dataFileIn, lmdbFileIn, migratedFileIn } from '../../src/infra/embedded/folder.js';
+import { hashedKey } from '../../src/infra/embedded/tables.js';
 import { SEARCH } from '../compatibility/contents.js';
 import { runCommand } from '../support/command.js';
 import { filesHolding } from '../support/data-folder.js';
@@ -20,7 +21,11 @@ const refusal = (pattern) => ({ status: 2, stderr: expect.stringMatching(pattern
 it('copies every entry once for racing processes, and leaves a stub in a format that 0.1.0 refuses', async () => {
   const data = oldFolder();
   const old = lmdbIn(data);
-  const entries = Array.from(old.getRange(), ({ key, value }) => `${key.toString('hex')}:${value.toString('hex')}`);
+  const isMember = (key) => key[key.indexOf(0) + 1] === 's'.charCodeAt(0);
+  const entries = Array.from(
+    old.getRange(),
+    ({ key, value }) => `${(isMember(key) ? key : hashedKey(key)).toString('hex')}:${value.toString('hex')}`,
+  );
   await old.close();
 
   expect(await Promise.all([data, data, data].map(exportOf))).toMatchObject([WHOLE, WHOLE, WHOLE]);

@@ -7,6 +7,7 @@ import type { DocumentStore } from '../../src/core/document-store.js';
 import type { CollectionStore } from '../../src/core/store.js';
 import { BlobFormat, extentsOf } from '../../src/index/bytes.js';
 import { fromPlanes, toPlanes } from '../../src/store/byte-planes.js';
+import { DICTIONARY } from '../../src/store/dictionary.js';
 import { hashOf, pack, packAll, unpack } from '../../src/store/packing.js';
 import { AWKWARD_IDS, describeBackEnds, openDeployment } from '../support/deployments.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -203,6 +204,10 @@ describe('a data folder', () => {
 });
 
 describe('a packed blob', () => {
+  it('needs the dictionary that it was stored with, which therefore never changes', () => {
+    expect(hashOf(DICTIONARY)).toBe('1QuJTHF6smnl7gkx1cRmEx');
+  });
+
   it('gives its bytes back, and never other bytes after any one bit has flipped', () => {
     const bytes = fc.string({ unit: fc.constantFrom('a', 'bc', 'def'), minLength: 1, size: 'large' }).map(bytesOf);
     const property = fc.property(bytes, fc.nat(), fc.nat(7), (original, at, bit) => {

@@ -8,8 +8,12 @@ import { dataFileIn, migratedFileIn, renameDurably, sizeOf, walFileIn } from './
 
 export type { Database };
 
-const PAGE_BYTES = 4096;
-const LAYOUT = 1;
+/** Most values are of one to three kilobytes. Small pages chain them tightly, where large ones are left partly empty. */
+const PAGE_BYTES = 1024;
+/** Layout 1 has pages of 4,096 bytes, and keeps its entries under their whole keys. A file keeps its layout. */
+export const LAYOUT = { wholeKeys: 1, hashedKeys: 2 } as const;
+/** The log is moved into the data file when it has grown to this. */
+const LOG_BYTES = 2 ** 22;
 /** How long a read waits, which it does only while another process recovers or closes the log. */
 export const BUSY_MS = 30_000;
 export const WAIT_FOREVER_MS = 2 ** 31 - 1;
@@ -22,6 +26,8 @@ export function connect(file: string, timeout: number): Database {
   ) as typeof import('@photostructure/sqlite');
   return new DatabaseSync(file, { timeout });
 }
+
+export const pragmaOf = (database: Database, name: string): number => database.prepare(`PRAGMA ${name}`).get()[name];
 
 /** Keeps other processes from creating or migrating the data file. The system frees the lock of one that dies. */
 export function lockFolder(folder: string): { close(): void } {
@@ -42,11 +48,12 @@ export function buildDatabase(file: string, fill?: (database: Database) => void)
   try {
     // Values are in a table with row ids: a lookup in a WITHOUT ROWID table reads each large value that it passes.
     database.exec(`
-      PRAGMA page_size = ${PAGE_BYTES}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL;
+      PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL;
+      PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL;
       BEGIN;
       CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB NOT NULL);
       CREATE TABLE members (key BLOB PRIMARY KEY) WITHOUT ROWID;
-      PRAGMA user_version = ${LAYOUT}`);
+      PRAGMA user_version = ${LAYOUT.hashedKeys}`);
     fill?.(database);
     database.exec('COMMIT; PRAGMA journal_mode = WAL');
   } finally {
@@ -79,16 +86,22 @@ export function adoptMigrated(folder: string): void {
   }
 }
 
+/** SQLite itself notices whole pages that are missing. A log that is not empty may hold the rest of the last one. */
+const endsInsidePage = (folder: string, pageBytes: number): boolean =>
+  sizeOf(dataFileIn(folder)) % pageBytes !== 0 && sizeOf(walFileIn(folder)) === 0;
+
 function openChecked(folder: string): Database {
   const file = dataFileIn(folder);
-  // SQLite itself notices whole pages that are missing. A log that is not empty may hold the rest of the last one.
-  if (sizeOf(file) === 0 || (sizeOf(file) % PAGE_BYTES !== 0 && sizeOf(walFileIn(folder)) === 0)) throw damaged(file);
+  if (sizeOf(file) === 0) throw damaged(file);
   const database = connect(file, BUSY_MS);
   try {
     database.exec(`
       SELECT 1 FROM entries LIMIT 0;
       PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = ${2 ** 26}`);
-    refuseNewerFormat(file, database.prepare('PRAGMA user_version').get().user_version, LAYOUT);
+    refuseNewerFormat(file, pragmaOf(database, 'user_version'), LAYOUT.hashedKeys);
+    const pageBytes = pragmaOf(database, 'page_size');
+    if (endsInsidePage(folder, pageBytes)) throw damaged(file);
+    database.exec(`PRAGMA wal_autocheckpoint = ${LOG_BYTES / pageBytes}`);
     return database;
   } catch (error) {
     database.close();

@@ -1,11 +1,14 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { backOffMs } from '../retry.js';
-import { BUSY_MS, type Database } from './database.js';
+import { BUSY_MS, type Database, pragmaOf } from './database.js';
 import { hasResult, SQLITE } from './errors.js';
 import { walFileIn } from './folder.js';
 
 const LOCK_PAUSE = { firstMs: 1, longestMs: 16 };
+const KEPT_FREE_SHARE = 0.01;
+/** Closing blocks other writers meanwhile, so it releases no more than takes about a second. */
+const MOST_RELEASED_PAGES = 100_000;
 
 interface Write {
   apply(): boolean;
@@ -41,10 +44,17 @@ export class GroupCommit {
     if (!this.#wal) return;
     await this.#wal.close();
     try {
+      this.#releaseFreePages();
       this.#withoutWaiting('PRAGMA wal_checkpoint(TRUNCATE)');
     } catch {
       // With no room to move the log into the data file, the log stays, and nothing is lost.
     }
+  }
+
+  /** An ingest leaves the room of its input and of merged segments free. A little is kept for the next writes. */
+  #releaseFreePages(): void {
+    const [free, all] = ['freelist_count', 'page_count'].map((name) => pragmaOf(this.#database, name));
+    if (free > KEPT_FREE_SHARE * all) this.#withoutWaiting(`PRAGMA incremental_vacuum(${MOST_RELEASED_PAGES})`);
   }
 
   async #drain(): Promise<void> {

@@ -1,10 +1,15 @@
+import { hash } from 'node:crypto';
 import type { Range } from '../../core/store.js';
 import { asBuffer, boundsOf, type Commit, isSameValue } from '../backend.js';
-import type { Database } from './database.js';
+import { type Database, LAYOUT, pragmaOf } from './database.js';
 
-const valueKey = (shard: string, key: string): Buffer => Buffer.from(`${shard}\0v${key}`);
+/** The table and its index each hold an entry's key, and a document has seven. So entries are kept under a hash. */
+const HASHED_KEY_BYTES = 16;
+
+export const hashedKey = (key: string | Buffer): Buffer => hash('sha256', key, 'buffer').subarray(0, HASHED_KEY_BYTES);
+const valueKey = (shard: string, key: string): string => `${shard}\0v${key}`;
 const memberKey = (shard: string, set: string, member = ''): Buffer => Buffer.from(`${shard}\0s${set}\0${member}`);
-const countersKey = (shard: string): Buffer => Buffer.from(`${shard}\0c`);
+const countersKey = (shard: string): string => `${shard}\0c`;
 const isMemberKey = (key: Buffer): boolean => key[key.indexOf(0) + 1] === 's'.charCodeAt(0);
 
 function statementsOn(database: Database) {
@@ -23,13 +28,15 @@ function statementsOn(database: Database) {
 /** Stores shards in SQLite tables. The caller must wrap writes in a transaction. */
 export class Tables {
   readonly #statements: ReturnType<typeof statementsOn>;
+  readonly #stored: (key: string | Buffer) => Buffer;
 
   constructor(database: Database) {
+    this.#stored = pragmaOf(database, 'user_version') === LAYOUT.wholeKeys ? (key) => Buffer.from(key) : hashedKey;
     this.#statements = statementsOn(database);
   }
 
   get(shard: string, key: string): Uint8Array | undefined {
-    return this.#statements.get.get(valueKey(shard, key))?.value;
+    return this.#statements.get.get(this.#stored(valueKey(shard, key)))?.value;
   }
 
   scan(shard: string, set: string, range: Range): string[] {
@@ -40,7 +47,7 @@ export class Tables {
   }
 
   counters(shard: string): Record<string, number> {
-    const row = this.#statements.get.get(countersKey(shard));
+    const row = this.#statements.get.get(this.#stored(countersKey(shard)));
     return row ? JSON.parse(asBuffer(row.value).toString()) : {};
   }
 
@@ -49,8 +56,8 @@ export class Tables {
     if (expect && !isSameValue(this.get(shard, expect.key), expect.value)) return false;
     const statements = this.#statements;
     if (expectMember && !statements.has.get(memberKey(shard, expectMember.set, expectMember.member))) return false;
-    for (const key of commit.delete ?? []) statements.delete.run(valueKey(shard, key));
-    for (const [key, value] of commit.set ?? []) statements.set.run(valueKey(shard, key), value);
+    for (const key of commit.delete ?? []) statements.delete.run(this.#stored(valueKey(shard, key)));
+    for (const [key, value] of commit.set ?? []) statements.set.run(this.#stored(valueKey(shard, key)), value);
     for (const { name, add = [], remove = [] } of commit.sets ?? []) {
       for (const member of remove) statements.remove.run(memberKey(shard, name, member));
       for (const member of add) statements.add.run(memberKey(shard, name, member));
@@ -58,14 +65,14 @@ export class Tables {
     if (increment) {
       const counters = this.counters(shard);
       for (const [name, change] of Object.entries(increment)) counters[name] = (counters[name] ?? 0) + change;
-      statements.set.run(countersKey(shard), Buffer.from(JSON.stringify(counters)));
+      statements.set.run(this.#stored(countersKey(shard)), Buffer.from(JSON.stringify(counters)));
     }
     return true;
   }
 
-  /** Takes an entry of an lmdb file, whose keys are the same. */
+  /** Takes an entry of an lmdb file, whose keys are those of layout 1. */
   insert(key: Buffer, value: Buffer): void {
     if (isMemberKey(key)) this.#statements.add.run(key);
-    else this.#statements.set.run(key, value);
+    else this.#statements.set.run(this.#stored(key), value);
   }
 }

@@ -1,7 +1,7 @@
 import type { Document } from '../../core/document.js';
 import type { Blobs, Description } from '../../core/manifest.js';
 import { buildPositionalIndex } from '../../index/positional-index.js';
-import { buildTrie } from '../../index/trie.js';
+import { buildDocumentTrie } from '../../index/trie.js';
 import type { SiteRanker } from '../../store/site-ranker.js';
 import { type Tokens, tokenise } from '../../text/tokens.js';
 import { rankPhrases, scorePhrases } from '../phrases/rank-phrases.js';
@@ -12,7 +12,7 @@ import { compileRetrieval } from './retrieval-blobs.js';
 export function compileLexical(document: Document, site?: SiteRanker): { description: Description; blobs: Blobs } {
   const tokens = tokenise(document.text);
   const naming = namingOf(document, tokens);
-  const trie = buildTrie(rankPhrases(scorePhrases(tokens, naming), site));
+  const trie = buildDocumentTrie(rankPhrases(scorePhrases(tokens, naming), site));
   return {
     description: {
       title: naming.title ?? document.id,
