@@ -16,17 +16,19 @@ function loadStemmer(language: string): (key: string) => string {
     return (INFLECTABLE.test(bare) && porter.stem(bare)) || bare;
   };
   const stems = new Map<string, string>();
-  return (key) => {
+  const stemText = (key: string): string => {
     let stem = stems.get(key);
     if (stem === undefined) {
       if (stems.size >= CACHED_STEMS) stems.clear();
       // A copy, since a slice of a document would keep the whole text alive in the cache.
       const own = Buffer.from(key).toString();
-      stem = own.split(' ').map(stemWord).join(' ');
+      // Most phrases are new, but their words seldom are.
+      stem = own.includes(' ') ? own.split(' ').map(stemText).join(' ') : stemWord(own);
       stems.set(own, stem);
     }
     return stem;
   };
+  return stemText;
 }
 
 /** The stem of each word of a normalised text. In a language with no stemmer, the words are unchanged. */

@@ -165,6 +165,7 @@ export function extractKeyphrases(tokens: Tokens): string[] {
     const phrase = words.join(words.every(isUnspaced) ? '' : ' ');
     const stems = stemOf(phrase, tokens.language);
     if (!byStems.has(stems)) byStems.set(stems, phrase);
+    if (byStems.size === KEYPHRASES) break;
   }
-  return [...byStems.values()].slice(0, KEYPHRASES);
+  return [...byStems.values()];
 }
