@@ -83,7 +83,7 @@ const READS: Record<string, Read> = {
     library: (collection) => collection.insights(),
     http: () => ['insights', {}],
     command: () => ['insights'],
-    page: () => ['/admin', '.report table'],
+    page: () => ['/admin', '.report table:visible'],
     isSlow: true,
   },
 };
@@ -178,7 +178,7 @@ async function timeAll(pages: readonly Page[], data: string): Promise<Map<string
   );
   await record(
     'command: drop the collection',
-    timed(() => command('collections', 'drop', 'default', '--yes')),
+    timed(() => command('collections', 'drop', 'default')),
   );
   return figures;
 }
