@@ -87,6 +87,11 @@ export class WordLookup {
     return [...found.values()];
   }
 
+  /** The rows that hold the letters anywhere. */
+  rowsHolding(letters: string): number[] {
+    return [...this.#rowsWith(letters, true)];
+  }
+
   /** The words with a part that starts with a normalised prefix, or that start with another spelling of it. */
   findByPrefix(prefix: string): WordMatch[] {
     const start = foldSpelling(prefix);

@@ -75,7 +75,7 @@ export async function listDocuments(
   caller: Caller,
 ): Promise<DocumentListResponse> {
   const page = { after: request.after, limit: checkSize(request.size ?? 50, LIMITS.listPage) };
-  const narrowing = narrowingOf(request);
+  const narrowing = await narrowingOf(reader, request);
   const { entries, next } = await (narrowing ? listFiltered(reader, narrowing, page) : listAll(reader, page));
   const documents = entries.map((entry) => summaryOf(entry, caller));
   return { documents, next, ...(request.total && (await countDocuments(reader, narrowing))) };

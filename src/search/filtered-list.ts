@@ -6,6 +6,7 @@ import type { DocumentEntry, DocumentState } from '../core/manifest.js';
 import type { DocumentListResponse, ListRequest } from '../core/wire.js';
 import type { CollectionReader } from './collection-reader.js';
 import { openView } from './collection-view.js';
+import { nameCandidates } from './name-candidates.js';
 
 type Page = { after?: string; limit: number };
 
@@ -22,18 +23,26 @@ export interface Narrowing {
   state?: DocumentState;
   /** Folded words, each of which the id or the title must contain. */
   words: string[];
+  /** In the list's order, the only ids that may have those words. */
+  among?: string[];
 }
 
 const fold = (text: string): string => text.normalize('NFKD').toUpperCase().replace(/\p{M}/gu, '');
 
 /** Undefined where the request asks for the whole list. */
-export function narrowingOf({ filter: conditions, state, name = '' }: ListRequest): Narrowing | undefined {
+export async function narrowingOf(
+  reader: CollectionReader,
+  { filter: conditions, state, name = '' }: ListRequest,
+): Promise<Narrowing | undefined> {
   if (state !== undefined && !STATES.includes(state)) {
     throw new DocqacError('invalid_input', `"state" must be one of ${STATES.join(', ')}.`);
   }
   if (typeof name !== 'string') throw new DocqacError('invalid_input', '"name" must be a string.');
   const [filter, words] = [parseFilter(conditions), fold(name).match(/\S+/g) ?? []];
-  return filter || state || words.length > 0 ? { filter, state, words } : undefined;
+  if (!filter && !state && words.length === 0) return undefined;
+  const candidates = reader.restriction ? undefined : await nameCandidates(reader.collection, words);
+  const among = candidates?.sort((a, b) => (sortKeyOf(a) < sortKeyOf(b) ? -1 : 1));
+  return { filter, state, words, among };
 }
 
 function passes({ id, state, manifest }: DocumentEntry, narrowing: Narrowing): boolean {
@@ -69,7 +78,14 @@ async function indexedIds(
       for (const late of keys.slice(limit + 1)) byKey.delete(late);
     }
   }
-  const ids = firstKeys().map((key) => byKey.get(key) as string);
+  return pageOf(
+    firstKeys().map((key) => byKey.get(key) as string),
+    { limit },
+  );
+}
+
+function pageOf(among: readonly string[], { after = '', limit }: Page): { ids: string[]; next?: string } {
+  const ids = among.filter((id) => sortKeyOf(id) > sortKeyOf(after));
   return { ids: ids.slice(0, limit), next: ids.length > limit ? ids[limit - 1] : undefined };
 }
 
@@ -80,8 +96,9 @@ async function scanBatch(
   page: Page,
 ): Promise<{ ids: string[]; next?: string; passing: DocumentEntry[] }> {
   const { restriction, collection } = reader;
-  const { filter } = narrowing;
+  const { filter, among } = narrowing;
   const { ids, next } = await (restriction?.list(page) ??
+    (among && pageOf(among, page)) ??
     (filter ? indexedIds(reader, filter, page) : collection.documents.ids(page)));
   const stored = await Promise.all(ids.map((id) => collection.documents.entry(id)));
   return { ids, next, passing: await reader.readable(stored.filter((entry) => entry && passes(entry, narrowing))) };
