@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { LRUCache } from 'lru-cache';
+import { dropUnigramTrie } from './unigram.js';
 
 const CACHED_WORDS = 50_000;
 /** Longer runs without a space are cut, since subword search is quadratic in their length. */
@@ -28,6 +29,7 @@ export class WordEncoder {
     this.special = new Map(file.added_tokens.map(({ content, id }) => [content, id]));
     this.#specialIds = new Set(this.special.values());
     this.#tokenizer = new Tokenizer({ ...file, added_tokens: [] }, {});
+    dropUnigramTrie(this.#tokenizer);
     this.vocabulary = this.#tokenizer.model?.vocab ?? [];
   }
 
