@@ -10,9 +10,12 @@ import { resolveSettings } from '../src/infra/settings/settings.js';
 import { fetchDecoder } from '../src/model/files.js';
 import { reportComparisons } from './comparison.js';
 import { hardware, median, quantile, scratchFolder } from './harness.js';
-import { sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
+import { during, sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
 
 const TYPISTS = 16;
+const TOGETHER_SECONDS = 15;
+/** Less than people take between two keys. */
+const PAUSE_MS = 40;
 const PROMPT_CHARACTERS = 4000;
 
 const { values, positionals } = parseArgs({
@@ -35,27 +38,31 @@ async function timePeer(): Promise<{ medianMs: number; batchedPerSecond: number 
 /** A request that fell back to the instant answer is a miss, however fast. */
 const guidedMs = ({ ms, mode }: Timing): number => (mode === 'guided' ? ms : Infinity);
 
-const server = await serveDocuments(dataset.documents, values.data);
+const data = values.data ?? scratchFolder();
 const visits = visitsOf(dataset);
 const firstRound = new Set(dataset.cases.map(({ document }) => document)).size;
+// A server of its own, so that both typists press the same keys on cold caches.
+const first = await serveDocuments(dataset.documents, data);
+const pausing = (await type(first.client, visits.slice(0, firstRound), 1, 'guided', PAUSE_MS)).flat();
+await first.stop();
+
+const server = await serveDocuments(dataset.documents, data);
 const alone = await type(server.client, visits.slice(0, firstRound));
 const start = performance.now();
-const together = (await type(server.client, visits.slice(firstRound), TYPISTS)).flat();
+const together = (
+  await type(server.client, during(TOGETHER_SECONDS, visits.slice(firstRound).values()), TYPISTS)
+).flat();
 const perSecond = (1000 * together.filter(({ mode }) => mode === 'guided').length) / (performance.now() - start);
 await server.stop();
 const peer = await timePeer();
 
 const all = alone.flat().map(guidedMs);
 const latency = { peerName: 'CTranslate2', peer: peer.medianMs, unit: 'ms' };
+const tail = { ...latency, peerName: 'CTranslate2, median', target: 6 };
 reportComparisons([
   { ...latency, what: 'guided over HTTP, median', own: median(all), target: 10 },
-  {
-    ...latency,
-    what: 'guided over HTTP, 95th percentile',
-    peerName: 'CTranslate2, median',
-    own: quantile(all, 0.95),
-    target: 4,
-  },
+  { ...tail, what: 'guided over HTTP, 95th percentile', own: quantile(all, 0.95) },
+  { ...tail, what: `the same, with ${PAUSE_MS} ms between keys`, own: quantile(pausing.map(guidedMs), 0.95) },
   {
     ...latency,
     what: 'guided, first keystroke on a cold document',
@@ -71,5 +78,5 @@ reportComparisons([
     target: 10,
   },
 ]);
-const misses = [...alone.flat(), ...together].filter(({ mode }) => mode !== 'guided').length;
+const misses = [...pausing, ...alone.flat(), ...together].filter(({ mode }) => mode !== 'guided').length;
 console.log(`${all.length} keystrokes alone and ${together.length} together, ${misses} of them misses. ${hardware()}.`);

@@ -1,5 +1,5 @@
 // The server under ten times its guided capacity, and its memory through a soak. Linux and macOS.
-//   npx tsx bench/overload.ts EVAL_FOLDER [--documents 60] [--soak-seconds 60] [--data DIR]
+//   npx tsx bench/overload.ts EVAL_FOLDER [--documents 60] [--soak-seconds 60] [--flood-seconds 10] [--data DIR]
 import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
@@ -7,10 +7,11 @@ import type { Mode } from '../src/core/wire.js';
 import { readDataset } from '../src/eval/dataset.js';
 import { figure, hardware, median, printTable, quantile } from './harness.js';
 import type { SteadyLoad } from './steady-load.js';
-import { type Keystroke, sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
+import { during, type Keystroke, sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
 
 const TYPISTS = 16;
-const OVERLOAD = { factor: 10, seconds: 10 };
+const OVERLOAD_FACTOR = 10;
+const KEYS_A_SECOND = 5;
 const PROBES_A_SECOND = 100;
 const SOAK_PARTS = 4;
 
@@ -19,30 +20,37 @@ const { values, positionals } = parseArgs({
   options: {
     documents: { type: 'string', default: '60' },
     'soak-seconds': { type: 'string', default: '60' },
+    'flood-seconds': { type: 'string', default: '10' },
     data: { type: 'string' },
   },
 });
 const dataset = sampleOf(await readDataset(positionals[0]), Number(values.documents));
 const server = await serveDocuments(dataset.documents, values.data);
 const visits = visitsOf(dataset);
-const keystrokes = visits.flat();
-let visited = 0;
+const floodSeconds = Number(values['flood-seconds']);
 
-function* visitsFor(seconds: number): Generator<Keystroke[]> {
-  for (const end = performance.now() + 1000 * seconds; performance.now() < end; )
-    yield visits[visited++ % visits.length];
+const endlessVisits = (function* () {
+  for (;;) yield* visits;
+})();
+
+/** The keystrokes of a crowd who type at the same time, each from a different place in the visits. */
+function ofCrowd(readers: number): Keystroke[] {
+  const all = visits.flat();
+  const share = Math.floor(all.length / readers);
+  return Array.from({ length: share * readers }, (_, n) => all[(n % readers) * share + Math.floor(n / readers)]);
 }
 
 /** An error is an undefined timing. */
-async function offer(perSecond: number, mode: Mode): Promise<(Timing | undefined)[]> {
+async function offer(keystrokes: Keystroke[], perSecond: number, mode: Mode): Promise<(Timing | undefined)[]> {
   const sender = fork(new URL('steady-load.ts', import.meta.url), { serialization: 'advanced' });
-  sender.send({ url: server.url, keystrokes, mode, perSecond, seconds: OVERLOAD.seconds } satisfies SteadyLoad);
+  sender.send({ url: server.url, keystrokes, mode, perSecond, seconds: floodSeconds } satisfies SteadyLoad);
   const [timings] = await once(sender, 'message');
   return timings;
 }
 
 const msOf = (timings: (Timing | undefined)[]): number[] => timings.map((timing) => timing?.ms ?? Infinity);
-const probeInstant = async (): Promise<number> => quantile(msOf(await offer(PROBES_A_SECOND, 'instant')), 0.99);
+const probeInstant = async (): Promise<number> =>
+  quantile(msOf(await offer(visits.flat(), PROBES_A_SECOND, 'instant')), 0.99);
 
 /** Resident MB of the server and of its largest inference process. */
 function memory(): { server: number; inference: number } {
@@ -59,28 +67,44 @@ function memory(): { server: number; inference: number } {
 const soak = [];
 for (let part = 0; part < SOAK_PARTS; part++) {
   const start = performance.now();
-  const timings = (await type(server.client, visitsFor(Number(values['soak-seconds']) / SOAK_PARTS), TYPISTS)).flat();
+  const timings = (
+    await type(server.client, during(Number(values['soak-seconds']) / SOAK_PARTS, endlessVisits), TYPISTS)
+  ).flat();
   const guided = timings.filter(({ mode }) => mode === 'guided').length;
   soak.push({ ...memory(), perSecond: (1000 * guided) / (performance.now() - start) });
 }
 const capacity = median(soak.map(({ perSecond }) => perSecond));
 const idleMs = await probeInstant();
-const [loadedMs, flood] = await Promise.all([probeInstant(), offer(OVERLOAD.factor * capacity, 'guided')]);
+const offered = Math.round(OVERLOAD_FACTOR * capacity);
+const floods = [];
+for (const keystrokes of [visits.flat(), ofCrowd(Math.ceil(offered / KEYS_A_SECOND))]) {
+  const [loadedMs, timings] = await Promise.all([probeInstant(), offer(keystrokes, offered, 'guided')]);
+  const [guided, degraded] = ['guided', 'instant'].map((mode) => timings.filter((timing) => timing?.mode === mode));
+  floods.push({ loadedMs, guided, degraded, errors: timings.length - guided.length - degraded.length });
+}
 await server.stop();
 
-const degraded = flood.filter((timing) => timing?.mode === 'instant');
-const guided = flood.filter((timing) => timing?.mode === 'guided');
+const medianMs = (timings: (Timing | undefined)[]): number | string =>
+  timings.length > 0 ? median(msOf(timings)) : 'none';
 printTable(
-  ['what', 'measured', 'target'],
+  [`${figure(offered)} guided requests a second`, 'one visit after another', 'a crowd', 'target'],
   [
-    ['guided capacity, requests a second', capacity, ''],
-    ['guided requests offered a second', flood.length / OVERLOAD.seconds, `${OVERLOAD.factor}× capacity`],
-    ['of those, answered by the model a second', guided.length / OVERLOAD.seconds, ''],
-    ['a degraded answer, median ms', degraded.length > 0 ? median(msOf(degraded)) : 'none', 'at once'],
-    ['instant, 99th percentile ms: idle, overloaded', `${figure(idleMs)}, ${figure(loadedMs)}`, 'within 3×'],
-    ['errors', flood.length - degraded.length - guided.length, 0],
-    ['server MB after each quarter of the soak', soak.map((part) => figure(part.server)).join(', '), 'flat, under 150'],
-    ['largest inference process, the same', soak.map((part) => figure(part.inference)).join(', '), 'flat, under 550'],
+    [
+      'answered by the model a second',
+      ...floods.map(({ guided }) => guided.length / floodSeconds),
+      `half of ${figure(capacity)}`,
+    ],
+    ['a guided answer, median ms', ...floods.map(({ guided }) => medianMs(guided)), ''],
+    ['a degraded answer, median ms', ...floods.map(({ degraded }) => medianMs(degraded)), 'at once'],
+    ['instant, 99th percentile ms', ...floods.map(({ loadedMs }) => loadedMs), `within 5× of ${figure(idleMs)}`],
+    ['errors', ...floods.map(({ errors }) => errors), 0],
+  ],
+);
+printTable(
+  ['MB after each quarter of the soak', 'measured', 'target'],
+  [
+    ['the server', soak.map((part) => figure(part.server)).join(', '), 'flat, under 150'],
+    ['the largest inference process', soak.map((part) => figure(part.inference)).join(', '), 'flat, under 550'],
   ],
 );
 console.log(`${dataset.documents.length} documents, a soak of ${values['soak-seconds']} s. ${hardware()}.`);

@@ -23,12 +23,16 @@ const [{ url, keystrokes, mode, perSecond, seconds }] = (await once(process, 'me
 const client = new HttpClient(url, CONNECTIONS);
 const answers: Promise<Timing | undefined>[] = [];
 let answered = 0;
-for (const start = performance.now(); performance.now() - start < 1000 * (LEAD_IN_SECONDS + seconds); await sleep(1)) {
+// The connections are opened first: a busy Node server accepts only one in each turn of its event loop.
+await Promise.all(Array.from({ length: CONNECTIONS }, () => client.json('/health')));
+const start = performance.now();
+while (performance.now() - start < 1000 * (LEAD_IN_SECONDS + seconds)) {
   const due = Math.min(((performance.now() - start) * perSecond) / 1000, answered + MOST_OUTSTANDING);
   while (answers.length < due) {
     const answer = press(client, keystrokes[answers.length % keystrokes.length], mode).catch(() => undefined);
     answers.push(answer.finally(() => answered++));
   }
+  await sleep(1000 / perSecond);
 }
 const timings = (await Promise.all(answers)).slice(LEAD_IN_SECONDS * perSecond);
 await client.close();

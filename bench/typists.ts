@@ -52,24 +52,37 @@ export async function press(
   return { ms: performance.now() - start, mode: answer.mode };
 }
 
-/** Typists share out the visits, and each presses a key as soon as the last is answered. */
+/** Typists share out the visits, and each presses a key `pauseMs` after the last is answered. */
 export async function type(
   client: HttpClient,
   visits: Iterable<Keystroke[]>,
   typists = 1,
   mode?: Mode,
+  pauseMs = 0,
 ): Promise<Timing[][]> {
   const waiting = visits[Symbol.iterator]();
   const timings: Timing[][] = [];
   const typist = async (): Promise<void> => {
     for (let visit = waiting.next(); !visit.done; visit = waiting.next()) {
       const ofVisit: Timing[] = [];
-      for (const keystroke of visit.value) ofVisit.push(await press(client, keystroke, mode));
+      for (const keystroke of visit.value) {
+        ofVisit.push(await press(client, keystroke, mode));
+        if (pauseMs > 0) await sleep(pauseMs);
+      }
       timings.push(ofVisit);
     }
   };
   await Promise.all(Array.from({ length: typists }, typist));
   return timings;
+}
+
+/** Takes visits until the time is up. */
+export function* during(seconds: number, visits: Iterator<Keystroke[]>): Generator<Keystroke[]> {
+  for (const end = performance.now() + 1000 * seconds; performance.now() < end; ) {
+    const { done, value } = visits.next();
+    if (done) return;
+    yield value;
+  }
 }
 
 /** `docqac serve` with default settings and its model loaded. A `data` folder lets a later run skip the ingest. */
