@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { constants, getPriority, setPriority } from 'node:os';
 import { type BirpcReturn, createBirpc } from 'birpc';
@@ -52,9 +53,13 @@ export class Child<Functions extends object> {
 
   /** Makes it this much nicer than its parent. Only a privileged process could undo that. */
   lowerPriority(niceness: number): void {
+    const { pid } = this.process;
+    if (!pid) return;
     try {
-      if (this.process.pid)
-        setPriority(this.process.pid, Math.min(constants.priority.PRIORITY_LOW, getPriority() + niceness));
+      // On Linux each thread has a priority of its own, and those that collect garbage are busy too.
+      const threads = process.platform === 'linux' ? readdirSync(`/proc/${pid}/task`).map(Number) : [pid];
+      for (const thread of threads)
+        setPriority(thread, Math.min(constants.priority.PRIORITY_LOW, getPriority() + niceness));
     } catch {
       // It has already ended, or the system does not allow it.
     }

@@ -5,10 +5,12 @@ import { DocumentIndex } from '../index/document-index.js';
 import { Trie } from '../index/trie.js';
 import { serveParent } from '../infra/child-process.js';
 import { GuidedSuggester, prepareDecoder } from '../search/inference/guided-suggester.js';
-import type { ChildFunctions, Job, Outcome, ParentFunctions } from '../search/inference/protocol.js';
+import type { ChildFunctions, InferenceRequest, Job, Outcome, ParentFunctions } from '../search/inference/protocol.js';
 
 let suggester: GuidedSuggester;
 let turn: Promise<unknown> = Promise.resolve();
+/** Aborts when a job arrives. */
+let idle = new AbortController();
 
 /** The parent has the open document's phrases in memory. It reads other blobs from the store. */
 function blobOf(job: number, document: number, name: BlobName): Promise<Uint8Array> {
@@ -28,13 +30,16 @@ async function triesOf({ id, tries }: Job, document: DocumentIndex): Promise<Tri
   return { ...rest, content, positions, documentLog, globalLog };
 }
 
-async function run(job: Job): Promise<Outcome> {
-  const startMs = performance.now();
+async function requestOf(job: Job): Promise<InferenceRequest> {
   const [document, ...related] = job.documents.map(
     (each, n) => new DocumentIndex({ ...each, blob: (name) => blobOf(job.id, n, name) }, suggester.structures),
   );
-  const { candidates } = await suggester.complete({ ...job, document, related, tries: await triesOf(job, document) });
-  return { candidates, tookMs: performance.now() - startMs, work: suggester.takeWork() };
+  return { ...job, document, related, tries: await triesOf(job, document) };
+}
+
+async function run(job: Job): Promise<Outcome> {
+  const { candidates } = await suggester.complete(await requestOf(job));
+  return { candidates, work: suggester.takeWork() };
 }
 
 const reporter: Reporter = {
@@ -51,9 +56,15 @@ const parent = serveParent<ParentFunctions>({
     return 'ready';
   },
 
-  complete(job) {
+  complete(job, looksAhead) {
+    idle.abort();
+    idle = new AbortController();
+    const { signal } = idle;
     const outcome = turn.then(() => run(job));
-    turn = outcome.catch(() => {});
+    const lookAhead = async ({ candidates }: Outcome): Promise<void> =>
+      suggester.lookAhead({ ...(await requestOf(job)), candidates }, signal);
+    // Nobody waits for the look-ahead. If it fails, so does the keystroke that needs its work, which reports that.
+    turn = (looksAhead ? outcome.then(lookAhead) : outcome).catch(() => {});
     return outcome;
   },
 } satisfies ChildFunctions);

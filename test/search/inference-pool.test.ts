@@ -1,4 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -45,6 +47,17 @@ function keystrokesIn(text) {
 const lease = keystrokesIn(LEASE);
 const open = (options = {}, reporter = SILENT) =>
   new InferencePool(resolveSettings({ data: scratchFolder(), ...options }), reporter);
+
+/** Resolves once a process has stayed asleep for a while. */
+function isIdle(pid) {
+  let asleep = 0;
+  return eventually(() => {
+    const state = execFileSync('ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' });
+    asleep = /^[SI]/.test(state) ? asleep + 1 : 0;
+    expect(asleep).toBeGreaterThan(8);
+  });
+}
+
 const scoresOf = (candidates) => new Map(candidates.map(({ key, score }) => [key, score]));
 
 describe('an inference pool', () => {
@@ -73,6 +86,21 @@ describe('an inference pool', () => {
     const warmed = pool.counters.encodings;
     await pool.complete(other('r'));
     expect(pool.counters.encodings).toBe(warmed);
+  });
+
+  it('prepares the end of a word while its reader types', async () => {
+    const encodingsFor = async (keystrokes, options) => {
+      await pool.complete(keystrokes('securi'), options);
+      // The look-ahead's work is counted with the next job's.
+      await isIdle(pool.pids[0]);
+      await pool.complete(keystrokes('securi'));
+      const { encodings, passes } = pool.counters;
+      await pool.complete(keystrokes('security '));
+      return { encodings: pool.counters.encodings - encodings, passes: pool.counters.passes - passes };
+    };
+    const edition = (name) => keystrokesIn(LEASE.replaceAll(/security/gi, `${name} $&`));
+    expect((await encodingsFor(edition('first'), {})).encodings, 'not without a deadline').toBeGreaterThan(0);
+    expect(await encodingsFor(edition('second'), PATIENT)).toEqual({ encodings: 0, passes: 0 });
   });
 
   it('drops abandoned keystrokes that are still waiting', async () => {
@@ -139,34 +167,60 @@ it('starts another process under load, and keeps a document to one of them', asy
   expect(pool.pids).toEqual([]);
 });
 
-it('rests the model while crowds of refusals hold the server up, and lets it back once they stop', async () => {
+it('has room for a reader whom it is serving when it has none for a new document', async () => {
   const pool = open({ inferenceProcesses: 1 });
   onTestFinished(() => pool.close());
   await pool.ready();
-  vi.useFakeTimers({ toFake: ['performance'] });
-  onTestFinished(() => vi.useRealTimers());
+  // Nothing has been timed yet, so a new document counts as 40 ms, new chunks as 20 and any other keystroke as 5.
   process.kill(pool.pids[0], 'SIGSTOP');
-  const queued = ['t', 'te', 'ten'].map((prefix) => pool.complete(lease(prefix), PATIENT));
-  const request = lease('re');
-  const refuseInOneTurn = (count) => {
-    for (let n = 0; n < count; n++) expect(pool.admit(request, { deadlineMs: 1 })).toBe(false);
-    return setImmediate();
+  void pool.complete(lease('se'), PATIENT);
+  const admits = async (request, deadlineMs) => {
+    await setImmediate();
+    return pool.admit(request, { deadlineMs }) !== false;
   };
+  const other = keystrokesIn(`# Shop lease\n\n${LEASE}`)('se');
+  for (const [request, leastMs] of [
+    [lease('sec'), 63],
+    [lease('the se'), 63],
+    [lease('security d'), 100],
+    [other, 150],
+  ]) {
+    expect([await admits(request, leastMs - 1), await admits(request, leastMs)]).toEqual([false, true]);
+  }
+});
 
-  await refuseInOneTurn(500);
-  vi.advanceTimersByTime(200);
-  for (let turn = 0; turn < 50; turn++) await refuseInOneTurn(16);
-  await refuseInOneTurn(500);
-  expect(pool.admit(request, PATIENT)).not.toBe(false);
+it('lowers the model’s priority under overload, and starts afresh once that is over', async () => {
+  const pool = open({ inferenceProcesses: 1 });
+  onTestFinished(() => pool.close());
+  await pool.complete(lease('re'));
+  const [pid] = pool.pids;
+  expect(getPriority(pid)).toBe(getPriority());
 
-  await refuseInOneTurn(500);
-  expect(pool.admit(request, PATIENT)).toBe(false);
-  process.kill(pool.pids[0], 'SIGCONT');
-  expect(await queued[2]).toBeUndefined();
-  expect(await pool.complete(request), 'one who has no deadline still waits').toBeDefined();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  const refuse = async (count) => {
+    vi.advanceTimersByTime(1001);
+    const admitted = Array.from({ length: 1 + count }, () => pool.admit(lease('re'), { deadlineMs: 1 }));
+    expect(admitted.filter(Boolean)).toHaveLength(1);
+    await setImmediate();
+  };
+  await refuse(99);
+  await refuse(99);
+  expect(getPriority(pid)).toBe(getPriority());
+  await refuse(100);
+  const threads = process.platform === 'linux' ? readdirSync(`/proc/${pid}/task`).map(Number) : [pid];
+  for (const thread of threads) expect(getPriority(thread)).toBe(Math.min(19, getPriority() + 10));
+  vi.advanceTimersByTime(4 * 60_000);
+  await refuse(100);
+  vi.advanceTimersByTime(4 * 60_000);
+  expect(pool.pids).toEqual([pid]);
+  vi.advanceTimersByTime(60_000);
+  vi.useRealTimers();
 
-  vi.advanceTimersByTime(1000);
-  expect(await pool.complete(request, PATIENT)).toBeDefined();
+  expect(await pool.complete(lease('re'))).toBeDefined();
+  expect(pool.pids).not.toContain(pid);
+  expect(getPriority(pool.pids[0])).toBe(getPriority());
+  expect(pool.counters.deaths).toBe(0);
 });
 
 it('says why there is no model to one who waits, and lets others fall back', async () => {

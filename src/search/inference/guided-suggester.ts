@@ -1,10 +1,12 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Reporter } from '../../core/progress.js';
 import { StructureCache } from '../../core/structure-cache.js';
-import { DEFAULT_DECODING, type Decoding } from '../../decoder/guided/decoding.js';
+import { DEFAULT_DECODING, type Decoding, GUIDED_DRAFTS } from '../../decoder/guided/decoding.js';
 import { type GuidedAnswer, type GuidedRequest, guidedCandidates } from '../../decoder/guided/guided-decoder.js';
 import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
 import { createSpelling, type Spelling } from '../../decoder/guided/spelling.js';
+import { instantCandidates } from '../../decoder/instant/candidates.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { type Checkpoint, openCheckpoint } from '../../model/checkpoint.js';
 import { type Embedder, loadEmbedder } from '../../model/embedder.js';
@@ -15,6 +17,7 @@ import { type Evaluation, type TokenNode, TokenTree } from '../../model/token-tr
 import { ContextBuilder, type ContextRequest } from '../../rag/context.js';
 import type { PromptSettings } from '../../rag/prompts.js';
 import { normalisePrefix } from '../../text/normalise.js';
+import { likelyFinishedPrefix } from './next-prefix.js';
 import { noWork, type Work } from './protocol.js';
 
 const MB = 2 ** 20;
@@ -23,6 +26,9 @@ const ENCODING_CACHE_BYTES = 84 * MB;
 const TREE_CACHE_BYTES = 52 * MB;
 /** A tree that outgrows this starts again, so that one busy document cannot push out all others. */
 const MOST_TREE_BYTES = 24 * MB;
+
+/** People leave more time between two keys. Requests that come sooner would only wait behind a look-ahead. */
+const LOOK_AHEAD_AFTER_MS = 10;
 
 export type Variant = Partial<PromptSettings> & { decoding?: Decoding; ranking?: Ranking };
 
@@ -100,6 +106,24 @@ export class GuidedSuggester {
       await tree.evaluate([tree.root]);
       return { candidates: [...request.candidates], steps: 0, rankingInput: [] };
     });
+  }
+
+  /**
+   * Fills the caches for the keystroke that will probably finish the request's last word, which would otherwise have to
+   * retrieve, encode and score afresh. Once `signal` has aborted, it rejects before the next of those steps.
+   */
+  async lookAhead(request: GuidedRequest & ContextRequest, signal: AbortSignal): Promise<void> {
+    const prefix = likelyFinishedPrefix(request.prefix, request.candidates);
+    if (prefix === undefined) return;
+    await sleep(LOOK_AHEAD_AFTER_MS, undefined, { signal });
+    const segments = await this.#contexts.segments({ ...request, prefix });
+    // A model's run blocks the event loop, which needs a turn to read a request that has come meanwhile.
+    await setImmediate(undefined, { signal });
+    await this.#encodeContext(segments);
+    if (!request.tries) return;
+    await setImmediate(undefined, { signal });
+    const candidates = instantCandidates(prefix, request.tries, { limit: GUIDED_DRAFTS, typos: false });
+    await this.complete({ ...request, prefix, candidates });
   }
 
   async #withTree<Result>(segments: string[], use: (tree: TokenTree) => Promise<Result>): Promise<Result> {

@@ -5,12 +5,15 @@ import type { Reporter } from '../../core/progress.js';
 import type { Candidate } from '../../decoder/candidate.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import type { SuggestOptions } from '../suggest-options.js';
-import { InferenceProcess } from './inference-process.js';
+import { InferenceProcess, type Reservation } from './inference-process.js';
+import type { Keystroke } from './job-costs.js';
 import { ProcessSupervisor } from './process-supervisor.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
-/** A request that would wait for more than this share of its deadline gets the instant answer at once. */
-const WAITING_SHARE = 0.6;
+/** Turning this many requests away within a second is an overload. A few may be chance. */
+const OVERLOAD_REFUSALS = 100;
+/** An overload is over once no second has had that many for this long. */
+const CALM_MS = 5 * 60_000;
 /** Another process starts when a request finds this many ahead of it. */
 const BUSY_BACKLOG = 3;
 
@@ -34,9 +37,7 @@ export interface PoolCounters extends Work {
 }
 
 /** The decision to let the model answer. With no deadline, the process is chosen later, once one has loaded. */
-type Admission = { process?: InferenceProcess };
-
-type Keystroke = Pick<InferenceRequest, 'document'>;
+type Admission = { reservation?: Reservation };
 
 /** Rendezvous hashing: a document keeps to the process that holds its encoding, and few move when one comes or goes. */
 function chooseProcess(processes: InferenceProcess[], { document }: Keystroke): InferenceProcess | undefined {
@@ -54,6 +55,8 @@ export class InferencePool {
   readonly #work = noWork();
   readonly #fallbacks = noFallbacks();
   #completed = 0;
+  #refusals = { count: 0, sinceMs: 0 };
+  #calmTimer?: NodeJS.Timeout;
 
   constructor(settings: Settings, reporter: Reporter) {
     this.#noticeOnce = noticeOnce(reporter);
@@ -94,16 +97,15 @@ export class InferencePool {
   /** False if no process can answer in time. Asking first saves drawing candidates that the model would not see. */
   admit(keystroke: Keystroke, { deadlineMs }: SuggestOptions): Admission | false {
     if (deadlineMs === undefined) return {};
-    const free = this.#supervisor.serving.filter(({ expectedWaitMs }) => expectedWaitMs <= WAITING_SHARE * deadlineMs);
+    const { ready } = this.#supervisor;
+    const free = ready.filter((each) => each.hasRoomFor(keystroke, deadlineMs));
     if (free.length === 0) {
       this.#supervisor.grow();
-      this.#supervisor.noteOverload();
-      this.#fallBack(this.#supervisor.ready.length > 0 ? 'overloaded' : 'unready');
+      if (ready.length > 0) this.#noteRefusal(ready);
+      this.#fallBack(ready.length > 0 ? 'overloaded' : 'unready');
       return false;
     }
-    const admission = { process: chooseProcess(free, keystroke) };
-    admission.process?.reserve(admission);
-    return admission;
+    return { reservation: chooseProcess(free, keystroke)?.reserve(keystroke) };
   }
 
   /**
@@ -116,9 +118,10 @@ export class InferencePool {
     admission = this.admit(request, options),
   ): Promise<Candidate[] | undefined> {
     if (!admission) return undefined;
-    if (admission.process) admission.process.reservations.delete(admission);
+    const { reservation } = admission;
+    if (reservation) reservation.process.reservations.delete(reservation);
     else await this.ready();
-    const chosen = admission.process ?? chooseProcess(this.#supervisor.ready, request);
+    const chosen = reservation?.process ?? chooseProcess(this.#supervisor.ready, request);
     if (!chosen) return this.#fallBack('unready');
     this.#supervisor.markUsed(chosen);
     if (chosen.backlog >= BUSY_BACKLOG) this.#supervisor.grow();
@@ -129,7 +132,24 @@ export class InferencePool {
   }
 
   close(): Promise<void> {
+    clearTimeout(this.#calmTimer);
     return this.#supervisor.kill();
+  }
+
+  /** Only under overload does the model lose priority: at other times it must stay ahead of indexing. */
+  #noteRefusal(processes: InferenceProcess[]): void {
+    const nowMs = performance.now();
+    if (nowMs - this.#refusals.sinceMs > 1000) this.#refusals = { count: 0, sinceMs: nowMs };
+    if (++this.#refusals.count !== OVERLOAD_REFUSALS) return;
+    for (const each of processes) each.lowerPriority();
+    this.#calmTimer = this.#calmTimer?.refresh() ?? setTimeout(() => this.#regainPriority(), CALM_MS).unref();
+  }
+
+  /** Raising a priority takes privileges, so the processes are replaced. */
+  #regainPriority(): void {
+    const lowered = this.#supervisor.ready.filter(({ isLowered }) => isLowered);
+    if (lowered.some(({ isBusy }) => isBusy)) this.#calmTimer?.refresh();
+    else for (const each of lowered) this.#supervisor.replace(each);
   }
 
   async #completeInTime(
@@ -146,11 +166,10 @@ export class InferencePool {
         resolve(undefined);
       }, deadlineMs);
     });
-    const mayRun = (): boolean => deadlineMs === undefined || this.#supervisor.serving.includes(chosen);
-    const isWanted = (): boolean => !isLate && !signal?.aborted && mayRun();
+    const isWanted = (): boolean => !isLate && !signal?.aborted;
     try {
-      const candidates = await Promise.race([chosen.complete(request, isWanted), deadline]);
-      if (!candidates) return this.#fallBack(isLate ? 'late' : signal?.aborted ? 'abandoned' : 'overloaded');
+      const candidates = await Promise.race([chosen.complete(request, isWanted, deadlineMs !== undefined), deadline]);
+      if (!candidates) return this.#fallBack(isLate ? 'late' : 'abandoned');
       this.#completed++;
       return candidates;
     } catch (error) {

@@ -2,7 +2,6 @@ import { DocqacError, messageOf } from '../../core/errors.js';
 import type { Reporter } from '../../core/progress.js';
 import { ProcessPool } from '../../infra/process-pool.js';
 import { backOffMs } from '../../infra/retry.js';
-import { ConcurrencyLimit } from './concurrency-limit.js';
 
 const IDLE = { afterMs: 5 * 60_000, minimum: 1 };
 const RESTART_PAUSE = { firstMs: 1000, longestMs: 60_000 };
@@ -27,7 +26,6 @@ export class ProcessSupervisor<Process extends ModelProcess> extends ProcessPool
   deaths = 0;
   /** Why the last start failed, how many have failed in a row, and when the next may be tried. */
   #failure?: { error: unknown; count: number; retryAtMs: number };
-  readonly #limit = new ConcurrencyLimit();
 
   constructor(
     private readonly supervised: Supervised<Process>,
@@ -39,11 +37,6 @@ export class ProcessSupervisor<Process extends ModelProcess> extends ProcessPool
   /** Those that have the model loaded. */
   get ready(): Process[] {
     return this.all.filter(({ isReady }) => isReady);
-  }
-
-  /** The ready processes that the concurrency limit lets work. */
-  get serving(): Process[] {
-    return this.ready.slice(0, this.#limit.processes);
   }
 
   /** Resolves once a process has the model loaded, starting one if need be. */
@@ -64,9 +57,11 @@ export class ProcessSupervisor<Process extends ModelProcess> extends ProcessPool
     });
   }
 
-  noteOverload(): void {
-    const { length } = this.ready;
-    if (length > 0) this.#limit.noteRefusal(length);
+  /** Stops the process. Another takes its place, unless one is starting already. */
+  replace(process: Process): void {
+    this.remove(process);
+    void process.stop();
+    this.grow();
   }
 
   #isPaused(): boolean {

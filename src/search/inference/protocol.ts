@@ -24,14 +24,14 @@ export interface Job extends Pick<GuidedRequest, 'prefix' | 'size' | 'candidates
 
 export interface Outcome {
   candidates: Candidate[];
-  tookMs: number;
   work: Work;
 }
 
 export interface ChildFunctions {
   /** `built` means that the child had to build the graphs, and should be restarted to free that memory. */
   load(settings: Settings, mayRestart: boolean): Promise<'ready' | 'built'>;
-  complete(job: Job): Promise<Outcome>;
+  /** With `looksAhead`, the child then prepares for the reader's next word until another job comes. */
+  complete(job: Job, looksAhead: boolean): Promise<Outcome>;
 }
 
 export interface ParentFunctions extends Reporter {
