@@ -1,17 +1,23 @@
 // The main rows of the DocQAC paper's table, with four splits of equal size and confidence intervals.
-//   npx tsx bench/papers.ts SET --systems docc,t5+docc,guided+log [--others LOG]
+//   npx tsx bench/papers.ts SET --systems docc,t5+docc,guided+log [--others LOG] [--sample N] [--keep]
+// The rows that start with "llama" take --llama HUB_NAME and --llama-adapter FILE.
+
 import { parseArgs } from 'node:util';
 import { SILENT } from '../src/core/progress.js';
+import { DEFAULT_DECODING } from '../src/decoder/guided/decoding.js';
 import { Bench } from '../src/eval/bench.js';
 import { byDocument, type Case, comparable, labelOf, merged, readDataset, readLog } from '../src/eval/dataset.js';
 import { prefixesOf, reciprocalRank } from '../src/eval/metrics.js';
+import { beamSystems, decoderSystem, loaderWith } from '../src/eval/paper-systems.js';
 import { drawFor, shuffled } from '../src/eval/random.js';
 import { splitsOf } from '../src/eval/splits.js';
-import { sum } from '../src/eval/statistics.js';
+import { quantile, sum } from '../src/eval/statistics.js';
 import type { Suggester } from '../src/eval/system.js';
 import { chooseSystems } from '../src/eval/systems.js';
 import { resolveSettings } from '../src/infra/settings/settings.js';
 import { printTable } from './harness.js';
+import { DEFAULT_LLAMA } from './llama/checkpoint.js';
+import { llamaLoader } from './llama/suggester.js';
 
 const SEED = 1;
 /** Standard errors on either side of a mean, for 95% confidence. */
@@ -19,7 +25,14 @@ const ERRORS = 1.96;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { systems: { type: 'string' }, others: { type: 'string' } },
+  options: {
+    systems: { type: 'string' },
+    others: { type: 'string' },
+    sample: { type: 'string' },
+    keep: { type: 'boolean', default: false },
+    llama: { type: 'string', default: DEFAULT_LLAMA },
+    'llama-adapter': { type: 'string' },
+  },
 });
 const { documents, cases } = await readDataset(positionals[0]);
 
@@ -31,15 +44,22 @@ const log = shuffled([...byDocument(merged(cases))], SEED, ([id]) => id).flatMap
 );
 if (values.others) log.push(...(await readLog(values.others)).map(({ query }) => ({ query })));
 const splits = splitsOf({ log, cases });
+if (values.sample) {
+  // Whole documents are drawn, so that a sample encodes no more heads for each query than the full set does.
+  for (const [name, split] of splits)
+    splits.set(name, shuffled(split, SEED, ({ document }) => `sample ${document}`).slice(0, Number(values.sample)));
+}
 
 /** The reciprocal rank at one random prefix of each query, which is the same for every system. */
-async function ranksOf(suggester: Suggester, split: readonly Case[]): Promise<number[]> {
+async function ranksOf(suggester: Suggester, split: readonly Case[], times: number[]): Promise<number[]> {
   const ranks: number[] = [];
   for (const [document, own] of byDocument(split)) {
     const suggest = await suggester.openDocument(document);
     for (const { query } of own) {
       const prefixes = prefixesOf(query);
+      const start = performance.now();
       const list = await suggest(prefixes[Math.floor(drawFor(SEED, query) * prefixes.length)] ?? '');
+      times.push(performance.now() - start);
       ranks.push(reciprocalRank(list, (text) => comparable(text) === query));
     }
   }
@@ -52,14 +72,30 @@ function interval(ranks: readonly number[]): string {
   return `${mean.toFixed(2)} ± ${(ERRORS * Math.sqrt(variance / ranks.length)).toFixed(2)}`;
 }
 
-const bench = new Bench({ documents, log, settings: resolveSettings(), keep: false, reporter: SILENT });
-const rows: string[][] = [];
-for (const system of chooseSystems(values.systems?.split(','), true)) {
+const llama = llamaLoader(values.llama, values['llama-adapter']);
+/** A fitted row is the default guided mode, with its model in this process. */
+const ownSystems = [
+  ...beamSystems('llama', llama),
+  decoderSystem('llama+fitted', llama, DEFAULT_DECODING),
+  decoderSystem('t5+fitted', loaderWith({}), DEFAULT_DECODING),
+];
+const bench = new Bench({ documents, log, settings: resolveSettings(), keep: values.keep, reporter: SILENT });
+const rows: (string | number)[][] = [];
+for (const system of chooseSystems(values.systems?.split(','), true, ownSystems)) {
   const suggester = await system.start(bench);
   const ranks: number[][] = [];
-  for (const split of splits.values()) ranks.push(await ranksOf(suggester, split));
+  const times: number[] = [];
+  for (const split of splits.values()) ranks.push(await ranksOf(suggester, split, times));
   await suggester.close?.();
-  rows.push([`\`${system.name}\``, ...[...ranks, ranks.flat()].map(interval)]);
+  rows.push([
+    `\`${system.name}\``,
+    ...[...ranks, ranks.flat()].map(interval),
+    quantile(times, 0.5),
+    quantile(times, 0.95),
+  ]);
 }
 await bench.close();
-printTable(['system', ...[...splits].map(([name, { length }]) => `${name} (${length})`), 'all'], rows);
+printTable(
+  ['system', ...[...splits].map(([name, { length }]) => `${name} (${length})`), 'all', 'p50, ms', 'p95, ms'],
+  rows,
+);

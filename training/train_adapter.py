@@ -13,8 +13,10 @@ A segment is encoded alone. A query attends to itself and to the segments that i
 import argparse
 import json
 import math
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -39,17 +41,6 @@ class Lora(nn.Module):
 
     def adapt(self, _linear: nn.Linear, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         return output + inputs[0] @ self.lora_A.to(output.dtype).T @ self.lora_B.to(output.dtype).T
-
-
-def add_adapter(model: PreTrainedModel) -> dict[str, nn.Parameter]:
-    """Adapts the decoder alone: the encoder then needs no backward pass, which is most of a step's cost."""
-    model.requires_grad_(False)
-    return {
-        f"{name.removeprefix('model.')}.{part}": factor
-        for name, module in model.named_modules()
-        if isinstance(module, nn.Linear) and "decoder." in name
-        for part, factor in Lora(module).to(model.device).named_parameters()
-    }
 
 
 class Head:
@@ -81,15 +72,30 @@ def encode(model: PreTrainedModel, segments: list[list[int]]) -> Tensor:
     return torch.cat([states[n] for n in range(len(segments))])
 
 
+class Cells:
+    """A step's queries packed end to end, with one entry in each tensor for every token that the model is given."""
+
+    def __init__(self, queries: list[dict], device: torch.device) -> None:
+        cells = [
+            (n, place, token, query["ids"][place + 1], place + 1 >= query["given"])
+            for n, query in enumerate(queries)
+            for place, token in enumerate(query["ids"][:-1])
+        ]
+        self.queries = len(queries)
+        self.owner, self.place, self.inputs, self.targets, self.predicted = torch.tensor(cells, device=device).T
+
+    def losses(self, hidden: Tensor, head: Head) -> Tensor:
+        """Each query's negative log-probability, from the model's last states."""
+        rows = self.predicted.bool()
+        by_token = head.losses(hidden[rows], self.targets[rows])
+        return torch.zeros(self.queries, device=hidden.device).index_add(0, self.owner[rows], by_token)
+
+
 def losses(model: PreTrainedModel, head: Head, step: dict) -> Tensor:
     """Each query's negative log-probability, from one pass over all of them, packed end to end."""
     segments, queries = step["segments"], step["queries"]
-    cells = [
-        (n, place, token, query["ids"][place + 1], place + 1 >= query["given"])
-        for n, query in enumerate(queries)
-        for place, token in enumerate(query["ids"][:-1])
-    ]
-    owner, place, inputs, targets, predicted = torch.tensor(cells, device=model.device).T
+    cells = Cells(queries, model.device)
+    owner, place = cells.owner, cells.place
     segment_of = [n for n, segment in enumerate(segments) for _ in segment]
     sees = torch.tensor([[n in query["sees"] for n in range(len(segments))] for query in queries], device=model.device)
 
@@ -102,34 +108,55 @@ def losses(model: PreTrainedModel, head: Head, step: dict) -> Tensor:
         table = decoder.embed_positions
         table.forward = lambda *_, **__: table.weight[place + table.offset]
     hidden = decoder(
-        input_ids=inputs[None],
+        input_ids=cells.inputs[None],
         attention_mask=mask((owner[:, None] == owner) & (place[:, None] >= place)),
         encoder_hidden_states=encode(model, segments)[None],
         encoder_attention_mask=mask(sees[:, segment_of][owner]),
         use_cache=False,
     ).last_hidden_state[0]
-    rows = predicted.bool()
-    by_token = head.losses(hidden[rows], targets[rows])
-    return torch.zeros(len(queries), device=model.device).index_add(0, owner[rows], by_token)
+    return cells.losses(hidden, head)
 
 
-def load_model(folder: Path) -> PreTrainedModel:
+class Architecture(NamedTuple):
+    """What differs between kinds of model."""
+
+    loader: type
+    adapted: str  # the linear modules that have this in their names get factors
+    lora: type[Lora]
+    losses: Callable[[PreTrainedModel, Head, dict], Tensor]
+
+
+# The decoder alone is adapted: the encoder then needs no backward pass, which is most of a step's cost.
+ENCODER_DECODER = Architecture(AutoModelForSeq2SeqLM, "decoder.", Lora, losses)
+
+
+def add_adapter(model: PreTrainedModel, architecture: Architecture) -> dict[str, nn.Parameter]:
+    model.requires_grad_(False)
+    return {
+        f"{name.removeprefix('model.')}.{part}": factor
+        for name, module in model.named_modules()
+        if isinstance(module, nn.Linear) and architecture.adapted in name
+        for part, factor in architecture.lora(module).to(model.device).named_parameters()
+    }
+
+
+def load_model(folder: Path, architecture: Architecture) -> PreTrainedModel:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     on_gpu = torch.cuda.is_available()
     has_bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
-    model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.bfloat16 if has_bf16 else torch.float32)
+    model = architecture.loader.from_pretrained(folder, dtype=torch.bfloat16 if has_bf16 else torch.float32)
     return model.to("cuda" if on_gpu else "cpu").eval()
 
 
-def train(model: PreTrainedModel, head: Head, factors: list[nn.Parameter], steps: list[str], rate: float) -> None:
+def train(losses_of: Callable[[dict], Tensor], factors: list[nn.Parameter], steps: list[str], rate: float) -> None:
     optimiser = torch.optim.AdamW(factors, lr=rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
     warm_up = max(1, WARM_UP_SHARE * len(steps))
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / warm_up, 1 - n / len(steps)))
     for done, line in enumerate(steps, 1):
         step = json.loads(line)
-        weights = torch.tensor([query["weight"] for query in step["queries"]], device=model.device)
-        (losses(model, head, step) * weights).sum().backward()
+        by_query = losses_of(step)
+        (by_query * by_query.new_tensor([query["weight"] for query in step["queries"]])).sum().backward()
         nn.utils.clip_grad_norm_(factors, 1.0, error_if_nonfinite=True)
         optimiser.step()
         schedule.step()
@@ -137,7 +164,7 @@ def train(model: PreTrainedModel, head: Head, factors: list[nn.Parameter], steps
         print(done, flush=True)
 
 
-def main() -> None:
+def main(architecture: Architecture) -> None:
     parser = argparse.ArgumentParser(description="Trains a LoRA adapter on exported steps.")
     parser.add_argument("--check", action="version", version="ready", help="exit at once if the imports work")
     parser.add_argument("--model", type=Path, required=True, help="the base model's folder")
@@ -149,14 +176,15 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.manual_seed(0)
-    model = load_model(args.model)
-    factors = add_adapter(model)
+    model = load_model(args.model, architecture)
+    factors = add_adapter(model, architecture)
     for name, tensor in (load_file(args.start) if args.start else {}).items():
         factors[name].data = tensor.to(model.device, torch.float32)
     vocabulary, *steps = args.steps.read_text().splitlines()
-    train(model, Head(model, json.loads(vocabulary)), list(factors.values()), steps, args.rate)
+    head = Head(model, json.loads(vocabulary))
+    train(lambda step: architecture.losses(model, head, step), list(factors.values()), steps, args.rate)
     save_file({name: factor.detach().half().cpu() for name, factor in factors.items()}, args.out, args.metadata)
 
 
 if __name__ == "__main__":
-    main()
+    main(ENCODER_DECODER)

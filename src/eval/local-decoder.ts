@@ -19,9 +19,9 @@ export function readerOf(engine: Engine, collection: string): Promise<Collection
 
 /** Runs the served pipeline with the model in this process, so that each call can vary decoding, prompt and ranking. */
 export class LocalDecoder {
-  private constructor(
+  constructor(
     private readonly reader: CollectionReader,
-    private readonly suggester: GuidedSuggester,
+    private readonly suggester: Pick<GuidedSuggester, 'complete'>,
   ) {}
 
   static async load(engine: Engine, collection: string, overrides: Partial<Settings> = {}): Promise<LocalDecoder> {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { Engine } from '../api/engine.js';
 import { type Decoding, type GuideName, PAPER_DECODING } from '../decoder/guided/decoding.js';
 import type { Annealing } from '../decoder/guided/guidance.js';
 import type { Trie } from '../index/trie.js';
@@ -111,22 +112,21 @@ function rerankedSystem({ name, usesLog, counted }: PaperTrie): System {
   };
 }
 
-/** Plain beam search, ranked by the model alone. */
-function beamSystem(
-  name: string,
-  settings: Partial<Settings>,
-  guided?: { trie: PaperTrie; annealing: Annealing },
-): System {
-  const usesLog = guided?.trie.usesLog ?? false;
-  const decoding: Decoding = guided
-    ? { ...PAPER_DECODING, guides: [guided.trie.guide], annealing: guided.annealing }
-    : { ...PAPER_DECODING, guides: [] };
+export type DecoderLoader = (engine: Engine, collection: string) => Promise<LocalDecoder>;
+
+export const loaderWith =
+  (settings: Partial<Settings>): DecoderLoader =>
+  (engine, collection) =>
+    LocalDecoder.load(engine, collection, settings);
+
+/** The served pipeline with a model in this process. */
+export function decoderSystem(name: string, load: DecoderLoader, decoding: Decoding, usesLog = false): System {
   return {
     name,
     usesLog,
     async start(bench) {
       const { engine, collectionName, close } = await bench.serve('semantic', usesLog);
-      const decoder = await LocalDecoder.load(engine, collectionName, settings).catch(async (error) => {
+      const decoder = await load(engine, collectionName).catch(async (error) => {
         await close();
         throw error;
       });
@@ -134,6 +134,19 @@ function beamSystem(
     },
   };
 }
+
+/** Plain beam search, ranked by the model alone. */
+function beamSystem(name: string, load: DecoderLoader, trie?: PaperTrie, annealing = trie?.annealing): System {
+  const decoding = { ...PAPER_DECODING, guides: trie ? [trie.guide] : [], ...(annealing && { annealing }) };
+  return decoderSystem(name, load, decoding, trie?.usesLog);
+}
+
+/** A model's rows: unguided, and guided by each trie. */
+export function beamSystems(name: string, load: DecoderLoader): System[] {
+  return [beamSystem(name, load), ...TRIES.map((trie) => beamSystem(`${name}+${trie.name}`, load, trie))];
+}
+
+const T5 = loaderWith({});
 
 const PROMPTS: Record<string, PromptSettings> = {
   P: { prompt: 'P', retrieval: 'none' },
@@ -148,14 +161,10 @@ const PROMPTS: Record<string, PromptSettings> = {
 
 export const PAPER_SYSTEMS: readonly System[] = [
   ...TRIES.flatMap((trie) => [suffixSystem(trie), rerankedSystem(trie)]),
-  beamSystem('t5', {}),
-  ...TRIES.flatMap((trie) => [
-    beamSystem(`t5+${trie.name}-hard`, {}, { trie, annealing: HARD }),
-    beamSystem(`t5+${trie.name}`, {}, { trie, annealing: trie.annealing }),
-  ]),
-  ...Object.entries(PROMPTS).map(([name, settings]) => beamSystem(name, settings)),
-  beamSystem('bart', BART),
-  ...TRIES.map((trie) => beamSystem(`bart+${trie.name}`, BART, { trie, annealing: trie.annealing })),
+  ...beamSystems('t5', T5),
+  ...TRIES.map((trie) => beamSystem(`t5+${trie.name}-hard`, T5, trie, HARD)),
+  ...Object.entries(PROMPTS).map(([name, settings]) => beamSystem(name, loaderWith(settings))),
+  ...beamSystems('bart', loaderWith(BART)),
 ];
 
 const SWEPT_NAME = /^t5\+(\w+):(\d*\.?\d+)\/(\d*\.?\d+)\/(\d*\.?\d+)$/;
@@ -164,9 +173,7 @@ const SWEPT_NAME = /^t5\+(\w+):(\d*\.?\d+)\/(\d*\.?\d+)\/(\d*\.?\d+)$/;
 export function sweptSystem(name: string): System | undefined {
   const [, trieName, alpha, beta, bias] = SWEPT_NAME.exec(name) ?? [];
   const trie = TRIES.find((each) => each.name === trieName);
-  return (
-    trie && beamSystem(name, {}, { trie, annealing: { alpha: Number(alpha), beta: Number(beta), bias: Number(bias) } })
-  );
+  return trie && beamSystem(name, T5, trie, { alpha: Number(alpha), beta: Number(beta), bias: Number(bias) });
 }
 
 /** The rows of the paper's grid, if the name is `sweep-TRIE`. */

@@ -61,14 +61,22 @@ const SYSTEMS: readonly System[] = [
   ...PAPER_SYSTEMS,
 ];
 
-/** The named systems, or the default ones. Those that use no log come first, as `Bench.serve` asks. */
-export function chooseSystems(names: readonly string[] | undefined, hasLog: boolean): System[] {
+/**
+ * The named systems, or the default ones. Those that use no log come first, as `Bench.serve` asks.
+ * A benchmark may name `others` of its own.
+ */
+export function chooseSystems(
+  names: readonly string[] | undefined,
+  hasLog: boolean,
+  others: readonly System[] = [],
+): System[] {
   if (!names) return DEFAULT_SYSTEMS.filter(({ usesLog }) => hasLog || !usesLog);
+  const systems = [...SYSTEMS, ...others];
   const rows = names.flatMap((name) => (name === 'all' ? SYSTEMS.map((each) => each.name) : (sweepOf(name) ?? name)));
   const chosen = [...new Set(rows)].map((name) => {
-    const system = SYSTEMS.find((each) => each.name.toLowerCase() === name.toLowerCase()) ?? sweptSystem(name);
+    const system = systems.find((each) => each.name.toLowerCase() === name.toLowerCase()) ?? sweptSystem(name);
     if (!system) {
-      const known = SYSTEMS.map((each) => each.name).join(', ');
+      const known = systems.map((each) => each.name).join(', ');
       throw new DocqacError(
         'invalid_input',
         `There is no system "${name}". Choose from: all, ${known}, sweep-TRIE, t5+TRIE:ALPHA/BETA/BIAS.`,

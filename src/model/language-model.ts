@@ -4,7 +4,7 @@ import type { Checkpoint } from './checkpoint.js';
 import type { Graphs } from './graph-cache.js';
 import { relationOf, UNSEEN } from './graph-inputs.js';
 import { onnxRuntime, openSession } from './runtime.js';
-import type { Evaluation, TokenNode } from './token-tree.js';
+import { type Evaluation, pastOf, type TokenNode } from './token-tree.js';
 
 type Feeds = Record<string, Tensor>;
 
@@ -13,15 +13,6 @@ export type Encoding = Float32Array;
 
 function tensor(values: Float32Array | Int32Array, shape: number[]): Tensor {
   return new (onnxRuntime().Tensor)(values as Float32Array, shape);
-}
-
-/** The evaluated ancestors of a pass's nodes. */
-function pastOf(nodes: TokenNode[]): TokenNode[] {
-  const past = new Set<TokenNode>();
-  for (const node of nodes) {
-    for (let above = node.parent; above?.evaluation && !past.has(above); above = above.parent) past.add(above);
-  }
-  return [...past];
 }
 
 /** The attention mask for a tree: each node attends to itself and its ancestors. */

@@ -37,6 +37,15 @@ export class TokenNode {
 /** Evaluates nodes in one pass. Every ancestor of a node is either evaluated or earlier in the list. */
 export type Pass = (nodes: TokenNode[]) => Promise<Evaluation[]>;
 
+/** The evaluated ancestors of a pass's nodes. */
+export function pastOf(nodes: TokenNode[]): TokenNode[] {
+  const past = new Set<TokenNode>();
+  for (const node of nodes) {
+    for (let above = node.parent; above?.evaluation && !past.has(above); above = above.parent) past.add(above);
+  }
+  return [...past];
+}
+
 interface TreeVocabulary {
   start: number;
   columnOf: Int32Array;
