@@ -12,7 +12,7 @@ import numpy as np
 from fit_ranker import PARAMETERS, Objective, forest_of
 
 DEPTH = 5
-ROUNDS = 160
+ROUNDS = 120
 TOPIC_PARAMETERS = {
     **PARAMETERS,
     "max_depth": DEPTH,

@@ -6,6 +6,7 @@ import { byClaimToSlot, byRank, type Candidate } from './candidate.js';
 
 const NEAR_ODDS = Math.log(2);
 const NEARLY_ALWAYS = 0.9;
+const NAME = /^(?:[A-Z]\S* )+[A-Z]\S*$/;
 
 /** How many candidates to draw for a list of this size: the filter drops near-duplicates. */
 export const candidatesFor = (size: number): number => size + 6;
@@ -23,9 +24,13 @@ export interface ListOptions {
 export function finishList(candidates: readonly Candidate[], { size, language, isBlocked }: ListOptions): Suggestion[] {
   const chosen: Candidate[] = [];
   const forms: string[] = [];
+  const cutNames: string[] = [];
   for (const candidate of candidates.toSorted(byClaimToSlot)) {
     if (chosen.length >= size) break;
     const form = sharedFormOf(candidate.key, language);
+    // A piece of a name takes its other forms with it.
+    if (isCutName(candidate, candidates)) cutNames.push(form);
+    if (cutNames.includes(form) && candidate.source === 'document') continue;
     const twin = forms.indexOf(form);
     if (twin >= 0 && !displaces(candidate, chosen[twin])) continue;
     const isCut = isFragment(candidate, language) || isCutWord(candidate, candidates) || isCutPhrase(candidate, chosen);
@@ -70,4 +75,15 @@ function isCutWord({ key, count }: Candidate, candidates: readonly Candidate[]):
 function isCutPhrase({ key, count, source }: Candidate, chosen: readonly Candidate[]): boolean {
   if (count < 3 || source !== 'document' || !key.includes(' ')) return false;
   return chosen.some((other) => other.count >= count && other.key[key.length] === ' ' && other.key.startsWith(key));
+}
+
+/** Detects "Seed Preferred Stock" when "Series Seed Preferred Stock" is a candidate and accounts for nearly all its occurrences. */
+function isCutName({ key, text, count, source }: Candidate, candidates: readonly Candidate[]): boolean {
+  if (count < 2 || source !== 'document' || !NAME.test(text)) return false;
+  // Two words at one end of a name are often what people call it.
+  const isShort = key.indexOf(' ') === key.lastIndexOf(' ');
+  return candidates.some((other) => {
+    if (other.count < NEARLY_ALWAYS * count || other.key.length <= key.length) return false;
+    return (isShort ? other.key : ` ${other.key} `).includes(` ${key} `) && NAME.test(other.text);
+  });
 }

@@ -1,28 +1,33 @@
-import { enumerate } from '../core/enumeration.js';
 import { bufferOf } from './bytes.js';
 import { lastAtMost } from './chunks.js';
 import type { ParagraphColumns } from './positional-index-format.js';
 
-/** How close together a document has some words, loosest first. */
-export const SUPPORT = enumerate([
-  'none',
-  /** Some are in a paragraph, and the rest in the headings above it or in the title. */
-  'section',
-  'paragraph',
-  /** In one paragraph, and within a few words. */
-  'close',
-]);
-
-/** In words, on either side of the rarest one. The first bounds a paragraph in text that has lost its line breaks. */
-const REACH = { paragraph: 80, close: 6 };
-/** These bound the work when even the rarest word is common, and when there are many words. */
+/** In words, on either side of the rarest one. It bounds a paragraph in text that has lost its line breaks. */
+const REACH = 80;
+const OUT_OF_REACH = REACH + 1;
+/** This bounds the work when even the rarest word is common. */
 const SAMPLED_PLACES = 64;
-const PIVOTS = 3;
 
-/** Whether a rising list of places has one in the half-open range. */
-function hasPlaceIn(places: Uint32Array, from: number, to: number): boolean {
-  const last = lastAtMost(places.length, (n) => places[n], to - 1);
-  return last >= 0 && places[last] >= from;
+/** How a text has some words together. The counts are estimates if even the rarest word is common. */
+export interface Together {
+  /** The blocks that have them all, and those of these that are headings. */
+  paragraphs: number;
+  headings: number;
+  /** In words, at best: how far the furthest is from the rarest. More than the reach if no block has them all. */
+  distance: number;
+  isInTitle: boolean;
+}
+
+/** How far it is from `pivot` to the nearest of a rising list of places in the half-open range. */
+function distanceTo(places: Uint32Array, pivot: number, from: number, to: number): number {
+  let low = 0;
+  for (let high = places.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (places[middle] < pivot) low = middle + 1;
+    else high = middle;
+  }
+  const after = low < places.length && places[low] < to ? places[low] - pivot : OUT_OF_REACH;
+  return low > 0 && places[low - 1] >= from ? Math.min(after, pivot - places[low - 1]) : after;
 }
 
 /** A document's blocks, by the places of the positional index. A block is a paragraph, a heading or a piece of code. */
@@ -46,31 +51,33 @@ export class Paragraphs {
     }
   }
 
-  /** The best `SUPPORT` that any place gives these stems. */
-  supportOf(stemIds: readonly number[]): number {
-    if (stemIds.includes(-1)) return SUPPORT.none;
-    if (stemIds.length < 2) return SUPPORT.close;
-    const words = stemIds
-      .map((stemId) => ({ places: this.placesOf(stemId), isInTitle: this.isInTitle(stemId) }))
-      .sort((a, b) => a.places.length - b.places.length);
-    const untitled = words.filter(({ isInTitle }) => !isInTitle);
-    if (untitled.length === 0) return SUPPORT.close;
-    let best: number = untitled.length === 1 ? SUPPORT.section : SUPPORT.none;
-    // The rarest word may be the one in the heading, so the others are tried too.
-    for (const { places: pivots } of words.slice(0, PIVOTS)) {
-      const stride = Math.ceil(pivots.length / SAMPLED_PLACES);
-      for (let n = 0; n < pivots.length && best < SUPPORT.close; n += stride) {
-        const block = this.#blockAt(pivots[n]);
-        let weakest: number = SUPPORT.close;
-        for (let word = 0; word < words.length && weakest > best; word++) {
-          const own = this.#supportAt(pivots[n], block, words[word].places);
-          weakest = Math.min(weakest, own === SUPPORT.none && words[word].isInTitle ? SUPPORT.section : own);
-        }
-        best = Math.max(best, weakest);
+  together(stemIds: readonly number[]): Together {
+    const found = { paragraphs: 0, headings: 0, distance: OUT_OF_REACH, isInTitle: false };
+    if (stemIds.includes(-1)) return found;
+    found.isInTitle = stemIds.every((stemId) => this.isInTitle(stemId));
+    if (stemIds.length === 0) return found;
+    const lists = stemIds.map(this.placesOf);
+    const pivots = lists.reduce((rarest, places) => (places.length < rarest.length ? places : rarest));
+    const stride = Math.ceil(pivots.length / SAMPLED_PLACES);
+    for (let n = 0, counted = -1; n < pivots.length; n += stride) {
+      const block = this.#blockAt(pivots[n]);
+      const [start, end] = [this.#startOf(block), this.#startOf(block + 1)];
+      let distance = 0;
+      for (let word = 0; word < lists.length && distance < OUT_OF_REACH; word++) {
+        if (lists[word] !== pivots) distance = Math.max(distance, distanceTo(lists[word], pivots[n], start, end));
       }
-      if (best > SUPPORT.none) break;
+      if (distance >= OUT_OF_REACH) continue;
+      found.distance = Math.min(found.distance, distance);
+      if (block === counted) continue;
+      counted = block;
+      found.paragraphs += stride;
+      if (this.#columns.levels[block] > 0) found.headings += stride;
     }
-    return best;
+    return found;
+  }
+
+  get titleStemIds(): Uint32Array {
+    return this.#columns.titleStemIds;
   }
 
   /** By block that holds a stem: the heading that it is or stands under. Blocks before any heading are left out. */
@@ -96,17 +103,6 @@ export class Paragraphs {
 
   get size(): number {
     return this.#parents.length;
-  }
-
-  #supportAt(pivot: number, block: number, places: Uint32Array): number {
-    const [start, end] = [this.#startOf(block), this.#startOf(block + 1)];
-    const isWithin = (reach: number): boolean =>
-      hasPlaceIn(places, Math.max(start, pivot - reach), Math.min(end, pivot + reach + 1));
-    if (isWithin(REACH.paragraph)) return isWithin(REACH.close) ? SUPPORT.close : SUPPORT.paragraph;
-    for (let heading = this.#parents[block]; heading >= 0; heading = this.#parents[heading]) {
-      if (hasPlaceIn(places, this.#startOf(heading), this.#startOf(heading + 1))) return SUPPORT.section;
-    }
-    return SUPPORT.none;
   }
 
   #blockAt(place: number): number {

@@ -3,8 +3,9 @@ import { isUnspaced } from '../text/scripts.js';
 import { storedKeysOf } from '../text/spellings.js';
 import type { Trie } from './trie.js';
 
-/** What a key may have between two letters where the reader typed nothing, or something else. */
-const SEPARATORS = [' ', '.', ',', '/', '(', '&'];
+/** What a key may have between two letters where the reader typed nothing, and where they typed a space. */
+const BETWEEN_LETTERS = ['', ' ', '.', ',', '/', '(', '&'];
+const FOR_SPACE = [' ', '', '.'];
 const SHORTEST_JOINED = 3;
 const LONGEST = 40;
 const MOST_PREFIXES = 12;
@@ -18,29 +19,26 @@ const isDigit = (character = ''): boolean => character >= '0' && character <= '9
 export function otherPrefixesOf(key: string, trie: Trie): string[] {
   if (key.length > LONGEST) return [];
   const spelled = endsInHangul(key) ? syllablesFor(key, trie) : storedKeysOf(key, (start) => trie.hasPrefix(start));
-  const respaced = key.length < SHORTEST_JOINED || isUnspaced(key) ? [] : respacings(key, trie);
+  const respaced = key.length < SHORTEST_JOINED || isUnspaced(key) ? [] : trie.prefixesFrom(respacingsOf(key));
   return [...new Set([...spelled, ...respaced])]
     .filter((prefix) => !prefix.startsWith(key) && trie.hasPrefix(prefix))
     .sort((a, b) => trie.mass(b) - trie.mass(a))
     .slice(0, MOST_PREFIXES);
 }
 
-function respacings(key: string, trie: Trie): string[] {
-  let starts = [key[0]];
-  for (let at = 1; at < key.length && starts.length > 0; at++) {
-    const [before, letter] = [key[at - 1], key[at]];
-    const endings = [letter];
+/** What another spelling may have for each character of a key, and between two of its letters. */
+function respacingsOf(key: string): (readonly string[])[] {
+  const letters = [...key];
+  const steps: (readonly string[])[] = [[letters[0]]];
+  for (let at = 1; at < letters.length; at++) {
+    const [before, letter] = [letters[at - 1], letters[at]];
     // "21" is not "2.1", but "12500" is "12,500" and "9011820" is "90-1182-07".
     const isShortNumber =
-      isDigit(before) && isDigit(letter === ' ' ? key[at + 1] : letter) && !/\d{4}/.test(key.replaceAll(' ', ''));
-    if (letter === ' ' && at < key.length - 1 && !isShortNumber) endings.push('', '.');
-    else if (letter !== ' ' && before !== ' ' && !isShortNumber)
-      endings.push(...SEPARATORS.map((sign) => sign + letter));
-    starts = starts
-      .flatMap((start) => endings.map((ending) => start + ending))
-      .filter((start) => trie.hasPrefix(start));
+      isDigit(before) && isDigit(letter === ' ' ? letters[at + 1] : letter) && !/\d{4}/.test(key.replaceAll(' ', ''));
+    if (letter !== ' ' && before !== ' ' && !isShortNumber) steps.push(BETWEEN_LETTERS);
+    steps.push(letter === ' ' && at < letters.length - 1 && !isShortNumber ? FOR_SPACE : [letter]);
   }
-  return starts;
+  return steps;
 }
 
 function syllablesFor(key: string, trie: Trie): string[] {

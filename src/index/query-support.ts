@@ -16,11 +16,11 @@ export function topicWords(words: readonly string[], language: string): string[]
   return words.filter((word) => !isStopWord(word, language) && !SEARCH_WORDS.has(word));
 }
 
-/** How close together the text has the topic words of a query: a `SUPPORT`. */
-export function supportOf(words: readonly string[], { positions, language }: Text): number {
-  return positions.paragraphs.supportOf(
-    topicWords(words, language).map((word) => positions.findStemId(word, language)),
-  );
+/** Whether one paragraph, or the title, has all the topic words of a query. */
+export function shareParagraph(words: readonly string[], { positions, language }: Text): boolean {
+  const stemIds = topicWords(words, language).map((word) => positions.findStemId(word, language));
+  const { paragraphs, isInTitle } = positions.paragraphs.together(stemIds);
+  return paragraphs > 0 || isInTitle;
 }
 
 export function hasTopicWords(key: string, { positions, language }: Text): boolean {

@@ -44,9 +44,9 @@ export class SortedKeys {
     return this.offsets[this.wordStarts[n] >>> OFFSET_BITS] + (this.wordStarts[n] & OFFSET_MASK);
   }
 
-  find(prefix: string): TrieNode | undefined {
+  find(prefix: string, from = this.root): TrieNode | undefined {
     const length = encodeSought(prefix);
-    return length < 0 ? undefined : this.descend(this.root, sought, 0, length);
+    return length < 0 ? undefined : this.descend(from, sought, 0, length);
   }
 
   /** Where the key itself stands, or −1. */

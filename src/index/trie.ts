@@ -60,6 +60,23 @@ export class Trie {
     return this.#keys.find(prefix) !== undefined;
   }
 
+  /** The prefixes that are made by choosing one text from each step. */
+  prefixesFrom(steps: Iterable<readonly string[]>): string[] {
+    let nodes = [this.#keys.root];
+    for (const texts of steps) {
+      const reached: TrieNode[] = [];
+      for (const node of nodes) {
+        for (const text of texts) {
+          const next = this.#keys.find(text, node);
+          if (next) reached.push(next);
+        }
+      }
+      if (reached.length === 0) return [];
+      nodes = reached;
+    }
+    return nodes.map((node) => this.#keys.pathOf(node));
+  }
+
   /** The half-open range of the rows that start with `prefix`. */
   rowsOf(prefix: string): { first: number; end: number } {
     return this.#keys.find(prefix) ?? { first: 0, end: 0 };

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { TIER } from '../../src/decoder/candidate.js';
@@ -97,6 +98,28 @@ describe('back-off', () => {
     const permits = { ...compile('The permit form is due.'), content: logOf({ permit: 1, permits: 1 }) };
     expect(texts('permit ', permits)).not.toContain('permit permits');
     expect(texts('tenant ', lease).filter((text) => /tenant.*tenant/.test(text))).toEqual([]);
+  });
+
+  it('answers the same whatever was typed before, and wherever', () => {
+    const text = readFileSync('samples/lease.md', 'utf8');
+    const [used, { content, positions }] = [compile(text), compile(text)];
+    const word = fc.constantFrom(
+      ...'lease Lease term the of rent review security deposit tenant pays zebra'.split(' '),
+    );
+    const property = fc.property(
+      fc.array(word, { minLength: 2, maxLength: 4 }),
+      fc.constantFrom(' ', '-'),
+      (words, gap) => {
+        const query = words.join(gap);
+        for (let length = 1; length <= query.length; length++) {
+          const prefix = query.slice(0, length);
+          instantCandidates(prefix, lease, { ...OPTIONS, limit: 40 });
+          const fresh = { ...used, positions, content: new Trie(content.bytes) };
+          expect(instantCandidates(prefix, used, OPTIONS)).toEqual(instantCandidates(prefix, fresh, OPTIONS));
+        }
+      },
+    );
+    fc.assert(property, { seed: 5, numRuns: 60 });
   });
 
   it('finishes the last word of an unspaced prefix', () => {

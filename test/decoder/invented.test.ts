@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { instantCandidates } from '../../src/decoder/instant/candidates.js';
 import { InventionJudge } from '../../src/eval/invented.js';
 import { textsOf, triesOf } from '../../src/eval/tries.js';
+import { withoutSiteName } from '../../src/ingest/phrases/topics/site-name.js';
 
 const texts = (prefix, tries) => textsOf(instantCandidates(prefix, tries, { limit: 16, typos: true }), tries);
 const compile = (text) => triesOf({ id: 'a', title: 'Notes', text });
@@ -36,6 +37,52 @@ describe('text that the document lacks', () => {
   });
 });
 
+describe('a piece of something longer', () => {
+  it('is not offered for a name that the text has only whole', () => {
+    const sentences = ['We sell', 'They buy', 'Nobody holds'].map(
+      (start) => `${start} the Series Seed Preferred Stock.`,
+    );
+    const listed = texts('seed', compile(sentences.join(' ')));
+    expect(listed).toContain('Series Seed Preferred Stock');
+    expect(listed.filter((text) => text.startsWith('Seed Preferred'))).toEqual([]);
+    const alsoAlone = compile(`${sentences.join(' ')} We like the Seed Preferred Stock.`);
+    expect(texts('seed', alsoAlone)).toContain('Seed Preferred Stock');
+  });
+
+  it('does not run from a name into the next clause', () => {
+    for (const prefix of ['lease t', 'lease term ', 'lease term t'])
+      expect(texts(prefix, lease).filter((text) => /term the/i.test(text))).toEqual([]);
+    expect(texts('sul', compile('The empire grew under Suleiman the Magnificent, who ruled long.'))).toContain(
+      'Suleiman the Magnificent',
+    );
+  });
+});
+
+describe('a title', () => {
+  it.each([
+    ['Leave policy | Acme', undefined, 'Leave policy'],
+    ['Acme Help Center - Reset your password', undefined, 'Reset your password'],
+    ['Acme Docs | Billing', undefined, 'Billing'],
+    ['re — Regular expressions — Python 3.11 documentation', undefined, 're — Regular expressions'],
+    ['Sorting a list - Stack Overflow', 'https://stackoverflow.com/q/1', 'Sorting a list'],
+    ['Sorting a list - Stack Overflow', 'not a URL', 'Sorting a list - Stack Overflow'],
+    ['Lease - Unit 4', undefined, 'Lease - Unit 4'],
+    ['| Acme', undefined, '| Acme'],
+  ])('such as %j at %s is about %j', (title, url, subject) => {
+    expect(withoutSiteName(title, url)).toBe(subject);
+  });
+
+  it('does not make topics of its site’s name', () => {
+    const text = 'Acme gives paid parental leave. Apply for leave on the intranet.';
+    const topicsUnder = (title) =>
+      triesOf({ id: 'a', title, text })
+        .content.top('intranet ', 9)
+        .map(({ key }) => key);
+    expect(topicsUnder('Intranet for parental leave')).toContain('intranet parental leave');
+    expect(topicsUnder('Acme Intranet | Parental leave')).not.toContain('intranet parental leave');
+  });
+});
+
 describe('corrections', () => {
   it.each(['raise', 'disputes raise', 'disputes that raise g'])('leave the real word in %j alone', (prefix) => {
     expect(texts(prefix, agreement).filter((text) => text.includes('arise'))).toEqual([]);
@@ -53,8 +100,22 @@ describe('a question', () => {
     ['who pays for repairs', 'maintenance and repairs'],
     ['can I sublet', 'assignment and subletting'],
     ['which law governs', 'governing law and dispute resolution'],
+    ['who fixes the roof', 'maintenance and repairs'],
+    ['can I cancel', 'early termination'],
   ])('such as %j is offered the heading that answers it', (prefix, heading) => {
     expect(texts(prefix, lease).map((text) => text.toLowerCase())).toContain(heading);
+  });
+
+  it('is not repeated above its answer', () => {
+    expect(texts('how much is the deposit', lease)[0]).toBe('Security Deposit');
+  });
+
+  it('gets no heading that only shares a stem with another word for it', () => {
+    const filler = 'It is so.\n\n'.repeat(9);
+    expect(texts('when does it end', compile(`# Termination\n\n${filler}`))).toEqual([
+      expect.stringMatching(/^termination$/i),
+    ]);
+    expect(texts('when does it end', compile(`# Terminals\n\n${filler}`))).toEqual([]);
   });
 
   it('gets nothing if the document does not speak of it', () => {

@@ -1,30 +1,34 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { BlobFormat } from '../../src/index/bytes.js';
-import { SUPPORT } from '../../src/index/paragraphs.js';
 import { buildPositionalIndex, PositionalIndex } from '../../src/index/positional-index.js';
 import { POSITIONAL_INDEX_FORMAT } from '../../src/index/positional-index-format.js';
-import { supportOf } from '../../src/index/query-support.js';
+import { shareParagraph } from '../../src/index/query-support.js';
 import { bareHeading } from '../../src/text/headings.js';
 import { tokenise } from '../../src/text/tokens.js';
 
 const indexOf = (text, title?) => new PositionalIndex(buildPositionalIndex(tokenise(text), title));
-const support = (query, positions) => supportOf(query.split(' '), { positions, language: 'en' });
+const support = (query, positions) => shareParagraph(query.split(' '), { positions, language: 'en' });
 const filler = (words) => ' it'.repeat(words);
 
 const text = `# Rent\n\n## Review\n\nThe index${filler(5)} rises and falls.\n\n## Deposit\n\nA bank${filler(79)} pays interest.\n\nLease`;
 
 it.each([
-  ['index rises', SUPPORT.close],
-  ['index falls', SUPPORT.paragraph],
-  ['bank pays', SUPPORT.paragraph],
-  ['bank interest', SUPPORT.none],
-  ['rent review index', SUPPORT.section],
-  ['lease bank', SUPPORT.section],
-  ['review bank', SUPPORT.none],
-  ['index zebra', SUPPORT.none],
-])('says how close together the words of %j are', (query, wanted) => {
-  expect(support(query, indexOf(text, 'The lease'))).toBe(wanted);
+  ['index falls', true],
+  ['bank pays', true],
+  ['bank interest', false],
+  ['rent review index', false],
+  ['lease rent', true],
+  ['lease bank', false],
+  ['index zebra', false],
+])('says whether a paragraph or the title has the words of %j', (query, wanted) => {
+  expect(support(query, indexOf(text, 'The lease and its rent'))).toBe(wanted);
+});
+
+it('counts the blocks and headings that have some words, and how close they come', () => {
+  const positions = indexOf('# Rent review\n\nThe rent is due. The rent has a review.\n\nRent.');
+  const stemIds = ['rent', 'review'].map((word) => positions.findStemId(word, 'en'));
+  expect(positions.paragraphs.together(stemIds)).toEqual({ paragraphs: 2, headings: 1, distance: 1, isInTitle: false });
 });
 
 it('finds a paragraph with all the words just when a scan does', () => {
@@ -32,7 +36,7 @@ it('finds a paragraph with all the words just when a scan does', () => {
   const property = fc.property(fc.array(words(5), { minLength: 1 }), words(3), (paragraphs, query) => {
     const positions = indexOf(paragraphs.map((each) => each.join(' ')).join('\n\n'));
     const isShared = paragraphs.some((each) => query.every((word) => each.includes(word)));
-    expect(support(query.join(' '), positions) >= SUPPORT.paragraph).toBe(isShared);
+    expect(support(query.join(' '), positions)).toBe(isShared);
   });
   fc.assert(property, { seed: 3, numRuns: 300 });
 });
@@ -40,8 +44,8 @@ it('finds a paragraph with all the words just when a scan does', () => {
 it('reads an index of version 1 as one paragraph', () => {
   const old = new BlobFormat('concordance', 1, { vocabulary: 'u8', stemIds: 'u32', sequence: 'u32' });
   const positions = new PositionalIndex(old.encode(POSITIONAL_INDEX_FORMAT.decode(indexOf(text).bytes)));
-  expect(support('review bank', positions)).toBe(SUPPORT.paragraph);
-  expect(support('index interest', positions)).toBe(SUPPORT.none);
+  expect(support('review bank', positions)).toBe(true);
+  expect(support('index interest', positions)).toBe(false);
 });
 
 it.each([

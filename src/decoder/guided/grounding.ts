@@ -1,6 +1,5 @@
-import { SUPPORT } from '../../index/paragraphs.js';
 import { wordsInKey } from '../../index/positional-index.js';
-import { supportOf } from '../../index/query-support.js';
+import { shareParagraph } from '../../index/query-support.js';
 import { relatedForms } from '../../text/inflection.js';
 import { normalise } from '../../text/normalise.js';
 import { isStopWord } from '../../text/stop-words.js';
@@ -19,7 +18,7 @@ function leadsToPassage(key: string, tries: Tries): boolean {
   const contentWords = words.filter((word) => !isStopWord(word, language));
   const stemIds = new Set(contentWords.map((word) => positions.findStemId(word, language)));
   const isWhole = !stemIds.has(-1) && stemIds.size === contentWords.length && contentWords.at(-1) === words.at(-1);
-  return isWhole && supportOf(words, tries) >= SUPPORT.paragraph;
+  return isWhole && shareParagraph(words, tries);
 }
 
 /** A generated word needs an inflection in the text. A shared stem is not enough: "termination", "terminator". */

@@ -1,96 +1,54 @@
 import { createRequire } from 'node:module';
-import { isBaseVerb, isCommonWord } from '../../index/lexicon/english.js';
-import { SUPPORT } from '../../index/paragraphs.js';
-import { wordsInKey } from '../../index/positional-index.js';
-import { topicWords } from '../../index/query-support.js';
-import { isQuestion } from '../../text/search-words.js';
+import { Forest } from '../../index/forest.js';
+import { isCommonWord } from '../../index/lexicon/english.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Phrase } from './candidate-set.js';
+import type { Continuation } from './continuation.js';
 import { findContinuations } from './continuations.js';
-import {
-  describeOption,
-  type Evidence,
-  FEATURE_NAMES,
-  type Kind,
-  oddsOf,
-  otherEvidence,
-  type Weights,
-} from './features.js';
+import { BACK_OFF_FEATURES, describeContinuation, describeNone } from './features.js';
 import { Head } from './head.js';
 import type { Typed } from './typed.js';
 
-/** By `SUPPORT`: the least probability at which text that the document lacks is offered. */
-const LEAST_LIKELY = [0.25, 0.25, 0.025, 0.02];
-/** Before the next word is started, any word could follow, and a list of guesses is padding. */
-const LEAST_LIKELY_WITHOUT_LETTERS = 0.07;
+export const BACK_OFF_FILE = 'back-off.json';
+
+/** The least probability at which an option is offered, by what the document has of it. */
+const LEAST_LIKELY = {
+  /** A paragraph has its words. Before the next word is started, any word could follow, and a list of guesses is padding. */
+  supported: { withLetters: 0.02, withoutLetters: 0.03 },
+  /** None has. The ranker has already judged a topic of the trie. */
+  unsupported: { topic: 0.1, other: 0.25 },
+};
+/** What is no phrase of the trie must be at least this likely, against the best option. */
+const LEAST_OF_BEST = 0.08;
 
 /** An unknown word of this many letters may be a slip. A shorter one, or one with a digit, is likelier a name. */
 const MAY_BE_SLIP = /^\D{5,}$/;
 /** After words that the document lacks, this many letters must say which of its words is meant. */
 const LETTERS_AFTER_UNKNOWN = 3;
 
-const BEFORE_VERB = /(?:^| )(?:how to|(?:can|do|should|may|must) (?:i|we|you)) $/;
-
-const ARTICLE = /^(?:an?|the|my|our)$/;
-
-export interface Option {
-  key: string;
-  text: string;
-  /** Whether the trie or the text holds it. */
-  isAttested: boolean;
-  /** How close together the text has its words: a `SUPPORT`. */
-  support: number;
-  evidence: Evidence;
-}
-
-/** The ways to finish a prefix of several words, and the evidence that the reader means none of them. */
-export function listOptions(typed: Typed, tries: Tries, limit: number): { options: Option[]; other: Evidence } {
-  const { positions, language } = tries;
-  const [last] = typed.splits;
-  const head = new Head(last, tries);
-  const needsVerb = language === 'en' && BEFORE_VERB.test(last.headKey);
-  const lastWord = wordsInKey(last.headKey).at(-1) ?? '';
-  // A question is a sentence, so after its first topic word the next one must be one that follows in the text.
-  const mustFollow = head.topicStemIds.length > 0 && isQuestion(typed.key, language) && !ARTICLE.test(lastWord);
+/** The ways to finish a prefix of several words. */
+export function listOptions(typed: Typed, head: Head, tries: Tries, limit: number): Continuation[] {
+  const [{ tail }] = typed.splits;
   // The finished words are about something else, or one of them is a slip that could not be corrected.
-  const isGuess = head.topicStemIds.length === 0 && last.tail.length < LETTERS_AFTER_UNKNOWN;
+  const isGuess = head.topicStemIds.length === 0 && tail.length < LETTERS_AFTER_UNKNOWN;
   const isElsewhere = head.unknownWords.some(
-    (word) => isGuess || (MAY_BE_SLIP.test(word) && !isCommonWord(word, language)),
+    (word) => isGuess || (MAY_BE_SLIP.test(word) && !isCommonWord(word, tries.language)),
   );
-  const options: Option[] = [];
-  for (const continuation of findContinuations(typed, head, tries, limit)) {
-    const { key, text, tail, whole } = continuation;
-    const ids = positions.idsOf(tail);
-    let count = whole?.count ?? 0;
-    if (count === 0) for (const end of head.ends) count += Number(positions.continuesWith(end, ids));
-    const isAttested = whole !== undefined || count > 0;
-    const stemIds = ids.includes(-1)
-      ? wordsInKey(tail).map((word) => positions.findStemId(word, language))
-      : ids.map((id) => positions.stemIdAt(id));
-    const repeatsHead = stemIds.some((stemId) => head.stemIds.includes(stemId));
-    const words = wordsInKey(tail);
-    const isUngrammatical =
-      (needsVerb && !isBaseVerb(words[0] ?? '')) || (mustFollow && positions.countWords([lastWord, words[0]]) === 0);
-    const isOutOfPlace = tail.endsWith("'s") || isUngrammatical;
-    if (!isAttested && (repeatsHead || isOutOfPlace || isElsewhere)) continue;
-    const added = topicWords(words, language).map((word) => positions.findStemId(word, language));
-    const support = count > 0 ? SUPPORT.close : positions.paragraphs.supportOf([...head.topicStemIds, ...added]);
-    const evidence = describeOption(continuation, { ids, count, support }, head, tries);
-    options.push({ key, text, isAttested, support: head.unknownWords.length > 0 ? SUPPORT.none : support, evidence });
-  }
+  const options = findContinuations(tail, head, tries, limit).filter(
+    ({ isAttested, isOutOfPlace }) => !isOutOfPlace && (isAttested || !isElsewhere),
+  );
+  if (!head.text.endsWith('-') && !head.text.endsWith('_')) return options;
   // After a hyphen or an underscore, anything else would look like a name that the document lacks.
-  const names = options.filter(({ evidence }) => evidence.kind === 'whole');
-  const inName = names.length > 0 ? names : options.filter(({ isAttested }) => isAttested);
-  return { options: /[_-]$/.test(last.head) ? inName : options, other: otherEvidence(last.tail, head, tries) };
+  const names = options.filter(({ whole }) => whole);
+  return names.length > 0 ? names : options.filter(({ isAttested }) => isAttested);
 }
 
-let fitted: Weights | undefined;
+let fitted: Forest | undefined;
 
-function loadWeights(): Weights {
-  const file: Record<Kind, Record<string, number>> = createRequire(import.meta.url)('#weights/back-off.json');
-  const weightsOf = (kind: Kind): number[] => FEATURE_NAMES[kind].map((name) => file[kind][name]);
-  return { whole: weightsOf('whole'), new: weightsOf('new'), other: weightsOf('other') };
+function oddsOf(row: Float32Array): number {
+  fitted ??= new Forest(createRequire(import.meta.url)(`#weights/${BACK_OFF_FILE}`), BACK_OFF_FEATURES);
+  return Math.exp(fitted.score(row));
 }
 
 /**
@@ -98,38 +56,50 @@ function loadWeights(): Weights {
  * the options and "none of these", so the weights sum to less than 1.
  */
 export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
-  fitted ??= loadWeights();
-  const weights = fitted;
-  const { options: all, other } = listOptions(typed, tries, limit);
-  const options = worthListing(all, typed, tries);
-  const odds = options.map(({ evidence }) => oddsOf(evidence, weights));
-  if (typed.splits[0].tail === '') putAttestedFirst(options, odds);
-  const total = odds.reduce((sum, each) => sum + each, oddsOf(other, weights));
+  const head = Head.of(typed, tries);
+  const all = listOptions(typed, head, tries, limit);
+  if (all.length === 0) return [];
+  const options = worthListing(all, typed, head, tries);
+  const odds = options.map((option) => {
+    option.odds ??= oddsOf(describeContinuation(option, head, tries));
+    return option.odds;
+  });
+  if (!head.hasLetters) putAttestedFirst(options, odds);
+  const others = all.filter(({ key }) => key !== typed.key).length;
+  const total = odds.reduce((sum, each) => sum + each, oddsOf(describeNone(typed.splits[0].tail, others, head, tries)));
+  // A reader who goes on typing means more than what is typed, so the others are judged without it.
+  const open = total - (odds[options.findIndex(({ key }) => key === typed.key)] ?? 0);
+  const least = LEAST_OF_BEST * Math.max(...odds.filter((_, n) => options[n].key !== typed.key));
   const phrases: Phrase[] = [];
-  const floor = typed.splits[0].tail === '' ? LEAST_LIKELY_WITHOUT_LETTERS : 0;
-  for (const [n, { key, text, isAttested, support }] of options.entries()) {
-    const weight = odds[n] / total;
-    if (isAttested || weight >= Math.max(floor, LEAST_LIKELY[support])) phrases.push({ key, text, weight });
+  for (const [n, option] of options.entries()) {
+    const isLikely = odds[n] / open >= leastLikely(option, head) && (option.whole || odds[n] >= least);
+    if (isLikely) phrases.push({ key: option.key, text: option.text, weight: odds[n] / total });
   }
   return phrases;
 }
 
-function worthListing(options: Option[], { key: typedKey, splits: [{ tail }] }: Typed, tries: Tries): Option[] {
+function leastLikely({ isAttested, isSupported }: Continuation, { hasLetters }: Head): number {
+  if (!isSupported) return LEAST_LIKELY.unsupported[isAttested ? 'topic' : 'other'];
+  return isAttested ? 0 : LEAST_LIKELY.supported[hasLetters ? 'withLetters' : 'withoutLetters'];
+}
+
+function worthListing(options: Continuation[], typed: Typed, head: Head, tries: Tries): Continuation[] {
   const { positions, language } = tries;
+  const [{ tail }] = typed.splits;
   // If the text continues `right of` with another word, "of" is finished: do not offer "right officer".
-  const goesOn = ({ key }: Option): boolean => key.startsWith(`${typedKey} `);
+  const goesOn = ({ key }: Continuation): boolean => key[typed.key.length] === ' ';
   const isFinished = isStopWord(tail, language) && options.some((option) => option.isAttested && goesOn(option));
   if (isFinished) return options.filter((option) => option.isAttested || goesOn(option));
   // A question that ends in a whole word is not bent: `when does it end` is not about an "end-user".
-  const isWhole = tail.length > 2 && positions.has(tail) && isQuestion(typedKey, language);
-  if (isWhole) return options.filter(({ key, isAttested }) => isAttested || key === typedKey);
+  const isWhole = head.isQuestion && tail.length > 2 && positions.has(tail);
+  if (isWhole) return options.filter(({ key, isAttested }) => isAttested || key === typed.key);
   // Do not echo typed text that the document lacks: it would displace its plural as a near-duplicate.
-  const others = options.filter(({ key, isAttested }) => isAttested || key !== typedKey);
+  const others = options.filter(({ key, isAttested }) => isAttested || key !== typed.key);
   return others.length > 0 ? others : options;
 }
 
 /** Before the next word is started, options that are not in the document must rank below the best one that is. */
-function putAttestedFirst(options: readonly Option[], odds: number[]): void {
+function putAttestedFirst(options: readonly Continuation[], odds: number[]): void {
   const best = (isAttested: boolean): number =>
     Math.max(0, ...odds.filter((_, n) => options[n].isAttested === isAttested));
   const scale = (0.9 * best(true)) / best(false);

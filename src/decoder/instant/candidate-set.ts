@@ -3,7 +3,7 @@ import type { Trie, TrieEntry } from '../../index/trie.js';
 import { sharedFormOf } from '../../text/shared-form.js';
 import { byClaimToSlot, type Candidate, TIER, type Tier } from '../candidate.js';
 
-export type Phrase = Pick<TrieEntry, 'key' | 'text' | 'weight'>;
+export type Phrase = Pick<TrieEntry, 'key' | 'text' | 'weight'> & { count?: number };
 
 /** A trie, and how its weights become probabilities beside the other sources'. */
 export interface WeightedTrie {

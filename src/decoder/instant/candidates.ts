@@ -59,7 +59,8 @@ class InstantSearch {
     const text: WeightedTrie = {
       trie: content,
       source: 'document',
-      weigh: ({ weight }) => weight / content.totalWeight,
+      // Words that were put together are offered only to a reader who types them so.
+      weigh: ({ key, weight, count }) => (count === 0 && key.includes(' ') ? 0 : weight / content.totalWeight),
     };
     this.#logs = weighLogs(tries);
     this.#inexact = new InexactMatcher(this.#set, [text, ...this.#logs], language);
@@ -68,14 +69,18 @@ class InstantSearch {
   run(typed: Typed, typos: boolean): Candidate[] {
     const others = this.#otherSpellings(typed);
     const respelt = typos && typed.splits.length > 0 && others.length === 0 ? respell(typed, this.tries) : undefined;
-    if (!respelt) this.#addCompletions(typed, 1, TIER.exact);
+    const answers = respelt ? [] : answeringHeadings(typed, this.tries);
+    if (!respelt) this.#addCompletions(typed, 1, TIER.exact, answers.length > 0);
     for (const log of this.#logs) this.#set.addLog(log, typed.key, this.limit);
     this.#addPhrases(others, OTHER_SPELLING, TIER.exact);
     this.#inexact.addLaterWords(typed.key);
-    if (this.#set.size < this.limit) this.#addPhrases(wordsWithPart(typed.key, this.tries), LATER_PART, TIER.laterWord);
+    // Several words that start a phrase are typed as they were meant.
+    const isMeant = typed.splits.length > 0 && this.tries.content.hasPrefix(typed.key);
+    if (!isMeant && this.#set.size < this.limit)
+      this.#addPhrases(wordsWithPart(typed.key, this.tries), LATER_PART, TIER.laterWord);
     if (respelt) this.#addReading(respelt, RESPELT);
-    else this.#addAnswers(typed, 1, TIER.laterWord);
-    if (typos && hasRoom(this.#set, this.limit)) this.#addTypos(respelt ? parseTyped(respelt) : typed);
+    else this.#addAnswers(typed, answers, 1, TIER.laterWord);
+    if (typos && !isMeant && hasRoom(this.#set, this.limit)) this.#addTypos(respelt ? parseTyped(respelt) : typed);
     return this.#set.candidates(typed.key, this.tries.language, this.limit);
   }
 
@@ -90,7 +95,8 @@ class InstantSearch {
     for (const phrase of phrases) this.#set.add(phrase, scale * phrase.weight, 'document', tier);
   }
 
-  #addCompletions(typed: Typed, likelihood: number, tier: Tier): void {
+  /** A question that `isAnswered` is not repeated above its answers. */
+  #addCompletions(typed: Typed, likelihood: number, tier: Tier, isAnswered = false): void {
     const { content } = this.tries;
     const mass = content.mass(typed.key);
     const isOneWord = typed.splits.length === 0;
@@ -99,6 +105,7 @@ class InstantSearch {
     let unlisted = likelihood * (mass / content.totalWeight + UNSEEN);
     const scale = isOneWord ? likelihood / content.totalWeight : unlisted;
     for (const phrase of phrases) {
+      if (isAnswered && mass === 0 && phrase.key === typed.key) continue;
       this.#set.add(phrase, scale * phrase.weight, 'document', tier);
       unlisted -= scale * phrase.weight;
     }
@@ -116,13 +123,14 @@ class InstantSearch {
     this.#addCompletions(typed, likelihood, TIER.typo);
     this.#set.addSelected(this.#logs, (trie) => trie.top(typed.key, this.limit), likelihood, TIER.typo);
     this.#inexact.addLaterWords(typed.key, likelihood, TIER.typo);
-    this.#addAnswers(typed, likelihood, TIER.typo);
+    this.#addAnswers(typed, answeringHeadings(typed, this.tries), likelihood, TIER.typo);
   }
 
-  #addAnswers(typed: Typed, likelihood: number, tier: Tier): void {
+  #addAnswers(typed: Typed, headings: readonly Phrase[], likelihood: number, tier: Tier): void {
+    if (headings.length === 0) return;
     const { content } = this.tries;
     const share = likelihood * ANSWERS * (content.mass(typed.key) / content.totalWeight + UNSEEN);
-    for (const heading of answeringHeadings(typed, this.tries)) {
+    for (const heading of headings) {
       this.#set.add(heading, share * heading.weight, 'document', tier);
     }
   }

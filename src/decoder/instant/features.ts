@@ -1,94 +1,117 @@
-import { SUPPORT } from '../../index/paragraphs.js';
-import type { TrieEntry } from '../../index/trie.js';
+import { englishLexicon } from '../../index/lexicon/english.js';
+import { hashOf } from '../../index/lexicon/hashes.js';
+import { TRAIT } from '../../index/lexicon/lexicon.js';
 import { hasPluralEnding } from '../../text/inflection.js';
 import { SEARCH_WORDS } from '../../text/search-words.js';
+import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
-import type { Continuation } from './continuations.js';
+import type { Continuation } from './continuation.js';
 import type { Head } from './head.js';
 
-/** The names of the values in each kind of evidence, in their order. */
+/** What the lexicon says of a word's commonness and its part of speech. */
+const TRAITS = ['spread', 'heads', 'closes', 'beforeArticle', 'afterModal', 'afterBe'] as const;
+const TRAIT_IDS = TRAITS.map((name) => TRAIT[name]);
+
 // biome-ignore format: a table
-export const FEATURE_NAMES = {
-  whole: ['bias', 'weight', 'occurs'],
-  new: [
-    'bias', 'overlaps', 'overlapWeight', 'endingWeight', 'endingWeightIfLoose', 'noEnding', 'occurs',
-    'moreWords', 'moreWordsIfLoose', 'familySize', 'endsPhrases', 'shareOfFamily', 'firstPlace',
-    'plural', 'pluralIsLikely', 'verbal', 'searchWord', 'near', 'nearRate', 'nearEarlier', 'after', 'before', 'apart',
-    'followsStopWord', 'neverFollows', 'inSection', 'inParagraph', 'close',
-  ],
-  other: ['bias', 'mass', 'withoutLetters', 'afterStopWord', 'letters'],
-} as const;
+const OF_HEAD = [
+  'isEnglish', 'documentLength', 'hasLetters', 'headWords', 'unknownWords', 'isQuestion', 'endsInStopWord', 'hasArticle',
+  'startsWithGerund', 'headIsPlural', 'headCount', 'anchorCount', 'headWeight', 'headMass', 'headInTitle', 'headParagraphs',
+  ...TRAITS.map((name) => `head.${name}`),
+];
+/** For "none of these". The last word is as far as it is typed. */
+const OF_NONE = ['isNone', 'letters', 'startMass', 'wordsWithStart', 'startIsWord', 'startIsStopWord', 'options'];
+// biome-ignore format: a table
+const OF_CONTINUATION = [
+  'weight', 'shareOfHead', 'count', 'massBeyond', 'otherNumberWeight', 'reversedWeight', 'overlapWeight', 'overlapCount',
+  'endingWeight', 'endingCount', 'endingMassBeyond', 'words', 'startsWithStopWord', 'isSearchWord', 'length', 'ending', 'hasCapital',
+  'follows', 'near', 'nearRate', 'nearEarlier', 'after', 'before', 'paragraphs', 'headings', 'distance', 'allInTitle',
+  'firstInTitle', 'lastInTitle', 'inHeadings', 'occurrences', 'density', 'shareOfFamily', 'endsPhrases', 'firstPlace',
+  ...TRAITS.map((name) => `last.${name}`),
+];
 
-/** A continuation that is a phrase of the trie, one that is not, and "none of these". */
-export type Kind = keyof typeof FEATURE_NAMES;
+/** The columns of the rows that the back-off's trees score. */
+export const BACK_OFF_FEATURES: readonly string[] = [...OF_HEAD, ...OF_NONE, ...OF_CONTINUATION];
 
-export interface Evidence {
-  kind: Kind;
-  features: number[];
+const row = new Float32Array(BACK_OFF_FEATURES.length);
+
+function traitsOf(word: string, language: string): number[] {
+  if (language !== 'en') return TRAIT_IDS.map(() => 0);
+  const [{ words }, hash] = [englishLexicon(), hashOf(word)];
+  return TRAIT_IDS.map((trait) => words.trait(hash, trait));
 }
 
-/** Weights enter as ln(1 + weight / FLOOR), so that a phrase that the trie lacks is zero. */
-const FLOOR = 1e-6;
-const VERBAL = /(?:[^e]ed|ly)$/;
-
-const logWeight = (entry: Pick<TrieEntry, 'weight'> | undefined, { content }: Tries): number =>
-  entry ? Math.log1p(entry.weight / content.totalWeight / FLOOR) : 0;
-
-/** What the positional index says of a continuation. */
-export interface Finding {
-  /** The words of the tail. */
-  ids: number[];
-  /** The occurrences of the whole text. */
-  count: number;
-  /** A `SUPPORT`. */
-  support: number;
+function weightOf(key: string, { content }: Tries): number {
+  const at = content.rowOf(key);
+  return at < 0 ? 0 : content.weightAt(at) / content.totalWeight;
 }
 
-export function describeOption(option: Continuation, finding: Finding, head: Head, tries: Tries): Evidence {
-  // The ranker has already judged the trie's own phrases.
-  return option.whole
-    ? { kind: 'whole', features: [1, logWeight(option.whole, tries), Number(finding.count > 0)] }
-    : { kind: 'new', features: newFeatures(option, finding, head, tries) };
+const massOf = (prefix: string, { content }: Tries): number => content.mass(prefix) / (content.totalWeight || 1);
+
+// biome-ignore format: in the order of OF_HEAD
+function describeHead(head: Head, tries: Tries): Float32Array {
+  const { positions: { paragraphs, length }, language } = tries;
+  const { words, topicStemIds } = head;
+  const lastWord = words.at(-1) ?? '';
+  const inTitle = topicStemIds.filter((stemId) => paragraphs.isInTitle(stemId));
+  head.features ??= new Float32Array([
+    Number(language === 'en'), length, Number(head.hasLetters), words.length, head.unknownWords.length,
+    Number(head.isQuestion), Number(head.endsInStopWord), Number(words.includes('a') || words.includes('an')),
+    Number(words[0]?.endsWith('ing') ?? 0), Number(hasPluralEnding(lastWord)), head.ends.length, head.anchorCount,
+    weightOf(head.key.trimEnd(), tries), massOf(head.key, tries), inTitle.length / (topicStemIds.length || 1),
+    paragraphs.together(topicStemIds).paragraphs,
+    ...traitsOf(lastWord, language),
+  ]);
+  return head.features;
 }
 
-// biome-ignore format: in the order of FEATURE_NAMES
-function newFeatures({ overlap, ending, tail }: Continuation, { ids, count, support }: Finding, head: Head, tries: Tries): number[] {
-  const { positions } = tries;
-  const { occurrences, stemCount, weight, firstPlace } = positions.wordStatistics(ids.at(-1) ?? -1);
-  const stemId = positions.stemIdAt(ids[0] ?? -1);
-  const { near, after, before } = head.cooccurrenceWith(stemId, 0);
-  const follows = head.followers.get(ids[0]) ?? 0;
-  const loose = Number(head.endsInStopWord || head.anchorCount === 0);
-  const endingWeight = logWeight(ending, tries);
-  const moreWords = Math.min(3, ids.length - 1);
-  const plural = Number(hasPluralEnding(tail));
-  return [
-    1, Number(overlap !== undefined), logWeight(overlap, tries), endingWeight, loose * endingWeight,
-    Number(ending === undefined), Number(count > 0),
-    moreWords, loose * moreWords, Math.log1p(stemCount), Math.log1p(weight),
-    Math.log((occurrences + 1) / (stemCount + 1)), Math.log1p(firstPlace),
-    plural, plural * Number(head.takesPlural), Number(VERBAL.test(tail)), Number(SEARCH_WORDS.has(tail)),
-    Math.log1p(near), Math.log1p((10 * near) / (head.anchorCount + 1)), Math.log1p(head.cooccurrenceWith(stemId, 1).near),
-    Math.log1p(after), Math.log1p(before), Number(near === 0 && head.anchorCount > 0),
-    Math.log1p(follows), Number(follows === 0 && head.endsInStopWord),
-    Number(support >= SUPPORT.section), Number(support >= SUPPORT.paragraph), Number(support >= SUPPORT.close),
+function fill(head: Head, tries: Tries, at: number, values: readonly number[]): Float32Array {
+  row.fill(0).set(head.features ?? describeHead(head, tries));
+  for (let n = 0; n < values.length; n++) row[at + n] = values[n];
+  return row;
+}
+
+const HEAD_MASS = OF_HEAD.indexOf('headMass');
+
+/** A row of BACK_OFF_FEATURES, which the next call overwrites. */
+// biome-ignore format: in the order of OF_CONTINUATION
+export function describeContinuation(continuation: Continuation, head: Head, tries: Tries): Float32Array {
+  const { key, text, tail, words, ids, stemIds, whole, overlap, ending, count, together } = continuation;
+  const { content: { totalWeight }, positions, language } = tries;
+  const { paragraphs } = positions;
+  const [lastWord = '', lastStemId = -1] = [words.at(-1), stemIds.at(-1)];
+  const { occurrences, weight } = positions.wordStatistics(ids.at(-1) ?? -1);
+  // A stem's id is that of one of its words, and the text may have the stem though it lacks the word.
+  const { stemCount, firstPlace } = positions.wordStatistics(lastStemId);
+  const { headings } = paragraphs.together([lastStemId]);
+  const { near, after, before } = head.cooccurrenceWith(stemIds[0], 0);
+  const isPlural = hasPluralEnding(tail);
+  const own = (whole?.weight ?? 0) / totalWeight;
+  const added = text.slice(-tail.length);
+  const values = [
+    own, own && own / describeHead(head, tries)[HEAD_MASS], count, massOf(`${key} `, tries),
+    weightOf(isPlural ? key.slice(0, -1) : `${key}s`, tries), weightOf(`${tail} ${head.key.trimEnd()}`, tries),
+    (overlap?.weight ?? 0) / totalWeight, overlap?.count ?? 0,
+    (ending?.weight ?? 0) / totalWeight, ending?.count ?? 0, massOf(`${tail} `, tries),
+    words.length, Number(isStopWord(words[0] ?? '', language)), Number(SEARCH_WORDS.has(tail)), tail.length,
+    isPlural ? 1 : tail.endsWith('ing') ? 2 : tail.endsWith('ed') || tail.endsWith('ly') ? 3 : 0,
+    Number(added !== added.toLowerCase()),
+    head.followers.get(ids[0]) ?? 0, near, near / (head.anchorCount + 1), head.cooccurrenceWith(stemIds[0], 1).near,
+    after, before, together.paragraphs, together.headings, together.distance, Number(together.isInTitle),
+    Number(paragraphs.isInTitle(stemIds[0])), Number(paragraphs.isInTitle(lastStemId)), headings,
+    occurrences, stemCount / positions.length, occurrences / (stemCount + 1), weight / (occurrences + 1), firstPlace,
   ];
+  const described = fill(head, tries, OF_HEAD.length + OF_NONE.length, values);
+  described.set(traitsOf(lastWord, language), row.length - TRAITS.length);
+  return described;
 }
 
-/** The evidence that the reader means none of the options. `tail` is the last word, as far as it is typed. */
-export function otherEvidence(tail: string, head: Head, tries: Tries): Evidence {
-  const mass = logWeight({ weight: tries.content.mass(tail) }, tries);
-  return {
-    kind: 'other',
-    features: [1, mass, Number(tail === ''), Number(head.endsInStopWord), Math.min(tail.length, 6)],
-  };
-}
-
-export type Weights = Record<Kind, number[]>;
-
-export function oddsOf({ kind, features }: Evidence, weights: Weights): number {
-  const own = weights[kind];
-  let logit = 0;
-  for (let n = 0; n < features.length; n++) logit += features[n] * own[n];
-  return Math.exp(logit);
+/** The same for "none of these", which is as likely as the reader is to mean something that was not found. */
+// biome-ignore format: in the order of OF_NONE
+export function describeNone(start: string, options: number, head: Head, tries: Tries): Float32Array {
+  const { positions: { vocabulary }, language } = tries;
+  const { first, end } = vocabulary.rowsOf(start);
+  return fill(head, tries, OF_HEAD.length, [
+    1, start.length, massOf(start, tries), end - first, Number(vocabulary.rowOf(start) >= 0),
+    Number(isStopWord(start, language)), options,
+  ]);
 }

@@ -3,6 +3,8 @@ import { topicWords } from '../../index/query-support.js';
 import { TopK } from '../../index/top-k.js';
 import { normalise } from '../../text/normalise.js';
 import { isQuestion } from '../../text/search-words.js';
+import { sharedFormOf } from '../../text/shared-form.js';
+import { headingWordsFor } from '../../text/thesaurus.js';
 import type { Tries } from '../candidate.js';
 import type { Phrase } from './candidate-set.js';
 import type { Typed } from './typed.js';
@@ -10,6 +12,8 @@ import type { Typed } from './typed.js';
 const MOST_HEADINGS = 3;
 /** A question's word counts this many times if the heading itself has it. */
 const IN_HEADING = 2;
+/** What another word for it counts, against the word itself. */
+const SYNONYM = 0.4;
 /** A word that is in more than this share of the blocks, or in more places, does not say where the answer is. */
 const COMMONEST = { share: 0.3, places: 2000 };
 /** A heading must score at least this share of the best one. */
@@ -18,6 +22,8 @@ const LEAST_SHARE = 0.75;
 const GUESSED_FROM = 4;
 
 interface Word {
+  /** The stem of the word that was asked, for which this may be a synonym. */
+  stemId: number;
   rarity: number;
   /** By block that has the word: the heading that it is or stands under. */
   headings: Map<number, number>;
@@ -28,7 +34,7 @@ export function answeringHeadings(typed: Typed, tries: Tries): Phrase[] {
   const { positions, content, language } = tries;
   if (!isQuestion(typed.key, language)) return [];
   const { paragraphs } = positions;
-  const scores = scoreHeadings(stemIdsOf(typed, tries), tries);
+  const scores = scoreHeadings(wordsAskedIn(typed, tries), tries);
   const best = new TopK(MOST_HEADINGS);
   for (const [heading, score] of scores) if (paragraphs.textOf(heading) !== '') best.offer(heading, score);
   const scoreOf = (heading: number): number => scores.get(heading) ?? 0;
@@ -42,31 +48,60 @@ export function answeringHeadings(typed: Typed, tries: Tries): Phrase[] {
   });
 }
 
-function stemIdsOf({ key, splits: [last] }: Typed, { positions, language }: Tries): number[] {
+function wordsAskedIn({ key, splits: [last] }: Typed, { positions, language }: Tries): string[] {
   const { vocabulary } = positions;
-  const [guess] = last?.tail && vocabulary.rowOf(last.tail) < 0 ? vocabulary.top(last.tail, 1) : [];
+  const isWhole = (word: string): boolean => vocabulary.rowOf(word) >= 0 || headingWordsFor(word, language).length > 0;
+  const [guess] = last?.tail && !isWhole(last.tail) ? vocabulary.top(last.tail, 1) : [];
   const asked = guess ? last.headKey + (last.tail.length < GUESSED_FROM ? '' : guess.key) : key;
-  const words = topicWords(wordsInKey(asked), language).filter((word) => word.length > 2);
-  return [...new Set(words.map((word) => positions.findStemId(word, language)))];
+  return topicWords(wordsInKey(asked), language).filter((word) => word.length > 2);
 }
 
-/** A heading answers if it has a telling word of the question. Failing that, one paragraph under it must have them all. */
-function scoreHeadings(stemIds: readonly number[], { positions }: Tries): Map<number, number> {
+/** Undefined for a word that does not say where the answer is. */
+function tellingWord(stemId: number, { positions }: Tries): Word | undefined {
   const { paragraphs } = positions;
-  const words = stemIds
-    .filter((stemId) => stemId >= 0 && positions.stemCount(stemId) <= COMMONEST.places && !paragraphs.isInTitle(stemId))
-    .map((stemId): Word => {
-      const headings = paragraphs.headingsOver(stemId);
-      return { headings, rarity: Math.log(paragraphs.size / (headings.size + 0.5)) };
-    })
-    .filter(({ headings }) => headings.size <= Math.max(2, COMMONEST.share * paragraphs.size));
+  if (stemId < 0 || positions.stemCount(stemId) > COMMONEST.places || paragraphs.isInTitle(stemId)) return undefined;
+  const headings = paragraphs.headingsOver(stemId);
+  const isRare = headings.size <= Math.max(2, COMMONEST.share * paragraphs.size);
+  return isRare ? { stemId, headings, rarity: Math.log(paragraphs.size / (headings.size + 0.5)) } : undefined;
+}
+
+/** The headings that have another word for this one, as if they had the word itself. */
+function synonymOf(word: string, { positions, language }: Tries): Word | undefined {
+  const { paragraphs } = positions;
+  const headings = new Map<number, number>();
+  let blocks = 0;
+  for (const other of headingWordsFor(word, language)) {
+    const stemId = positions.findStemId(other, language);
+    if (stemId < 0 || positions.stemCount(stemId) > COMMONEST.places) continue;
+    for (const [block, heading] of paragraphs.headingsOver(stemId)) {
+      blocks++;
+      // A stem says too little of a word that was not typed: "terminal" is no "termination".
+      if (block === heading && hasFormOf(other, paragraphs.textOf(heading), language)) headings.set(block, heading);
+    }
+  }
+  const rarity = SYNONYM * Math.log(paragraphs.size / (blocks + 0.5));
+  return headings.size > 0 && rarity > 0
+    ? { stemId: positions.findStemId(word, language), headings, rarity }
+    : undefined;
+}
+
+const hasFormOf = (word: string, text: string, language: string): boolean =>
+  wordsInKey(normalise(text)).some((each) => sharedFormOf(each, language) === sharedFormOf(word, language));
+
+/** A heading answers if it has a telling word of the question. Failing that, one paragraph under it must have them all. */
+function scoreHeadings(asked: readonly string[], tries: Tries): Map<number, number> {
+  const stemIds = [...new Set(asked.map((word) => tries.positions.findStemId(word, tries.language)))];
+  const own = stemIds.flatMap((stemId) => tellingWord(stemId, tries) ?? []);
+  const words = [...own, ...asked.flatMap((word) => synonymOf(word, tries) ?? [])];
 
   const [named, mentioned] = [new Map<number, number>(), new Map<number, number>()];
   for (const [block, heading] of new Map(words.flatMap(({ headings }) => [...headings]))) {
     const inHeading = words.filter(({ headings }) => headings.has(heading));
-    const inBlock = words.filter(({ headings }) => headings.has(block) && !headings.has(heading));
+    const inBlock = own.filter(
+      ({ stemId, headings }) => headings.has(block) && !inHeading.some((word) => word.stemId === stemId),
+    );
     const score = IN_HEADING * weightOf(inHeading) + weightOf(inBlock);
-    const hasAll = inBlock.length > 1 && inBlock.length === words.length && !stemIds.includes(-1);
+    const hasAll = inBlock.length > 1 && inBlock.length === own.length && !stemIds.includes(-1);
     const scores = inHeading.length > 0 ? named : hasAll ? mentioned : undefined;
     scores?.set(heading, Math.max(scores.get(heading) ?? 0, score));
   }

@@ -6,6 +6,7 @@ import { Lexicon, TRAIT, traitOf } from './lexicon.js';
 export const LEXICON_FILE = 'ranker-lexicon.bin';
 
 const OFTEN_AFTER_MODAL = traitOf(0.05);
+const OFTEN_BEFORE_ARTICLE = traitOf(0.05);
 
 let shipped: Lexicon | undefined;
 
@@ -22,4 +23,9 @@ export function isCommonWord(key: string, language: string): boolean {
 /** Whether a normalised English word is the base form of a verb. */
 export function isBaseVerb(key: string): boolean {
   return englishLexicon().words.trait(hashOf(key), TRAIT.afterModal) >= OFTEN_AFTER_MODAL;
+}
+
+/** Whether a normalised English word is often followed by an article, as a transitive verb is. */
+export function takesObject(key: string): boolean {
+  return englishLexicon().words.trait(hashOf(key), TRAIT.beforeArticle) >= OFTEN_BEFORE_ARTICLE;
 }

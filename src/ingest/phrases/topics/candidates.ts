@@ -27,10 +27,12 @@ export function topicCandidates(outline: Outline, phrases: ReadonlyMap<string, T
   const { analysis, words, sections } = outline;
   const { length, blocks, language } = analysis.tokens;
   const found = new Map<string, TopicCandidate>();
+  const name = phrases.get(outline.titleKey.split('|')[0].trim());
   const offer = (key: string, text: string, origin: number): void => {
     if (found.has(key)) return;
     const phrase = phrases.get(key);
     const forms = words.in(key);
+    if (name && forms.length > 2 && isPieceOf(name, key, phrase?.count)) return;
     if (forms.length > 0 && (phrase || isSound(forms)))
       found.set(key, { key, text: phrase?.count ? phrase.text : text, origin, words: forms, phrase });
   };
@@ -48,6 +50,12 @@ export function topicCandidates(outline: Outline, phrases: ReadonlyMap<string, T
   for (const { clauses } of longest) sequences.ofHeading(clauses);
   for (const { key, text } of likeliest) offer(key, text, ORIGIN.phrase);
   return [...found.values()];
+}
+
+/** Whether the text repeats a long name, and has these words of it nowhere else. People may leave out one word, and no more. */
+function isPieceOf(name: TrieEntry, key: string, count = 0): boolean {
+  if (name.count < Math.max(2, count) || !name.key.includes(key) || /(?:^| )[a-z]/.test(name.text)) return false;
+  return name.key.split(' ').length - key.split(' ').length > 1;
 }
 
 /** A sequence must have a word of the text, and no word twice. */

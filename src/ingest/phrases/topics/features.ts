@@ -1,9 +1,13 @@
+import type { TrieEntry } from '../../../index/trie.js';
 import { hasPluralEnding } from '../../../text/inflection.js';
 import type { TopicCandidate } from './candidates.js';
 import type { Outline } from './outline.js';
 import type { Form, WordFacts } from './word-facts.js';
 
-const OF_WORD = ['spread', 'asVerb', 'asNoun', 'density', 'firstPlace', 'titlePlace', 'sections', 'ending', 'letters'];
+// biome-ignore format: a table
+const OF_WORD = [
+  'spread', 'asVerb', 'asNoun', 'density', 'firstPlace', 'titlePlace', 'sections', 'ending', 'letters', 'probability',
+];
 
 // biome-ignore format: a table
 export const TOPIC_FEATURES: readonly string[] = [
@@ -12,6 +16,7 @@ export const TOPIC_FEATURES: readonly string[] = [
   'inTitle', 'outsideTitle', 'titleClause', 'clauseCover', 'titleRun', 'hasSite',
   'leastSpread', 'mostSpread', 'leastDensity', 'mostDensity', 'latestPlace', 'sharedBlocks',
   'inHeading', 'headingCover', 'headingLevel', 'sectionLength', 'sectionShare',
+  'startCount', 'endCount', 'endProbability', 'otherNumber', 'firstIsName',
   ...OF_WORD.map((name) => `first.${name}`),
   ...OF_WORD.map((name) => `last.${name}`),
 ];
@@ -25,7 +30,10 @@ export class TopicFeatures {
   readonly #row = new Float32Array(TOPIC_FEATURES.length);
   #column = 0;
 
-  constructor(private readonly outline: Outline) {}
+  constructor(
+    private readonly outline: Outline,
+    private readonly phrases: ReadonlyMap<string, TrieEntry>,
+  ) {}
 
   /** A row of TOPIC_FEATURES, which the next call overwrites. */
   describe({ key, text, origin, words, phrase }: TopicCandidate): Float32Array {
@@ -56,7 +64,7 @@ export class TopicFeatures {
 
     this.#column = 0;
     this.#put(Number(language === 'en'), length, sections.length, clauseSizes[0] ?? 0, title.length);
-    this.#put(origin, phrase ? Math.log(phrase.weight) : -30, count, count / length, content.length);
+    this.#put(origin, logWeightOf(phrase), count, count / length, content.length);
     this.#put(
       words.length - content.length,
       text.split(' ').length,
@@ -81,6 +89,7 @@ export class TopicFeatures {
     this.#row[this.#column++] = latest;
     this.#row[this.#column++] = count > 0 || content.length === 1 ? -1 : this.#sharedBlocks(content);
     this.#putSection(content);
+    this.#putParts(key, text);
     this.#putWord(content[0]);
     this.#putWord(content[content.length - 1]);
     return this.#row;
@@ -103,13 +112,21 @@ export class TopicFeatures {
     this.#put(bestShared / words.length, bestShared / topicWords, level, length, length / analysis.tokens.length);
   }
 
+  /** Whether the candidate's two ends, and its other number, are phrases of the text. */
+  #putParts(key: string, text: string): void {
+    const { phrases } = this;
+    const [firstSpace, lastSpace] = [key.indexOf(' '), key.lastIndexOf(' ')];
+    const [start, end] =
+      firstSpace < 0 ? [] : [phrases.get(key.slice(0, lastSpace)), phrases.get(key.slice(firstSpace + 1))];
+    const other = phrases.get(hasPluralEnding(key) ? key.slice(0, -1) : `${key}s`);
+    const first = firstSpace < 0 ? text : (phrases.get(key.slice(0, firstSpace))?.text ?? '');
+    this.#put(start?.count ?? 0, end?.count ?? 0, logWeightOf(end), logWeightOf(other), capitalsOf(first));
+  }
+
   #putWord({ key, facts, spread, asVerb, asNoun }: Form): void {
-    const row = this.#row;
     this.#put(spread, asVerb, asNoun, facts.count / this.outline.analysis.tokens.length, facts.firstPlace);
-    row[this.#column++] = facts.titlePlace;
-    row[this.#column++] = facts.sections.length;
-    row[this.#column++] = key.endsWith('ing') ? 2 : Number(hasPluralEnding(key));
-    row[this.#column++] = key.length;
+    const ending = key.endsWith('ing') ? 2 : Number(hasPluralEnding(key));
+    this.#put(facts.titlePlace, facts.sections.length, ending, key.length, logWeightOf(this.phrases.get(key)));
   }
 
   /** Five at a time, since a rest parameter would allocate. */
@@ -149,6 +166,8 @@ export class TopicFeatures {
     return blocks;
   }
 }
+
+const logWeightOf = (phrase?: TrieEntry): number => (phrase ? Math.log(phrase.weight) : -30);
 
 /** 0 in lower case, 1 with a capital first, 2 with one inside a word, and 3 if all in capitals. */
 function capitalsOf(text: string): number {

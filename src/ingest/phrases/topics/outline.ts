@@ -1,6 +1,7 @@
 import { bareHeading } from '../../../text/headings.js';
 import { normalise } from '../../../text/normalise.js';
 import type { Analysis } from '../analysis.js';
+import { withoutSiteName } from './site-name.js';
 import { readingsOfName, siteWord, type TitleWord, titleClauses } from './title-words.js';
 import { type WordFacts, Words } from './word-facts.js';
 
@@ -38,7 +39,7 @@ export class Outline {
     { title = '', url = '' }: Naming,
   ) {
     this.words = new Words(analysis);
-    const clauses = titleClauses(analysis, bareHeading(title)).filter((words) =>
+    const clauses = titleClauses(analysis, bareHeading(withoutSiteName(title, url))).filter((words) =>
       words.some(({ rarity }) => rarity > 0),
     );
     this.title = clauses.flat().some(({ isInText }) => isInText) ? clauses : [];

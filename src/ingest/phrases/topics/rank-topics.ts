@@ -16,7 +16,7 @@ export function forEachTopic(
   visit: (candidate: TopicCandidate, row: Float32Array, candidates: number) => void,
 ): void {
   const outline = new Outline(analysis, naming);
-  const features = new TopicFeatures(outline);
+  const features = new TopicFeatures(outline, phrases);
   const candidates = topicCandidates(outline, phrases);
   for (const candidate of candidates) visit(candidate, features.describe(candidate), candidates.length);
 }

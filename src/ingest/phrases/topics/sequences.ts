@@ -64,9 +64,7 @@ export class Sequences {
         if (!other.key.includes(' ')) this.#join([other, word], ORIGIN.afterSalient);
       }
     }
-    // Pages often end their title with their product's name.
-    const last = title.slice(1).flatMap((clause) => clause.filter(({ rarity, isInText }) => rarity > 0 && isInText));
-    const product = site ?? last.at(-1) ?? salient[0];
+    const product = site ?? salient[0];
     if (!product || title.length === 0) return;
     const [topic = title[0]] = title[0].length === 1 ? parts : [];
     const pieces = topic.filter(({ rarity }) => rarity > 0).map((word) => this.#formsOf(word)[0]);
