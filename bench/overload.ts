@@ -1,4 +1,4 @@
-// The server under ten times its guided capacity, and its memory through a soak. Linux and macOS.
+// The server under five and ten times its guided capacity, and its memory through a soak. Linux and macOS.
 //   npx tsx bench/overload.ts EVAL_FOLDER [--documents 60] [--soak-seconds 60] [--flood-seconds 10] [--data DIR]
 import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
@@ -10,7 +10,7 @@ import type { SteadyLoad } from './steady-load.js';
 import { during, type Keystroke, sampleOf, serveDocuments, type Timing, type, visitsOf } from './typists.js';
 
 const TYPISTS = 16;
-const OVERLOAD_FACTOR = 10;
+const OVERLOAD_FACTORS = [5, 10];
 const KEYS_A_SECOND = 5;
 const PROBES_A_SECOND = 100;
 const SOAK_PARTS = 4;
@@ -75,30 +75,32 @@ for (let part = 0; part < SOAK_PARTS; part++) {
 }
 const capacity = median(soak.map(({ perSecond }) => perSecond));
 const idleMs = await probeInstant();
-const offered = Math.round(OVERLOAD_FACTOR * capacity);
-const floods = [];
-for (const keystrokes of [visits.flat(), ofCrowd(Math.ceil(offered / KEYS_A_SECOND))]) {
-  const [loadedMs, timings] = await Promise.all([probeInstant(), offer(keystrokes, offered, 'guided')]);
-  const [guided, degraded] = ['guided', 'instant'].map((mode) => timings.filter((timing) => timing?.mode === mode));
-  floods.push({ loadedMs, guided, degraded, errors: timings.length - guided.length - degraded.length });
-}
-await server.stop();
-
 const medianMs = (timings: (Timing | undefined)[]): number | string =>
   timings.length > 0 ? median(msOf(timings)) : 'none';
+
+async function flood(name: string, keystrokes: Keystroke[], offered: number, mode: Mode): Promise<(string | number)[]> {
+  const [loadedMs, timings] = await Promise.all([probeInstant(), offer(keystrokes, offered, mode)]);
+  const [guided, instant] = ['guided', 'instant'].map((each) => timings.filter((timing) => timing?.mode === each));
+  const errors = timings.length - guided.length - instant.length;
+  return [name, offered, guided.length / floodSeconds, medianMs(instant), loadedMs, errors];
+}
+
+const floods = [];
+for (const factor of OVERLOAD_FACTORS) {
+  const offered = Math.round(factor * capacity);
+  floods.push(
+    await flood(`${factor}×, one visit after another`, visits.flat(), offered, 'guided'),
+    await flood(`${factor}×, a crowd`, ofCrowd(Math.ceil(offered / KEYS_A_SECOND)), offered, 'guided'),
+  );
+}
+// The best that shedding could do: the last flood's rate, with no work for the model.
+const most = Math.round(Math.max(...OVERLOAD_FACTORS) * capacity);
+floods.push(await flood('the last rate, all instant', visits.flat(), most, 'instant'));
+await server.stop();
+
 printTable(
-  [`${figure(offered)} guided requests a second`, 'one visit after another', 'a crowd', 'target'],
-  [
-    [
-      'answered by the model a second',
-      ...floods.map(({ guided }) => guided.length / floodSeconds),
-      `half of ${figure(capacity)}`,
-    ],
-    ['a guided answer, median ms', ...floods.map(({ guided }) => medianMs(guided)), ''],
-    ['a degraded answer, median ms', ...floods.map(({ degraded }) => medianMs(degraded)), 'at once'],
-    ['instant, 99th percentile ms', ...floods.map(({ loadedMs }) => loadedMs), `within 5× of ${figure(idleMs)}`],
-    ['errors', ...floods.map(({ errors }) => errors), 0],
-  ],
+  ['load', 'offered a second', 'guided a second', 'the others, median ms', 'instant, 99th percentile ms', 'errors'],
+  [['the soak, or idle', '', capacity, '', idleMs, ''], ...floods, ['target', '', capacity / 2, '', 5 * idleMs, 0]],
 );
 printTable(
   ['MB after each quarter of the soak', 'measured', 'target'],

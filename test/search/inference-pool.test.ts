@@ -58,6 +58,26 @@ function isIdle(pid) {
   });
 }
 
+/** Stops the clock. The event loop seems to be busy for the `utilization` that the result holds. */
+function fakeClock() {
+  const loop = { utilization: 0 };
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  const spy = vi.spyOn(performance, 'eventLoopUtilization').mockImplementation(() => loop);
+  onTestFinished(() => {
+    spy.mockRestore();
+    vi.useRealTimers();
+  });
+  return loop;
+}
+
+/** How many of a burst of hopeless requests are admitted. None is queued. */
+async function admittedOf(pool, count) {
+  const request = lease('re');
+  const admitted = Array.from({ length: count }, () => pool.admit(request, { deadlineMs: 1 })).filter(Boolean);
+  await setImmediate();
+  return admitted.length;
+}
+
 const scoresOf = (candidates) => new Map(candidates.map(({ key, score }) => [key, score]));
 
 describe('an inference pool', () => {
@@ -125,17 +145,6 @@ describe('an inference pool', () => {
     expect(overloaded).toBeGreaterThan(450);
   });
 
-  it('counts admitted keystrokes that are not queued yet, and forgets those that never are', async () => {
-    const request = lease('re');
-    await eventually(() => expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false));
-    await setImmediate();
-    const twice = [1, 2].map(() => pool.admit(request, { deadlineMs: 1 }));
-    expect(twice.map(Boolean)).toEqual([true, false]);
-    await setImmediate();
-    expect(pool.admit(request, { deadlineMs: 1 })).not.toBe(false);
-    await setImmediate();
-  });
-
   it('passes on the store’s own error', async () => {
     const request = keystrokesIn(`${LEASE} Amended.`)('re');
     const gone = new DocqacError('unavailable', 'replaced');
@@ -167,13 +176,34 @@ it('starts another process under load, and keeps a document to one of them', asy
   expect(pool.pids).toEqual([]);
 });
 
-it('has room for a reader whom it is serving when it has none for a new document', async () => {
+it('lets twenty requests wait whatever they cost, except during an overload', async () => {
+  fakeClock();
+  const pool = open({ inferenceProcesses: 1 });
+  onTestFinished(() => pool.close());
+  await pool.ready();
+  process.kill(pool.pids[0], 'SIGSTOP');
+  expect(await admittedOf(pool, 30)).toBe(20);
+  const late = pool.complete(lease('re'), { deadlineMs: 1 });
+  vi.advanceTimersByTime(1);
+  expect(await late).toBeUndefined();
+  expect(await admittedOf(pool, 30), 'those that were never queued, or are late, do not count').toBe(20);
+
+  await admittedOf(pool, 200);
+  vi.advanceTimersByTime(1999);
+  expect(await admittedOf(pool, 30)).toBe(0);
+  vi.advanceTimersByTime(1);
+  expect(await admittedOf(pool, 30)).toBe(20);
+});
+
+it('has room under overload for a reader whom it is serving, when it has none for a new document', async () => {
+  fakeClock();
   const pool = open({ inferenceProcesses: 1 });
   onTestFinished(() => pool.close());
   await pool.ready();
   // Nothing has been timed yet, so a new document counts as 40 ms, new chunks as 20 and any other keystroke as 5.
   process.kill(pool.pids[0], 'SIGSTOP');
   void pool.complete(lease('se'), PATIENT);
+  await admittedOf(pool, 200);
   const admits = async (request, deadlineMs) => {
     await setImmediate();
     return pool.admit(request, { deadlineMs }) !== false;
@@ -189,20 +219,37 @@ it('has room for a reader whom it is serving when it has none for a new document
   }
 });
 
+it('admits nothing while an overload saturates the server’s own thread', async () => {
+  const loop = fakeClock();
+  const pool = open({ inferenceProcesses: 1 });
+  onTestFinished(() => pool.close());
+  await pool.ready();
+  const admittedAfterFlood = async (utilization) => {
+    loop.utilization = utilization;
+    await admittedOf(pool, 200);
+    return admittedOf(pool, 1);
+  };
+  loop.utilization = 1;
+  expect(await admittedOf(pool, 1), 'a busy thread alone is no overload').toBe(1);
+  expect(await admittedAfterFlood(0.86)).toBe(0);
+  expect(await admittedAfterFlood(0.85)).toBe(1);
+  expect(await admittedAfterFlood(1)).toBe(0);
+  expect(await pool.complete(lease('re')), 'one who has no deadline still waits').toBeDefined();
+  vi.advanceTimersByTime(2000);
+  expect(await admittedOf(pool, 1)).toBe(1);
+});
+
 it('lowers the model’s priority under overload, and starts afresh once that is over', async () => {
+  fakeClock();
   const pool = open({ inferenceProcesses: 1 });
   onTestFinished(() => pool.close());
   await pool.complete(lease('re'));
   const [pid] = pool.pids;
   expect(getPriority(pid)).toBe(getPriority());
 
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
-  onTestFinished(() => vi.useRealTimers());
   const refuse = async (count) => {
-    vi.advanceTimersByTime(1001);
-    const admitted = Array.from({ length: 1 + count }, () => pool.admit(lease('re'), { deadlineMs: 1 }));
-    expect(admitted.filter(Boolean)).toHaveLength(1);
-    await setImmediate();
+    vi.advanceTimersByTime(2000);
+    expect(await admittedOf(pool, 20 + count)).toBe(20);
   };
   await refuse(99);
   await refuse(99);

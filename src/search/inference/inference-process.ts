@@ -89,6 +89,12 @@ export class InferenceProcess {
     return this.reservations.size + this.#waiting.length + this.#sent.size;
   }
 
+  /** The part of the backlog that somebody is still waiting for. */
+  get awaited(): number {
+    const queued = [...this.#waiting, ...this.#sent.values()];
+    return this.reservations.size + queued.filter(({ isWanted }) => isWanted()).length;
+  }
+
   /**
    * Whether it would answer in time, with as long again to spare. That room is for the reader's next keystrokes, which
    * are cheap once this one has been paid for. So under overload the model stays with the readers that it has.

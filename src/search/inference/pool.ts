@@ -7,12 +7,16 @@ import type { Settings } from '../../infra/settings/settings.js';
 import type { SuggestOptions } from '../suggest-options.js';
 import { InferenceProcess, type Reservation } from './inference-process.js';
 import type { Keystroke } from './job-costs.js';
+import { Overload } from './overload.js';
 import { ProcessSupervisor } from './process-supervisor.js';
 import { type InferenceRequest, noWork, type Work } from './protocol.js';
 
-/** Turning this many requests away within a second is an overload. A few may be chance. */
-const OVERLOAD_REFUSALS = 100;
-/** An overload is over once no second has had that many for this long. */
+/**
+ * Outside an overload, this many requests may wait whatever they cost. Clients that ask again as soon as they are
+ * answered would turn a few refusals into a flood.
+ */
+const ALWAYS_ADMITTED = 20;
+/** How long after an overload the model gets its priority back. */
 const CALM_MS = 5 * 60_000;
 /** Another process starts when a request finds this many ahead of it. */
 const BUSY_BACKLOG = 3;
@@ -55,7 +59,7 @@ export class InferencePool {
   readonly #work = noWork();
   readonly #fallbacks = noFallbacks();
   #completed = 0;
-  #refusals = { count: 0, sinceMs: 0 };
+  readonly #overload = new Overload();
   #calmTimer?: NodeJS.Timeout;
 
   constructor(settings: Settings, reporter: Reporter) {
@@ -98,10 +102,10 @@ export class InferencePool {
   admit(keystroke: Keystroke, { deadlineMs }: SuggestOptions): Admission | false {
     if (deadlineMs === undefined) return {};
     const { ready } = this.#supervisor;
-    const free = ready.filter((each) => each.hasRoomFor(keystroke, deadlineMs));
+    const free = this.#withRoom(ready, keystroke, deadlineMs);
     if (free.length === 0) {
       this.#supervisor.grow();
-      if (ready.length > 0) this.#noteRefusal(ready);
+      if (ready.length > 0 && this.#overload.noteRefusal()) this.#giveWay(ready);
       this.#fallBack(ready.length > 0 ? 'overloaded' : 'unready');
       return false;
     }
@@ -136,11 +140,15 @@ export class InferencePool {
     return this.#supervisor.kill();
   }
 
+  #withRoom(processes: InferenceProcess[], keystroke: Keystroke, deadlineMs: number): InferenceProcess[] {
+    if (this.#overload.isSaturated) return [];
+    const inTime = processes.filter((each) => each.hasRoomFor(keystroke, deadlineMs));
+    if (inTime.length > 0 || this.#overload.isOn) return inTime;
+    return processes.reduce((sum, { awaited }) => sum + awaited, 0) < ALWAYS_ADMITTED ? processes : [];
+  }
+
   /** Only under overload does the model lose priority: at other times it must stay ahead of indexing. */
-  #noteRefusal(processes: InferenceProcess[]): void {
-    const nowMs = performance.now();
-    if (nowMs - this.#refusals.sinceMs > 1000) this.#refusals = { count: 0, sinceMs: nowMs };
-    if (++this.#refusals.count !== OVERLOAD_REFUSALS) return;
+  #giveWay(processes: InferenceProcess[]): void {
     for (const each of processes) each.lowerPriority();
     this.#calmTimer = this.#calmTimer?.refresh() ?? setTimeout(() => this.#regainPriority(), CALM_MS).unref();
   }
