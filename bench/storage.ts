@@ -1,5 +1,5 @@
 // Usage: npx tsx bench/storage.ts PAGES.jsonl [disk] [redis]
-// Ingests the pages with --lexical-only, and reports the room that they take. Needs redis-server and a build.
+// Ingests the pages with --lexical-only, and reports the room that they take and the time to open one. Needs redis-server and a build.
 import { execFile, spawn } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +7,11 @@ import { promisify } from 'node:util';
 import type { BlobName } from '../src/core/manifest.js';
 import { SILENT } from '../src/core/progress.js';
 import type { CollectionStore } from '../src/core/store.js';
+import { Bm25 } from '../src/index/bm25.js';
+import { decodeOutline } from '../src/index/chunks.js';
+import { decodeContent } from '../src/index/content.js';
+import { PositionalIndex } from '../src/index/positional-index.js';
+import { Trie } from '../src/index/trie.js';
 import { parseInfo } from '../src/infra/redis/server-info.js';
 import { poll } from '../src/infra/retry.js';
 import { resolveSettings } from '../src/infra/settings/settings.js';
@@ -14,7 +19,10 @@ import { isMergeJobDue } from '../src/ingest/collection-index/merge.js';
 import { readCatalog } from '../src/store/catalog.js';
 import { openStore } from '../src/store/open.js';
 import { RedisServer } from '../test/support/programs/redis-server.js';
-import { CLI, scratchFolder } from './harness.js';
+import { CLI, figure, median, scratchFolder, timed } from './harness.js';
+
+const MOST_READ = 1000;
+const READ_ROUNDS = 7;
 
 const [pages, ...chosen] = process.argv.slice(2);
 const docqac = (...args: string[]) => promisify(execFile)(process.execPath, [CLI, ...args]);
@@ -42,9 +50,38 @@ async function report(
   await store.close();
 }
 
+/** Opens each document with nothing cached, as a search does for a hit and as a first keystroke does. */
+async function timeReads(collection: CollectionStore): Promise<void> {
+  const { entries } = await collection.documents.list({ limit: MOST_READ });
+  const reads = {
+    'a hit': async (blob: (name: BlobName) => Promise<Uint8Array>) => [
+      decodeContent(await blob('content')),
+      new PositionalIndex(await blob('concordance')),
+      decodeOutline(await blob('chunks')),
+      new Bm25(await blob('bm25')),
+    ],
+    'a keystroke': async (blob: (name: BlobName) => Promise<Uint8Array>) => [
+      new Trie(await blob('trie')).topByLaterWord('a', 10),
+      new PositionalIndex(await blob('concordance')),
+    ],
+  };
+  for (const [name, read] of Object.entries(reads)) {
+    const rounds: number[] = [];
+    while (rounds.length < READ_ROUNDS) {
+      const ms = await timed(async () => {
+        for (const { id, manifest } of entries)
+          await read(async (blob) => (manifest && (await collection.documents.blob(id, manifest, blob))) as Uint8Array);
+      });
+      rounds.push((1000 * ms) / entries.length);
+    }
+    console.log(`Opening a document for ${name}: ${figure(median(rounds))} µs.`);
+  }
+}
+
 async function disk(): Promise<void> {
   const data = scratchFolder();
-  await docqac('ingest', pages, '--lexical-only', '--data', data);
+  const ingestMs = await timed(() => docqac('ingest', pages, '--lexical-only', '--data', data));
+  console.log(`The command took ${figure(ingestMs / 1000)} s.`);
   const afterIngest = bytesIn(data);
   await docqac('purge', '--data', data);
   const afterPurge = bytesIn(data);
@@ -59,6 +96,7 @@ async function disk(): Promise<void> {
         }
       }
     }
+    await timeReads(collection);
     const index = (await readCatalog(collection)).segments.reduce((sum, { bytes }) => sum + bytes, 0);
     return {
       ...sizes,

@@ -63,9 +63,10 @@ export function expandTrie(bytes: Uint8Array): TrieTable {
   const offsets = new Uint32Array(memory, 0, size + 1);
   const bits = new Uint32Array(memory, offsets.byteLength, size);
   const rows = new Uint8Array(memory, 8 * size + 4);
-  for (let row = 0, end = 0, inSuffixes = 0, inTexts = 0; row < size; row++) {
+  for (let row = 0, previous = 0, end = 0, inSuffixes = 0, inTexts = 0; row < size; row++) {
     const start = end;
-    for (let n = 0, count = shared[row]; n < count; n++) rows[end++] = rows[offsets[row - 1] + n];
+    for (let from = previous, to = previous + shared[row]; from < to; from++) rows[end++] = rows[from];
+    previous = start;
     for (let byte = suffixes[inSuffixes++]; byte > 0; byte = suffixes[inSuffixes++]) rows[end++] = byte;
     const keyEnd = end++;
     const spelling = texts[inTexts++];

@@ -78,10 +78,15 @@ function rowStarts(source: Uint8Array, entries: readonly TrieEntry[]): Uint32Arr
 export function summariseBlocks(weights: Float32Array): { blockMaxima: Float32Array; blockSums: Float64Array } {
   const blockMaxima = new Float32Array(Math.ceil(weights.length / BLOCK));
   const blockSums = new Float64Array(blockMaxima.length);
-  for (let row = 0; row < weights.length; row++) {
-    const block = Math.floor(row / BLOCK);
-    blockMaxima[block] = Math.max(blockMaxima[block], weights[row]);
-    blockSums[block] += weights[row];
+  for (let block = 0, row = 0; block < blockSums.length; block++) {
+    let most = 0;
+    let sum = 0;
+    for (const end = Math.min(weights.length, row + BLOCK); row < end; row++) {
+      if (weights[row] > most) most = weights[row];
+      sum += weights[row];
+    }
+    blockMaxima[block] = most;
+    blockSums[block] = sum;
   }
   return { blockMaxima, blockSums };
 }

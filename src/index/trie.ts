@@ -18,8 +18,9 @@ const EXPANDED_ROW_BYTES = 14;
 
 function columnsOf(bytes: Uint8Array): Columns {
   if (TRIE_FORMAT.isVersionOf(bytes)) return TRIE_FORMAT.decode(bytes);
-  const table = expandTrie(bytes);
-  return { ...table, ...summariseBlocks(table.weights) };
+  const { rows, offsets, weights, counts } = expandTrie(bytes);
+  const { blockMaxima, blockSums } = summariseBlocks(weights);
+  return { rows, offsets, weights, counts, blockMaxima, blockSums };
 }
 
 /** A weighted set of phrases, read from the bytes that `buildTrie` or `buildDocumentTrie` made. Every prefix is a normalised one. */

@@ -46,6 +46,17 @@ export function toPlanes(bytes: Uint8Array, extents: readonly Extent[]): Uint8Ar
   return packed;
 }
 
+/** Most columns have four bytes a number, and a search opens many, so these are joined and summed in one pass. */
+function joinWords(planes: Uint8Array, start: number, count: number, hasSteps: boolean, numbers: DataView): void {
+  const carried = hasSteps ? -1 : 0;
+  for (let n = 0, at = start, value = 0; n < count; n++, at++) {
+    const word =
+      planes[at] | (planes[at + count] << 8) | (planes[at + 2 * count] << 16) | (planes[at + 3 * count] << 24);
+    value = ((value & carried) + word) | 0;
+    numbers.setInt32(start + 4 * n, value, true);
+  }
+}
+
 /** Damaged input throws a RangeError or gives other bytes, which the blob's hash then shows. */
 export function fromPlanes(packed: Uint8Array): Uint8Array {
   const header = viewOf(packed);
@@ -59,11 +70,11 @@ export function fromPlanes(packed: Uint8Array): Uint8Array {
     const width = kind % STEPS;
     if (start + length > bytes.length) throw new RangeError('An extent ends after the blob.');
     if (width === 1) bytes.set(planes.subarray(start, start + length), start);
-    for (let plane = 0, from = start; width > 1 && plane < width; plane++) {
-      for (let to = start + plane; to < start + length; to += width) bytes[to] = planes[from++];
-    }
-    for (let at = start + 4; kind >= STEPS && at < start + length; at += 4) {
-      numbers.setUint32(at, numbers.getUint32(at, true) + numbers.getUint32(at - 4, true), true);
+    else if (width === 4) joinWords(planes, start, length >>> 2, kind >= STEPS, numbers);
+    else {
+      for (let plane = 0, from = start; plane < width; plane++) {
+        for (let to = start + plane; to < start + length; to += width) bytes[to] = planes[from++];
+      }
     }
     start += length;
   }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash as digest } from 'node:crypto';
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { PackedBlob, PackedBlobs } from '../core/document-store.js';
 import { refuseNewerFormat } from '../core/errors.js';
@@ -18,12 +18,11 @@ const CODEC = { none: 0, deflate: 1, dictionary: 2, planesWithDictionary: 3 } as
 const SMALLEST_TO_COMPRESS = 256;
 
 export function hashOf(bytes: Uint8Array | string): string {
-  return createHash('sha256').update(bytes).digest('base64url').slice(0, 22);
+  return digest('sha256', bytes, 'base64url').slice(0, 22);
 }
 
 /** For the names of files, whose case may be ignored. */
-export const hexHashOf = (text: string, length: number): string =>
-  createHash('sha256').update(text).digest('hex').slice(0, length);
+export const hexHashOf = (text: string, length: number): string => digest('sha256', text, 'hex').slice(0, length);
 
 export function pack(bytes: Uint8Array, { compress = true } = {}): PackedBlob {
   const isWorthwhile = compress && bytes.length >= SMALLEST_TO_COMPRESS;

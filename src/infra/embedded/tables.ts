@@ -6,7 +6,8 @@ import { type Database, LAYOUT, pragmaOf } from './database.js';
 /** The table and its index each hold an entry's key, and a document has seven. So entries are kept under a hash. */
 const HASHED_KEY_BYTES = 16;
 
-export const hashedKey = (key: string | Buffer): Buffer => hash('sha256', key, 'buffer').subarray(0, HASHED_KEY_BYTES);
+export const hashedKey = (key: string | Buffer): Buffer =>
+  Buffer.from(hash('sha256', key, 'hex').slice(0, 2 * HASHED_KEY_BYTES), 'hex');
 const valueKey = (shard: string, key: string): string => `${shard}\0v${key}`;
 const memberKey = (shard: string, set: string, member = ''): Buffer => Buffer.from(`${shard}\0s${set}\0${member}`);
 const countersKey = (shard: string): string => `${shard}\0c`;
