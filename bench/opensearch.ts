@@ -1,6 +1,7 @@
 /**
  * docqac against OpenSearch's completion suggester with one row for each phrase of each document.
- * npx tsx bench/opensearch.ts DIR [DOCUMENTS]
+ * npx tsx bench/opensearch.ts DIR [DOCUMENTS] [indexing]
+ * With `indexing`, no keystrokes are timed.
  */
 
 import type { Document } from '../src/core/document.js';
@@ -78,7 +79,7 @@ async function timeIndexing(
   return timed(() => index(documents, false));
 }
 
-const [folder, count = '45'] = process.argv.slice(2);
+const [folder, count = '45', only] = process.argv.slice(2);
 const dataset = sampleOf(await readDataset(folder), Number(count));
 const [words, visits] = [wordsIn(dataset.documents).length, visitsOf(dataset)];
 
@@ -90,10 +91,19 @@ const ownMs = await timeIndexing(dataset.documents, (documents, isWarmUp) =>
   ),
 );
 await docqac.close();
-const server = await startServer(['--data', data]);
-const own = await measure(visits, (keystroke) => press(server.client, keystroke, 'instant'));
-const lookAlike = await measure(visits, suggesterAt(server.client, '/default/_search?mode=instant'));
-await server.stop();
+
+async function typeInOwn(): Promise<number[]> {
+  const server = await startServer(['--data', data]);
+  const own = await measure(visits, (keystroke) => press(server.client, keystroke, 'instant'));
+  const lookAlike = await measure(visits, suggesterAt(server.client, '/default/_search?mode=instant'));
+  await server.stop();
+  console.log(
+    `The same request to \`_search\`: ${figure(lookAlike[0])} ms at the median, ${figure(lookAlike[2])} a second.`,
+  );
+  return own;
+}
+
+const own = only === 'indexing' ? undefined : await typeInOwn();
 
 const cluster = await BenchmarkCluster.start();
 const client = new HttpClient(cluster.url);
@@ -102,18 +112,15 @@ try {
   const peerMs = await timeIndexing(dataset.documents, (documents, isWarmUp) =>
     cluster.load(isWarmUp ? spare : index, phraseRowsOf(documents)),
   );
-  const peer = await measure(visits, suggesterAt(client, `/${index}/_search`));
-  console.log(
-    `The same request to \`_search\`: ${figure(lookAlike[0])} ms at the median, ${figure(lookAlike[2])} a second.`,
-  );
+  const peer = own ? await measure(visits, suggesterAt(client, `/${index}/_search`)) : [];
   const peerName = 'OpenSearch';
   reportComparisons([
-    ...MEASURES.map(([name, unit], n) => ({
-      what: `instant over HTTP, ${name}`,
+    ...(own ?? []).map((value, n) => ({
+      what: `instant over HTTP, ${MEASURES[n][0]}`,
       peerName,
-      own: own[n],
+      own: value,
       peer: peer[n],
-      unit,
+      unit: MEASURES[n][1],
       target: 3,
     })),
     {

@@ -9,7 +9,19 @@ export type Stage = 'lexical' | 'semantic';
 
 /** `content` is the users' data: the document's text, title, URL, summary and pages. `original` is the PDF that it was read from. The rest is rebuilt from `content`. */
 export type BlobName =
-  'content' | 'trie' | 'concordance' | 'chunks' | 'bm25' | 'keyphrases' | 'vectors' | 'hnsw' | 'summary' | 'original';
+  | 'content'
+  | 'trie'
+  | 'concordance'
+  | 'chunks'
+  | 'bm25'
+  | 'keyphrases'
+  | 'vectors'
+  | 'hnsw'
+  | 'summary'
+  | 'mentions'
+  | 'original';
+
+export type ReusableName = Extract<BlobName, 'vectors' | 'mentions'>;
 
 export type Blobs = Partial<Record<BlobName, Uint8Array>>;
 
@@ -114,6 +126,8 @@ export interface DocumentEntry {
   needsOcr?: boolean;
   /** A reader has opened it, so its pending stages go first. */
   isUrgent?: boolean;
+  /** The hashes of an earlier version's blobs, which are kept until the semantic stage has reused what did not change. */
+  reusable?: Record<ReusableName, string>;
   leftovers?: Leftovers;
 }
 

@@ -48,6 +48,11 @@ export class Vectors implements VectorSearch {
     this.size = this.#cells.length / this.dimension || 0;
   }
 
+  /** A row as it is stored. */
+  cellsOf(row: number): Int8Array {
+    return this.#cells.subarray(row * this.dimension, (row + 1) * this.dimension);
+  }
+
   row(row: number): Float32Array {
     const vector = new Float32Array(this.dimension);
     for (let n = 0; n < vector.length; n++) vector[n] = this.#cells[row * this.dimension + n] / SCALE;

@@ -62,19 +62,6 @@ export class WordEncoder {
     return tokens;
   }
 
-  /** Where each token of a WordPiece encoding starts in the text. It may be off inside a word that normalising shortens. */
-  startsOf(text: string): number[] {
-    const starts: number[] = [];
-    for (const { 0: word, index } of text.matchAll(WORD)) {
-      let at = 0;
-      for (const token of this.word(word)) {
-        starts.push(index + Math.min(at, word.length - 1));
-        at += this.#specialIds.has(token) ? 1 : this.vocabulary[token].replace(/^##/, '').length;
-      }
-    }
-    return starts;
-  }
-
   /** The longest run of whole words, from the start, that fits in `limit` tokens. */
   truncate(text: string, limit: number): string {
     let room = limit;

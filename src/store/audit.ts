@@ -38,6 +38,7 @@ const EVERY_BLOB = Object.keys({
   vectors: 0,
   hnsw: 0,
   summary: 0,
+  mentions: 0,
   original: 0,
 } satisfies Record<BlobName | 'input', 0>);
 

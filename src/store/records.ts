@@ -61,7 +61,11 @@ export const COUNTERS = [...Object.keys(GAUGES), 'accepted', 'indexed', 'embedde
 
 /** By name, every blob that the record needs, its queued input included. */
 export function blobHashesOf(record: DocumentRecord | undefined): Record<string, string> {
-  return { ...record?.manifest?.blobs, ...(record?.inputBytes !== undefined && { input: record.digest }) };
+  return {
+    ...record?.reusable,
+    ...record?.manifest?.blobs,
+    ...(record?.inputBytes !== undefined && { input: record.digest }),
+  };
 }
 
 export const blobNamesOf = (record: DocumentRecord | undefined): string[] => Object.keys(blobHashesOf(record));

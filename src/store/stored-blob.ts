@@ -2,6 +2,7 @@ import type { DocumentRecord, DocumentStore } from '../core/document-store.js';
 import { DocqacError } from '../core/errors.js';
 import type { BlobName } from '../core/manifest.js';
 import { unpack } from './packing.js';
+import { blobHashesOf } from './records.js';
 
 /** A blob on its way to a child process, which does the unpacking and checking. */
 export interface StoredBlob {
@@ -15,7 +16,7 @@ export async function fetchBlob(
   record: DocumentRecord,
   name: StoredBlob['name'],
 ): Promise<StoredBlob> {
-  const hash = name === 'input' ? record.digest : record.manifest?.blobs[name];
+  const hash = name === 'input' ? record.digest : blobHashesOf(record)[name];
   return { name, hash, packed: await documents.packed(record.id, name) };
 }
 

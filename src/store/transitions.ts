@@ -44,7 +44,10 @@ function successorOf(id: string, current: Current): Omit<DocumentRecord, 'state'
 export function accepted(id: string, current: Current, { input, origin, lexicalOnly }: Edit): Step | undefined {
   if (input && (input.hash !== current?.digest || current.state === 'failed')) {
     const edit = { origin, lexicalOnly, digest: input.hash, inputBytes: input.bytes.length };
-    return { record: { ...successorOf(id, current), ...edit, state: 'queued' }, blobs: { input } };
+    return {
+      record: { ...successorOf(id, current), ...edit, reusable: current?.reusable, state: 'queued' },
+      blobs: { input },
+    };
   }
   if (!current || current.state === 'deleted') {
     throw new DocqacError('not_found', `The document "${id}" was deleted meanwhile. Ingest it again.`);
@@ -113,6 +116,13 @@ export function deferredToOcr(current: Current, from: DocumentRecord): Step | un
   return isStillWanted(current, from) ? { record: { ...current, needsOcr: true } } : undefined;
 }
 
+/** An edit may follow one that was never embedded. A rebuild does not keep those older blobs, which may be the lost ones. */
+function reusableOf({ manifest, state, reusable }: DocumentRecord): DocumentRecord['reusable'] {
+  const { vectors, mentions } = manifest?.blobs ?? {};
+  if (vectors && mentions) return { vectors, mentions };
+  return state === 'queued' ? reusable : undefined;
+}
+
 export function lexicalPublished(current: Current, from: DocumentRecord, result: LexicalResult): Step | undefined {
   if (!isStillWanted(current, from)) return undefined;
   // A rebuild remakes the version that serves, which may be older than a failed edit.
@@ -123,10 +133,11 @@ export function lexicalPublished(current: Current, from: DocumentRecord, result:
   const record = { ...current, manifest, needsRebuild: undefined, leftovers: current.leftovers ?? {} };
   // A failed edit stays failed. A successful rebuild clears only the failure of an earlier rebuild.
   if (generation !== current.generation) return { record, blobs: result.blobs };
-  const state = current.lexicalOnly ? 'ready' : 'suggestible';
-  const isUrgent = current.lexicalOnly ? undefined : current.isUrgent;
+  const next = current.lexicalOnly
+    ? ({ state: 'ready', isUrgent: undefined, reusable: undefined } as const)
+    : ({ state: 'suggestible', reusable: reusableOf(current) } as const);
   return {
-    record: { ...record, state, isUrgent, failure: undefined, inputBytes: undefined, needsOcr: undefined },
+    record: { ...record, ...next, failure: undefined, inputBytes: undefined, needsOcr: undefined },
     blobs: result.blobs,
   };
 }
@@ -142,7 +153,15 @@ export function semanticPublished(current: Current, from: DocumentRecord, result
   // The collection index takes the phrases that this stage has ranked again.
   const leftovers = result.blobs.trie ? (current.leftovers ?? {}) : current.leftovers;
   return {
-    record: { ...current, manifest, leftovers, state: 'ready', failure: undefined, isUrgent: undefined },
+    record: {
+      ...current,
+      manifest,
+      leftovers,
+      state: 'ready',
+      failure: undefined,
+      isUrgent: undefined,
+      reusable: undefined,
+    },
     blobs: result.blobs,
   };
 }
@@ -154,13 +173,15 @@ export function failed(
   keepsInput: boolean,
 ): Step | undefined {
   if (!isStillWanted(current, from)) return undefined;
+  // What an edit has removed must not outlive it in vectors that no stage will come for.
+  const record = { ...current, failure, reusable: undefined };
   if (from.state === 'queued') {
     return {
-      record: { ...current, failure, state: 'failed', inputBytes: keepsInput ? current.inputBytes : undefined },
+      record: { ...record, state: 'failed', inputBytes: keepsInput ? current.inputBytes : undefined },
     };
   }
-  if (from.needsRebuild) return { record: { ...current, failure, state: 'failed', needsRebuild: undefined } };
-  return { record: { ...current, failure } };
+  if (from.needsRebuild) return { record: { ...record, state: 'failed', needsRebuild: undefined } };
+  return { record };
 }
 
 /** Marks a document whose text is lost as failed, so that even the same input or row replaces it. */
@@ -168,7 +189,17 @@ export function textLost(current: DocumentRecord): Step | undefined {
   if (current.state === 'failed' && current.failure?.code === 'damaged_data') return undefined;
   const failure: Failure = { code: 'damaged_data', message: 'Redis has lost its text. Ingest or sync it again.' };
   const origin = current.origin?.kind === 'index' ? { ...current.origin, version: '' } : current.origin;
-  return { record: { ...current, origin, failure, state: 'failed', inputBytes: undefined, needsRebuild: undefined } };
+  return {
+    record: {
+      ...current,
+      origin,
+      failure,
+      state: 'failed',
+      inputBytes: undefined,
+      needsRebuild: undefined,
+      reusable: undefined,
+    },
+  };
 }
 
 /** Equal for two records of a document only if the collection index should hold the same for both. */

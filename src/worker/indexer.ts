@@ -171,12 +171,10 @@ export class Indexer {
     site?: SiteRanker,
   ): Promise<DocumentRecord | undefined> {
     if (this.#modelFault && performance.now() < this.#modelFault.untilMs) throw this.#modelFault.error;
-    const [content, chunks] = await Promise.all([
-      fetchBlob(documents, record, 'content'),
-      fetchBlob(documents, record, 'chunks'),
-    ]);
+    const names = ['content', 'chunks', ...(record.reusable ? (['vectors', 'mentions'] as const) : [])] as const;
+    const [content, chunks, ...earlier] = await Promise.all(names.map((name) => fetchBlob(documents, record, name)));
     const result = await this.#retryOnCrash(() =>
-      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks, site), {
+      this.#semantic.run((child) => child.compile(this.#context.settings, content, chunks, earlier, site), {
         isUrgent: record.isUrgent,
       }),
     );

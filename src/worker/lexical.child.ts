@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Document } from '../core/document.js';
 import type { LexicalResult } from '../core/document-store.js';
 import { RANKER_NAME } from '../core/manifest.js';
@@ -12,10 +11,10 @@ import { compileLexical } from '../ingest/stages/lexical-stage.js';
 import { packAll } from '../store/packing.js';
 import type { SiteRanker } from '../store/site-ranker.js';
 import { openBlob, type StoredBlob } from '../store/stored-blob.js';
+import { compileSparingly } from './compiler-flags.js';
 import { capMemory } from './memory-cap.js';
 
-// By default, compiling this code takes as long as running it on 400,000 words. With less inlining it runs no slower.
-setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
+compileSparingly();
 
 /** `needs-ocr`: the file has scanned pages, and is left for the `read` job. */
 export type Compiled = (LexicalResult & { hasPages: boolean }) | 'needs-ocr';

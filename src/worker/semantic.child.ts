@@ -5,15 +5,18 @@ import { serveParent } from '../infra/child-process.js';
 import type { Settings } from '../infra/settings/settings.js';
 import { compileSemantic } from '../ingest/stages/semantic-stage.js';
 import { type Embedder, loadEmbedder } from '../model/embedder.js';
-import { packAll } from '../store/packing.js';
+import { packAll, unpack } from '../store/packing.js';
 import type { SiteRanker } from '../store/site-ranker.js';
 import { openBlob, type StoredBlob } from '../store/stored-blob.js';
+import { compileSparingly } from './compiler-flags.js';
 import { capMemory } from './memory-cap.js';
+
+compileSparingly();
 
 let embedder: Embedder | undefined;
 
 async function embedderFor(settings: Settings): Promise<Embedder> {
-  embedder ??= await loadEmbedder(settings, reporter, { tokenStates: true });
+  embedder ??= await loadEmbedder(settings, reporter, { forChunks: true });
   return embedder;
 }
 
@@ -28,11 +31,15 @@ const functions = {
     settings: Settings,
     content: StoredBlob,
     chunks: StoredBlob,
+    earlier: StoredBlob[],
     site?: SiteRanker,
   ): Promise<SemanticResult> {
     const document = decodeContent(openBlob(content));
     const loaded = await embedderFor(settings);
-    const blobs = await compileSemantic(document, { chunks: openBlob(chunks) }, loaded, reporter, site);
+    // An earlier version's blob that is damaged or gone only costs time.
+    const [vectors, mentions] = earlier.map(({ packed, hash }) => unpack(packed, hash));
+    const sources = { chunks: openBlob(chunks), earlier: vectors && mentions && { vectors, mentions } };
+    const blobs = await compileSemantic(document, sources, loaded, reporter, site);
     return { embedder: loaded.name, blobs: packAll(blobs) };
   },
 };

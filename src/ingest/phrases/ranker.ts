@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import type { ForestData } from '../../index/forest.js';
 import { Forest } from '../../index/forest.js';
 import { englishLexicon } from '../../index/lexicon/english.js';
 import { Lexicon } from '../../index/lexicon/lexicon.js';
+import { weightsPath } from '../../model/weights.js';
 import type { SiteRanker } from '../../store/site-ranker.js';
 import { FEATURE_NAMES } from './features/columns.js';
 import { TOPIC_FEATURES } from './topics/features.js';
@@ -24,7 +24,7 @@ let topics: Forest | undefined;
 let lastSite: { name: string; forest: Forest } | undefined;
 
 export function readWeights(file: string): Buffer {
-  return readFileSync(createRequire(import.meta.url).resolve(`#weights/${file}`));
+  return readFileSync(weightsPath(file));
 }
 
 /** Languages other than English get trees that read only the features that every language has. */

@@ -12,11 +12,9 @@ const SIZE = { least: 300, perWord: 1 / 7, most: 12_000 };
 export const MOST_MENTIONS = 6;
 /** The states of the token before a mention, of its first and its last, and of the one after it. */
 export const MENTION_SIZE = 4 * EMBEDDING_SIZE;
-/** States are kept as bytes, with this many steps in a unit. */
-export const STATE_STEPS = 24;
 const BLOCK_KIND = enumerate(['paragraph', 'heading', 'code']);
 
-interface Mention {
+export interface Mention {
   row: number;
   /** The offsets in its chunk of its first and last character. */
   first: number;
@@ -48,6 +46,11 @@ export class Shortlist {
     this.#locate(analysis, chunks);
   }
 
+  /** The mentions that start in one chunk. */
+  mentionsIn(chunk: number): readonly Mention[] {
+    return this.#byChunk[chunk];
+  }
+
   /** Takes the states of the mentions that start in one chunk. */
   read(chunk: number, { starts, rows }: TokenStates): void {
     const rowAt = (offset: number): number => 1 + lastAtMost(starts.length, (token) => starts[token], offset);
@@ -55,9 +58,8 @@ export class Shortlist {
       const [first, last] = [rowAt(mention.first), rowAt(mention.last)];
       let to = mention.row * MENTION_SIZE;
       for (const row of [Math.max(0, first - 1), first, last, last + 1]) {
-        for (let from = row * EMBEDDING_SIZE, end = from + EMBEDDING_SIZE; from < end; from++) {
-          this.states[to++] = Math.max(-127, Math.min(127, Math.floor(STATE_STEPS * rows[from] + 0.5)));
-        }
+        this.states.set(rows.subarray(row * EMBEDDING_SIZE, (row + 1) * EMBEDDING_SIZE), to);
+        to += EMBEDDING_SIZE;
       }
     }
   }

@@ -37,6 +37,18 @@ function quantise({ rows, columns, values }: Matrix): { weights: Int8Array; scal
   return { weights, scales };
 }
 
+/** Quantised weights in the form that a precision multiplies, and their zero point. */
+export function integerWeights(
+  graph: GraphWriter,
+  weights: Int8Array,
+  shape: number[],
+  precision: Precision,
+): [weights: Value, zero: Value] {
+  if (precision === 'int8') return [graph.constant(weights, shape), ''];
+  const shifted = new Uint8Array(weights.buffer).map((byte) => byte ^ 128);
+  return [graph.constant(shifted, shape), graph.scalar(128, Uint8Array)];
+}
+
 /** A graph whose layers take their weights from a checkpoint, with an adapter merged in. Values are [1, tokens, width]. */
 export class Layers extends GraphWriter {
   constructor(
@@ -88,14 +100,8 @@ export class Layers extends GraphWriter {
     const highest = this.apply('ReduceMax', [rectify ? x : this.apply('Abs', [x]), this.integers(-1)]);
     const peak = rectify ? this.apply('Max', [highest, this.scalar(1e-9)]) : highest;
     const bytes = this.apply('QuantizeLinear', [this.apply('Div', [x, peak]), this.scalar(1 / steps), zero]);
-    const shape = [matrix.columns, matrix.rows];
-    const factors = [peak, this.constant(scales.map((scale) => scale / steps)), zero];
-    if (this.precision === 'int8')
-      return this.apply('MatMulIntegerToFloat', [bytes, this.constant(weights, shape), ...factors]);
-    const shifted = this.constant(
-      new Uint8Array(weights.buffer).map((byte) => byte ^ 128),
-      shape,
-    );
-    return this.apply('MatMulIntegerToFloat', [bytes, shifted, ...factors, this.scalar(128, Uint8Array)]);
+    const [operand, shift] = integerWeights(this, weights, [matrix.columns, matrix.rows], this.precision);
+    const steppedScales = this.constant(scales.map((scale) => scale / steps));
+    return this.apply('MatMulIntegerToFloat', [bytes, operand, peak, steppedScales, zero, shift]);
   }
 }

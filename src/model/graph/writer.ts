@@ -39,12 +39,6 @@ function valueInfo(name: string, kind: { name: string }): MessageInitShape<typeo
   return { name, type: { value: { case: 'tensorType', value: { elemType: DATA_TYPES[kind.name] } } } };
 }
 
-/** A model that also outputs one of its inner values. Protocol buffers merge messages that are laid end to end. */
-export function withOutput(model: Uint8Array, name: Value): Uint8Array {
-  const addition = create(ModelProtoSchema, { graph: { output: [valueInfo(name, Float32Array)] } });
-  return Buffer.concat([model, toBinary(ModelProtoSchema, addition)]);
-}
-
 /** Writes an ONNX graph one operator at a time. */
 export class GraphWriter {
   readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];
@@ -52,12 +46,16 @@ export class GraphWriter {
   readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = [];
   readonly #outputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = [];
 
-  input(name: string, kind: Float32ArrayConstructor | Int32ArrayConstructor): Value {
+  input(name: string, kind: Float32ArrayConstructor | Int32ArrayConstructor | Int8ArrayConstructor): Value {
     this.#inputs.push(valueInfo(name, kind));
     return name;
   }
 
-  output(name: string, kind: Float32ArrayConstructor | Uint16ArrayConstructor, value: Value): void {
+  output(
+    name: string,
+    kind: Float32ArrayConstructor | Uint16ArrayConstructor | Int8ArrayConstructor,
+    value: Value,
+  ): void {
     this.#nodes.push({ opType: 'Identity', input: [value], output: [name] });
     this.#outputs.push(valueInfo(name, kind));
   }
@@ -84,6 +82,11 @@ export class GraphWriter {
   /** Cuts the last axis into equal parts. */
   split(value: Value, parts: number): Value[] {
     return this.#add('Split', [value], { axis: -1, num_outputs: parts }, parts);
+  }
+
+  /** Cuts the second axis into `parts`, whose sizes are in `lengths`. */
+  splitByLengths(value: Value, lengths: Value, parts: number): Value[] {
+    return this.#add('Split', [value, lengths], { axis: 1 }, parts);
   }
 
   toBytes(): Uint8Array {

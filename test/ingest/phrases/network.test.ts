@@ -15,7 +15,7 @@ import { tokenise } from '../../../src/text/tokens.js';
 import { openLibrary } from '../../support/library.js';
 
 const LEASE = readFileSync('samples/lease.md', 'utf8');
-const embedder = await loadEmbedder(resolveSettings(), SILENT, { tokenStates: true });
+const embedder = await loadEmbedder(resolveSettings(), SILENT, { forChunks: true });
 
 async function triesOf(text, model = embedder) {
   const { blobs } = compileLexical({ id: 'a', text });
@@ -27,9 +27,8 @@ describe('a shortlist', () => {
   /** A stand-in whose tokens are the words, each with its number in the chunk as its state. The marks are 0 and last. */
   function statesOf(chunk) {
     const starts = [...tokenise(chunk).starts];
-    const rows = Float32Array.from(
-      { length: (starts.length + 2) * EMBEDDING_SIZE },
-      (_, n) => Math.floor(n / EMBEDDING_SIZE) / 24,
+    const rows = Int8Array.from({ length: (starts.length + 2) * EMBEDDING_SIZE }, (_, n) =>
+      Math.floor(n / EMBEDDING_SIZE),
     );
     return { starts, rows };
   }
