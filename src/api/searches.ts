@@ -10,6 +10,7 @@ import { compileQueryLog } from '../query-log/compile.js';
 import { recordSearch, removeUserSearches } from '../query-log/log.js';
 import { SearchImport } from '../query-log/transfer.js';
 import type { CollectionReader } from '../search/collection-reader.js';
+import { replaceQueryModels } from '../store/query-models.js';
 
 /** Returns whether the search was stored, so that the log needs compiling. */
 export async function logSearch(
@@ -34,6 +35,8 @@ export async function logSearch(
 export async function eraseUser(collection: CollectionStore, user: string): Promise<number> {
   const erased = await removeUserSearches(collection, checkText('user', user, LIMITS.userLength));
   await compileQueryLog(collection);
+  // A model's vocabulary and weights can hold what it learned, and nothing tells whose that was.
+  await replaceQueryModels(collection, new Map());
   // Even if none was left, since an earlier erasure may have ended before this step.
   await collection.purge();
   return erased;

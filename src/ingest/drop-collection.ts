@@ -8,8 +8,10 @@ import { USER_KEYS } from '../query-log/user-keys.js';
 import { BLOCKLIST } from '../store/blocked-terms.js';
 import { changeCatalog, retire } from '../store/catalog.js';
 import { hasCollection, markDropped } from '../store/collections.js';
+import { replaceQueryModels } from '../store/query-models.js';
 import { RULES } from '../store/rules.js';
 import { collectGarbage } from '../store/segments.js';
+import { writeSiteRanker } from '../store/site-ranker.js';
 import { closeSource, forgetRecentSource, readSource } from '../store/sync-source.js';
 import { SYNC_STATE } from '../store/sync-state.js';
 import { commitDocuments } from './collection-index/commit-documents.js';
@@ -83,6 +85,8 @@ export async function dropCollection(context: IngestContext, collection: Collect
   // Readers may have logged searches while the documents were being deleted.
   await deleteLog(collection);
   for (const set of [SKIPPED_ROWS, MISSING_DOCUMENTS]) await clearSet(collection, set);
+  await replaceQueryModels(collection, new Map());
+  await writeSiteRanker(collection, undefined);
   // The blocklist and the closed state of a synced collection hold until nothing is left to hide.
   for (const key of [REFUSED_INPUTS, USER_KEYS, RULES, BLOCKLIST, SYNC_STATE]) await values.delete(key);
   forgetRecentSource(collection);

@@ -23,6 +23,7 @@ import { type CompiledRules, rulesOf } from './rules/compiled-rules.js';
 import { countMatches } from './rules/match-counts.js';
 import type { PinnedSuggestion } from './rules/pins.js';
 import { type Evidence, type RuleScope, withPins, withSynonyms } from './rules/suggestion-rules.js';
+import { trainedRanker } from './served-query-models.js';
 import type { SuggestOptions } from './suggest-options.js';
 
 /** What one request draws on: a document, or the visible part of a collection. */
@@ -48,8 +49,8 @@ const MOST_CANDIDATES = 500;
 const SPARE_CANDIDATES = 2;
 /** How many rows a cluster is asked for on a keystroke, where it decides what the caller may read. */
 const CLUSTER_ROWS = { unfiltered: 24, filtered: 200 };
-/** The model knows no other language well enough to improve on the tries. */
-const MODEL_LANGUAGE = 'en';
+/** The transformer knows no other language well enough to improve on the tries. */
+export const MODEL_LANGUAGE = 'en';
 
 export async function suggest(
   reader: CollectionReader,
@@ -74,8 +75,7 @@ export async function suggest(
   if (scope.document && !passesFilter(scope.document.manifest.metadata, filter))
     return { suggestions: [], mode: 'instant' };
   const rules = await rulesOf(reader);
-  const wantsModel = mode === 'guided' && scope.language === MODEL_LANGUAGE;
-  const rank = wantsModel ? await pooledRanker(reader, scope, options) : undefined;
+  const rank = mode === 'guided' ? await rankerFor(reader, scope, options) : undefined;
   return runPipeline(reader, scope, { prefix, size, rank, rules });
 }
 
@@ -94,7 +94,7 @@ export async function runPipeline(
     scope.document || !rank
       ? [scope.document]
       : await reader.openAll(candidates.flatMap((each) => each.document ?? []).slice(0, 1));
-  const related = rank && document ? await relatedTo(reader, document) : [];
+  const related = rank && document && language === MODEL_LANGUAGE ? await relatedTo(reader, document) : [];
   const ranked = await rank?.({ prefix, size, candidates, document, related, tries });
   const expanded = await withSynonyms(ranked ?? candidates, scope, {
     prefix,
@@ -122,6 +122,20 @@ async function drawCandidates(scope: Scope, limit: number, isBlocked: ListOption
     const isEnough = allowed.length >= limit - SPARE_CANDIDATES || candidates.length < drawn;
     if (isEnough || drawn >= MOST_CANDIDATES) return allowed.slice(0, limit);
   }
+}
+
+/**
+ * Outside English, a model that the collection has trained. It has learned from every document and every reader, so it
+ * answers only those who may see them all. With no document to hold its words to, it adds nothing to the tries.
+ */
+function rankerFor(
+  reader: CollectionReader,
+  scope: Scope,
+  options: SuggestOptions,
+): Promise<Ranker | undefined> | undefined {
+  const { language, tries } = scope;
+  if (language === MODEL_LANGUAGE) return pooledRanker(reader, scope, options);
+  return tries && !tries.isProtected ? trainedRanker(reader, language, options) : undefined;
 }
 
 /** Ranks in the collection's inference pool. Undefined if the pool does not admit the keystroke. */

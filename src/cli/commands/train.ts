@@ -1,6 +1,9 @@
 import { type Command, Option } from 'commander';
-import type { Figures, TrainOptions, TrainReport } from '../../eval/training/train.js';
+import type { Figures } from '../../eval/training/held-out.js';
+import type { EnglishReport, TrainOptions } from '../../eval/training/train.js';
+import type { QueryModelReport } from '../../eval/training/train-query-models.js';
 import { DECODER_SETTINGS, MODEL_FILE_SETTINGS } from '../../infra/settings/model.js';
+import type { Settings } from '../../infra/settings/settings.js';
 import { addCommand } from '../command.js';
 import { printResult } from '../output.js';
 import { ProgressDisplay } from '../progress-display.js';
@@ -18,7 +21,7 @@ const LABELS: Record<keyof Figures, string> = {
 const row = (label: string, ...cells: string[]): string =>
   label.padEnd(20) + cells.map((cell) => cell.padStart(8)).join('');
 
-function describeRanker({ ranker }: TrainReport, collection: string): string[] {
+function describeRanker({ ranker }: EnglishReport, collection: string): string[] {
   if (!ranker) return [];
   const { queries, before, after, isKept } = ranker;
   return [
@@ -34,15 +37,40 @@ function describeRanker({ ranker }: TrainReport, collection: string): string[] {
   ];
 }
 
-function describeFigures({ heldOut, queries, before, after }: TrainReport): string[] {
+function describeTest({ heldOut, queries, before, after }: EnglishReport | QueryModelReport): string[] {
   const names = (Object.keys(LABELS) as (keyof Figures)[]).filter((name) => before[name] !== undefined);
   return [
-    `Learned from ${queries.adapter} queries and ${queries.borrowed} borrowed ones; fitted the ranking on ${queries.ranking}.`,
     `Tested on ${queries.test} queries (${queries.unseen} unseen), with whole ${heldOut} held out and the logs off.`,
     '',
     row('', 'before', 'after'),
     ...names.map((name) => row(LABELS[name], ...[before, after].map((figures) => figures[name]?.toFixed(3) ?? ''))),
     '',
+  ];
+}
+
+function describeAdapter(report: EnglishReport, collection: string, settings: Settings, { out }: Flags): string[] {
+  const { queries, adapter } = report;
+  const isFound = out === undefined && settings.adapter === undefined && settings.redis === undefined;
+  const isDefaultModel = settings.model === DECODER_SETTINGS.model.fallback;
+  const needed = [isFound ? '' : ` --adapter ${adapter}`, isDefaultModel ? '' : ` --model ${settings.model}`].join('');
+  return [
+    `Learned from ${queries.adapter} queries and ${queries.borrowed} borrowed ones; fitted the ranking on ${queries.ranking}.`,
+    ...describeTest(report),
+    adapter
+      ? `Better: kept in ${adapter}. A server uses it for the collection "${collection}" once it is started again${needed && ` with${needed}`}.`
+      : 'No better: the served model is unchanged.',
+    ...describeRanker(report, collection),
+  ];
+}
+
+function describeQueryModel(report: QueryModelReport): string[] {
+  const { language, queries, isKept } = report;
+  return [
+    `A query model for the language "${language}" learned from ${queries.learned} queries and their documents' phrases; fitted the ranking on ${queries.ranking}.`,
+    ...describeTest(report),
+    isKept
+      ? 'Better: it is stored in the collection, and serves guided requests from now on.'
+      : 'Not clearly better: documents in this language get instant suggestions.',
   ];
 }
 
@@ -70,19 +98,10 @@ export function addTrainCommands(program: Command): void {
       const { train } = await import('../../eval/training/train.js');
       const display = new ProgressDisplay();
       const report = await train({ ...flags, folder, collection }, settings, display).finally(() => display.clear());
-      const isFound = flags.out === undefined && settings.adapter === undefined && settings.redis === undefined;
-      const isDefaultModel = settings.model === DECODER_SETTINGS.model.fallback;
-      const needed = [
-        isFound ? '' : ` --adapter ${report.adapter}`,
-        isDefaultModel ? '' : ` --model ${settings.model}`,
-      ].join('');
-      printResult(json, report, () => [
-        ...describeFigures(report),
-        report.adapter
-          ? `Better: kept in ${report.adapter}. A server uses it for the collection "${collection}" once it is started again${needed && ` with${needed}`}.`
-          : 'No better: the served model is unchanged.',
-        ...describeRanker(report, collection),
-      ]);
+      printResult(json, report, () => {
+        const english = report.heldOut ? [describeAdapter(report, collection, settings, flags)] : [];
+        return [...english, ...report.queryModels.map(describeQueryModel)].flatMap((lines) => ['', ...lines]).slice(1);
+      });
     },
   });
 }

@@ -7,7 +7,7 @@ import { writeAtomically } from '../../model/atomic-file.js';
 import type { Checkpoint } from '../../model/checkpoint.js';
 import type { Embedder } from '../../model/embedder.js';
 import { stepsOf, type TrainingExample } from './export.js';
-import { runProgram, trainingFile } from './python.js';
+import { runScript } from './python.js';
 import type { Random } from './random.js';
 
 export interface Training {
@@ -53,15 +53,9 @@ export async function trainAdapter(
   const total = await exportSteps(examples, training, steps);
   const metadata = JSON.stringify({ format: String(ADAPTER_FORMAT), base: base.name });
   const flags = { model: folderOf(base), steps, rate, metadata, out: path, ...(start && { start }) };
-  const args = [
-    trainingFile('train_adapter.py'),
-    ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
-  ];
-  const complaint = await runProgram(python, args, (line) =>
+  await runScript(python, 'train_adapter.py', flags, (line) =>
     reporter.progress({ task: 'Training', unit: 'steps', done: Number(line), total }),
   );
-  if (complaint)
-    throw new DocqacError('internal', `The training script failed, and nothing was changed:\n${complaint}`);
 }
 
 /** Copies an adapter, with more in its metadata, into place: whole or not at all. */

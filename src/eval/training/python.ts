@@ -35,6 +35,19 @@ export function runProgram(
   }).finally(() => process.off('exit', stop));
 }
 
+/** Runs one of the training scripts to its end. */
+export async function runScript(
+  python: string,
+  script: string,
+  flags: Record<string, string | number>,
+  onLine?: (line: string) => void,
+): Promise<void> {
+  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+  const complaint = await runProgram(python, [trainingFile(script), ...args], onLine);
+  if (complaint)
+    throw new DocqacError('internal', `The training script failed, and nothing was changed:\n${complaint}`);
+}
+
 /** Checks a Python by starting the script, which imports all its dependencies before it reads its arguments. */
 const complaintOf = (python: string): Promise<string | undefined> =>
   runProgram(python, [trainingFile('train_adapter.py'), '--check']);

@@ -1,53 +1,38 @@
 import { join } from 'node:path';
 import { checkCollectionName, type Document } from '../../core/document.js';
 import type { Reporter } from '../../core/progress.js';
-import { loadRanking, type Ranking } from '../../decoder/guided/ranking.js';
+import { loadRanking } from '../../decoder/guided/ranking.js';
 import type { Settings } from '../../infra/settings/settings.js';
 import { openCheckpoint } from '../../model/checkpoint.js';
 import { loadEmbedder } from '../../model/embedder.js';
 import type { SharedQuery } from '../../query-log/shared-queries.js';
 import type { CollectionReader } from '../../search/collection-reader.js';
 import { ServedAdapters, trainedAdapterPath } from '../../search/inference/served-adapters.js';
+import { replaceQueryModels } from '../../store/query-models.js';
 import { writeSiteRanker } from '../../store/site-ranker.js';
-import { normalise } from '../../text/normalise.js';
-import { byDocument, type Case, comparable, labelOf } from '../dataset.js';
 import { LocalDecoder } from '../local-decoder.js';
-import { prefixesOf } from '../metrics.js';
-import { shuffled } from '../random.js';
-import { Scorecard } from '../scorecard.js';
 import { installAdapter, trainAdapter } from './adapter-training.js';
-import { fitRanking, type Trial } from './fit-ranking.js';
+import { type Figures, figuresOf, rankingFor, type Sampling, sampleParts, typeAll } from './held-out.js';
 import { logExamples } from './log-examples.js';
 import { caseOf, type LogParts, splitLog } from './log-parts.js';
 import { findPython } from './python.js';
 import { Random } from './random.js';
 import { withScratch } from './scratch.js';
+import { type QueryModelReport, trainQueryModels } from './train-query-models.js';
 import { type RankerReport, trainRanker } from './train-ranker.js';
 import { collectionLog, folderLog, type TrainingLog } from './training-log.js';
 
-export interface TrainOptions {
+export interface TrainOptions extends Sampling {
   /** An eval folder, in place of the collection. */
   folder?: string;
   /** The collection that the adapter will serve. */
   collection: string;
   python?: string;
   out?: string;
-  /** The most queries to learn from, the commonest first. */
-  queries: number;
-  /** The most queries to type for the figures, and again for the ranking. */
-  sample: number;
-  seed: number;
 }
 
-export interface Figures {
-  mrr: number;
-  earlyMrr: number;
-  tes: number;
-  /** Over the test queries whose text was not learned from, if there are any. */
-  unseenMrr?: number;
-}
-
-export interface TrainReport {
+/** What was learned from the English searches. */
+export interface EnglishReport {
   heldOut: LogParts['heldOut'];
   queries: Record<'adapter' | 'borrowed' | 'ranking' | 'test' | 'unseen', number>;
   before: Figures;
@@ -58,50 +43,17 @@ export interface TrainReport {
   ranker?: RankerReport;
 }
 
+/** It has no English figures where there are too few such searches. */
+export type TrainReport = (EnglishReport | { heldOut?: undefined }) & { queryModels: QueryModelReport[] };
+
 /** A small log is trained on repeatedly, up to this many queries in all and this many passes. */
 const REPEAT = { upToQueries: 4000, mostPasses: 3 };
 
 const RANKER_TEST_QUERIES = 3000;
 
-type Answers = Awaited<ReturnType<LocalDecoder['suggest']>>[];
-
-/** Types each query key by key. The logs are off: they hold the very queries that were held out. */
-async function* typeAll(
-  task: string,
-  cases: readonly Case[],
-  { decoder, ranking, reporter }: { decoder: LocalDecoder; ranking?: Ranking; reporter: Reporter },
-): AsyncGenerator<[Case, Answers]> {
-  for (const [n, each] of [...byDocument(cases).values()].flat().entries()) {
-    const answers: Answers = [];
-    for (const prefix of prefixesOf(each.query))
-      answers.push(await decoder.suggest(each.document, prefix, { ranking, withoutLogs: true }));
-    reporter.progress({ task, unit: 'queries', done: n + 1, total: cases.length });
-    yield [each, answers];
-  }
-}
-
-async function figuresOf(typed: ReturnType<typeof typeAll>, isUnseen: (each: Case) => boolean): Promise<Figures> {
-  const [all, unseen] = [new Scorecard(), new Scorecard()];
-  for await (const [each, answers] of typed) {
-    const keystrokes = answers.map(({ texts }) => ({ list: texts.map(comparable), ms: 0 }));
-    all.add(each, keystrokes);
-    if (isUnseen(each)) unseen.add(each, keystrokes);
-  }
-  const { mrr = 0, earlyMrr = 0, tes = 0 } = all.scores();
-  return { mrr, earlyMrr, tes, unseenMrr: unseen.scores().mrr };
-}
-
-async function rankingFor(typed: ReturnType<typeof typeAll>): Promise<Ranking> {
-  const trials: Trial[] = [];
-  for await (const [{ query }, answers] of typed) {
-    trials.push(...answers.map(({ rankingInput }) => ({ rankingInput, wanted: normalise(query) })));
-  }
-  return fitRanking(trials, loadRanking());
-}
-
 /** Always starts from the shipped adapter, so that an erased search is forgotten at the next run. */
 async function fitAdapter(
-  { engine, reader, log }: TrainingLog,
+  { engine, reader, log }: Omit<TrainingLog, 'otherLanguages'>,
   python: string,
   seed: number,
   path: string,
@@ -129,28 +81,24 @@ function rankerFor(
   return trainRanker({ learned: cases, test: [...test, ...ranking].slice(0, RANKER_TEST_QUERIES), read }, reporter);
 }
 
-async function trainOn(
+async function trainEnglish(
   { engine, reader, log }: TrainingLog,
-  options: TrainOptions & { python: string; out: string; served?: string; scratch: string; ranks: boolean },
-): Promise<TrainReport> {
+  options: TrainOptions & { python: string; out: string; served?: string; scratch: string; isInPlace: boolean },
+): Promise<EnglishReport> {
   const { reporter } = engine;
   const parts = splitLog(log, options.seed);
-  const learned = parts.adapter.toSorted((a, b) => b.count - a.count).slice(0, options.queries);
-  const [forRanking, test] = [parts.ranking, parts.test].map((cases) =>
-    shuffled(cases, options.seed, labelOf).slice(0, options.sample),
-  );
-  const seen = new Set([...learned, ...forRanking].map(({ query }) => comparable(query)));
-  const isUnseen = ({ query }: Case): boolean => !seen.has(query);
+  const { learned, forRanking, test, isUnseen } = sampleParts(parts, options);
 
   const served = await LocalDecoder.load(engine, reader.collection.name, { adapter: options.served });
   const before = await figuresOf(typeAll('Measuring before', test, { decoder: served, reporter }), isUnseen);
   const candidate = join(options.scratch, 'candidate.safetensors');
   const borrowed = await fitAdapter({ engine, reader, log: learned }, options.python, options.seed, candidate);
   const decoder = await LocalDecoder.load(engine, reader.collection.name, { adapter: candidate });
-  const ranking = await rankingFor(typeAll('Fitting the ranking', forRanking, { decoder, reporter }));
+  const ranking = await rankingFor(typeAll('Fitting the ranking', forRanking, { decoder, reporter }), loadRanking());
   const after = await figuresOf(typeAll('Measuring after', test, { decoder, ranking, reporter }), isUnseen);
 
-  const fitted = options.ranks && parts.heldOut === 'documents' && (await rankerFor(reader, learned, parts, reporter));
+  const fitted =
+    options.isInPlace && parts.heldOut === 'documents' && (await rankerFor(reader, learned, parts, reporter));
 
   // Nothing is written before this, so a run that fails changes nothing.
   if (fitted) await writeSiteRanker(reader.collection, fitted.ranker);
@@ -174,21 +122,33 @@ async function trainOn(
   };
 }
 
-/** Fits an adapter with its ranking, and the phrase ranker, to a log. Each is put in place only if it is better. */
+/**
+ * Fits an adapter and the phrase ranker to a log's English searches, and a query model to those in each other language.
+ * Each is put in place only if it is better.
+ */
 export function train(options: TrainOptions, settings: Settings, reporter: Reporter): Promise<TrainReport> {
   return withScratch(async (scratch) => {
     const { folder, collection, out = trainedAdapterPath(settings, checkCollectionName(collection)) } = options;
     const inScratch = { ...settings, data: join(scratch, 'data'), redis: undefined, blobs: undefined };
+    // The ranker and the query models are kept in the collection, so there are none where the log or the result belongs
+    // elsewhere.
+    const isInPlace = folder === undefined && options.out === undefined;
     // All that can be refused quickly is refused before anything slow: the log, then the adapter, then Python.
-    const openLog = await (folder === undefined
-      ? collectionLog(collection, settings, reporter)
+    const { openLog, hasEnglish } = await (folder === undefined
+      ? collectionLog(collection, settings, reporter, isInPlace)
       : folderLog(folder, inScratch, reporter));
     const served = await new ServedAdapters(settings, reporter).pathFor(collection, async () => [collection]);
-    await openCheckpoint({ ...settings, adapter: served }, reporter);
+    if (hasEnglish) await openCheckpoint({ ...settings, adapter: served }, reporter);
     const python = await findPython({ ...settings, python: options.python }, reporter);
     const source = await openLog();
-    // A ranker is kept in the collection, so there is none where the log or the result belongs elsewhere.
-    const ranks = folder === undefined && options.out === undefined;
-    return trainOn(source, { ...options, python, out, served, scratch, ranks }).finally(() => source.engine.close());
+    try {
+      const { models, reports } = await trainQueryModels(source, { ...options, python });
+      const english =
+        source.log.length > 0 && (await trainEnglish(source, { ...options, python, out, served, scratch, isInPlace }));
+      if (isInPlace) await replaceQueryModels(source.reader.collection, models);
+      return english ? { ...english, queryModels: reports } : { queryModels: reports };
+    } finally {
+      await source.engine.close();
+    }
   });
 }

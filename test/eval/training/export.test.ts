@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { piecesOf, sampleSegmentation } from '../../../bench/segmentations.js';
 import { SILENT } from '../../../src/core/progress.js';
 import { LogEnlarger } from '../../../src/eval/training/enlarge.js';
 import { stepsOf } from '../../../src/eval/training/export.js';
 import { splitLog } from '../../../src/eval/training/log-parts.js';
 import { Random } from '../../../src/eval/training/random.js';
-import { readPieces, sampleSegmentation } from '../../../src/eval/training/segmentations.js';
 import { resolveSettings } from '../../../src/infra/settings/settings.js';
 import { loadEmbedder } from '../../../src/model/embedder.js';
 import { fetchDecoder } from '../../../src/model/files.js';
@@ -87,7 +88,8 @@ describe('subword regularisation', () => {
   });
 
   it("spells a query in many ways with T5's vocabulary", async () => {
-    const pieces = await readPieces(await fetchDecoder(settings.model, settings, SILENT), tokeniser);
+    const folder = await fetchDecoder(settings.model, settings, SILENT);
+    const pieces = piecesOf(tokeniser, readFileSync(join(folder, 'tokenizer.json'), 'utf8'));
     const random = new Random('1');
     const draws = Array.from({ length: 20 }, () => sampleSegmentation('lease renewal', pieces, random));
     expect(new Set(draws.map(textOf))).toEqual(new Set(['lease renewal']));

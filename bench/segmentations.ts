@@ -1,8 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { DocqacError } from '../../core/errors.js';
-import type { Tokeniser } from '../../model/tokeniser.js';
-import type { Random } from './random.js';
+import type { Random } from '../src/eval/training/random.js';
+import type { Tokeniser } from '../src/model/tokeniser.js';
 
 /** Kim (2019) flattens the distribution over segmentations with this exponent. */
 const SMOOTHING = 0.2;
@@ -11,11 +8,9 @@ const LONGEST_PIECE = 20;
 /** The tokens that a query can hold, by their text, each with its smoothed probability. */
 export type Pieces = ReadonlyMap<string, { id: number; weight: number }>;
 
-export async function readPieces(modelFolder: string, { pieces, keyTokens }: Tokeniser): Promise<Pieces> {
-  const { model } = JSON.parse(await readFile(join(modelFolder, 'tokenizer.json'), 'utf8'));
-  if (!Array.isArray(model.vocab)) {
-    throw new DocqacError('invalid_setting', 'Subword regularisation needs a unigram vocabulary. Use a T5 model.');
-  }
+/** `vocabulary` is the tokenizer.json of a unigram model. */
+export function piecesOf({ pieces, keyTokens }: Tokeniser, vocabulary: string): Pieces {
+  const { model } = JSON.parse(vocabulary);
   return new Map(keyTokens.map((id) => [pieces[id], { id, weight: Math.exp(SMOOTHING * model.vocab[id][1]) }]));
 }
 
