@@ -15,6 +15,7 @@ import { normalise } from '../text/normalise.js';
 import { drawFromCollection, lookUpInCollection, triesOf } from './collection-candidates.js';
 import type { CollectionReader } from './collection-reader.js';
 import { type CollectionView, openView } from './collection-view.js';
+import type { Keystroke } from './inference/job-costs.js';
 import type { InferenceRequest } from './inference/protocol.js';
 import { loggedQueries } from './logged-queries.js';
 import { relatedTo } from './related-documents.js';
@@ -75,7 +76,7 @@ export async function suggest(
   if (scope.document && !passesFilter(scope.document.manifest.metadata, filter))
     return { suggestions: [], mode: 'instant' };
   const rules = await rulesOf(reader);
-  const rank = mode === 'guided' ? await rankerFor(reader, scope, options) : undefined;
+  const rank = mode === 'guided' ? await rankerFor(reader, scope, prefix, options) : undefined;
   return runPipeline(reader, scope, { prefix, size, rank, rules });
 }
 
@@ -131,17 +132,18 @@ async function drawCandidates(scope: Scope, limit: number, isBlocked: ListOption
 function rankerFor(
   reader: CollectionReader,
   scope: Scope,
+  prefix: string,
   options: SuggestOptions,
 ): Promise<Ranker | undefined> | undefined {
-  const { language, tries } = scope;
-  if (language === MODEL_LANGUAGE) return pooledRanker(reader, scope, options);
+  const { document, language, tries } = scope;
+  if (language === MODEL_LANGUAGE) return pooledRanker(reader, { prefix, document }, options);
   return tries && !tries.isProtected ? trainedRanker(reader, language, options) : undefined;
 }
 
 /** Ranks in the collection's inference pool. Undefined if the pool does not admit the keystroke. */
 async function pooledRanker(
   { context, collection }: CollectionReader,
-  keystroke: Pick<InferenceRequest, 'document'>,
+  keystroke: Keystroke,
   options: SuggestOptions,
 ): Promise<Ranker | undefined> {
   const pool = await (await context.inference()).of(collection.name);

@@ -3,7 +3,7 @@ import type { PublishedDocument } from '../../core/manifest.js';
 import { retrievalQueryOf } from '../../rag/context.js';
 
 export interface Keystroke {
-  prefix?: string;
+  prefix: string;
   /** Absent in a collection-wide request until its candidates have been drawn. */
   document?: PublishedDocument;
 }
@@ -18,7 +18,7 @@ const SMOOTHING = 1 / 16;
 /** One slow job counts for at most this many times the mean. */
 const MOST_RATIO = 4;
 
-function keysOf({ prefix = '', document }: Keystroke): { head: string; context: string } {
+function keysOf({ prefix, document }: Keystroke): { head: string; context: string } {
   const head = document?.manifest.blobs.content ?? '';
   return { head, context: `${head} ${retrievalQueryOf(prefix, document?.manifest.language ?? 'en')}` };
 }
