@@ -68,10 +68,10 @@ const missingPython = process.env.DOCQAC_TEST_PYTHON ? undefined : 'a Python wit
 
 describeUnlessMissing(missingPython, 'docqac train outside English with the real scripts', () => {
   it('learns to finish words', { timeout: 600_000 }, async () => {
-    const data = await dataWith(GERMAN_SEARCHES);
+    const data = await dataWith(GERMAN_SEARCHES.filter(({ query }) => !query.endsWith('kupplung')));
     expect((await train(data, '--python', process.env.DOCQAC_TEST_PYTHON)).stdout).toContain('Better: it is stored');
-    // The log lacks this question, and an untrained model writes only a word's last letter or two.
-    const { suggestions } = await suggest(data, 'wann kostet kup');
-    expect(suggestions[0]).toMatchObject({ text: 'wann kostet Kupplung', source: 'model' });
+    // The log lacks this question, so the model has its last word from the documents' phrases.
+    const { suggestions } = await suggest(data, 'was kostet ku');
+    expect(suggestions[0]).toMatchObject({ text: 'was kostet Kupplung', source: 'model' });
   });
 });
