@@ -51,6 +51,11 @@ describe('a collection’s own ranker', () => {
     expect(await firstIn(own)).toBe('belt drill');
     expect(await firstIn(other)).not.toBe('belt drill');
 
+    const dropped = engine.store.collection('other');
+    await writeSiteRanker(dropped, ranker);
+    await other.drop();
+    expect(await readSiteRanker(dropped)).toBeUndefined();
+
     await writeSource(stored, { isPublic: false });
     expect(await readSiteRanker(stored)).toBeUndefined();
     await engine.close();
