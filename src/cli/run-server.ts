@@ -29,8 +29,9 @@ export async function runServer({ settings, collection, args, json }: Invocation
   // A guided request's candidates outlive a collection while they wait for the model. V8 would then put every later
   // request's in the old space, and their garbage would add 40 MB to the process.
   setFlagsFromString('--no-allocation-site-pretenuring');
-  // V8 lets a heap grow to four times what is alive before it collects. A search's garbage would add 90 MB that way.
-  setFlagsFromString('--heap-growing-percent=25');
+  // V8 lets a heap grow to four times what is alive before it collects. A search's garbage would add 60 MB that way.
+  // At 25 percent, collections come so often that they slow one search in twenty by half.
+  setFlagsFromString('--heap-growing-percent=80');
   const stopping = new AbortController();
   const stopped = stopSignal().then(() => stopping.abort());
   const display = new ProgressDisplay();
