@@ -31,7 +31,7 @@ export async function runServer({ settings, collection, args, json }: Invocation
   setFlagsFromString('--no-allocation-site-pretenuring');
   // V8 lets a heap grow to four times what is alive before it collects. A search's garbage would add 60 MB that way.
   // At 25 percent, collections come so often that they slow one search in twenty by half.
-  setFlagsFromString('--heap-growing-percent=80');
+  setFlagsFromString('--heap-growing-percent=55');
   const stopping = new AbortController();
   const stopped = stopSignal().then(() => stopping.abort());
   const display = new ProgressDisplay();

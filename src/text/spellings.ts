@@ -56,6 +56,8 @@ const groupSigns = new Map<string, string>();
 
 /** Whether a language writes twelve thousand as 12.000. */
 function groupsWithPoint(language: string): boolean {
+  // Loading the locale data stalls a keystroke for tens of milliseconds.
+  if (language === 'en') return false;
   if (!groupSigns.has(language)) groupSigns.set(language, new Intl.NumberFormat(language).format(10_000)[2]);
   return groupSigns.get(language) === '.';
 }
