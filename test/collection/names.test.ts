@@ -22,13 +22,11 @@ const piece = fc.constantFrom(
   'C++',
 );
 const name = fc.array(piece, { minLength: 1, maxLength: 5 }).map((pieces) => pieces.join(''));
-const PAGES = fc
-  .sample(fc.tuple(name, name), { seed: 7, numRuns: 60 })
-  .map(([id, title], n) => ({
-    id: `${n}${id}x`,
-    title: `T ${title}`.trim(),
-    text: 'The lease of 2024 is no release.',
-  }));
+const PAGES = fc.sample(fc.tuple(name, name), { seed: 7, numRuns: 60 }).map(([id, title], n) => ({
+  id: `${n}${id}x`,
+  title: `T ${title}`.trim(),
+  text: 'The lease of 2024 is no release.',
+}));
 const fold = (text) => text.normalize('NFKD').toUpperCase().replace(/\p{M}/gu, '');
 
 const data = scratchFolder();
