@@ -85,7 +85,8 @@ async function indexedIds(
 }
 
 function pageOf(among: readonly string[], { after = '', limit }: Page): { ids: string[]; next?: string } {
-  const ids = among.filter((id) => sortKeyOf(id) > sortKeyOf(after));
+  const least = sortKeyOf(after);
+  const ids = among.filter((id) => sortKeyOf(id) > least);
   return { ids: ids.slice(0, limit), next: ids.length > limit ? ids[limit - 1] : undefined };
 }
 

@@ -57,11 +57,9 @@ export class Segment {
   /** Searches share their common words, whose long lists are therefore kept as they are decoded. */
   postings(words: WordTable, row: number): PostingList | Promise<PostingList> {
     const size = words.trie.weightAt(row);
-    const decode = async (): Promise<PostingList> => {
-      const { page, start, end } = words.locate(row);
-      const bytes = await this.load(PART.firstPage + page, (each) => each);
-      return PostingList.decode(new PostingsReader(bytes, start, end), size, size >= SHORTEST_KEPT_LIST);
-    };
-    return size >= SHORTEST_KEPT_LIST ? this.keep(row, decode) : decode();
+    const isKept = size >= SHORTEST_KEPT_LIST;
+    const decode = async (): Promise<PostingList> =>
+      PostingList.decode((await this.postingsBetween(words, row, row + 1))(row), size, isKept);
+    return isKept ? this.keep(row, decode) : decode();
   }
 }
