@@ -3,13 +3,11 @@
 Usage: fit_back_off.py ROWS DESCRIPTION TREES
 """
 
-import json
 import sys
-from pathlib import Path
 
-import lightgbm
 import numpy as np
-from fit_ranker import PARAMETERS, forest_of, listwise
+from fit_ranker import PARAMETERS, listwise
+from plain_forest import fit_forest, read_rows
 
 DEPTH = 5
 ROUNDS = 120
@@ -26,15 +24,10 @@ BACK_OFF_PARAMETERS = {
 
 
 def main(rows_path: str, description_path: str, trees_path: str) -> None:
-    features = json.loads(Path(description_path).read_text())["features"]
-    rows = np.fromfile(rows_path, dtype="<f4").reshape(-1, len(features) + 3)
-    prefix, is_wanted, weight = rows[:, len(features) :].astype(np.float64).T
-    print(f"Fitting the back-off's trees to {len(rows)} rows", file=sys.stderr)
-    objective = listwise(prefix.astype(int), is_wanted, np.ones(len(rows)), weight)
-    dataset = lightgbm.Dataset(rows[:, : len(features)])
-    booster = lightgbm.train({**BACK_OFF_PARAMETERS, "objective": objective}, dataset, ROUNDS)
-    forest = {**forest_of(booster, features, DEPTH), "exits": []}
-    Path(trees_path).write_text(json.dumps(forest, separators=(",", ":")) + "\n")
+    features, values, (prefix, is_wanted, weight) = read_rows(rows_path, description_path, 3)
+    print(f"Fitting the back-off's trees to {len(values)} rows", file=sys.stderr)
+    objective = listwise(prefix.astype(int), is_wanted, np.ones(len(values)), weight)
+    fit_forest(features, values, {**BACK_OFF_PARAMETERS, "objective": objective}, ROUNDS, trees_path)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,12 @@
 Usage: fit_topics.py ROWS DESCRIPTION TREES
 """
 
-import json
 import sys
-from pathlib import Path
 
 import lightgbm
 import numpy as np
-from fit_ranker import PARAMETERS, Objective, forest_of
+from fit_ranker import PARAMETERS, Objective
+from plain_forest import fit_forest, read_rows
 
 DEPTH = 5
 ROUNDS = 120
@@ -36,15 +35,10 @@ def mixture(document: np.ndarray, prior: np.ndarray, wanted: np.ndarray, reachab
 
 
 def main(rows_path: str, description_path: str, trees_path: str) -> None:
-    description = json.loads(Path(description_path).read_text())
-    features = description["features"]
-    rows = np.fromfile(rows_path, dtype="<f4").reshape(-1, len(features) + 4)
-    document, prior, wanted, reachable = rows[:, len(features) :].astype(np.float64).T
-    print(f"Fitting the topic trees to {len(rows)} rows", file=sys.stderr)
-    parameters = {**TOPIC_PARAMETERS, "objective": mixture(document.astype(int), prior, wanted, reachable)}
-    booster = lightgbm.train(parameters, lightgbm.Dataset(rows[:, : len(features)]), ROUNDS)
-    forest = {**forest_of(booster, features, DEPTH), "exits": []}
-    Path(trees_path).write_text(json.dumps(forest, separators=(",", ":")) + "\n")
+    features, values, (document, prior, wanted, reachable) = read_rows(rows_path, description_path, 4)
+    print(f"Fitting the topic trees to {len(values)} rows", file=sys.stderr)
+    objective = mixture(document.astype(int), prior, wanted, reachable)
+    fit_forest(features, values, {**TOPIC_PARAMETERS, "objective": objective}, ROUNDS, trees_path)
 
 
 if __name__ == "__main__":
