@@ -37,11 +37,19 @@ export async function entriesOf({ documents }) {
   return (await documents.list({ limit: 100_000 })).entries;
 }
 
-/** The documents that the collection index holds and has not deleted, in the order of their ids. */
+/**
+ * The documents that the collection index holds and has not deleted, in the order of their ids. A worker may merge a
+ * segment away at any moment, so the read then starts again, as the library's do. A listed segment must be readable.
+ */
 export async function indexedRows(collection) {
   const rows = [];
   for (const { id, deleted } of (await readCatalog(collection)).segments) {
-    rows.push(...(await openSegment(collection, id).documents()).rows().filter((_, n) => !deleted.includes(n)));
+    try {
+      rows.push(...(await openSegment(collection, id).documents()).rows().filter((_, n) => !deleted.includes(n)));
+    } catch (error) {
+      if ((await readCatalog(collection)).segments.some((listed) => listed.id === id)) throw error;
+      return indexedRows(collection);
+    }
   }
   return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
