@@ -51,7 +51,8 @@ export function checkCollectionName(name: string): string {
 export function checkDocumentId(id: unknown): string {
   if (typeof id !== 'string' || id === '') throw invalid('The document has no id. Give it a non-empty string.');
   if (/[\p{Cc}\p{Cs}]/u.test(id)) throw invalid(`The id ${JSON.stringify(id)} holds a control character. Remove it.`);
-  if (new TextEncoder().encode(id).length > LIMITS.idBytes) {
+  // A code unit takes three bytes at most, and every request checks its id.
+  if (3 * id.length > LIMITS.idBytes && new TextEncoder().encode(id).length > LIMITS.idBytes) {
     throw invalid(`The id "${id.slice(0, 40)}…" is longer than ${LIMITS.idBytes} bytes. Shorten it.`);
   }
   return id;

@@ -14,7 +14,7 @@ const FIRST_PLACES = 20;
 const ACRONYM = new RegExp(`^\\p{L}{${LETTERS.fewest},${LETTERS.most}}$`, 'u');
 
 export const mayBeAcronym = (key: string): boolean => ACRONYM.test(key);
-export const isInCapitals = (text: string): boolean => /\p{Lu}.*\p{Lu}/u.test(text);
+export const isInCapitals = (text: string): boolean => text !== text.toLowerCase() && /\p{Lu}.*\p{Lu}/u.test(text);
 
 /** One that is no word of the language may be written in lower case too, as in commands and names. */
 export function readsAsAcronym({ key, text }: Pick<TrieEntry, 'key' | 'text'>, language: string): boolean {

@@ -1,5 +1,4 @@
 import { bufferOf } from './bytes.js';
-import { lastAtMost } from './chunks.js';
 import type { ParagraphColumns } from './positional-index-format.js';
 
 /** In words, on either side of the rarest one. It bounds a paragraph in text that has lost its line breaks. */
@@ -18,16 +17,20 @@ export interface Together {
   isInTitle: boolean;
 }
 
-/** How far it is from `pivot` to the nearest of a rising list of places in the half-open range. */
-function distanceTo(places: Uint32Array, pivot: number, from: number, to: number): number {
-  let low = 0;
-  for (let high = places.length; low < high; ) {
+/** The first index from `low` on at which a rising list has `target` or more. */
+function firstAtLeast(rising: Uint32Array, target: number, low: number): number {
+  for (let high = rising.length; low < high; ) {
     const middle = (low + high) >>> 1;
-    if (places[middle] < pivot) low = middle + 1;
+    if (rising[middle] < target) low = middle + 1;
     else high = middle;
   }
-  const after = low < places.length && places[low] < to ? places[low] - pivot : OUT_OF_REACH;
-  return low > 0 && places[low - 1] >= from ? Math.min(after, pivot - places[low - 1]) : after;
+  return low;
+}
+
+/** How far it is from `pivot` to the nearer of the places before and at index `at`, within the half-open range. */
+function distanceTo(places: Uint32Array, at: number, pivot: number, from: number, to: number): number {
+  const after = at < places.length && places[at] < to ? places[at] - pivot : OUT_OF_REACH;
+  return at > 0 && places[at - 1] >= from ? Math.min(after, pivot - places[at - 1]) : after;
 }
 
 /** A document's blocks, by the places of the positional index. A block is a paragraph, a heading or a piece of code. */
@@ -35,6 +38,7 @@ export class Paragraphs {
   readonly #columns: ParagraphColumns;
   /** By block: the heading that it stands under, or −1. */
   readonly #parents: Int32Array;
+  readonly #headingCounts = new Map<number, number>();
 
   constructor(
     columns: ParagraphColumns,
@@ -59,13 +63,22 @@ export class Paragraphs {
     const lists = stemIds.map(this.placesOf);
     const pivots = lists.reduce((rarest, places) => (places.length < rarest.length ? places : rarest));
     const stride = Math.ceil(pivots.length / SAMPLED_PLACES);
-    for (let n = 0, counted = -1; n < pivots.length; n += stride) {
-      const block = this.#blockAt(pivots[n]);
-      const [start, end] = [this.#startOf(block), this.#startOf(block + 1)];
+    // The pivots rise, so each list is searched from where it was left.
+    const reached = lists.map(() => 0);
+    const furthest = (pivot: number, from: number, to: number): number => {
       let distance = 0;
       for (let word = 0; word < lists.length && distance < OUT_OF_REACH; word++) {
-        if (lists[word] !== pivots) distance = Math.max(distance, distanceTo(lists[word], pivots[n], start, end));
+        const places = lists[word];
+        if (places === pivots) continue;
+        if (places[reached[word]] < pivot) reached[word] = firstAtLeast(places, pivot, reached[word]);
+        distance = Math.max(distance, distanceTo(places, reached[word], pivot, from, to));
       }
+      return distance;
+    };
+    for (let n = 0, block = 0, counted = -1; n < pivots.length; n += stride) {
+      if (furthest(pivots[n], 0, this.length) >= OUT_OF_REACH) continue;
+      block = this.#blockAt(pivots[n], block);
+      const distance = furthest(pivots[n], this.#startOf(block), this.#startOf(block + 1));
       if (distance >= OUT_OF_REACH) continue;
       found.distance = Math.min(found.distance, distance);
       if (block === counted) continue;
@@ -74,6 +87,16 @@ export class Paragraphs {
       if (this.#columns.levels[block] > 0) found.headings += stride;
     }
     return found;
+  }
+
+  /** How many headings have a stem, as `together` counts them. */
+  headingsWith(stemId: number): number {
+    let count = this.#headingCounts.get(stemId);
+    if (count === undefined) {
+      count = this.together([stemId]).headings;
+      this.#headingCounts.set(stemId, count);
+    }
+    return count;
   }
 
   get titleStemIds(): Uint32Array {
@@ -105,9 +128,9 @@ export class Paragraphs {
     return this.#parents.length;
   }
 
-  #blockAt(place: number): number {
-    const { blockStarts } = this.#columns;
-    return lastAtMost(blockStarts.length, (block) => blockStarts[block], place);
+  /** The place must not lie before the block `earliest`. */
+  #blockAt(place: number, earliest = 0): number {
+    return firstAtLeast(this.#columns.blockStarts, place + 1, earliest) - 1;
   }
 
   #startOf(block: number): number {

@@ -7,7 +7,7 @@ import { isStopWord } from '../text/stop-words.js';
 import { nameBreaksOf } from '../text/word-parts.js';
 import { wordsOf } from '../text/words.js';
 import { wordsInToken } from './positional-index-format.js';
-import type { WordLookup, WordMatch } from './word-lookup.js';
+import { type WordLookup, type WordMatch, whole } from './word-lookup.js';
 
 /** The words of a vocabulary that can stand for the phrase's letters from `from` to `to`. */
 export interface Edge {
@@ -49,12 +49,12 @@ function unitsOf(phrase: string): Unit[] {
   for (const { text, start, end } of wordsOf(phrase)) {
     const gap = phrase.slice(previousEnd, start);
     const keys = wordsInToken(normalise(text)).filter((key) => key !== '');
-    const spellings = text.split(/[-‐‑_.:]+/);
+    const spellings = keys.length === 1 ? [text] : text.split(/[-‐‑_.:]+/);
     for (const [n, key] of keys.entries()) {
       const from = units.at(-1)?.to ?? 0;
       units.push({
         key,
-        text: keys.length === 1 ? text : spellings.length === keys.length ? spellings[n] : key,
+        text: spellings.length === keys.length ? spellings[n] : key,
         from,
         to: from + key.length,
         followsBreak: n === 0 && gap !== '' && gap !== ' ',
@@ -137,8 +137,9 @@ export function phraseGraphOf(phrase: string, lookup: WordLookup, isExact = fals
     };
     for (let from = unit.from; from < unit.to; from++) {
       if (!reached.has(from)) continue;
-      for (let to = from + 1; to < unit.to && vocabulary.hasPrefix(letters.slice(from, to)); to++) {
-        if (isPiece(from, to) && mayCut(to)) add(unit, from, to, lookup.exact(letters.slice(from, to)));
+      for (const { row, length } of vocabulary.keysAlong(letters.slice(from, unit.to - 1))) {
+        const to = from + length;
+        if (isPiece(from, to) && mayCut(to)) add(unit, from, to, [whole(row)]);
       }
       if (from === unit.from || !isPiece(from, unit.to)) continue;
       // Only the number may differ: "database" is "data bases", but not "data based".

@@ -59,7 +59,7 @@ const isPlain = (unit: number): boolean => (unit >= 0x61 && unit <= 0x7a) || (un
 
 /** The positional index's words in the key of one token. Where a script has no spaces, each character is a word. */
 export function wordsInToken(key: string): string[] {
-  return isUnspaced(key) ? [...key] : key.split(PART_BREAK);
+  return isUnspaced(key) ? [...key] : PART_BREAK.test(key) ? key.split(PART_BREAK) : [key];
 }
 
 /** The positional index's words in any normalised text. */

@@ -83,6 +83,11 @@ export class SortedKeys {
     return undefined;
   }
 
+  /** Whether the prefix that the node's keys share is itself the first of them. */
+  isKey({ first, depth }: TrieNode): boolean {
+    return this.bytes[this.startOf(first) + depth] === 0;
+  }
+
   /** One child node for each character that can come next. */
   children({ first, end, depth }: TrieNode): TrieNode[] {
     const children: TrieNode[] = [];

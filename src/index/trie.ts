@@ -61,6 +61,20 @@ export class Trie {
     return this.#keys.find(prefix) !== undefined;
   }
 
+  /** The keys that `text` starts with, shortest first, each by its row and its length in the text. */
+  keysAlong(text: string): { row: number; length: number }[] {
+    const found: { row: number; length: number }[] = [];
+    let node: TrieNode | undefined = this.#keys.root;
+    let length = 0;
+    for (const character of text) {
+      node = this.#keys.find(character, node);
+      if (!node) break;
+      length += character.length;
+      if (this.#keys.isKey(node)) found.push({ row: node.first, length });
+    }
+    return found;
+  }
+
   /** The prefixes that are made by choosing one text from each step. */
   prefixesFrom(steps: Iterable<readonly string[]>): string[] {
     let nodes = [this.#keys.root];

@@ -25,7 +25,7 @@ const LONGEST_WORD = 80;
 const ENDS_IN_SIGN = /[!-/:-@[-`]$/;
 const REMEMBERED_WORDS = 500;
 
-const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
+export const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
 
 /**
  * Finds a word's forms and spellings in a vocabulary, and the words that it is part of. Nothing is prepared: candidates
@@ -47,7 +47,7 @@ export class WordLookup {
 
   /** The phrases of one list of suggestions share their words, so answers are remembered. */
   find(word: Spelling, open: OpenEnds): WordMatch[] {
-    const name = `${Number(open.start)}${Number(open.end)}${word.key} ${word.text}`;
+    const name = `${Number(open.start)}${Number(open.end)}${keysOf(word).join(' ')}`;
     let matches = this.#found.get(name);
     if (!matches) {
       if (this.#found.size >= REMEMBERED_WORDS) this.#found.clear();

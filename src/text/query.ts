@@ -12,10 +12,12 @@ export interface QueryPart {
 
 /** A quote that is never closed runs to the end. One after a digit is an inch sign. */
 const QUOTED = /(?:(?<![\p{L}\d])"|[“„«「『])([^"“”„«»「」『』]*)(?:["”“»」』]|$)/gu;
+const QUOTE_OR_QUESTION_MARK = /["“„«「『?？؟]|\s$/;
 const FINAL_QUESTION_MARKS = /(?<=[^\s?？؟])[\s?？؟]{1,8}$/;
 
 /** The quoted and unquoted stretches of a query, without the quotes and without a final question mark. */
 export function partsOfQuery(query: string): QueryPart[] {
+  if (!QUOTE_OR_QUESTION_MARK.test(query)) return query === '' ? [] : [{ text: query, start: 0, isQuoted: false }];
   const text = query.replace(FINAL_QUESTION_MARKS, '');
   const parts: QueryPart[] = [];
   let start = 0;

@@ -41,6 +41,21 @@ it('finds a paragraph with all the words just when a scan does', () => {
   fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
+it('counts blocks and distances as a scan does', () => {
+  const words = (most) => fc.array(fc.constantFrom('ka', 'kb', 'kc', 'kd'), { minLength: 2, maxLength: most });
+  const property = fc.property(fc.array(words(6), { minLength: 1, maxLength: 10 }), (paragraphs) => {
+    const positions = indexOf(paragraphs.map((each) => each.join(' ')).join('\n\n'));
+    const shared = paragraphs.filter((each) => each.includes('ka') && each.includes('kb'));
+    const placesOf = (word, each) => each.flatMap((other, place) => (other === word ? place : []));
+    const distances = shared.flatMap((each) =>
+      placesOf('ka', each).flatMap((a) => placesOf('kb', each).map((b) => Math.abs(a - b))),
+    );
+    const found = positions.paragraphs.together(['ka', 'kb'].map((word) => positions.findStemId(word, 'en')));
+    expect(found).toMatchObject({ paragraphs: shared.length, distance: Math.min(81, ...distances) });
+  });
+  fc.assert(property, { seed: 4, numRuns: 300 });
+});
+
 it('reads an index of version 1 as one paragraph', () => {
   const old = new BlobFormat('concordance', 1, { vocabulary: 'u8', stemIds: 'u32', sequence: 'u32' });
   const positions = new PositionalIndex(old.encode(POSITIONAL_INDEX_FORMAT.decode(indexOf(text).bytes)));

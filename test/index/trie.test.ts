@@ -56,6 +56,18 @@ describe('Trie, against a scan of its entries', () => {
     });
   });
 
+  it('finds the keys that a text starts with', () => {
+    forAnyTrie(
+      (trie, entries, text) => {
+        const along = inKeyOrder(entries).flatMap(({ key }, row) =>
+          text.startsWith(key) ? { row, length: key.length } : [],
+        );
+        expect(trie.keysAlong(text)).toEqual(along);
+      },
+      phrase(0, 6),
+    );
+  });
+
   it('gives the mass of a prefix', () => {
     forAnyTrie((trie, entries, prefix) => {
       expect(trie.mass(prefix)).toBe(sum(below(entries, prefix)));

@@ -39,7 +39,7 @@ export function findContinuations(start: string, head: Head, tries: Tries, limit
     for (const { key, text } of content.top(before + start, most)) add(key.slice(before.length), text);
   };
 
-  addPhrases(head.key, limit);
+  if (head.startsPhrase) addPhrases(head.key, limit);
   for (const { tail } of head.splits) addPhrases(tail, Math.ceil(limit / 2));
   addPhrases('', Math.ceil(limit / 2));
   const among = positions.vocabulary.rowsOf(wordsInKey(start)[0] ?? '');
@@ -54,7 +54,7 @@ export function findContinuations(start: string, head: Head, tries: Tries, limit
 function continuationOf({ key: tail, text: spelling }: Piece, head: Head, tries: Tries): Continuation {
   const { content, positions, language } = tries;
   const key = head.key + tail;
-  const whole = content.get(key);
+  const whole = head.startsPhrase ? content.get(key) : undefined;
   const ending = content.get(tail);
   let overlap: TrieEntry | undefined;
   let text = head.text + (ending?.text ?? spelling);

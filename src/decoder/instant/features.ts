@@ -49,11 +49,12 @@ const massOf = (prefix: string, { content }: Tries): number => content.mass(pref
 
 // biome-ignore format: in the order of OF_HEAD
 function describeHead(head: Head, tries: Tries): Float32Array {
+  if (head.features) return head.features;
   const { positions: { paragraphs, length }, language } = tries;
   const { words, topicStemIds } = head;
   const lastWord = words.at(-1) ?? '';
   const inTitle = topicStemIds.filter((stemId) => paragraphs.isInTitle(stemId));
-  head.features ??= new Float32Array([
+  head.features = new Float32Array([
     Number(language === 'en'), length, Number(head.hasLetters), words.length, head.unknownWords.length,
     Number(head.isQuestion), Number(head.endsInStopWord), Number(words.includes('a') || words.includes('an')),
     Number(words[0]?.endsWith('ing') ?? 0), Number(hasPluralEnding(lastWord)), head.ends.length, head.anchorCount,
@@ -65,7 +66,7 @@ function describeHead(head: Head, tries: Tries): Float32Array {
 }
 
 function fill(head: Head, tries: Tries, at: number, values: readonly number[]): Float32Array {
-  row.fill(0).set(head.features ?? describeHead(head, tries));
+  row.fill(0).set(describeHead(head, tries));
   for (let n = 0; n < values.length; n++) row[at + n] = values[n];
   return row;
 }
@@ -82,14 +83,13 @@ export function describeContinuation(continuation: Continuation, head: Head, tri
   const { occurrences, weight } = positions.wordStatistics(ids.at(-1) ?? -1);
   // A stem's id is that of one of its words, and the text may have the stem though it lacks the word.
   const { stemCount, firstPlace } = positions.wordStatistics(lastStemId);
-  const { headings } = paragraphs.together([lastStemId]);
   const { near, after, before } = head.cooccurrenceWith(stemIds[0], 0);
   const isPlural = hasPluralEnding(tail);
   const own = (whole?.weight ?? 0) / totalWeight;
   const added = text.slice(-tail.length);
   const values = [
-    own, own && own / describeHead(head, tries)[HEAD_MASS], count, massOf(`${key} `, tries),
-    weightOf(isPlural ? key.slice(0, -1) : `${key}s`, tries), weightOf(`${tail} ${head.key.trimEnd()}`, tries),
+    own, own && own / describeHead(head, tries)[HEAD_MASS], count, head.startsPhrase ? massOf(`${key} `, tries) : 0,
+    head.startsPhrase ? weightOf(isPlural ? key.slice(0, -1) : `${key}s`, tries) : 0, weightOf(`${tail} ${head.key.trimEnd()}`, tries),
     (overlap?.weight ?? 0) / totalWeight, overlap?.count ?? 0,
     (ending?.weight ?? 0) / totalWeight, ending?.count ?? 0, massOf(`${tail} `, tries),
     words.length, Number(isStopWord(words[0] ?? '', language)), Number(SEARCH_WORDS.has(tail)), tail.length,
@@ -97,7 +97,7 @@ export function describeContinuation(continuation: Continuation, head: Head, tri
     Number(added !== added.toLowerCase()),
     head.followers.get(ids[0]) ?? 0, near, near / (head.anchorCount + 1), head.cooccurrenceWith(stemIds[0], 1).near,
     after, before, together.paragraphs, together.headings, together.distance, Number(together.isInTitle),
-    Number(paragraphs.isInTitle(stemIds[0])), Number(paragraphs.isInTitle(lastStemId)), headings,
+    Number(paragraphs.isInTitle(stemIds[0])), Number(paragraphs.isInTitle(lastStemId)), paragraphs.headingsWith(lastStemId),
     occurrences, stemCount / positions.length, occurrences / (stemCount + 1), weight / (occurrences + 1), firstPlace,
   ];
   const described = fill(head, tries, OF_HEAD.length + OF_NONE.length, values);

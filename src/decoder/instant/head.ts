@@ -38,6 +38,8 @@ export class Head {
   readonly words: string[];
   /** The cuts at its last few words, earliest first, each with the head's key from there on as its tail. */
   readonly splits: Split[];
+  /** Whether the trie has a phrase that goes on from it. */
+  readonly startsPhrase: boolean;
   readonly hasLetters: boolean;
   readonly isQuestion: boolean;
   readonly endsInStopWord: boolean;
@@ -75,7 +77,7 @@ export class Head {
     return known;
   }
 
-  private constructor({ splits: [last, ...earlier] }: Typed, { positions, language }: Tries) {
+  private constructor({ splits: [last, ...earlier] }: Typed, { content, positions, language }: Tries) {
     const { vocabulary } = positions;
     const words = wordsInKey(last.headKey);
     const lastWord = words.at(-1) ?? '';
@@ -83,6 +85,7 @@ export class Head {
     this.key = last.headKey;
     this.words = words;
     this.splits = earlier.reverse().map((split) => ({ ...split, tail: last.headKey.slice(split.headKey.length) }));
+    this.startsPhrase = content.hasPrefix(last.headKey);
     this.hasLetters = last.tail !== '';
     this.isQuestion = isQuestion(last.headKey, language);
     this.endsInStopWord = isStopWord(lastWord, language);
