@@ -9,13 +9,13 @@ import numpy as np
 from fit_ranker import PARAMETERS, listwise
 from plain_forest import fit_forest, read_rows
 
-DEPTH = 5
-ROUNDS = 120
+DEPTH = 6
+ROUNDS = 160
 BACK_OFF_PARAMETERS = {
     **PARAMETERS,
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
-    "learning_rate": 0.2,
+    "learning_rate": 0.17,
     # The prefixes of one query are nearly the same example, so a leaf needs many.
     "min_sum_hessian_in_leaf": 40,
     "lambda_l2": 100,

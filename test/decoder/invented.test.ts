@@ -29,6 +29,13 @@ describe('text that the document lacks', () => {
     expect(texts(prefix, agreement)).toEqual(wanted);
   });
 
+  it('does not make a name of words that were typed apart', () => {
+    const tries = compile('Call to_date to convert a string. The to_date function reads a date. Use time_zone.');
+    expect(texts('convert string to da', tries)[0]).toBe('convert string to date');
+    expect(texts('convert string to_da', tries)[0]).toBe('convert string to_date');
+    expect(texts('time z', tries)[0]).toBe('time_zone');
+  });
+
   it('needs more letters where no paragraph has its words', () => {
     const apart = 'The stream, the stack, the state, the step and the store are set.';
     expect(texts('cold st', compile(`It is cold.\n\n${apart}`))).toEqual([]);

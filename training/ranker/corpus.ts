@@ -4,13 +4,19 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { scratchFolder } from '../../bench/harness.js';
 import { byDocument, readDataset } from '../../src/eval/dataset.js';
+import { shuffled } from '../../src/eval/random.js';
+import { readInfoManuals } from './info-manuals.js';
 import { manualsOf, type Searched, webSearches, writtenSearches } from './searched-documents.js';
 
 export type Kind = 'page' | 'web' | 'manual' | 'written' | 'indexed';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { books: { type: 'string', default: '' }, python: { type: 'string', default: 'python3' } },
+  options: {
+    books: { type: 'string', default: '' },
+    info: { type: 'string' },
+    python: { type: 'string', default: 'python3' },
+  },
 });
 const [pagesFolder, booksFolder, filesFolder] = positionals;
 if (!filesFolder) throw new Error('Name the folder of typed searches, the folder of books and the folder of files.');
@@ -32,6 +38,20 @@ export async function readCorpus(): Promise<[Kind, Searched[]][]> {
     ['written', await writtenSearches(chapters, filesFolder)],
     ['indexed', chapters.filter(({ document }) => books.includes(document.id.split('/')[0]))],
   ];
+}
+
+/** Of each Info manual, this many chapters are drawn from those that have enough index entries. */
+const INFO_CHAPTERS = { most: 6, fewestEntries: 8 };
+
+/** Chapters of the Info manuals in the folder that `--info` names. */
+export function readIndexedManuals(): Searched[] {
+  if (!values.info) throw new Error('Name the folder of Info manuals with --info.');
+  return readInfoManuals(values.info).flatMap(({ name, chapters }) => {
+    const indexed = chapters.filter(({ queries }) => queries.length >= INFO_CHAPTERS.fewestEntries);
+    return shuffled(indexed, 1, ({ title }) => title)
+      .slice(0, INFO_CHAPTERS.most)
+      .map(({ title, text, queries }, n) => ({ document: { id: `${name}/${n}`, title, text }, queries }));
+  });
 }
 
 const scratch = scratchFolder();

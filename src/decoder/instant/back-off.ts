@@ -20,7 +20,7 @@ const LEAST_LIKELY = {
   unsupported: { topic: 0.1, other: 0.25 },
 };
 /** What is no phrase of the trie must be at least this likely, against the best option. */
-const LEAST_OF_BEST = 0.08;
+const LEAST_OF_BEST = 0.04;
 
 /** An unknown word of this many letters may be a slip. A shorter one, or one with a digit, is likelier a name. */
 const MAY_BE_SLIP = /^\D{5,}$/;

@@ -15,8 +15,10 @@ type Piece = Pick<TrieEntry, 'key' | 'text'>;
 
 const BRIDGED_PLACES = 24;
 const LONGEST_BRIDGE = 3;
-/** How many words are taken from each source of single words, and how many of the commonest also in their other number. */
-const WORDS = { each: 6, inOtherNumber: 3 };
+/** How many phrases are taken that start at a later finished word, and at the last word. More find no more queries. */
+const PHRASES = { overlapping: 5, ending: 5 };
+/** How many words are taken from each source of single words, and how many of the first also in their other number. */
+const WORDS = { commonest: 3, closest: 5, following: 4, inOtherNumber: 2 };
 /** From this many letters on, a word such as "example" is offered though the text lacks it. */
 const ABSENT_SEARCH_WORD_FROM = 3;
 
@@ -40,8 +42,8 @@ export function findContinuations(start: string, head: Head, tries: Tries, limit
   };
 
   if (head.startsPhrase) addPhrases(head.key, limit);
-  for (const { tail } of head.splits) addPhrases(tail, Math.ceil(limit / 2));
-  addPhrases('', Math.ceil(limit / 2));
+  for (const { tail } of head.splits) addPhrases(tail, PHRASES.overlapping);
+  addPhrases('', PHRASES.ending);
   const among = positions.vocabulary.rowsOf(wordsInKey(start)[0] ?? '');
   for (const { key, text } of likelyWords(start, among, head, tries)) add(key, text);
   if (start !== '' && !isUnspaced(start)) {
@@ -61,7 +63,9 @@ function continuationOf({ key: tail, text: spelling }: Piece, head: Head, tries:
   for (const split of head.splits) {
     overlap = content.get(split.tail + tail);
     if (!overlap) continue;
-    text = split.head + overlap.text;
+    // Finished words may take the document's capitals, but `convert string to d` is not about the name "to_date".
+    const finished = head.text.slice(split.head.length).toLowerCase();
+    if (overlap.text.toLowerCase().startsWith(finished)) text = split.head + overlap.text;
     break;
   }
   const words = wordsInKey(tail);
@@ -114,12 +118,12 @@ function isOutOfPlace(
 function likelyWords(start: string, { first, end }: IdRange, head: Head, { positions, language }: Tries): Piece[] {
   const { vocabulary, paragraphs } = positions;
   const isAmong = (id: number): boolean => id >= first && id < end;
-  const [closest, following] = [new TopK(WORDS.each), new TopK(WORDS.each)];
+  const [closest, following] = [new TopK(WORDS.closest), new TopK(WORDS.following)];
   for (const { word, near, after, before } of head.cooccurrences[0]?.values() ?? []) {
     if (isAmong(word)) closest.offer(word, near + 2 * after + before);
   }
   for (const [word, count] of head.followers) if (isAmong(word)) following.offer(word, count);
-  const commonest = start === '' ? [] : vocabulary.topRows(start, WORDS.each);
+  const commonest = start === '' ? [] : vocabulary.topRows(start, WORDS.commonest);
   const ids = new Set([...commonest, ...closest.ids, ...following.ids]);
   if (start === '') for (const stemId of paragraphs.titleStemIds) ids.add(stemId);
   const words: Piece[] = Array.from(ids, (id) => vocabulary.entryAt(id));

@@ -14,7 +14,7 @@ const TRAIT_IDS = TRAITS.map((name) => TRAIT[name]);
 
 // biome-ignore format: a table
 const OF_HEAD = [
-  'isEnglish', 'documentLength', 'hasLetters', 'headWords', 'unknownWords', 'isQuestion', 'endsInStopWord', 'hasArticle',
+  'isEnglish', 'documentLength', 'hasLetters', 'headWords', 'unknownWords', 'isQuestion', 'endsInStopWord',
   'startsWithGerund', 'headIsPlural', 'headCount', 'anchorCount', 'headWeight', 'headMass', 'headInTitle', 'headParagraphs',
   ...TRAITS.map((name) => `head.${name}`),
 ];
@@ -22,7 +22,7 @@ const OF_HEAD = [
 const OF_NONE = ['isNone', 'letters', 'startMass', 'wordsWithStart', 'startIsWord', 'startIsStopWord', 'options'];
 // biome-ignore format: a table
 const OF_CONTINUATION = [
-  'weight', 'shareOfHead', 'count', 'massBeyond', 'otherNumberWeight', 'reversedWeight', 'overlapWeight', 'overlapCount',
+  'weight', 'shareOfHead', 'count', 'otherNumberWeight', 'overlapWeight', 'overlapCount',
   'endingWeight', 'endingCount', 'endingMassBeyond', 'words', 'startsWithStopWord', 'isSearchWord', 'length', 'ending', 'hasCapital',
   'follows', 'near', 'nearRate', 'nearEarlier', 'after', 'before', 'paragraphs', 'headings', 'distance', 'allInTitle',
   'firstInTitle', 'lastInTitle', 'inHeadings', 'occurrences', 'density', 'shareOfFamily', 'endsPhrases', 'firstPlace',
@@ -56,7 +56,7 @@ function describeHead(head: Head, tries: Tries): Float32Array {
   const inTitle = topicStemIds.filter((stemId) => paragraphs.isInTitle(stemId));
   head.features = new Float32Array([
     Number(language === 'en'), length, Number(head.hasLetters), words.length, head.unknownWords.length,
-    Number(head.isQuestion), Number(head.endsInStopWord), Number(words.includes('a') || words.includes('an')),
+    Number(head.isQuestion), Number(head.endsInStopWord),
     Number(words[0]?.endsWith('ing') ?? 0), Number(hasPluralEnding(lastWord)), head.ends.length, head.anchorCount,
     weightOf(head.key.trimEnd(), tries), massOf(head.key, tries), inTitle.length / (topicStemIds.length || 1),
     paragraphs.together(topicStemIds).paragraphs,
@@ -88,8 +88,8 @@ export function describeContinuation(continuation: Continuation, head: Head, tri
   const own = (whole?.weight ?? 0) / totalWeight;
   const added = text.slice(-tail.length);
   const values = [
-    own, own && own / describeHead(head, tries)[HEAD_MASS], count, head.startsPhrase ? massOf(`${key} `, tries) : 0,
-    head.startsPhrase ? weightOf(isPlural ? key.slice(0, -1) : `${key}s`, tries) : 0, weightOf(`${tail} ${head.key.trimEnd()}`, tries),
+    own, own && own / describeHead(head, tries)[HEAD_MASS], count,
+    head.startsPhrase ? weightOf(isPlural ? key.slice(0, -1) : `${key}s`, tries) : 0,
     (overlap?.weight ?? 0) / totalWeight, overlap?.count ?? 0,
     (ending?.weight ?? 0) / totalWeight, ending?.count ?? 0, massOf(`${tail} `, tries),
     words.length, Number(isStopWord(words[0] ?? '', language)), Number(SEARCH_WORDS.has(tail)), tail.length,
