@@ -4,6 +4,7 @@ import type { Document, Span } from '../core/document.js';
 import { DocqacError, messageOf } from '../core/errors.js';
 import { checkQuery } from '../core/request-checks.js';
 import type { QueryRecord } from '../core/wire.js';
+import { readFormatted } from '../ingest/readers/formatted.js';
 import { type BadRecord, readAs, readQueryRecords, readRecords } from '../ingest/readers/records.js';
 
 /** A query that a reader of one document wants. It is lower-cased, and counts `weight` times in every mean. */
@@ -59,9 +60,13 @@ export async function readDocuments(folder: string): Promise<Document[]> {
   return [...new Map(rows.flatMap((row) => ('document' in row ? [[row.document.id, row.document]] : []))).values()];
 }
 
-/** Reads a folder's documents.jsonl and queries.jsonl. */
+/**
+ * Reads a folder's documents.jsonl and queries.jsonl. Markdown and HTML are read as an ingest reads them, so that systems
+ * with no store, and training, see the text that is served.
+ */
 export async function readDataset(folder: string): Promise<Dataset> {
-  const documents = await readDocuments(folder);
+  const documents: Document[] = [];
+  for (const document of await readDocuments(folder)) documents.push(await readFormatted(document));
   const ids = new Set(documents.map(({ id }) => id));
   const path = join(folder, 'queries.jsonl');
   const queries = await readAll(path, readQueryRecords);
