@@ -3,7 +3,7 @@ import type { Failure } from './errors.js';
 import type { Metadata } from './metadata.js';
 
 /** Stored in each manifest. Change it whenever the same text would get another trie. */
-export const RANKER_NAME = 'phrase-ranker-7';
+export const RANKER_NAME = 'phrase-ranker-8';
 
 export type Stage = 'lexical' | 'semantic';
 

@@ -11,8 +11,8 @@ import { addRows, fitTrees, readCorpus } from './corpus.js';
 import type { Searched } from './searched-documents.js';
 
 /** What one query counts for, by the kind of document that it was made in. */
-const WEIGHT = { page: 1, web: 2, manual: 0.25, written: 1, indexed: 1.5, foreign: 0.5, flattened: 0.5 };
-/** One document in this many is also shown as if in another language, and another without its line breaks. */
+const WEIGHT = { page: 1, web: 2, manual: 0.25, written: 1, indexed: 1.5, foreign: 0.5, flattened: 0.5, unnamed: 1 };
+/** One document in this many is also shown as if in another language, another without its line breaks, and a third with no address. */
 const ALTERED = 5;
 
 let documents = 0;
@@ -39,6 +39,8 @@ for (const [kind, all] of await readCorpus()) {
     if (n % ALTERED === 0) addDocument(searched, WEIGHT.foreign * weight, 'und');
     if (n % ALTERED === 1)
       addDocument({ ...searched, document: flattened(searched.document) }, WEIGHT.flattened * weight);
+    if (n % ALTERED === 2)
+      addDocument({ ...searched, document: { ...searched.document, id: '', url: undefined } }, WEIGHT.unnamed * weight);
   }
 }
 fitTrees('fit_topics.py', TOPIC_FEATURES, TOPIC_TREES_FILE);

@@ -41,7 +41,7 @@ export function listOptions(typed: Typed, head: Head, tries: Tries, limit: numbe
   if (!head.text.endsWith('-') && !head.text.endsWith('_')) return options;
   // After a hyphen or an underscore, anything else would look like a name that the document lacks.
   const names = options.filter(({ whole }) => whole);
-  return names.length > 0 ? names : options.filter(({ isAttested }) => isAttested);
+  return names.length > 0 ? names : options.filter(({ isAttested, overlap }) => isAttested || overlap?.count);
 }
 
 let fitted: Forest | undefined;

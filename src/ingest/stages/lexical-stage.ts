@@ -25,7 +25,7 @@ export function compileLexical(document: Document, site?: SiteRanker): { descrip
   };
 }
 
-export function namingOf({ title, url }: Document, { text, blocks }: Tokens): Naming {
+export function namingOf({ id, title, url }: Document, { text, blocks }: Tokens): Naming {
   const heading = blocks.find(({ kind }) => kind === 'heading');
-  return { title: title ?? (heading && text.slice(heading.start, heading.end)), url };
+  return { title: title ?? (heading && text.slice(heading.start, heading.end)), url, id };
 }

@@ -4,7 +4,9 @@ import { describe, expect, it } from 'vitest';
 import { Trie } from '../../../src/index/trie.js';
 import { Analysis } from '../../../src/ingest/phrases/analysis.js';
 import { forEachCandidate, textOf } from '../../../src/ingest/phrases/candidates.js';
+import { scorePhrases } from '../../../src/ingest/phrases/rank-phrases.js';
 import { rankerFor } from '../../../src/ingest/phrases/ranker.js';
+import { pathWords } from '../../../src/ingest/phrases/topics/path-words.js';
 import { compileLexical } from '../../../src/ingest/stages/lexical-stage.js';
 import { normalise } from '../../../src/text/normalise.js';
 import { isStopWord } from '../../../src/text/stop-words.js';
@@ -143,6 +145,35 @@ describe('rewordings', () => {
       (candidate) => candidate.rule && variants.push(textOf(analysis, candidate).toLowerCase()),
     );
     expect(variants).toContain(expected.toLowerCase());
+  });
+});
+
+describe('the address', () => {
+  const text =
+    '# Views\n\nAthena can create a view from a query. A view is a logical table. You may drop a view in Athena.';
+  const wordsAt = (address) => {
+    const { folders, name } = pathWords(scorePhrases(tokenise(text)).analysis, address);
+    return [folders.map(({ text }) => text), name.map(({ key }) => key)];
+  };
+
+  it.each([
+    'amazon-athena-user-guide/create-view.md',
+    'Athena/CreateView.docx',
+    'Athena\\create_view.pdf',
+    'https://athena.example.org/docs/create-view/',
+    'https://example.org/athena/create%20view/index.html?table=query#drop',
+  ])('%s names a product and a subject', (address) => {
+    expect(wordsAt(address)).toEqual([['Athena'], ['create', 'view']]);
+  });
+
+  it.each(['', '4711', 'redshift/unload.md', '100%'])('"%s" gives no word that the text lacks', (address) => {
+    expect(wordsAt(address)).toEqual([[], []]);
+  });
+
+  it('is the id where there is no URL, and gives topics', () => {
+    const id = 'athena/create-view.md';
+    expect(keysOf(trieOf(text, { id }))).toEqual(expect.arrayContaining(['create view', 'athena create view']));
+    expect(keysOf(trieOf(text, { id, url: 'https://example.org/4711' }))).not.toContain('athena create view');
   });
 });
 

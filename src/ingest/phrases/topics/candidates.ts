@@ -21,6 +21,16 @@ const TITLE_PULL = 4;
 const SALIENT_PHRASES = 7;
 /** The longest sections that are given sequences, which bounds the work for a list of headings. */
 const WORDS_A_SECTION = 150;
+/** How many of the other candidates are also offered after a folder's word, and by their origin, how many words each may have. */
+const AFTER_FOLDERS = 40;
+const LONGEST_AFTER_FOLDER = new Map<number, number>([
+  [ORIGIN.titleRun, 3],
+  [ORIGIN.nameRun, 3],
+  [ORIGIN.titleParts, 2],
+  [ORIGIN.titleGapped, 2],
+  [ORIGIN.headingRun, 2],
+  [ORIGIN.phrase, 2],
+]);
 
 /** `phrases` are by key, and weighted by probability. */
 export function topicCandidates(outline: Outline, phrases: ReadonlyMap<string, TrieEntry>): TopicCandidate[] {
@@ -49,7 +59,13 @@ export function topicCandidates(outline: Outline, phrases: ReadonlyMap<string, T
   const longest = sections.toSorted((a, b) => b.length - a.length).slice(0, Math.ceil(length / WORDS_A_SECTION));
   for (const { clauses } of longest) sequences.ofHeading(clauses);
   for (const { key, text } of likeliest) offer(key, text, ORIGIN.phrase);
+  sequences.ofFileName();
+  sequences.afterFolders([...found.values()].filter(mayFollowFolder).slice(0, AFTER_FOLDERS));
   return [...found.values()];
+}
+
+function mayFollowFolder({ words, origin }: TopicCandidate): boolean {
+  return words.length <= (LONGEST_AFTER_FOLDER.get(origin) ?? 0) && words.every(({ facts }) => facts.folderRank < 0);
 }
 
 /** Whether the text repeats a long name, and has these words of it nowhere else. People may leave out one word, and no more. */

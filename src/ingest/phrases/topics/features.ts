@@ -13,9 +13,10 @@ const OF_WORD = [
 export const TOPIC_FEATURES: readonly string[] = [
   'isEnglish', 'documentLength', 'documentSections', 'titleLength', 'titleClauses',
   'origin', 'probability', 'count', 'density', 'words', 'stops', 'typedWords', 'letters', 'capitals', 'hasDigit',
-  'inTitle', 'outsideTitle', 'titleClause', 'clauseCover', 'titleRun', 'hasSite',
+  'inTitle', 'outsideTitle', 'titleClause', 'clauseCover', 'titleRun', 'folderWords',
   'leastSpread', 'mostSpread', 'leastDensity', 'mostDensity', 'latestPlace', 'sharedBlocks',
   'inHeading', 'headingCover', 'headingLevel', 'sectionLength', 'sectionShare',
+  'first.folderRank', 'last.folderRank', 'inName', 'nameCover', 'restInTitle',
   'startCount', 'endCount', 'endProbability', 'otherNumber', 'firstIsName',
   ...OF_WORD.map((name) => `first.${name}`),
   ...OF_WORD.map((name) => `last.${name}`),
@@ -37,7 +38,7 @@ export class TopicFeatures {
 
   /** A row of TOPIC_FEATURES, which the next call overwrites. */
   describe({ key, text, origin, words, phrase }: TopicCandidate): Float32Array {
-    const { analysis, sections, title, titleKey, clauseSizes, site } = this.outline;
+    const { analysis, sections, title, titleKey, clauseSizes } = this.outline;
     const { length, language } = analysis.tokens;
     const content = words.some(({ isStop }) => !isStop) ? words.filter(({ isStop }) => !isStop) : words;
     let [inTitle, clause, leastSpread, mostSpread, leastCount, mostCount, latest] = [
@@ -80,7 +81,7 @@ export class TopicFeatures {
       at < 0 ? 0 : 1 + Number(startsClause) + 2 * Number(endsClause),
     );
     this.#put(
-      Number(words.some((word) => word.key === site?.key)),
+      content.filter(({ facts }) => facts.folderRank >= 0).length,
       leastSpread,
       mostSpread,
       leastCount / length,
@@ -89,6 +90,7 @@ export class TopicFeatures {
     this.#row[this.#column++] = latest;
     this.#row[this.#column++] = count > 0 || content.length === 1 ? -1 : this.#sharedBlocks(content);
     this.#putSection(content);
+    this.#putPath(content);
     this.#putParts(key, text);
     this.#putWord(content[0]);
     this.#putWord(content[content.length - 1]);
@@ -110,6 +112,21 @@ export class TopicFeatures {
     }
     const { topicWords = 1, level = 0, length = 0 } = sections[best] ?? {};
     this.#put(bestShared / words.length, bestShared / topicWords, level, length, length / analysis.tokens.length);
+  }
+
+  /** How its words relate to the document's address. The shares are of those that no folder has; −2 says that no folder has any. */
+  #putPath(words: readonly Form[]): void {
+    const { path } = this.outline;
+    const rest = words.filter(({ facts }) => facts.folderRank < 0);
+    const inName = rest.filter(({ facts }) => facts.namePlace >= 0).length;
+    const inTitle = rest.filter(({ facts }) => facts.titlePlace >= 0).length;
+    this.#put(
+      path.folders.length ? words[0].facts.folderRank : -2,
+      words[words.length - 1].facts.folderRank,
+      inName / (rest.length || 1),
+      inName / (path.name.length || 1),
+      rest.length ? inTitle / rest.length : -1,
+    );
   }
 
   /** Whether the candidate's two ends, and its other number, are phrases of the text. */

@@ -1,13 +1,16 @@
 import { bareHeading } from '../../../text/headings.js';
 import { normalise } from '../../../text/normalise.js';
 import type { Analysis } from '../analysis.js';
+import { type PathWords, pathWords } from './path-words.js';
 import { withoutSiteName } from './site-name.js';
-import { readingsOfName, siteWord, type TitleWord, titleClauses } from './title-words.js';
+import { readingsOfName, type TitleWord, titleClauses } from './title-words.js';
 import { type WordFacts, Words } from './word-facts.js';
 
 export interface Naming {
   title?: string;
   url?: string;
+  /** Read as a path where there is no URL. */
+  id?: string;
 }
 
 /** A heading and the text under it. */
@@ -23,7 +26,7 @@ export interface Section {
 /** A section that is shorter than this many words, or a heading that is longer, names no topic. */
 const SECTION = { fewestWords: 20, longestHeading: 12 };
 
-/** What a document says that it is about: its title, the product that its URL names, and its headings. */
+/** What a document says that it is about: its title, its address and its headings. */
 export class Outline {
   readonly words: Words;
   readonly title: TitleWord[][];
@@ -31,12 +34,12 @@ export class Outline {
   readonly titleKey: string;
   /** By clause of the title: the number of its topic words. */
   readonly clauseSizes: number[] = [];
-  readonly site?: TitleWord;
+  readonly path: PathWords;
   readonly sections: Section[] = [];
 
   constructor(
     readonly analysis: Analysis,
-    { title = '', url = '' }: Naming,
+    { title = '', url = '', id = '' }: Naming,
   ) {
     this.words = new Words(analysis);
     const clauses = titleClauses(analysis, bareHeading(withoutSiteName(title, url))).filter((words) =>
@@ -44,7 +47,9 @@ export class Outline {
     );
     this.title = clauses.flat().some(({ isInText }) => isInText) ? clauses : [];
     this.titleKey = ` ${this.title.map((words) => words.map(({ key }) => key).join(' ')).join(' | ')} `;
-    this.site = siteWord(analysis, url, this.title);
+    this.path = pathWords(analysis, url || id);
+    for (const [n, facts] of this.#factsIn(this.path.folders).entries()) facts.folderRank = n;
+    for (const [n, facts] of this.#factsIn(this.path.name).entries()) facts.namePlace = n;
     let place = 0;
     for (const [clause, words] of this.title.entries()) {
       const topics = this.#factsIn(words);

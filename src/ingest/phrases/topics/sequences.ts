@@ -21,6 +21,8 @@ export const ORIGIN = enumerate([
   'headingGapped',
   'headingReversed',
   'phrase',
+  'nameRun',
+  'afterFolder',
 ]);
 
 type Piece = Pick<TrieEntry, 'key' | 'text'>;
@@ -28,8 +30,8 @@ type Piece = Pick<TrieEntry, 'key' | 'text'>;
 export type Offer = (key: string, text: string, origin: number) => void;
 
 const LONGEST_RUN = 6;
-/** How many of the topic words of a title and of a heading are combined, and how many are paired with other phrases. */
-const MOST_WORDS = { title: 6, heading: 4, paired: 3 };
+/** How many of the topic words of a title and of a heading are combined, and how many of a title and of the folders are paired with other phrases. */
+const MOST_WORDS = { title: 6, heading: 4, paired: 3, folders: 2 };
 
 /** The sequences of topic words that a reader may type for a document or for one of its sections. */
 export class Sequences {
@@ -44,7 +46,7 @@ export class Sequences {
 
   /** `salient` are the text's likeliest short phrases that are not in the title. */
   ofTitle(salient: readonly Piece[], searchWords: readonly string[]): void {
-    const { title, site, analysis } = this.outline;
+    const { title, titleKey, path, analysis } = this.outline;
     for (const clause of title) this.#runs(clause, ORIGIN.titleRun);
     const named = title.flat().filter(({ rarity }) => rarity > 0);
     const parts = named.flatMap((word) => readingsOfName(analysis, word));
@@ -64,13 +66,25 @@ export class Sequences {
         if (!other.key.includes(' ')) this.#join([other, word], ORIGIN.afterSalient);
       }
     }
-    const product = site ?? salient[0];
+    const product = path.folders.find(({ key }) => !titleKey.includes(key)) ?? salient[0];
     if (!product || title.length === 0) return;
     const [topic = title[0]] = title[0].length === 1 ? parts : [];
     const pieces = topic.filter(({ rarity }) => rarity > 0).map((word) => this.#formsOf(word)[0]);
     for (const run of pieces.length > 2 ? [pieces.slice(0, 2), pieces.slice(-2)] : [pieces]) {
       this.#join([product, ...run], ORIGIN.afterSalient);
       this.#join([...run, product], ORIGIN.beforeSalient);
+    }
+  }
+
+  ofFileName(): void {
+    if (this.#isEnglish) this.#runs(this.outline.path.name, ORIGIN.nameRun);
+  }
+
+  /** People start a search with the product that a folder names: `athena/create-view.md` gives "Athena create view". */
+  afterFolders(topics: readonly Piece[]): void {
+    if (!this.#isEnglish) return;
+    for (const folder of this.outline.path.folders.slice(0, MOST_WORDS.folders)) {
+      for (const topic of topics) this.#join([folder, topic], ORIGIN.afterFolder);
     }
   }
 

@@ -5,7 +5,6 @@ import { isUnspaced } from '../../../text/scripts.js';
 import { isStopWord } from '../../../text/stop-words.js';
 import { wordsOf } from '../../../text/words.js';
 import type { Analysis } from '../analysis.js';
-import { TERM } from '../vocabulary.js';
 
 export interface TitleWord {
   text: string;
@@ -23,7 +22,7 @@ const MOST_WORDS = 20;
 const JOINER = /^(?:\s*|[/'’・]| & )$/;
 const FILE_EXTENSION = /\.(?:pdf|txt|md|html?|docx?|rst|pptx|xlsx|odt)$/i;
 const NAME_SEPARATOR = /::|(?<!\d)\.(?=\w\w)|_+/;
-const CAPITAL_INSIDE = /(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
+export const CAPITAL_INSIDE = /(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
 
 /** These say what kind of page it is, not what it is about. */
 const PAGE_WORDS = new Set(
@@ -31,7 +30,7 @@ const PAGE_WORDS = new Set(
   manual org overview page pages part prototype reference section software stable untitled web wiki www`.split(/\s+/),
 );
 
-function titleWord({ tokens, vocabulary }: Analysis, text: string, joiner: string): TitleWord {
+export function titleWord({ tokens, vocabulary }: Analysis, text: string, joiner: string): TitleWord {
   const key = normalise(text);
   const isStop = isStopWord(key, tokens.language);
   const namesNothing = isStop || PAGE_WORDS.has(key) || !/\p{L}/u.test(key) || (key.length === 1 && isUnspaced(key));
@@ -67,29 +66,4 @@ export function readingsOfName(analysis: Analysis, { text }: TitleWord): TitleWo
         .map((part) => titleWord(analysis, part, ' '))
         .filter(({ rarity }) => rarity > 0),
     );
-}
-
-/** The URL's word that is most typical of the text, other than the page's own name. It is often the product's name. */
-export function siteWord(analysis: Analysis, url: string, clauses: TitleWord[][]): TitleWord | undefined {
-  const { tokens, vocabulary } = analysis;
-  const title = clauses
-    .flat()
-    .map(({ key }) => key)
-    .join(' ');
-  let best: TitleWord | undefined;
-  let bestWorth = 0;
-  for (const part of url
-    .toLowerCase()
-    .replace(/^\w+:\/\//, '')
-    .split('/')
-    .slice(0, -1)
-    .join('.')
-    .split('.')) {
-    const term = tokens.termByKey.get(part);
-    if (term === undefined || part.length < 3 || title.includes(part) || vocabulary.usualSpellings[term] < 0) continue;
-    const word = titleWord(analysis, tokens.spellings[vocabulary.usualSpellings[term]], ' ');
-    const worth = word.rarity ** 4 * Math.sqrt(vocabulary.feature(term, TERM.count));
-    if (worth > bestWorth) [best, bestWorth] = [word, worth];
-  }
-  return best;
 }

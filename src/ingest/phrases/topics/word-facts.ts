@@ -16,6 +16,9 @@ export interface WordFacts {
   titlePlace: number;
   /** Which part of the title has it, or −1. */
   titleClause: number;
+  /** Its place among the words of the document's folders, and of its file's name, or −1. */
+  folderRank: number;
+  namePlace: number;
   /** The sections whose headings have it. */
   sections: number[];
 }
@@ -75,7 +78,16 @@ export class Words {
     const stem = stemOf(key, language);
     let facts = this.#facts.get(stem);
     if (!facts) {
-      facts = { count: 0, firstPlace: length, terms: [], titlePlace: -1, titleClause: -1, sections: [] };
+      facts = {
+        count: 0,
+        firstPlace: length,
+        terms: [],
+        titlePlace: -1,
+        titleClause: -1,
+        folderRank: -1,
+        namePlace: -1,
+        sections: [],
+      };
       this.#facts.set(stem, facts);
     }
     return facts;
