@@ -19,7 +19,7 @@ export type PromptSettings = Pick<Settings, 'prompt' | 'retrieval'>;
  * In tokens. The paper fills 512, but encoding is most of a cold document's time, and a chunk is encoded while the
  * reader waits.
  */
-const BUDGET = { title: 24, url: 12, head: 96, chunk: 32 } as const;
+const BUDGET = { title: 24, url: 12, head: 96, chunk: 24 } as const;
 export const CHUNKS_IN_PROMPT = 3;
 
 /** No token is as long, so this much text always fills a budget. */

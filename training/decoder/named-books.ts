@@ -29,8 +29,8 @@ export async function readNamedBooks(): Promise<{ named: Book[]; manuals: Book[]
 /** A book's chapters, with a sample of about this many of its queries in all. */
 export function sampleQueries({ name, chapters }: Book, queriesInAll: number): ChapterQueries[] {
   const share = queriesInAll / sum(chapters.map(({ queries }) => queries.length));
-  return chapters.map(({ title, text, queries }, n) => ({
-    document: { id: `${name}/${n}`, title, text },
+  return chapters.map(({ id, title, text, queries }, n) => ({
+    document: { id: id ?? `${name}/${n}`, title, text },
     queries: queries.filter((query) => drawFor(n, query) < share),
   }));
 }

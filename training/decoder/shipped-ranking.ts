@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SILENT } from '../../src/core/progress.js';
-import { loadRanking } from '../../src/decoder/guided/ranking.js';
+import { createRanking } from '../../src/decoder/guided/ranking.js';
 import { Bench } from '../../src/eval/bench.js';
 import { LocalDecoder } from '../../src/eval/local-decoder.js';
 import { prefixesOf } from '../../src/eval/metrics.js';
@@ -24,18 +24,26 @@ const documents = chapters.map(({ document }) => document);
 const bench = new Bench({ documents, log: [], settings: resolveSettings(), keep: false, reporter: SILENT });
 const { engine, collectionName, close } = await bench.serve('semantic', false);
 const decoder = await LocalDecoder.load(engine, collectionName);
-const start = loadRanking();
 const trials: Trial[] = [];
 for (const { document, queries } of chapters) {
   for (const query of queries) {
     for (const prefix of prefixesOf(query).filter(({ length }) => drawFor(length, query) < SHARE_OF_PREFIXES)) {
-      const { rankingInput } = await decoder.suggest(document.id, prefix, { ranking: start });
+      const { rankingInput } = await decoder.suggest(document.id, prefix);
       trials.push({ rankingInput, wanted: normalise(query) });
     }
   }
 }
 await close();
 await bench.close();
-const ranking = fitRanking(trials, start, FITTING);
+const { weights } = fitRanking(
+  trials,
+  createRanking(() => 0),
+  FITTING,
+);
+// The fit also sharpens the tries' scores, which would push the last drafts below candidates that were never scored.
+// Dividing that out keeps the drafts' order. On the first letters the model gained nothing, so it gets no weight there.
+const ranking = createRanking((name) =>
+  name === 'byTries' || name.endsWith('Early') ? 0 : Number((weights[name] / (1 + weights.byTries)).toFixed(4)),
+);
 writeFileSync(join('weights', 'guided-ranking.json'), `${JSON.stringify(ranking, null, 2)}\n`);
 console.log(`Fitted on ${trials.length} keystrokes in ${documents.length} documents.`);

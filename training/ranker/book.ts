@@ -1,6 +1,8 @@
 import { byDocument, readDataset } from '../../src/eval/dataset.js';
 
 export interface Chapter {
+  /** An Info manual's chapters have none. */
+  id?: string;
   title: string;
   text: string;
   /** What the book's index lists for the chapter. */
@@ -20,7 +22,7 @@ export async function readBooks(folder: string): Promise<Book[]> {
   for (const { id, title = '', text } of documents) {
     const [name] = id.split('/');
     const book = books.get(name) ?? { name, chapters: [] };
-    book.chapters.push({ title, text, queries: (casesByDocument.get(id) ?? []).map(({ query }) => query) });
+    book.chapters.push({ id, title, text, queries: (casesByDocument.get(id) ?? []).map(({ query }) => query) });
     books.set(name, book);
   }
   return [...books.values()];

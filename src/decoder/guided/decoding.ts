@@ -31,7 +31,7 @@ export const DEFAULT_DECODING: Decoding = {
   marginalise: true,
   annealing: { bias: 2, alpha: 0.5, beta: 0.05 },
   margin: 2,
-  leastExtension: 0.02,
+  leastExtension: 0.1,
 };
 
 /** Plain beam search, as DocQAC runs it: nothing is drafted, and the model alone ranks. */

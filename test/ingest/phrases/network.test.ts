@@ -119,9 +119,9 @@ describe('the semantic stage’s trie', () => {
 
   it('is served from the moment that it is published', async () => {
     const collection = (await openLibrary()).collection();
-    const document = { id: 'lease', text: LEASE };
+    const document = { id: 'a', text: LEASE };
     const scores = async () =>
-      (await collection.suggest({ prefix: 'l', document: 'lease', mode: 'instant' })).suggestions;
+      (await collection.suggest({ prefix: 'l', document: 'a', mode: 'instant' })).suggestions;
     await collection.put(document, { wait: true, lexicalOnly: true });
     const before = await scores();
     await collection.put(document, { wait: true });
