@@ -43,7 +43,7 @@ describe('the head', () => {
     const [head, ...chunks] = await segments('rent ', 'P+TUK', 'sparse', document);
     expect(head).toContain('keys: ');
     expect(tokeniser.encode(head).length).toBeLessThanOrEqual(96);
-    expect(chunks.map((chunk) => tokeniser.encode(chunk).length <= 32)).toEqual([true, true, true]);
+    expect(chunks.map((chunk) => tokeniser.encode(chunk).length <= 24)).toEqual([true, true, true]);
   });
 });
 

@@ -17,7 +17,7 @@ const LEAST_LIKELY = {
   /** A paragraph has its words. Before the next word is started, any word could follow, and a list of guesses is padding. */
   supported: { withLetters: 0.02, withoutLetters: 0.03 },
   /** None has. The ranker has already judged a topic of the trie. */
-  unsupported: { topic: 0.1, other: 0.25 },
+  unsupported: { topic: 0.2, other: 0.3 },
 };
 /** What is no phrase of the trie must be at least this likely, against the best option. */
 const LEAST_OF_BEST = 0.04;
