@@ -256,7 +256,7 @@ it('lowers the model’s priority under overload, and starts afresh once that is
   expect(getPriority(pid)).toBe(getPriority());
   await refuse(100);
   const threads = process.platform === 'linux' ? readdirSync(`/proc/${pid}/task`).map(Number) : [pid];
-  for (const thread of threads) expect(getPriority(thread)).toBe(Math.min(19, getPriority() + 10));
+  for (const thread of threads) expect(getPriority(thread)).toBe(19);
   vi.advanceTimersByTime(4 * 60_000);
   await refuse(100);
   vi.advanceTimersByTime(4 * 60_000);

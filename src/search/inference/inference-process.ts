@@ -18,8 +18,8 @@ const JOBS_SENT_AHEAD = 2;
 const DEADLINE_SHARE = 0.8;
 /** A process that has not answered for this long is hung. */
 const HUNG_AFTER_MS = 120_000;
-/** The server then gets nine tenths of a core that they share. At 3, its slowest answers took five times as long. */
-const OVERLOAD_NICENESS = 10;
+/** The most that there is. At 10, the server fell behind more often, and a crowd got half as many guided answers. */
+const OVERLOAD_NICENESS = 19;
 const NODE_OPTIONS = ['--max-semi-space-size=8'];
 
 /** A place in a process's backlog. */
