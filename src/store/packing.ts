@@ -29,7 +29,7 @@ export function pack(bytes: Uint8Array, { compress = true } = {}): PackedBlob {
   const extents = isWorthwhile ? extentsOf(bytes) : [];
   const arranged = extents.length > 1 ? toPlanes(bytes, extents) : bytes;
   // A low memLevel makes short blocks, so that each plane gets Huffman codes that suit it.
-  const options = { level: 4, memLevel: arranged === bytes ? 8 : 4, dictionary: DICTIONARY };
+  const options = { level: 5, memLevel: arranged === bytes ? 8 : 3, dictionary: DICTIONARY };
   const deflated = isWorthwhile ? deflateRawSync(arranged, options) : bytes;
   const [body, source] = deflated.length < bytes.length ? [deflated, arranged] : [bytes, bytes];
   const header = Buffer.alloc(HEADER_BYTES, MAGIC);
