@@ -17,7 +17,7 @@ import type { Trie } from '../index/trie.js';
 import { isUnspaced } from '../text/scripts.js';
 import { answeringTitles } from './answering-titles.js';
 import type { CollectionReader } from './collection-reader.js';
-import { readingsOf } from './collection-spelling.js';
+import { readingsOf, respellFinished } from './collection-spelling.js';
 import type { CollectionView } from './collection-view.js';
 
 /** Where the index's phrases do not fill a list, this many documents add their own phrases, back-off and typos. */
@@ -111,13 +111,18 @@ async function gatherFromIndex(
   laterWords.push(...(await inOtherSpellings(segments, key, limit)));
   const known = [...phrases, ...words, ...laterWords];
   const readings = typos && isOneWord && known.length === 0 ? await readingsOf(segments, key) : [];
-  const corrections = await Promise.all(
+  const corrections: CollectionEvidence['corrections'] = await Promise.all(
     readings.slice(0, READINGS).map(async ({ prefix, word, likelihood }) => {
       return { likelihood, word, phrases: await completePhrase(segments, prefix, limit) };
     }),
   );
+  const respelt = typos && known.length === 0 ? await respellFinished(segments, typed, languages[0]) : undefined;
+  if (respelt) corrections.push({ likelihood: 1, phrases: await completePhrase(segments, respelt, limit) });
   const holders = isOneWord ? [...known, ...readings.map(({ word }) => word)].map(({ document }) => document) : [];
-  const ids = holders.length > 0 ? [...new Set(holders)].slice(0, MEMBERS) : await bestDocuments(request.view, typed);
+  const ids =
+    holders.length > 0
+      ? [...new Set(holders)].slice(0, MEMBERS)
+      : await bestDocuments(request.view, respelt ? parseTyped(respelt) : typed);
   const titles = await answeringTitles(request.reader, request.view, typed);
   return { phrases, words, laterWords, corrections, titles, members: await openMembers(request, ids) };
 }
@@ -180,7 +185,7 @@ export async function drawFromCollection(request: CollectionRequest, options: Ca
     ...phrases,
     ...words,
     ...laterWords,
-    ...corrections.flatMap((each) => [each.word, ...each.phrases]),
+    ...corrections.flatMap((each) => each.phrases.concat(each.word ?? [])),
   ];
   if (reader.restriction) await respell(request, completions);
   // The index holds no access rules, so a record must show that the collection's have not been lost.

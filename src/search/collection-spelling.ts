@@ -1,4 +1,5 @@
-import { typoLikelihood } from '../decoder/instant/typos.js';
+import type { Typed } from '../decoder/instant/typed.js';
+import { mayBeSlip, typoLikelihood } from '../decoder/instant/typos.js';
 import { type Completion, completeWord } from '../index/collection/completions.js';
 import type { Clause } from '../index/collection/query.js';
 import type { SegmentView } from '../index/collection/segment-view.js';
@@ -12,6 +13,10 @@ import {
   WORDS_PER_PREFIX,
 } from '../index/correction.js';
 import { normalise } from '../text/normalise.js';
+
+/** A word is taken for a slip only if this many times as many documents have the other. */
+const COMMONER_THAN_SLIP = 50;
+const MOST_FINISHED_WORDS = 8;
 
 /** A word that the visible documents have, and the prefix of it that the typed text may be a slip for. */
 export interface Reading {
@@ -36,6 +41,32 @@ export async function readingsOf(views: readonly SegmentView[], typed: string): 
       return readings.sort((a, b) => b.likelihood * b.word.weight - a.likelihood * a.word.weight);
   }
   return [];
+}
+
+/** The word that a finished one is a slip for, or else that word itself. Some page of a large collection has any common slip. */
+async function meantBy(views: readonly SegmentView[], word: string, language: string): Promise<string> {
+  if (!mayBeSlip(word, language)) return word;
+  const [readings, starting] = await Promise.all([
+    readingsOf(views, word),
+    completeWord(views, word, WORDS_PER_PREFIX),
+  ]);
+  const documents = starting.find(({ key }) => key === word)?.weight ?? 0;
+  const meant = readings.find(
+    (each) => Math.abs(each.word.key.length - word.length) <= 1 && each.word.weight >= COMMONER_THAN_SLIP * documents,
+  );
+  return meant?.word.key ?? word;
+}
+
+/** A prefix's key with the slips in its finished words corrected. Undefined where there is none. */
+export async function respellFinished(
+  views: readonly SegmentView[],
+  { splits: [last] }: Typed,
+  language: string,
+): Promise<string | undefined> {
+  const words = last?.headKey.split(' ') ?? [];
+  if (!last || words.length > MOST_FINISHED_WORDS) return undefined;
+  const headKey = (await Promise.all(words.map((word) => meantBy(views, word, language)))).join(' ');
+  return headKey === last.headKey ? undefined : headKey + last.tail;
 }
 
 async function replacementFor(

@@ -7,7 +7,14 @@ import type { TokenTree } from '../model/token-tree.js';
 import type { StoredQueryModel } from '../store/query-models.js';
 
 /** A word takes several of its few subwords, and a step is cheap. */
-const DECODING: Decoding = { ...DEFAULT_DECODING, steps: 8, beams: 8, margin: 4 };
+const DECODING: Decoding = {
+  ...DEFAULT_DECODING,
+  steps: 8,
+  beams: 8,
+  margin: 4,
+  leastExtension: 0.02,
+  leastShare: { generated: 0.01, proposed: 0 },
+};
 /** A tree that outgrows this starts again. */
 const MOST_TREE_BYTES = 8 * 2 ** 20;
 

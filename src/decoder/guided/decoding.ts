@@ -15,6 +15,8 @@ export interface Decoding extends BeamOptions {
   draftMargin: number;
   /** Beams are grown only where the tries leave at least this probability to queries that they do not propose. */
   unlistedMass: number;
+  /** With less than this share of the ranked probability, text that the document lacks is dropped, even if the list has room. */
+  leastShare: Record<'generated' | 'proposed', number>;
   /** `fitted` weighs the model against the tries; `model` lists what the search found, as it scored it. */
   ranking: 'fitted' | 'model';
 }
@@ -24,13 +26,14 @@ export const DEFAULT_DECODING: Decoding = {
   drafts: 8,
   draftMargin: 6,
   unlistedMass: 0.5,
+  leastShare: { generated: 0.2, proposed: 0.02 },
   ranking: 'fitted',
   beams: 4,
   steps: 3,
   retrace: Infinity,
   marginalise: true,
   annealing: { bias: 2, alpha: 0.5, beta: 0.05 },
-  margin: 2,
+  margin: 1,
   leastExtension: 0.1,
 };
 

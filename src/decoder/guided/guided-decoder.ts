@@ -1,4 +1,5 @@
 import type { TokenTree } from '../../model/token-tree.js';
+import { isQuestion } from '../../text/search-words.js';
 import { byRank, type Candidate, TIER, type Tries } from '../candidate.js';
 import { parseTyped, type Typed } from '../instant/typed.js';
 import { beamSearch, type Completion, logSumExp } from './beam-search.js';
@@ -35,8 +36,6 @@ interface GuidedModel {
 
 /** On the first letters the model only reorders near ties at the top, so fewer drafts are scored. */
 const OPENING = { letters: 2, drafts: 4 };
-/** Generated text with less than this share of the ranked probability is dropped, even if the list has room. */
-const LEAST_GENERATED_SHARE = 0.01;
 
 /** The model does not rescore inexact matches or logged queries. */
 const isOpenToModel = ({ tier, source }: Candidate): boolean => tier === TIER.exact && source === 'document';
@@ -71,7 +70,10 @@ function writtenCandidate(key: string, typed: Typed, tries: Tries, draft?: Candi
   const candidate = groundedCandidate(key, tries, head);
   // Text that the document lacks is dropped if it extends a draft that it also lacks, or only adds an "s".
   const isFiller = candidate?.count === 0 && (draft?.count === 0 || key === `${typed.key}s`);
-  return isFiller ? undefined : candidate;
+  // More words would bend a question, and push down the heading that answers it.
+  const addsWords = key.includes(' ', typed.key.length);
+  const bendsQuestion = candidate?.count === 0 && addsWords && isQuestion(typed.key, tries.language);
+  return isFiller || bendsQuestion ? undefined : candidate;
 }
 
 function matchCompletions(completions: Completion[], typed: Typed, request: GuidedRequest): ScoredCandidate[] {
@@ -102,11 +104,17 @@ function asListed(completions: Completion[], tries: Tries | undefined): Candidat
   });
 }
 
-function reranked(scored: ScoredCandidate[], scores: number[], candidates: readonly Candidate[]): Candidate[] {
+function reranked(
+  scored: ScoredCandidate[],
+  scores: number[],
+  candidates: readonly Candidate[],
+  { leastShare }: Decoding,
+): Candidate[] {
   const [total, share] = [logSumExp(scores), logShareOf(scored, candidates)];
   const ranked = scored.flatMap(({ candidate }, n) => {
-    const isNoise = candidate.score === -Infinity && Math.exp(scores[n] - total) < LEAST_GENERATED_SHARE;
-    return isNoise ? [] : [{ ...candidate, score: share + scores[n] - total }];
+    const least = leastShare[candidate.score === -Infinity ? 'generated' : 'proposed'];
+    const isPadding = candidate.count === 0 && Math.exp(scores[n] - total) < least;
+    return isPadding ? [] : [{ ...candidate, score: share + scores[n] - total }];
   });
   return [...ranked, ...candidates.filter((other) => !scored.some(({ candidate }) => candidate === other))];
 }
@@ -135,5 +143,5 @@ export async function guidedCandidates(
   const scored = matchCompletions(completions, typed, request);
   const rankingInput = extractFeatures(scored, keystroke, tries !== undefined);
   const scores = rankingInput.map((ranked) => scoreOf(ranking, ranked));
-  return { candidates: reranked(scored, scores, candidates), steps, rankingInput };
+  return { candidates: reranked(scored, scores, candidates, decoding), steps, rankingInput };
 }

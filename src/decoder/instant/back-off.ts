@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import { Forest } from '../../index/forest.js';
-import { isCommonWord } from '../../index/lexicon/english.js';
 import { isStopWord } from '../../text/stop-words.js';
 import type { Tries } from '../candidate.js';
 import type { Phrase } from './candidate-set.js';
@@ -9,21 +8,20 @@ import { findContinuations } from './continuations.js';
 import { BACK_OFF_FEATURES, describeContinuation, describeNone } from './features.js';
 import { Head } from './head.js';
 import type { Typed } from './typed.js';
+import { mayBeSlip } from './typos.js';
 
 export const BACK_OFF_FILE = 'back-off.json';
 
 /** The least probability at which an option is offered, by what the document has of it. */
 const LEAST_LIKELY = {
   /** A paragraph has its words. Before the next word is started, any word could follow, and a list of guesses is padding. */
-  supported: { withLetters: 0.02, withoutLetters: 0.03 },
+  supported: { withLetters: 0.02, withoutLetters: 0.03, inQuestion: 0.08 },
   /** None has. The ranker has already judged a topic of the trie. */
   unsupported: { topic: 0.2, other: 0.3 },
 };
 /** What is no phrase of the trie must be at least this likely, against the best option. */
 const LEAST_OF_BEST = 0.04;
 
-/** An unknown word of this many letters may be a slip. A shorter one, or one with a digit, is likelier a name. */
-const MAY_BE_SLIP = /^\D{5,}$/;
 /** After words that the document lacks, this many letters must say which of its words is meant. */
 const LETTERS_AFTER_UNKNOWN = 3;
 
@@ -32,9 +30,7 @@ export function listOptions(typed: Typed, head: Head, tries: Tries, limit: numbe
   const [{ tail }] = typed.splits;
   // The finished words are about something else, or one of them is a slip that could not be corrected.
   const isGuess = head.topicStemIds.length === 0 && tail.length < LETTERS_AFTER_UNKNOWN;
-  const isElsewhere = head.unknownWords.some(
-    (word) => isGuess || (MAY_BE_SLIP.test(word) && !isCommonWord(word, tries.language)),
-  );
+  const isElsewhere = head.unknownWords.some((word) => isGuess || mayBeSlip(word, tries.language));
   const options = findContinuations(tail, head, tries, limit).filter(
     ({ isAttested, isOutOfPlace }) => !isOutOfPlace && (isAttested || !isElsewhere),
   );
@@ -64,7 +60,7 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
     option.odds ??= oddsOf(describeContinuation(option, head, tries));
     return option.odds;
   });
-  if (!head.hasLetters) putAttestedFirst(options, odds);
+  putAttestedFirst(options, odds, typed.key);
   const others = all.filter(({ key }) => key !== typed.key).length;
   const total = odds.reduce((sum, each) => sum + each, oddsOf(describeNone(typed.splits[0].tail, others, head, tries)));
   // A reader who goes on typing means more than what is typed, so the others are judged without it.
@@ -78,9 +74,11 @@ export function backOff(typed: Typed, tries: Tries, limit: number): Phrase[] {
   return phrases;
 }
 
-function leastLikely({ isAttested, isSupported }: Continuation, { hasLetters }: Head): number {
+function leastLikely({ isAttested, isSupported }: Continuation, { hasLetters, isQuestion }: Head): number {
   if (!isSupported) return LEAST_LIKELY.unsupported[isAttested ? 'topic' : 'other'];
-  return isAttested ? 0 : LEAST_LIKELY.supported[hasLetters ? 'withLetters' : 'withoutLetters'];
+  return isAttested
+    ? 0
+    : LEAST_LIKELY.supported[isQuestion ? 'inQuestion' : hasLetters ? 'withLetters' : 'withoutLetters'];
 }
 
 function worthListing(options: Continuation[], typed: Typed, head: Head, tries: Tries): Continuation[] {
@@ -98,10 +96,10 @@ function worthListing(options: Continuation[], typed: Typed, head: Head, tries: 
   return others.length > 0 ? others : options;
 }
 
-/** Before the next word is started, options that are not in the document must rank below the best one that is. */
-function putAttestedFirst(options: readonly Continuation[], odds: number[]): void {
+/** Options that the document lacks rank below the best one that it has: `late f` is "late fee" before "late force majeure". */
+function putAttestedFirst(options: readonly Continuation[], odds: number[], typedKey: string): void {
   const best = (isAttested: boolean): number =>
-    Math.max(0, ...odds.filter((_, n) => options[n].isAttested === isAttested));
+    Math.max(0, ...odds.filter((_, n) => options[n].isAttested === isAttested && options[n].key !== typedKey));
   const scale = (0.9 * best(true)) / best(false);
   if (!(scale > 0 && scale < 1)) return;
   for (const [n, { isAttested }] of options.entries()) if (!isAttested) odds[n] *= scale;

@@ -24,8 +24,8 @@ export interface CollectionEvidence {
   words: Completion[];
   /** Phrases in which a later word starts with it. */
   laterWords: Completion[];
-  /** For each prefix that it may be a slip for. */
-  corrections: { likelihood: number; word: Completion; phrases: Completion[] }[];
+  /** For each prefix that it may be a slip for. A prefix of one word also has the commonest word that starts with it. */
+  corrections: { likelihood: number; word?: Completion; phrases: Completion[] }[];
   /** For a question, the titles that have its words. */
   titles: Completion[];
   /** The documents that match it best. They add the phrases that are too rare for the index, and back-off. */
@@ -97,7 +97,7 @@ function weighEvidence(typed: Typed, evidence: CollectionEvidence, options: Coll
     ...scaled(evidence.titles, TIER.exact),
     ...evidence.corrections.flatMap(({ likelihood, word, phrases }) => [
       ...scaled(phrases, TIER.typo, likelihood),
-      ...scaled([word], TIER.typo, likelihood * WORD_WEIGHT),
+      ...scaled(word ? [word] : [], TIER.typo, likelihood * WORD_WEIGHT),
     ]),
   ];
   // One document may lack a word that the collection has. That makes it no slip.

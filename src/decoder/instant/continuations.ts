@@ -1,9 +1,9 @@
-import { isBaseVerb, isCommonWord, takesObject } from '../../index/lexicon/english.js';
+import { isBaseVerb, isCommonWord, mayBeNoun, takesObject } from '../../index/lexicon/english.js';
 import { type IdRange, wordsInKey } from '../../index/positional-index.js';
 import { topicWords } from '../../index/query-support.js';
 import { TopK } from '../../index/top-k.js';
 import type { TrieEntry } from '../../index/trie.js';
-import { otherNumberOf } from '../../text/inflection.js';
+import { looksPlural, otherNumberOf } from '../../text/inflection.js';
 import { isUnspaced } from '../../text/scripts.js';
 import { SEARCH_WORDS } from '../../text/search-words.js';
 import { isStopWord } from '../../text/stop-words.js';
@@ -101,12 +101,19 @@ function opensClause([first]: readonly string[], { words, endsInStopWord }: Head
   return language === 'en' && !endsInStopWord && ARTICLE.test(first) && !takesObject(words.at(-1) ?? '');
 }
 
+/** `what is a det` is not about "a determine" or "a details". */
+function lacksNoun(lastWord: string, before: string): boolean {
+  if (!ARTICLE.test(before) && before !== 'of') return false;
+  return !mayBeNoun(lastWord) || (before.startsWith('a') && looksPlural(lastWord));
+}
+
 function isOutOfPlace(
   { text, words, ids, stemIds }: Pick<Continuation, 'text' | 'words' | 'ids' | 'stemIds'>,
   head: Head,
   language: string,
 ): boolean {
   if (words.at(-1) === "'s" || stemIds.some((stemId) => head.stemIds.includes(stemId))) return true;
+  if (language === 'en' && lacksNoun(words.at(-1) ?? '', head.words.at(-1) ?? '')) return true;
   if (!head.isQuestion) return opensClause(words, head, language);
   if (language === 'en' && BEFORE_VERB.test(head.key))
     return !isBaseVerb(words[0] ?? '') || !text.includes(words[0], head.text.length);

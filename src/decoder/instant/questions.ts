@@ -19,7 +19,7 @@ const COMMONEST = { share: 0.3, places: 2000 };
 /** A heading must score at least this share of the best one. */
 const LEAST_SHARE = 0.75;
 /** From this many letters on, a word that is being typed is taken for the document's likeliest one. */
-const GUESSED_FROM = 4;
+const GUESSED_FROM = 3;
 
 interface Word {
   /** The stem of the word that was asked, for which this may be a synonym. */

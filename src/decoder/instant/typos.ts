@@ -68,3 +68,7 @@ export function rankCorrections(typed: string, trie: Trie, effort: Effort, langu
     .sort((a, b) => b.score - a.score)
     .slice(0, READINGS);
 }
+
+/** A word of under five letters, or with a digit, is likelier a name. */
+export const mayBeSlip = (word: string, language: string): boolean =>
+  /^\D{5,}$/.test(word) && !isCommonWord(word, language);

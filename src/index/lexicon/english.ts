@@ -6,6 +6,7 @@ import { Lexicon, TRAIT, traitOf } from './lexicon.js';
 export const LEXICON_FILE = 'ranker-lexicon.bin';
 
 const OFTEN_AFTER_MODAL = traitOf(0.05);
+const OFTEN_A_HEAD = traitOf(0.05);
 const OFTEN_BEFORE_ARTICLE = traitOf(0.05);
 
 let shipped: Lexicon | undefined;
@@ -22,7 +23,15 @@ export function isCommonWord(key: string, language: string): boolean {
 
 /** Whether a normalised English word is the base form of a verb. */
 export function isBaseVerb(key: string): boolean {
-  return englishLexicon().words.trait(hashOf(key), TRAIT.afterModal) >= OFTEN_AFTER_MODAL;
+  const [{ words }, hash] = [englishLexicon(), hashOf(key)];
+  // A participle follows "to" now and then, and "be" far more often.
+  return words.trait(hash, TRAIT.afterModal) >= Math.max(OFTEN_AFTER_MODAL, words.trait(hash, TRAIT.afterBe));
+}
+
+/** Whether a normalised English word can end a noun phrase. One that the lexicon lacks is most likely a name. */
+export function mayBeNoun(key: string): boolean {
+  const [{ words }, hash] = [englishLexicon(), hashOf(key)];
+  return key.endsWith('ing') || !words.has(hash) || words.trait(hash, TRAIT.heads) >= OFTEN_A_HEAD;
 }
 
 /** Whether a normalised English word is often followed by an article, as a transitive verb is. */
