@@ -235,6 +235,20 @@ describe('suggestions for a collection', () => {
     expect(await offered(crew, 'depo')).not.toContain('despot');
   });
 
+  it.each([
+    [49, false],
+    [50, true],
+  ])('correct a finished slip that one page has too, where %i have the word: %s', async (pages, isCorrected) => {
+    const others = Array.from({ length: pages }, (_, n) => ({
+      id: `page-${n}`,
+      text: `Set the environment variables of job ${n}. The environment variables are read once.`,
+    }));
+    const rivals = ['a', 'b', 'c'].map((id) => ({ id, title: 'Variance', text: 'Variance varies with variance.' }));
+    const site = await collectionWith(docqac, [...others, ...rivals, { id: 'slip', text: 'Our enviroment is quiet.' }]);
+    expect(await offered(site, 'enviroment qu')).toContain('enviroment quiet');
+    expect((await offered(site, 'enviroment var')).includes('environment variables')).toBe(isCorrected);
+  });
+
   it('offer an imported search with no document, but under a filter only one that the documents hold', async () => {
     const logged = await collectionWith(docqac, [{ ...LEASE, metadata: { kind: 'contract' } }, RECIPE]);
     await logged.importQueries(['merger plan', 'parking interest', 'salt loaf'].map((query) => ({ query, count: 9 })));

@@ -46,6 +46,27 @@ describe('guided candidates', () => {
     expect(keysOf(await decode(' rocket', UNSURE))).toEqual(['rent review', 'rent rules']);
   });
 
+  it('lose made-up text that the model finds unlikely, but never what the document has', async () => {
+    const withCount = (count) => [candidate('rent review', 0.5), candidate('rent payment', 0.2, { count })];
+    expect(keysOf(await decode(' review', withCount(0)))).toEqual(['rent review']);
+    expect(keysOf(await decode(' review', withCount(1)))).toEqual(['rent review', 'rent payment']);
+    expect(keysOf(await decode(' payment', withCount(0)))[0]).toBe('rent payment');
+  });
+
+  it('may finish the last word of a question, but add none to it', async () => {
+    const written = async (prefix) => {
+      const toy = toyModel([...PIECES, ' is'], 0, (text, piece) =>
+        piece === ({ '': ' is', ' is': ' rent', ' is rent': ' payment' }[text] ?? '') ? 0 : 12,
+      );
+      const ranking = createRanking((name) => Number(name === 'byModel'));
+      return keysOf(
+        await guidedCandidates({ prefix, size: 10, candidates: [], tries }, { ...toy, ranking }, DEFAULT_DECODING),
+      );
+    };
+    expect(await written('is rent p')).toEqual(['is rent payment']);
+    expect(await written('is rent')).toEqual([]);
+  });
+
   it('leave alone what the model cannot spell, logged queries and inexact matches', async () => {
     const untouched = [
       candidate('rent {x}', 0.1),

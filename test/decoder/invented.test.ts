@@ -36,6 +36,20 @@ describe('text that the document lacks', () => {
     expect(texts('time z', tries)[0]).toBe('time_zone');
   });
 
+  it('needs a noun after an article, and a plain verb after "how to"', () => {
+    const tries = compile(`A detached head is no branch. A detailed log has the details that determine a detached head.
+
+This text may be amended. It was amended in May, and amended again.`);
+    expect(texts('what is a det', tries)).toContain('what is a detached head');
+    for (const word of ['details', 'determine', 'detached', 'detailed'])
+      expect(texts('what is a det', tries)).not.toContain(`what is a ${word}`);
+    expect(texts('how to amend', tries)).not.toContain('how to amended');
+  });
+
+  it('ranks below text that the document has', () => {
+    expect(texts('late f', lease)[0]).toBe('late fee');
+  });
+
   it('needs more letters where no paragraph has its words', () => {
     const apart = 'The stream, the stack, the state, the step and the store are set.';
     expect(texts('cold st', compile(`It is cold.\n\n${apart}`))).toEqual([]);
@@ -105,6 +119,7 @@ describe('a question', () => {
   it.each([
     ['can the landlord raise the rent', 'rent review'],
     ['who pays for repairs', 'maintenance and repairs'],
+    ['who pays for rep', 'maintenance and repairs'],
     ['can I sublet', 'assignment and subletting'],
     ['which law governs', 'governing law and dispute resolution'],
     ['who fixes the roof', 'maintenance and repairs'],

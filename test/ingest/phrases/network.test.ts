@@ -120,8 +120,7 @@ describe('the semantic stage’s trie', () => {
   it('is served from the moment that it is published', async () => {
     const collection = (await openLibrary()).collection();
     const document = { id: 'a', text: LEASE };
-    const scores = async () =>
-      (await collection.suggest({ prefix: 'l', document: 'a', mode: 'instant' })).suggestions;
+    const scores = async () => (await collection.suggest({ prefix: 'l', document: 'a', mode: 'instant' })).suggestions;
     await collection.put(document, { wait: true, lexicalOnly: true });
     const before = await scores();
     await collection.put(document, { wait: true });
