@@ -170,7 +170,7 @@ describeUnlessMissing(missingCluster, 'a planted word', () => {
 
   it('changes neither the counts nor the order of what a reader gets', async () => {
     const alone = service.docqac.collection('alone');
-    for (const { _id: id, title, body: text } of ROWS.slice(0, 2)) await alone.put({ id, title, text });
+    for (const { _id: id, title, url, body: text } of ROWS.slice(0, 2)) await alone.put({ id, title, url, text });
     for (const prefix of ['le', 'se', 'z']) {
       const { suggestions } = await alone.suggest({ prefix, mode: 'instant' });
       expect((await ask(basic('ann'), `suggest?q=${prefix}&mode=instant`)).body.suggestions).toEqual(suggestions);

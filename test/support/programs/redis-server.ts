@@ -1,16 +1,27 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { Redis } from 'ioredis';
 
 export const REDIS_SERVER = process.env.DOCQAC_TEST_REDIS_SERVER ?? 'redis-server';
 
+/**
+ * Each test worker has a range of its own, below the ports that the system hands out. The system may give out a port
+ * again as soon as it is closed, even to the next caller, and the server that it was meant for then cannot start.
+ */
+const PORTS = { first: 20_000 + 1000 * (Number(process.env.VITEST_POOL_ID ?? 0) % 12), count: 1000 };
+let portsTried = randomInt(PORTS.count);
+
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  for (let left = PORTS.count; left > 0; left--) {
+    const port = PORTS.first + (portsTried++ % PORTS.count);
+    const server = createServer().listen(port, '127.0.0.1');
+    if (!(await once(server, 'listening').catch(() => false))) continue;
+    await once(server.close(), 'close');
+    return port;
+  }
+  throw new Error(`No port from ${PORTS.first} to ${PORTS.first + PORTS.count - 1} is free.`);
 }
 
 type Directives = Record<string, string | number>;
