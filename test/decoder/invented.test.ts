@@ -46,6 +46,11 @@ This text may be amended. It was amended in May, and amended again.`);
     expect(texts('how to amend', tries)).not.toContain('how to amended');
   });
 
+  it('does not end in a piece of a dotted name', () => {
+    const tries = compile('Comparing calls object.__eq__ first. Comparing then calls object.__ne__ and object.__lt__.');
+    expect(texts('comparing obj', tries).filter((text) => text.endsWith('.'))).toEqual([]);
+  });
+
   it('ranks below text that the document has', () => {
     expect(texts('late f', lease)[0]).toBe('late fee');
   });
@@ -56,6 +61,12 @@ This text may be amended. It was amended in May, and amended again.`);
     expect(texts('cold strea', compile(`It is cold.\n\n${apart}`))).toEqual(['cold stream']);
     expect(texts('cold st', compile(`The stream is cold.\n\n${apart}`))).toEqual(['cold stream']);
   });
+});
+
+it('keeps the spelling that is being typed, where the text has both', () => {
+  const tries = compile(`${'We count DNS queries. '.repeat(9)}The metric is DNSQueries.`);
+  expect(texts('dnsq', tries)[0]).toBe('DNSQueries');
+  expect(texts('dns q', tries)[0]).toBe('DNS queries');
 });
 
 describe('a piece of something longer', () => {

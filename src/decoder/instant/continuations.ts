@@ -163,7 +163,7 @@ function bridges(start: string, among: IdRange, ends: readonly number[], { posit
   return found;
 }
 
-/** Whether a word can end a query. Unspaced scripts are left out, because they are indexed as single characters. */
+/** Whether a word can end a query: "object.", of `object.__new__`, cannot. Unspaced scripts are left out, because they are indexed as single characters. */
 function isContentWord(key: string, language: string): boolean {
-  return key.length > 2 && !/^\d/.test(key) && !isUnspaced(key) && !isStopWord(key, language);
+  return key.length > 2 && !/^\d|\.$/.test(key) && !isUnspaced(key) && !isStopWord(key, language);
 }
