@@ -52,10 +52,10 @@ export function signalOf(reply: FastifyReply): AbortSignal {
   return controller.signal;
 }
 
-/** A server with the guards and the error shape in place, and no routes yet. */
 /** The longest query fills 18 KB of a URL in Chinese, which is past Node's own limit for a request's head. */
 const HEADER_BYTES = 48 * 1024;
 
+/** A server with the guards and the error shape in place, and no routes yet. */
 export function createApp(engine: Engine): FastifyInstance {
   checkListenAddress(engine.settings);
   const log: FastifyBaseLogger = createLog(engine.settings);
