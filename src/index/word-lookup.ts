@@ -33,6 +33,8 @@ export const whole = (row: number): WordMatch => ({ row, before: 0, after: 0 });
  */
 export class WordLookup {
   readonly #found = new Map<string, WordMatch[]>();
+  /** By text that the vocabulary was scanned for: the byte offsets at which it stands. */
+  readonly #scanned = new Map<string, number[]>();
 
   constructor(
     readonly vocabulary: Trie,
@@ -60,8 +62,7 @@ export class WordLookup {
   /** False only if no word starts with these letters in any spelling or, with `isInside`, holds them. It is quick. */
   mayHold(letters: string, isInside: boolean): boolean {
     if (!/^[a-z]+$/.test(letters)) return true;
-    const isStored = (start: string): boolean =>
-      isInside ? this.vocabulary.table.rows.includes(start) : this.vocabulary.hasPrefix(start);
+    const isStored = (start: string): boolean => (isInside ? this.#holds(start) : this.vocabulary.hasPrefix(start));
     return storedKeysOf(letters, isStored).some(isStored);
   }
 
@@ -157,15 +158,38 @@ export class WordLookup {
       const keys = storedKeysOf(text, (start) => this.vocabulary.hasPrefix(start));
       return new Set(keys.flatMap((key) => this.#rowsStarting(key)));
     }
-    const { rows, offsets } = this.vocabulary.table;
+    const { offsets } = this.vocabulary.table;
     const found = new Set<number>();
-    for (const key of storedKeysOf(text, (start) => rows.includes(start))) {
-      for (let at = rows.indexOf(key); at >= 0; ) {
-        const row = lastAtMost(offsets.length, (n) => offsets[n], at);
-        found.add(row);
-        at = rows.indexOf(key, offsets[row + 1]);
-      }
+    for (const key of storedKeysOf(text, (start) => this.#holds(start))) {
+      for (const at of this.#offsetsAfterScan(key) ?? this.#scan(key))
+        found.add(lastAtMost(offsets.length, (n) => offsets[n], at));
     }
     return found;
+  }
+
+  #holds(text: string): boolean {
+    const known = this.#offsetsAfterScan(text);
+    return known ? known.length > 0 : this.vocabulary.table.rows.includes(text);
+  }
+
+  #scan(text: string): number[] {
+    const { rows } = this.vocabulary.table;
+    const found: number[] = [];
+    for (let at = rows.indexOf(text); at >= 0; at = rows.indexOf(text, at + 1)) found.push(at);
+    if (this.#scanned.size >= REMEMBERED_WORDS) this.#scanned.clear();
+    this.#scanned.set(text, found);
+    return found;
+  }
+
+  /** A text can stand only where its start does, so a scan for a word's root or its first letters answers for the word. */
+  #offsetsAfterScan(text: string): number[] | undefined {
+    const { rows } = this.vocabulary.table;
+    for (let length = text.length; length > 0; length--) {
+      const known = this.#scanned.get(text.slice(0, length));
+      if (!known) continue;
+      const bytes = Buffer.from(text);
+      return known.filter((at) => bytes.every((byte, n) => rows[at + n] === byte));
+    }
+    return undefined;
   }
 }

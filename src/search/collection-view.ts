@@ -1,5 +1,6 @@
 import { DocqacError } from '../core/errors.js';
 import type { Filter } from '../core/filter.js';
+import type { Sized } from '../core/structure-cache.js';
 import { SegmentView } from '../index/collection/segment-view.js';
 import { type Catalog, readCatalog } from '../store/catalog.js';
 import { openSegment } from '../store/segments.js';
@@ -35,14 +36,14 @@ async function openViews(
   narrowing: { filter?: Filter; only?: readonly { id: string; generation: number }[] },
 ): Promise<CollectionView> {
   const views = segments.map(({ id, deleted }) => {
-    const open = async (): Promise<SegmentView> => {
-      const segment = openSegment(collection, id);
-      return new SegmentView(segment, await segment.documents(), { ...narrowing, deleted });
-    };
+    const name = `view ${id} ${deleted.length} ${narrowing.filter?.key}`;
     // What a caller may read is decided for each request, and never cached.
-    return narrowing.only
-      ? open()
-      : collection.structures.get(`view ${id} ${deleted.length} ${narrowing.filter?.key}`, open);
+    const keep = <Value extends Sized>(key: string, make: () => Promise<Value>): Value | Promise<Value> =>
+      narrowing.only ? make() : collection.structures.get(`${key}/${name}`, make);
+    return keep('', async () => {
+      const segment = openSegment(collection, id);
+      return new SegmentView(segment, await segment.documents(), { ...narrowing, deleted }, keep);
+    });
   });
   const visible = (await Promise.all(views)).filter(({ size }) => size > 0);
   const counts = new Map<string, number>();

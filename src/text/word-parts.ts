@@ -9,6 +9,8 @@ const SHORTEST = { part: 4, edgePart: 3, rest: 3, restBesideShort: 4 };
 /** Between `max` and `Retry`, `HTTP` and `Server`, a letter and a digit, and beside a sign. `C++` is not `C` and more. */
 const NAME_BREAK =
   /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!\p{Lu}s$)|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})|(?<=[-_/\\$@~:&]|^#|(?<!\d)\.)(?=[\p{L}\d])|(?<=[\p{L}\d])(?=[-_/\\:&]|\.(?!\d))|(?<=\p{L})(?=\.)|(?<=\d\.)(?=\p{L})/gu;
+/** Most words are like this, and need not meet the pattern above, which is many times slower. */
+const ONE_PART = /^(?:[A-Z]?[a-z]*|[A-Z]*)$/;
 /** Conjunctions, prepositions and articles, which Arabic and Hebrew write onto the next word. */
 const PROCLITICS = /^(?:[وف]?(?:[بكل]|[بك]?ال|لل)?|ו?(?:כ?ש)?(?:[בכל]|מ?ה?))$/;
 const LONGEST_PROCLITIC = 4;
@@ -18,8 +20,8 @@ const isSemitic = (key: string): boolean => key >= '\u05d0' && key < '\u0700';
 
 /** The offsets inside a name at which one of its parts starts or ends. */
 export function nameBreaksOf({ key, text }: Spelling): number[] {
-  if (text === key && /^[a-z]*$/.test(key)) return [];
-  return Array.from((text.length === key.length ? text : key).matchAll(NAME_BREAK), ({ index }) => index);
+  const name = text.length === key.length ? text : key;
+  return ONE_PART.test(name) ? [] : Array.from(name.matchAll(NAME_BREAK), ({ index }) => index);
 }
 
 /** Whether a word is long enough to be looked for inside others. */

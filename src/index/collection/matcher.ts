@@ -2,7 +2,7 @@ import { isStopWord } from '../../text/stop-words.js';
 import { otherPrefixesOf } from '../prefix-spellings.js';
 import { WordLookup } from '../word-lookup.js';
 import type { DocumentTable } from './document-table.js';
-import { type Matches, phraseStarts, unionOf } from './matches.js';
+import { type Form, type Matches, phraseStarts, positionsOf, unionOf } from './matches.js';
 import type { PostingList } from './posting-list.js';
 import type { Clause } from './query.js';
 import { type Depth, formsByLanguage, readingsIn } from './readings.js';
@@ -27,8 +27,6 @@ export class Matcher {
   }
 
   async match({ kind, words, spellings = [], synonyms = [], withStopWords }: Clause, depth: Depth): Promise<Matches> {
-    const { mask } = this.view;
-    const open = (row: number): Promise<PostingList> => this.view.postings(this.words, row);
     const typedRows = words.map((word) => this.words.trie.rowOf(word));
     const rows =
       kind === 'phrase'
@@ -52,17 +50,34 @@ export class Matcher {
       for (const text of synonyms)
         for (const reading of readingsIn(this.words, text, language, depth)) add(reading, bit);
     }
-    const forms = [...rows].map(async ([row, languages]) => ({
-      list: await open(row),
-      isAsTyped: row === typedRows[0],
-      languages,
-    }));
-    const byPhrase = [...phrases].map(async ([key, phrase]) => ({
-      starts: phraseStarts(await Promise.all(phrase.map(open)), mask),
-      isAsTyped: key === typedRows.join(),
-    }));
-    const [allForms, allPhrases] = await Promise.all([Promise.all(forms), Promise.all(byPhrase)]);
-    return unionOf(allForms, allPhrases, this.table, mask);
+    return this.#matchRows(rows, phrases, typedRows);
+  }
+
+  /** `rows` has the languages in which each word counts. Keystrokes share their finished words, so the union is kept. */
+  async #matchRows(rows: Map<number, number>, phrases: Map<string, number[]>, typedRows: number[]): Promise<Matches> {
+    const { view, table } = this;
+    const open = (row: number): Promise<PostingList> => view.postings(this.words, row);
+    let forms: Promise<Form[]> | undefined;
+    const openForms = (): Promise<Form[]> =>
+      (forms ??= Promise.all(
+        [...rows].map(async ([row, languages]) => ({
+          list: await open(row),
+          isAsTyped: row === typedRows[0],
+          languages,
+        })),
+      ));
+    const union = await view.keep(`${typedRows} ${[...rows]} ${[...phrases.keys()].join(' ')}`, async () => {
+      const byPhrase = [...phrases].map(async ([key, phrase]) => ({
+        starts: phraseStarts(await Promise.all(phrase.map(open)), view.mask),
+        isAsTyped: key === typedRows.join(),
+      }));
+      return unionOf(...(await Promise.all([openForms(), Promise.all(byPhrase)])), table, view.mask);
+    });
+    return {
+      count: union.count,
+      pairs: union.pairs,
+      positionsIn: async (documents) => positionsOf(await openForms(), union.phrases, table, documents),
+    };
   }
 
   /** A large segment nearly always has a few pages that were taken for some other language, and each language costs as much. */

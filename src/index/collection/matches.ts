@@ -7,14 +7,22 @@ export const AS_TYPED = 4;
 export const FLAG_BITS = FIELD_BITS + 1;
 const FLAG_MASK = 2 ** FLAG_BITS - 1;
 const FIELD_MASK = 2 ** FIELD_BITS - 1;
+/** About what a union's objects take, and a phrase's list of starts in one document. */
+const OVERHEAD_BYTES = { union: 600, starts: 120 };
 
-/** The visible documents of one segment that a clause matches, in no particular order. */
-export interface Matches {
+/** The visible documents of one segment that have any of some words or phrases, in no particular order. */
+export interface Union {
   count: number;
   /** For each document in turn: its number, then frequency · 8 + flags. */
   pairs: Uint32Array;
+  phrases: readonly Phrase[];
+  byteLength: number;
+}
+
+/** What a clause matches in one segment. */
+export interface Matches extends Pick<Union, 'count' | 'pairs'> {
   /** Where the clause stands in each of these documents, which must rise. */
-  positionsIn(documents: readonly number[]): number[][];
+  positionsIn(documents: readonly number[]): Promise<number[][]>;
 }
 
 /** One word of the segment that a clause stands for. */
@@ -64,18 +72,17 @@ function addForm(
   return count;
 }
 
-/** The visible documents that have any of these words or phrases. */
 export function unionOf(
   forms: readonly Form[],
   phrases: readonly Phrase[],
   { languages, titleLengths, size }: DocumentTable,
   mask: Uint8Array | undefined,
-): Matches {
+): Union {
   if (shared.length < size) shared = new Uint32Array(size);
-  let most = 0;
-  for (const { list } of forms) most += list.documents.length;
-  for (const { starts } of phrases) most += starts.size;
-  const pairs = new Uint32Array(2 * Math.min(most, size));
+  let [inForms, inPhrases] = [0, 0];
+  for (const { list } of forms) inForms += list.documents.length;
+  for (const { starts } of phrases) inPhrases += starts.size;
+  const pairs = new Uint32Array(2 * Math.min(inForms + inPhrases, size));
   let count = 0;
   for (const form of forms) count = addForm(form, pairs, count, languages, mask);
   for (const { starts, isAsTyped } of phrases) {
@@ -85,19 +92,29 @@ export function unionOf(
     }
   }
   for (let n = 0; n < count; n++) shared[pairs[2 * n]] = 0;
+  const byteLength = OVERHEAD_BYTES.union + pairs.byteLength + OVERHEAD_BYTES.starts * inPhrases;
+  return { count, pairs, phrases, byteLength };
+}
 
-  const positionsIn = (wanted: readonly number[]): number[][] => {
-    const found = wanted.map((document) => phrases.flatMap(({ starts }) => starts.get(document) ?? []));
-    for (const { list, languages: counted } of forms) {
-      for (let n = 0, at = 0; n < wanted.length; n++) {
-        at = list.seek(wanted[n], at);
-        if (at === list.documents.length) break;
-        if (list.documents[at] === wanted[n] && counted & (1 << languages[wanted[n]])) list.addPositions(at, found[n]);
-      }
+/** Where the words and phrases stand in each of the wanted documents, which must rise. */
+export function positionsOf(
+  forms: readonly Form[],
+  phrases: readonly Phrase[],
+  { languages }: DocumentTable,
+  wanted: readonly number[],
+): number[][] {
+  const found = wanted.map((): number[] => []);
+  for (const { starts } of phrases) {
+    for (let n = 0; starts.size > 0 && n < wanted.length; n++) found[n] = found[n].concat(starts.get(wanted[n]) ?? []);
+  }
+  for (const { list, languages: counted } of forms) {
+    for (let n = 0, at = 0; n < wanted.length; n++) {
+      at = list.seek(wanted[n], at);
+      if (at === list.documents.length) break;
+      if (list.documents[at] === wanted[n] && counted & (1 << languages[wanted[n]])) list.addPositions(at, found[n]);
     }
-    return found;
-  };
-  return { count, pairs, positionsIn };
+  }
+  return found;
 }
 
 /** By visible document, where these words stand one after another. The rarest word proposes the documents. */

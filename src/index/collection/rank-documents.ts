@@ -137,11 +137,12 @@ function scoreSegment(
 }
 
 /** Adds to each hit for query words that stand near each other in it. Scores only rise, so later pages stay behind. */
-function addProximity(hits: readonly Hit[], matches: readonly Matches[][], idfs: number[]): void {
-  matches.forEach((byClause, segment) => {
+async function addProximity(hits: readonly Hit[], matches: readonly Matches[][], idfs: number[]): Promise<void> {
+  const bySegment = matches.map(async (byClause, segment) => {
     const own = hits.filter((hit) => hit.segment === segment).sort((a, b) => a.document - b.document);
+    if (own.length === 0) return;
     const documents = own.map(({ document }) => document);
-    const found = byClause.slice(0, MOST_CLAUSES).map((each) => each.positionsIn(documents));
+    const found = await Promise.all(byClause.slice(0, MOST_CLAUSES).map((each) => each.positionsIn(documents)));
     own.forEach((hit, n) => {
       const { window, pairs } = measureProximity(
         found.map((byDocument) => byDocument[n]),
@@ -153,6 +154,7 @@ function addProximity(hits: readonly Hit[], matches: readonly Matches[][], idfs:
       }
     });
   });
+  await Promise.all(bySegment);
 }
 
 function bestHits(matchers: readonly Matcher[], scored: readonly Scored[], count: number): Hit[] {
@@ -202,7 +204,7 @@ export async function rankDocuments(
 
   const isRescored = proximity && clauses.length > 1;
   const hits = bestHits(matchers, scored, isRescored ? Math.max(count, RESCORED) : count);
-  if (isRescored) addProximity(hits.slice(0, RESCORED), matches, statistics.idfs);
+  if (isRescored) await addProximity(hits.slice(0, RESCORED), matches, statistics.idfs);
   const ids = hits
     .sort(byScore)
     .slice(0, count)

@@ -1,5 +1,6 @@
 import type { Filter } from '../../core/filter.js';
 import type { DocumentTable } from './document-table.js';
+import type { Union } from './matches.js';
 import type { PostingList } from './posting-list.js';
 import type { Segment } from './segment.js';
 import type { WordTable } from './word-table.js';
@@ -14,6 +15,9 @@ export interface Narrowing {
   /** The versions that the caller may read, where not all. An older text of such a document may have had other readers. */
   only?: readonly { id: string; generation: number }[];
 }
+
+/** Makes a union, or gives the one that it made earlier for the same view and key. */
+type UnionCache = (key: string, make: () => Promise<Union>) => Union | Promise<Union>;
 
 /**
  * The documents of a segment that a request may see. Every statistic is taken from them alone, so no score depends on a
@@ -36,6 +40,7 @@ export class SegmentView {
     readonly segment: Segment,
     table: DocumentTable,
     narrowing: Narrowing,
+    readonly keep: UnionCache = (_, make) => make(),
   ) {
     const mask = maskOf(table, narrowing);
     const counts = table.languageNames.map(() => 0);
