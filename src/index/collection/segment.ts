@@ -5,7 +5,7 @@ import { PostingsReader } from './postings.js';
 import { WordTable } from './word-table.js';
 
 /** Raise it when the same documents would give other segments. Stored ones are then made again from the documents. */
-export const SEGMENT_VERSION = 1;
+export const SEGMENT_VERSION = 2;
 
 /** A segment is stored as numbered parts: three tables, then the pages of postings. */
 export const PART = { documents: 0, phrases: 1, words: 2, firstPage: 3 } as const;
