@@ -4,8 +4,11 @@ import { PostingList } from './posting-list.js';
 import { PostingsReader } from './postings.js';
 import { WordTable } from './word-table.js';
 
-/** Raise it when the same documents would give other segments. Stored ones are then made again from the documents. */
-export const SEGMENT_VERSION = 2;
+/**
+ * Raise it when stored segments would give wrong answers. They are then made again from the documents, and requests
+ * wait meanwhile, so a change in the weights of phrases is left to `reindex`.
+ */
+export const SEGMENT_VERSION = 1;
 
 /** A segment is stored as numbered parts: three tables, then the pages of postings. */
 export const PART = { documents: 0, phrases: 1, words: 2, firstPage: 3 } as const;
