@@ -185,7 +185,9 @@ describeUnlessMissing(missingRedis, 'an ingest through Redis', () => {
   it('survives Redis being killed and restarted under load', async () => {
     const server = await startRedis({ appendonly: 'yes' });
     const collection = await watch({ redis: server.url });
-    worker(server.url);
+    // A worker that cannot reach Redis as it starts exits with the cause. Only one that is running outlasts an outage.
+    const { output } = worker(server.url);
+    await eventually(() => expect(output.stderr).toContain('The worker is running'));
     const ingest = background(['ingest', fileOf(DOCUMENTS), '--redis', server.url]);
     for (const counter of ['stored', 'indexed', 'embedded']) {
       await progress(collection, counter);
