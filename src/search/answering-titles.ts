@@ -1,5 +1,5 @@
 import type { Typed } from '../decoder/instant/typed.js';
-import type { Completion } from '../index/collection/completions.js';
+import { type Completion, completePhrase } from '../index/collection/completions.js';
 import type { Clause } from '../index/collection/query.js';
 import { rankDocuments } from '../index/collection/rank-documents.js';
 import { wordsInKey } from '../index/positional-index.js';
@@ -16,6 +16,8 @@ const DOCUMENTS = 16;
 const LONGEST = 80;
 /** A title may lack one in this many of a question's topic words. */
 const WORDS_PER_MISSING = 3;
+/** In characters. A shorter start of a subject is as likely to become "the" or "my". */
+const SHORTEST_SUBJECT = 3;
 
 /** For a question, the titles of the visible documents that have its words, best first. Weights fall with the rank. */
 export async function answeringTitles(
@@ -54,4 +56,17 @@ export async function answeringTitles(
       count: 1,
       document: id,
     }));
+}
+
+/** Where no title answers a question, the phrases that complete its subject do: "what is a nat" gets "NAT gateway". */
+export async function subjectPhrases(
+  { segments, languages: [language] }: CollectionView,
+  { key, splits: [last] }: Typed,
+  limit: number,
+): Promise<Completion[]> {
+  if (!last || !isQuestion(key, language)) return [];
+  const words = key.split(' ');
+  const first = words.findIndex((word) => topicWords([word], language).length > 0);
+  const subject = first < 0 ? '' : words.slice(first).join(' ');
+  return subject.length < SHORTEST_SUBJECT ? [] : completePhrase(segments, subject, limit);
 }

@@ -15,7 +15,7 @@ import { wordsInKey } from '../index/positional-index.js';
 import { otherPrefixesOf } from '../index/prefix-spellings.js';
 import type { Trie } from '../index/trie.js';
 import { isUnspaced } from '../text/scripts.js';
-import { answeringTitles } from './answering-titles.js';
+import { answeringTitles, subjectPhrases } from './answering-titles.js';
 import type { CollectionReader } from './collection-reader.js';
 import { readingsOf, respellFinished } from './collection-spelling.js';
 import type { CollectionView } from './collection-view.js';
@@ -124,6 +124,7 @@ async function gatherFromIndex(
       ? [...new Set(holders)].slice(0, MEMBERS)
       : await bestDocuments(request.view, respelt ? parseTyped(respelt) : typed);
   const titles = await answeringTitles(request.reader, request.view, typed);
+  if (titles.length === 0) laterWords.push(...(await subjectPhrases(request.view, typed, limit)));
   return { phrases, words, laterWords, corrections, titles, members: await openMembers(request, ids) };
 }
 

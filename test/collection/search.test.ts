@@ -210,6 +210,16 @@ describe('suggestions for a collection', () => {
     expect(await offered(guide, 'how do i delete a b', undefined, { filter: 'kind:howto' })).toEqual([]);
   });
 
+  it('answer a question that no title does with the phrases that complete three letters of its subject', async () => {
+    const guide = await collectionWith(docqac, [
+      { id: 'nat', title: 'NAT gateways', text: 'NAT gateways connect subnets.', metadata: { kind: 'network' } },
+      { id: 'tags', title: 'Volume tags', text: 'Tag the volume first.', metadata: { kind: 'storage' } },
+    ]);
+    expect(await offered(guide, 'what is a nat')).toContain('nat gateways');
+    expect(await offered(guide, 'what is a na')).not.toContain('nat gateways');
+    expect(await offered(guide, 'what is a nat', undefined, { filter: 'kind:storage' })).toEqual([]);
+  });
+
   it('put topics before identifiers, and sum counts', async () => {
     const text = 'LayerVersionsListItem is returned. Each LayerVersionsListItem has an id. See LayerVersionsListItem.';
     const api = await collectionWith(docqac, [
