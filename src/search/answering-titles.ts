@@ -66,7 +66,7 @@ export async function subjectPhrases(
 ): Promise<Completion[]> {
   if (!last || !isQuestion(key, language)) return [];
   const words = key.split(' ');
-  const first = words.findIndex((word) => topicWords([word], language).length > 0);
-  const subject = first < 0 ? '' : words.slice(first).join(' ');
+  const [topic] = topicWords(words, language);
+  const subject = topic ? words.slice(words.indexOf(topic)).join(' ') : '';
   return subject.length < SHORTEST_SUBJECT ? [] : completePhrase(segments, subject, limit);
 }

@@ -22,7 +22,7 @@ export interface CollectionEvidence {
   /** These two start with the prefix. A word's weight is the number of its documents. */
   phrases: Completion[];
   words: Completion[];
-  /** Phrases in which a later word starts with it. */
+  /** Phrases that match it loosely: from a later word, in another spelling, or by a question's subject alone. */
   laterWords: Completion[];
   /** For each prefix that it may be a slip for. A prefix of one word also has the commonest word that starts with it. */
   corrections: { likelihood: number; word?: Completion; phrases: Completion[] }[];
